@@ -1,0 +1,3 @@
+from overround.cli import main
+
+main()

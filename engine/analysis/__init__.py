@@ -1,0 +1,1 @@
+"""Forecast scores, money figures and their uncertainty."""

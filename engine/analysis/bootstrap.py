@@ -1,0 +1,56 @@
+"""How far a ratio of two totals could be luck.
+
+Bets on one match or day are not independent, so whole weeks are resampled. Each resample is
+studentised, which keeps the coverage near its stated rate when long prices skew the returns.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from overround.arrays import Floats, Ints
+from overround.compiled import kernel
+
+RESAMPLES = 1999
+FEWEST_WEEKS = 8
+
+
+class Uncertainty(NamedTuple):
+    low: float  # of the 95% interval
+    high: float
+    p_value: float  # the chance of so high a ratio if its true value is 0
+
+
+def bootstrap_ratio(week: Ints, top: Floats, bottom: Floats, seed: int) -> Uncertainty:
+    """Of `sum(top) / sum(bottom)`. With too few weeks to tell, the interval is endless."""
+    index = week - week.min()
+    tops, bottoms = np.bincount(index, top), np.bincount(index, bottom)
+    tops, bottoms = tops[bottoms > 0], bottoms[bottoms > 0]
+    ratio = tops.sum() / bottoms.sum()
+    residuals = tops - ratio * bottoms
+    error = np.sqrt((residuals**2).sum()) / bottoms.sum()
+    if len(tops) < FEWEST_WEEKS or error < 1e-14:
+        return Uncertainty(-np.inf, np.inf, 1.0)
+    draws = np.random.default_rng(seed).integers(len(tops), size=(RESAMPLES, len(tops)), dtype="u2")
+    pivots = np.sort(_pivots(residuals, bottoms, draws))
+    tail = (RESAMPLES + 1) // 40
+    p_value = (1 + np.count_nonzero(pivots >= ratio / error)) / (RESAMPLES + 1)
+    low, high = ratio - error * pivots[[-tail, tail - 1]]
+    return Uncertainty(float(low), float(high), float(p_value))
+
+
+@kernel
+def _pivots(residuals: Floats, bottoms: Floats, draws: np.ndarray) -> Floats:
+    """Each resample's distance from the sample's ratio, in its own standard errors."""
+    pivots = np.empty(len(draws))
+    for resample in range(len(draws)):
+        r = b = rr = rb = bb = 0.0
+        for week in draws[resample]:
+            r += residuals[week]
+            b += bottoms[week]
+            rr += residuals[week] ** 2
+            rb += residuals[week] * bottoms[week]
+            bb += bottoms[week] ** 2
+        shift = r / b
+        pivots[resample] = r / np.sqrt(max(rr - 2.0 * shift * rb + shift**2 * bb, 1e-300))
+    return pivots

@@ -1,0 +1,46 @@
+"""The `backtest` command."""
+
+import gc
+import os
+import pkgutil
+import sys
+from importlib import import_module
+
+import typer
+
+from overround.cli import commands
+from overround.errors import InputError
+
+
+def make_app() -> typer.Typer:
+    """Each module under `commands` has a `command`: a function, or a group of them."""
+    app = typer.Typer(
+        help="Walk-forward backtesting for football betting. Start with: backtest run demo",
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+    )
+    app.callback()(lambda: None)
+    for module in pkgutil.iter_modules(commands.__path__):
+        command = import_module(f"{commands.__name__}.{module.name}").command
+        if isinstance(command, typer.Typer):
+            app.add_typer(command, name=module.name)
+        else:
+            app.command(module.name)(command)
+    return app
+
+
+def main() -> None:
+    # Imports make half a million objects that all stay alive: collecting them only costs time.
+    gc.set_threshold(1_000_000)
+    try:
+        make_app()(prog_name="backtest")
+    except InputError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(2)
+    except SystemExit as stop:
+        if stop.code == 130:  # Ctrl-C: do not wait for the refits that are under way
+            os._exit(130)
+        gc.freeze()
+        raise

@@ -1,0 +1,30 @@
+from overround.cli import options as opt
+
+
+def command(
+    scenario: opt.ScenarioPath,
+    data: opt.Data = None,
+    out: opt.Out = None,
+    settings: opt.Set = None,
+    jobs: opt.Jobs = None,
+    no_cache: opt.NoCache = False,
+    csv: opt.Csv = False,
+    json: opt.Json = False,
+) -> None:
+    """Replay a scenario, print its tables and write a run folder."""
+    from overround.cli.console import Progress, show
+    from overround.report.terminal import summary_view
+    from overround.runs.backtest import run
+
+    folder = opt.destination(out, scenario.stem)
+    result = run(
+        scenario,
+        data=data,
+        out=folder,
+        overrides=opt.overrides(settings),
+        jobs=jobs,
+        cache=not no_cache,
+        csv=csv,
+        observer=Progress(),
+    )
+    show(result.summary, summary_view(result.summary), json, folder)

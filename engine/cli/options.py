@@ -1,0 +1,37 @@
+"""The arguments and options that commands share."""
+
+import datetime as dt
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+ScenarioPath = Annotated[
+    Path, Argument(metavar="SCENARIO", help="A TOML file, a shipped scenario or a run folder.")
+]
+Data = Annotated[
+    Path | None,
+    Option("--data", metavar="DIR", help="Read data here and download nothing (OVERROUND_DATA)."),
+]
+Out = Annotated[
+    Path | None, Option("--out", metavar="DIR", help="The folder to write; else one under runs/.")
+]
+Set = Annotated[
+    list[str] | None, Option("--set", metavar="KEY=VALUE", help="Change a key of the scenario.")
+]
+Jobs = Annotated[int | None, Option("--jobs", metavar="N", help="Cores to use; else all.")]
+NoCache = Annotated[bool, Option("--no-cache", help="Neither read nor keep cached forecasts.")]
+Csv = Annotated[bool, Option("--csv", help="Write the tables as CSV too.")]
+Json = Annotated[bool, Option("--json", help="Print only the summary, as JSON.")]
+
+
+def overrides(settings: list[str] | None) -> dict[str, Any]:
+    from overround.scenario.scenario import parse_override
+
+    return dict(map(parse_override, settings or []))
+
+
+def destination(out: Path | None, name: str) -> Path:
+    """A new folder for each run, unless the user names one."""
+    stamp = f"{dt.datetime.now():%Y%m%d-%H%M%S-%f}"[:-3]
+    return out or Path("runs") / f"{name}-{stamp}"

@@ -1,0 +1,69 @@
+"""Compiles kernels with numba, behind a disk cache that cannot go stale.
+
+numba only notices a change to a kernel's own file. Here a kernel's cache entry is also named after
+the kernels, constants and tuples that its module imports, so a change to those recompiles it too.
+"""
+
+import hashlib
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from types import FunctionType
+from typing import Any, TypeVar, cast
+
+import numba
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Without reference counting, passing tuples of arrays to a step costs nothing.
+_STEP = {"_nrt": False, "forceinline": True}
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function that may allocate. It releases the GIL, so threads run it in parallel."""
+    return cast(Function, jit(function))
+
+
+def step(function: Function) -> Function:
+    """Compile a function that allocates no array, to be inlined in a hot loop."""
+    return cast(Function, jit(function, allocates=False))
+
+
+def jit(function: Any, *, allocates: bool = True, keep: bool = True, **names: Any) -> Any:
+    """Compile `function` with `names` in place of its globals. `keep` stores the code on disk."""
+    copy = rebind(function, **names)
+    stamp = _stamp(copy)
+    copy.__qualname__ = f"{function.__name__}_{stamp}"
+    options = {} if allocates else _STEP
+    compiled = numba.njit(nogil=True, cache=keep, error_model="numpy", **options)(copy)
+    compiled.stamp = stamp
+    return compiled
+
+
+def rebind(function: Any, **names: Any) -> Any:
+    """Copy a function, with `names` in place of its globals: one loop serves every plug-in."""
+    scope = {**function.__globals__, **names} if names else function.__globals__
+    copy = FunctionType(function.__code__, scope, None, function.__defaults__, function.__closure__)
+    copy.__doc__ = function.__doc__
+    return copy
+
+
+def _stamp(function: FunctionType) -> str:
+    code = function.__code__
+    parts: list[object] = [_file_digest(code.co_filename), function.__name__, code.co_code]
+    for name, value in function.__globals__.items():
+        if name.startswith("__"):
+            continue
+        if isinstance(value, numba.core.dispatcher.Dispatcher):
+            parts.append((name, getattr(value, "stamp", None)))
+        elif isinstance(value, int | float):
+            parts.append((name, value))
+        elif isinstance(value, type) and issubclass(value, tuple):
+            parts.append((name, getattr(value, "_fields", None)))
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:12]
+
+
+@cache
+def _file_digest(filename: str) -> str:
+    path = Path(filename)
+    return hashlib.sha256(path.read_bytes()).hexdigest() if path.is_file() else filename

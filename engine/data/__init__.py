@@ -1,0 +1,1 @@
+"""Each source becomes the same matches and quotes."""

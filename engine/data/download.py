@@ -1,0 +1,100 @@
+"""Downloads a publisher's files into the cache: politely, and whole or not at all."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from email.utils import parsedate_to_datetime
+from pathlib import Path
+
+import httpx
+
+from overround import __version__
+from overround.environment import Environment
+from overround.errors import InputError
+from overround.storage import replacing
+
+PAUSE = 0.5  # seconds between requests
+RETRY_WAITS = (2.0, 8.0)
+LONGEST_WAIT = 60.0
+LARGEST = 200 * 2**20
+
+
+class DownloadError(Exception):
+    """Why an address gave no usable file."""
+
+
+@dataclass
+class Downloader:
+    """Asks one thing at a time, and no more once the publisher has failed."""
+
+    credit: str
+    environment: Environment
+    _requests: int = 0
+    _failure: str | None = None
+
+    def fetch(self, url: str, path: Path, check: Callable[[bytes], object]) -> bool:
+        """Bring `path` up to date. False if the publisher has no such file.
+
+        `check` raises InputError for content that must not be kept.
+        """
+        try:
+            if self._failure:
+                raise DownloadError(self._failure)
+            content = self._get(url)
+            if content is not None:
+                check(content)
+        except (DownloadError, InputError) as error:
+            self._failure = cause = str(error).rstrip(".")
+            if path.exists():
+                self.environment.note(f"Could not refresh {url}: {cause}. Using the older copy.")
+                return True
+            raise InputError(
+                f"could not download {url}: {cause}.\nSave that file as {path}, or name a folder "
+                "of such files with --data. `backtest run demo` needs no network."
+            ) from None
+        if content is not None:
+            with replacing(path) as draft:
+                draft.write_bytes(content)
+        return path.exists()
+
+    def _get(self, url: str) -> bytes | None:
+        if not self._requests:
+            self.environment.observer.say(self.credit)
+        for backoff in (*RETRY_WAITS, None):
+            time.sleep(PAUSE if self._requests else 0)
+            self._requests += 1
+            try:
+                response, content = _request(url)
+            except (httpx.HTTPError, httpx.InvalidURL) as error:
+                raise DownloadError(f"no answer ({error})") from None
+            if response.status_code == 200:
+                return content
+            if response.status_code in (300, 404, 410):  # Apache offers similar names with a 300
+                return None
+            wait = _retry_after(response) or backoff or 0.0
+            passing = response.status_code == 429 or response.is_server_error
+            if not passing or backoff is None or wait > LONGEST_WAIT:
+                break
+            time.sleep(wait)
+        raise DownloadError(f"the server answered {response.status_code} {response.reason_phrase}")
+
+
+def _request(url: str) -> tuple[httpx.Response, bytes]:
+    headers = {"User-Agent": f"overround/{__version__}"}
+    with httpx.stream("GET", url, headers=headers, follow_redirects=True, timeout=30) as response:
+        content = bytearray()
+        for chunk in response.iter_bytes():
+            content += chunk
+            if len(content) > LARGEST:
+                raise DownloadError(f"it is larger than {LARGEST // 2**20} MB")
+    return response, bytes(content)
+
+
+def _retry_after(response: httpx.Response) -> float:
+    text = response.headers.get("Retry-After", "").strip()
+    try:
+        if text.isdigit():
+            return float(text)
+        return max(0.0, parsedate_to_datetime(text).timestamp() - time.time())
+    except ValueError:
+        return 0.0

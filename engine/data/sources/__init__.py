@@ -1,0 +1,1 @@
+"""The built-in values of `data.source`."""

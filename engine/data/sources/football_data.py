@@ -1,0 +1,106 @@
+"""`source = "football-data"`: Football-Data.co.uk, from a folder or through the cache."""
+
+import datetime as dt
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+from pydantic import Field, field_validator
+
+from overround.data.leagues import COUNTRIES, LEAGUES
+from overround.data.match_files import MatchFile, read_match_files
+from overround.data.tables import Dataset, Source
+from overround.environment import Environment
+from overround.errors import InputError, listing, unknown
+from overround.scenario.settings import OneOrMore
+from overround.scenario.spans import HOUR, Seasons, season_name
+from overround.storage import decode
+
+CREDIT = (
+    "Downloading from Football-Data.co.uk, published by Joseph Buchdahl. Its data has no open "
+    "licence and is for private use: read the terms on its site, and do not pass the files on."
+)
+FRESH_FOR = 12 * HOUR
+
+
+class FootballData(Source):
+    """Results, statistics and prices from Football-Data.co.uk."""
+
+    leagues: OneOrMore[str] = Field(min_length=1)
+    seasons: Seasons | None = None
+    url: str = "https://football-data.co.uk"
+
+    @field_validator("leagues")
+    @classmethod
+    def _published(cls, leagues: tuple[str, ...]) -> tuple[str, ...]:
+        for league in leagues:
+            if league.upper() not in LEAGUES:
+                raise ValueError(unknown("league", league, LEAGUES))
+        return tuple(dict.fromkeys(league.upper() for league in leagues))
+
+    def load(self, environment: Environment, seed: int) -> Dataset:
+        return read_match_files(self.files(environment), seasons=self.seasons or ())
+
+    def files(self, environment: Environment) -> list[MatchFile]:
+        root = (environment.data or environment.cache) / "football-data"
+        wanted = list(self._wanted(root))
+        if environment.data is None:
+            self._download(wanted, root, environment)
+        present = [file for file in wanted if file.path.is_file()]
+        for league in self.leagues:
+            if not any(file.league == league for file in present):
+                paths = [file.path for file in wanted if file.league == league]
+                first = season_name(LEAGUES[league].first_season)
+                cause = f"there is no {paths[-1]}" if paths else f"it runs from {first} to today"
+                raise InputError(
+                    f"no data for {league} in these seasons: {cause}. "
+                    "`backtest run demo` needs no data."
+                )
+        missing = [f"{file.league} {file.season}" for file in wanted if not file.path.is_file()]
+        if missing and self.seasons:
+            environment.note(f"No file in {root} for {listing(missing)}.")
+        return present
+
+    def _wanted(self, root: Path) -> Iterator[MatchFile]:
+        today = dt.date.today()
+        latest = today.year - (today.month < 7)
+        for league in self.leagues:
+            if league in COUNTRIES:
+                yield MatchFile(root / "new" / f"{league}.csv", league)
+                continue
+            for year in range(LEAGUES[league].first_season, latest + 1):
+                if self.seasons is None or year in self.seasons:
+                    folder = f"{year % 100:02}{(year + 1) % 100:02}"
+                    path = root / "mmz4281" / folder / f"{league}.csv"
+                    yield MatchFile(path, league, season_name(year))
+
+    def _download(self, wanted: list[MatchFile], root: Path, environment: Environment) -> None:
+        stale = [file for file in wanted if not self._is_current(file)]
+        if not stale:
+            return
+        from overround.data.download import Downloader
+
+        downloader = Downloader(CREDIT, environment)
+        for done, file in enumerate(stale, 1):
+            url = f"{self.url.rstrip('/')}/{file.path.relative_to(root).as_posix()}"
+            if not downloader.fetch(url, file.path, _check):
+                file.path.parent.mkdir(parents=True, exist_ok=True)
+                file.path.with_suffix(".absent").touch()
+            environment.observer.progress("Downloading", done, len(stale))
+
+    def _is_current(self, file: MatchFile) -> bool:
+        """Whether the publisher was asked lately, or after the last wanted season had ended."""
+        marks = [path for path in (file.path, file.path.with_suffix(".absent")) if path.exists()]
+        asked = max((path.stat().st_mtime for path in marks), default=0.0)
+        year = int(file.season[:4]) if file.season else max(self.seasons or [dt.date.today().year])
+        ended = dt.datetime(year + 1, 9, 1).timestamp()
+        return (asked > ended and file.path in marks) or time.time() - asked < FRESH_FOR
+
+
+def _check(content: bytes) -> None:
+    header, *rows = decode(content, "the answer").strip().splitlines() or [""]
+    if "Date" not in header.split(",") or not rows:
+        raise InputError(f"the answer is not a file of matches; it starts {header[:40]!r}")
+
+
+KINDS = {"football-data": FootballData}

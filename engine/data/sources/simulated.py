@@ -1,0 +1,166 @@
+"""`source = "simulated"`: seeded leagues whose true probabilities are known.
+
+Each team has an attack and a defence that drift from round to round. Goals are Poisson, and the
+shots, corners and xG follow the same rates. Bookmakers see the true probabilities through noise,
+less of it at the close, and add a margin.
+"""
+
+import datetime as dt
+from collections.abc import Iterator
+from typing import Self
+
+import numpy as np
+import polars as pl
+from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
+
+from overround.arrays import Floats, Ints
+from overround.data.assemble import assemble
+from overround.data.simulated_prices import quote_season
+from overround.data.tables import MATCHES, Dataset, Source
+from overround.environment import Environment
+from overround.markets.grid import result_probabilities, score_grids
+from overround.scenario.spans import Seasons, season_name
+
+MOST_MATCHES = 5_000_000
+
+_GOAL_LEVEL, _HOME_ADVANTAGE = 0.12, 0.25  # on the log of the scoring rate, as are the next three
+_TEAM_SPREAD, _DRIFT, _TIER_GAP = 0.22, 0.015, 0.3
+_PERSISTENCE = np.sqrt(1 - (_DRIFT / _TEAM_SPREAD) ** 2)
+_SEASON_DAYS = 280
+_KICKOFF_HOURS = np.array([12.5, 15, 15, 15, 17.5, 38, 40.5])  # from the start of the match day
+
+_STEMS = ("Ash", "Bram", "Cold", "Dun", "Elm", "Fern", "Glen", "Holt", "Ivy", "Kirk", "Lark")
+_ENDINGS = ("bury", "combe", "field", "gate", "haven", "mere", "wick")
+
+
+class Simulated(Source):
+    """Invented leagues with promotion, match statistics and bookmakers."""
+
+    seasons: Seasons = Field(tuple(range(2016, 2025)))
+    countries: PositiveInt = 1
+    divisions: int = Field(2, ge=1, le=10)
+    teams: int = Field(18, ge=4, le=40, multiple_of=2)
+    margin: float = Field(0.05, ge=0, le=0.15)
+    noise: float = Field(0.08, ge=0, le=0.5)
+    seed: NonNegativeInt | None = None
+
+    @model_validator(mode="after")
+    def _within_limit(self) -> Self:
+        size = len(self.seasons) * self.countries * self.divisions * self.teams * (self.teams - 1)
+        if size > MOST_MATCHES:
+            raise ValueError(f"that is {size:,} matches, and the limit is {MOST_MATCHES:,}.")
+        return self
+
+    def load(self, environment: Environment, seed: int) -> Dataset:
+        random = np.random.default_rng(seed if self.seed is None else self.seed)
+        matches, quotes = zip(*self._play_seasons(random), strict=True)
+        return assemble(Dataset(pl.concat(matches), pl.concat(quotes), simulated=True))
+
+    def _play_seasons(self, random: np.random.Generator) -> Iterator[tuple[pl.DataFrame, ...]]:
+        shape = (self.countries, self.divisions, self.teams)
+        members = np.arange(np.prod(shape)).reshape(shape)
+        names = pl.Series([_team_name(team) for team in range(members.size)])
+        tier = np.indices(shape)[1].ravel()
+        level = -_TIER_GAP * tier
+        form = random.normal(0, _TEAM_SPREAD, (2, members.size))
+        schedule = _round_robin(self.teams)
+        prices = (self.margin, self.noise, random)
+        played = 0
+        for year in self.seasons:
+            members = random.permuted(members, axis=2)
+            home, away = np.moveaxis(members[:, :, schedule], (3, 2), (0, 1))
+            rates = np.empty((2, *home.shape))
+            for day, (hosts, guests) in enumerate(zip(home, away, strict=True)):
+                form = _PERSISTENCE * form + random.normal(0, _DRIFT, form.shape)
+                attack, defence = level + form
+                rates[0, day] = _HOME_ADVANTAGE + attack[hosts] - defence[guests]
+                rates[1, day] = attack[guests] - defence[hosts]
+            day, country, tier, _ = np.indices(home.shape).reshape(4, -1)
+            home, away, rates = (
+                home.ravel(),
+                away.ravel(),
+                np.exp(_GOAL_LEVEL + rates).reshape(2, -1),
+            )
+            grids = score_grids(rates[0], rates[1], np.zeros(len(home)))
+            truth = result_probabilities(grids)
+            statistics = _statistics(rates, random)
+            kickoff = pl.Series(_kickoffs(year, day, random))
+            ids = played + np.arange(len(home))
+            played += len(home)
+            matches = pl.DataFrame(
+                {"match": ids, "country": country + 1, "tier": tier, **statistics}
+                | {f"true_p_{s}": truth[:, i] for i, s in enumerate(("home", "draw", "away"))}
+            ).with_columns(
+                league=pl.format("SIM{}-{}", "country", pl.col("tier") + 1),
+                country=pl.format("Simulated {}", "country"),
+                season=pl.lit(season_name(year)),
+                date=kickoff.dt.date(),
+                time=kickoff.dt.time(),
+                home=names.gather(home),
+                away=names.gather(away),
+                file=pl.lit("simulated"),
+                line=pl.col("match"),
+            )
+            yield matches.cast(MATCHES), quote_season(ids, grids, rates, *prices)
+            lead = statistics["home_goals"] - statistics["away_goals"]
+            members = _promote(members, home, away, lead)
+
+
+def _team_name(team: int) -> str:
+    towns = len(_STEMS) * len(_ENDINGS)
+    town = _STEMS[team % len(_STEMS)] + _ENDINGS[team % len(_ENDINGS)]
+    return town if team < towns else f"{town} {team // towns + 1}"
+
+
+def _round_robin(teams: int) -> Ints:
+    """Places in the division, by round, side and match: everyone meets twice."""
+    rounds = []
+    for turn in range(teams - 1):
+        circle = np.append(np.roll(np.arange(teams - 1), turn), teams - 1)
+        pairs = np.stack([circle[: teams // 2], circle[::-1][: teams // 2]])
+        rounds.append(pairs[::-1] if turn % 2 else pairs)
+    return np.concatenate([np.array(rounds), np.array(rounds)[:, ::-1]])
+
+
+def _kickoffs(year: int, day: Ints, random: np.random.Generator) -> np.ndarray:
+    first = dt.date(year, 8, 8)
+    saturday = np.datetime64(first + dt.timedelta((5 - first.weekday()) % 7), "us")
+    weeks = day * (1.0 if (day.max() + 1) * 7 <= _SEASON_DAYS else 0.5)
+    hours = 24 * np.floor(7 * weeks) + random.choice(_KICKOFF_HOURS, len(day))
+    return saturday + (60 * hours).astype("timedelta64[m]")
+
+
+def _statistics(rates: Floats, random: np.random.Generator) -> dict[str, Floats]:
+    goals = random.poisson(rates)
+    on_target = goals + random.poisson(1.2 + 1.4 * rates)
+    values = {
+        "goals": goals,
+        "half_time_goals": random.binomial(goals, 0.44),
+        "shots_on_target": on_target,
+        "shots": on_target + random.poisson(4.5 + 2.4 * rates),
+        "corners": random.poisson(3.0 + 1.6 * rates),
+        "fouls": random.poisson(11.0, rates.shape),
+        "yellows": random.poisson(1.7, rates.shape),
+        "reds": random.poisson(0.07, rates.shape),
+        "xg": np.round(0.25 * goals + 0.75 * random.gamma(5.0, rates / 5.0), 2),
+    }
+    return {
+        f"{side}_{name}": both[index].astype(float)
+        for name, both in values.items()
+        for index, side in enumerate(("home", "away"))
+    }
+
+
+def _promote(members: Ints, home: Ints, away: Ints, lead: Floats) -> Ints:
+    """Swap the bottom of each table with the top of the one below."""
+    points = np.zeros(members.size)
+    for side, margin in ((home, lead), (away, -lead)):
+        np.add.at(points, side, 3 * (margin > 0) + (margin == 0) + margin / 1000)
+    tables = np.take_along_axis(members, np.argsort(-points[members], kind="stable"), axis=2)
+    movers = max(1, members.shape[2] // 6)
+    down, up = tables[:, :-1, -movers:].copy(), tables[:, 1:, :movers].copy()
+    tables[:, :-1, -movers:], tables[:, 1:, :movers] = up, down
+    return tables
+
+
+KINDS = {"simulated": Simulated}

@@ -1,0 +1,97 @@
+"""The tables that every source gives, and the contract of a source."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+import polars as pl
+
+from overround.environment import Environment
+from overround.markets.catalogue import MARKETS, SIDES
+from overround.scenario.settings import Settings
+
+# Matches hold these, and any statistic as a pair of Float64 columns `home_NAME` and `away_NAME`.
+# Teams of one `country` are one pool, in which a name is one club. `tier` 0 is the top division.
+MATCHES = pl.Schema(
+    {
+        "match": pl.UInt32(),
+        "league": pl.String(),
+        "country": pl.String(),
+        "tier": pl.Int8(),
+        "season": pl.String(),
+        "date": pl.Date(),
+        "time": pl.Time(),
+        "home": pl.String(),
+        "away": pl.String(),
+        "home_goals": pl.Float64(),
+        "away_goals": pl.Float64(),
+        "file": pl.String(),
+        "line": pl.UInt32(),
+    }
+)
+
+TIMINGS = ("early", "closing", "timed")
+ODDS = ("odds_1", "odds_2", "odds_3")
+
+# A quote is one bookmaker's whole book: a price for each of the market's selections, in their
+# order, and NaN past them. `line` is 0 where the market has none, and the home side's in a
+# handicap. Only timed quotes have a `known_at`.
+QUOTES = pl.Schema(
+    {
+        "match": pl.UInt32(),
+        "bookmaker": pl.Categorical(),
+        "timing": pl.Enum(TIMINGS),
+        "known_at": pl.Datetime("us"),
+        "market": pl.Enum(list(MARKETS)),
+        "side": pl.Enum(SIDES),
+        "line": pl.Float64(),
+        **dict.fromkeys(ODDS, pl.Float64()),
+    }
+)
+
+# What was left out. `what` is "row", "book" or "statistic".
+DEFECTS = pl.Schema(
+    {
+        "file": pl.String(),
+        "line": pl.UInt32(),
+        "what": pl.String(),
+        "reason": pl.String(),
+        "detail": pl.String(),
+    }
+)
+
+AVERAGE, BEST = "average", "best"  # summaries of the market, quoted like bookmakers
+
+Known = Literal["before", "kickoff"]
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """Once assembled, `match` is the row number, in order of kick-off, and quotes follow it."""
+
+    matches: pl.DataFrame
+    quotes: pl.DataFrame
+    defects: pl.DataFrame = field(default_factory=DEFECTS.to_frame)
+    # The columns that are known ahead of the result. All others come with it.
+    known: Mapping[str, Known] = field(default_factory=dict)
+    hashes: Mapping[str, str] = field(default_factory=dict)
+    simulated: bool = False
+
+    @property
+    def statistics(self) -> list[str]:
+        """The names that have a value for both sides in some match."""
+        names = (name.removeprefix("home_") for name in self.matches.columns)
+        return [
+            name
+            for name in dict.fromkeys(names)
+            if {f"home_{name}", f"away_{name}"} <= set(self.matches.columns)
+            and self.matches[f"home_{name}"].dtype.is_numeric()
+            and self.matches[f"home_{name}"].count()
+        ]
+
+
+class Source(Settings):
+    """The settings of `[data]`, and how to read what they name."""
+
+    def load(self, environment: Environment, seed: int) -> Dataset:
+        raise NotImplementedError

@@ -1,0 +1,1 @@
+"""Point-in-time features: each builder reads team state, then updates it."""

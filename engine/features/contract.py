@@ -1,0 +1,85 @@
+"""What a feature is, and how a scenario names one."""
+
+from collections.abc import Mapping, Sequence
+from typing import Annotated, Any, NamedTuple
+
+import numpy as np
+from pydantic import BeforeValidator, PlainSerializer, ValidationInfo
+
+from overround.arrays import Floats
+from overround.errors import InputError
+from overround.plugins.lookup import Family, absolute_kind
+from overround.scenario.settings import OneOrMore, Settings, folder_of, validate
+from overround.timeline.world import World
+
+
+class Columns(NamedTuple):
+    """A row for each match, frozen at its decision time. NaN is a value not known."""
+
+    names: tuple[str, ...]
+    values: Floats
+
+
+class Feature(Settings):
+    kind: str = ""
+
+    def build(self, world: World) -> Columns:
+        raise NotImplementedError
+
+
+FEATURES = Family(
+    "feature",
+    "overround.features",
+    lambda found: isinstance(found, type) and issubclass(found, Feature),
+    "a feature",
+)
+
+
+def _read_feature(value: Any, info: ValidationInfo) -> Feature:
+    """A table of settings, a kind, or else the name of a column in the data."""
+    if isinstance(value, Feature):
+        return value
+    if not isinstance(value, Mapping):
+        is_kind = ":" in str(value) or value in FEATURES.kinds()
+        value = {"kind": value} if is_kind else {"kind": "column", "name": value}
+    folder = folder_of(info)
+    try:
+        kind: type[Feature] = FEATURES.find(value.get("kind"), "kind", folder)
+        settings = {**value, "kind": absolute_kind(value["kind"], folder)}
+        return validate(kind, settings, value["kind"], folder)
+    except InputError as error:
+        raise ValueError(str(error)) from None
+
+
+def _write_feature(feature: Feature) -> dict[str, Any]:
+    return feature.model_dump(mode="json", exclude_none=True)
+
+
+Features = OneOrMore[
+    Annotated[Feature, BeforeValidator(_read_feature), PlainSerializer(_write_feature)]
+]
+
+
+def build_features(world: World, features: Sequence[Feature]) -> Columns:
+    parts = []
+    for feature in features:
+        key = (type(feature), feature.model_dump_json())
+        if key not in world.built:
+            world.built[key] = feature.build(world)
+        parts.append(world.built[key])
+    return side_by_side(parts, len(world))
+
+
+def side_by_side(parts: Sequence[Columns], height: int) -> Columns:
+    if len(parts) == 1:
+        return parts[0]
+    values = np.hstack([np.empty((height, 0)), *(part.values for part in parts)])
+    return Columns(tuple(name for part in parts for name in part.names), values)
+
+
+def by_side(names: Sequence[str], sides: Floats, difference: bool = False) -> Columns:
+    """Columns from values indexed by match, side and name: both sides', or home minus away."""
+    if difference:
+        return Columns(tuple(f"{name}_difference" for name in names), sides[:, 0] - sides[:, 1])
+    both = tuple(f"{side}_{name}" for side in ("home", "away") for name in names)
+    return Columns(both, sides.reshape(len(sides), -1))

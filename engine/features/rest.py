@@ -1,0 +1,35 @@
+"""Days of rest, from the schedule, which is known in advance."""
+
+import numpy as np
+from pydantic import PositiveInt
+
+from overround.arrays import Floats, Ints
+from overround.compiled import kernel
+from overround.features.contract import Columns, Feature, by_side
+from overround.scenario.spans import DAY
+from overround.timeline.world import Ids, World
+
+
+class Rest(Feature):
+    """Days since each team's previous match in the data."""
+
+    most: PositiveInt = 14  # a summer off is no more restful than a fortnight
+    difference: bool = False
+
+    def build(self, world: World) -> Columns:
+        days = _days_since(world.ids, world.clock.kickoff // DAY)
+        return by_side(["rest_days"], np.minimum(days, self.most), self.difference)
+
+
+@kernel
+def _days_since(ids: Ids, day: Ints) -> Floats:
+    found, previous = np.empty((len(day), 2, 1)), np.full(ids.teams, -np.inf)
+    for match in range(len(day)):
+        for side in range(2):
+            team = ids.away[match] if side else ids.home[match]
+            found[match, side, 0] = day[match] - previous[team]
+            previous[team] = day[match]
+    return found
+
+
+KINDS = {"rest": Rest}

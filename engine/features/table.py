@@ -1,0 +1,51 @@
+"""The league table, as the results known at the decision have it."""
+
+import numpy as np
+
+from overround.arrays import Floats, Ints
+from overround.compiled import kernel
+from overround.features.contract import Columns, Feature, by_side
+from overround.timeline.clock import Events
+from overround.timeline.world import World
+
+
+class Table(Feature):
+    """League position and points. Ties go to goal difference, then goals scored."""
+
+    difference: bool = False
+
+    def build(self, world: World) -> Columns:
+        ids = world.ids
+        keys = ids.season[:, None] * ids.teams + np.stack([ids.home, ids.away], axis=1)
+        entries, entry = np.unique(keys, return_inverse=True)
+        bounds = np.searchsorted(entries, np.arange(ids.season.max() + 2) * ids.teams)
+        goals = np.stack([world.home_goals, world.away_goals], axis=1)
+        found = _standings(world.events, ids.season, entry.reshape(keys.shape), bounds, goals)
+        return by_side(["position", "points"], found, self.difference)
+
+
+@kernel
+def _standings(events: Events, season: Ints, entry: Ints, bounds: Ints, goals: Floats) -> Floats:
+    """An entry is one team in one season, whose entries lie between its `bounds`."""
+    found = np.empty((len(season), 2, 2))
+    points, merit = np.zeros(bounds[-1]), np.full(bounds[-1], np.nan)
+    for event in range(len(events.match)):
+        match = events.match[event]
+        for side in range(2):
+            own = entry[match, side]
+            if events.is_result[event]:
+                lead = goals[match, side] - goals[match, 1 - side]
+                won = 3.0 if lead > 0 else 1.0 if lead == 0 else 0.0
+                points[own] += won
+                earned = won * 1e8 + lead * 1e4 + goals[match, side]
+                merit[own] = earned if np.isnan(merit[own]) else merit[own] + earned
+                continue
+            position = 1.0
+            for other in range(bounds[season[match]], bounds[season[match] + 1]):
+                position += merit[other] > merit[own]
+            found[match, side, 0] = np.nan if np.isnan(merit[own]) else position
+            found[match, side, 1] = points[own]
+    return found
+
+
+KINDS = {"table": Table}

@@ -1,0 +1,1 @@
+"""Folds, refits, repeats and the forecast cache."""

@@ -1,0 +1,48 @@
+"""Keeps forecasts on disk, under a digest of everything that made them."""
+
+import hashlib
+import zipfile
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+
+from overround.forecast.refit import Job, Refit
+from overround.plugins.fingerprint import code_digest
+from overround.storage import replacing
+
+
+def cache_path(folder: Path, job: Job, refits: Sequence[Refit]) -> Path | None:
+    """The digest is of the very arrays that the model gets, so it covers the data and features."""
+    model, inputs = job.model, job.inputs
+    code = code_digest(model.code())
+    if code is None:
+        return None
+    named = [value for _, value in model if isinstance(value, Path) and value.is_file()]
+    settings = (type(model).__qualname__, model.model_dump_json(), [p.read_bytes() for p in named])
+    plan = [(r.repeat, r.seed, r.fold.cutoff, len(r.fold.train), len(r.fold.test)) for r in refits]
+    described = (code, settings, job.keep_grids, inputs.features.names, plan)
+    digest = hashlib.sha256(repr(described).encode())
+    for array in (
+        *(inputs.ids, inputs.kickoff, inputs.features.values, inputs.goals, inputs.target),
+        *inputs.statistics.values(),
+        *(rows for r in refits if r.repeat == 0 for rows in (r.fold.train, r.fold.test)),
+    ):
+        digest.update(np.ascontiguousarray(array).ravel().data)
+    return folder / "forecasts" / f"{digest.hexdigest()[:32]}.npz"
+
+
+def read_cached(path: Path) -> dict[str, np.ndarray] | None:
+    """None if it is absent or damaged: the archive's checksums catch a changed byte."""
+    try:
+        with path.open("rb") as file, np.load(file) as stored:
+            return dict(stored)
+    except (OSError, ValueError, EOFError, NotImplementedError, zipfile.BadZipFile):
+        return None
+
+
+def write_cached(path: Path, arrays: Mapping[str, np.ndarray]) -> None:
+    # A full or read-only cache only costs time.
+    with suppress(OSError), replacing(path) as draft:
+        np.savez(draft, allow_pickle=False, **arrays)

@@ -1,0 +1,100 @@
+"""One model's refits: the unit of work that runs in parallel."""
+
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from importlib import import_module
+from typing import NamedTuple
+
+import numpy as np
+
+from overround.arrays import Floats, Ints
+from overround.errors import InputError
+from overround.features.contract import Columns
+from overround.forecast.contract import Fixtures, Forecast, Model, Past
+from overround.forecast.folds import Fold
+from overround.markets.grid import GOALS, result_probabilities
+from overround.plugins.lookup import blamed
+from overround.scenario.spans import DAY
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """All that a model's forecasts can depend on, for every match. Models get copies of rows."""
+
+    ids: Ints  # a row each for league, country, tier, home and away
+    kickoff: Ints
+    features: Columns
+    goals: Floats  # a row a side
+    outcome: Ints
+    target: Floats
+    statistics: Mapping[str, Floats]
+
+    def fixtures(self, rows: Ints, cutoff: int) -> Fixtures:
+        return Fixtures(*self._before(rows, cutoff))
+
+    def past(self, rows: Ints, cutoff: int) -> Past:
+        home_goals, away_goals = self.goals.take(rows, axis=1)
+        statistics = {name: values.take(rows, axis=0) for name, values in self.statistics.items()}
+        results = (self.outcome.take(rows), self.target.take(rows, axis=0), statistics)
+        return Past(*self._before(rows, cutoff), home_goals, away_goals, *results)
+
+    def _before(
+        self, rows: Ints, cutoff: int
+    ) -> tuple[Ints, Ints, Ints, Ints, Ints, Floats, Floats, tuple[str, ...]]:
+        league, country, tier, home, away = self.ids.take(rows, axis=1)
+        days = (self.kickoff.take(rows) - cutoff) / DAY
+        features = self.features.values.take(rows, axis=0)
+        return league, country, tier, home, away, days, features, self.features.names
+
+
+class Job(NamedTuple):
+    model: Model
+    inputs: Inputs
+    keep_grids: bool
+
+
+class Refit(NamedTuple):
+    fold: Fold
+    repeat: int
+    seed: int
+
+
+class Fitted(NamedTuple):
+    probabilities: Floats
+    grids: Floats | None
+    importance: Mapping[str, float]
+    seconds: float
+
+
+def import_libraries(model: Model) -> None:
+    for library in model.libraries:
+        import_module(library)
+
+
+def run_refits(job: Job, refits: Sequence[Refit]) -> list[Fitted]:
+    return [_run(job, refit) for refit in refits]
+
+
+def _run(job: Job, refit: Refit) -> Fitted:
+    (train, cutoff, test), inputs, began = refit.fold, job.inputs, time.perf_counter()
+    with blamed(f"the refit of {np.datetime64(cutoff // DAY, 'D')}"):
+        given = job.model.forecast(
+            inputs.past(train, cutoff), inputs.fixtures(test, cutoff), refit.seed
+        )
+        forecast = given if isinstance(given, Forecast) else Forecast(given)
+        probabilities, grids = forecast.probabilities, forecast.grids
+        if grids is not None:
+            grids = _shaped(grids, "grids", (len(test), GOALS, GOALS))
+            if probabilities is None:
+                probabilities = result_probabilities(grids)
+        probabilities = _shaped(probabilities, "probabilities", (len(test), inputs.target.shape[1]))
+    kept = grids if job.keep_grids else None
+    return Fitted(probabilities, kept, forecast.importance, time.perf_counter() - began)
+
+
+def _shaped(values: object, what: str, shape: tuple[int, ...]) -> Floats:
+    array = np.asarray(values, dtype=np.float64)
+    if array.shape != shape:
+        raise InputError(f"it gave {what} of shape {array.shape}, where {shape} is needed.")
+    return array

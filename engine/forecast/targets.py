@@ -1,0 +1,39 @@
+"""What a model is trained towards, and the market on which it is scored."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from overround.arrays import Floats, Ints
+from overround.forecast.contract import Target
+from overround.markets.catalogue import MARKETS
+from overround.markets.settlement import winners
+from overround.timeline.board import book_key
+from overround.timeline.world import World
+
+
+class Question(NamedTuple):
+    """A market at a line where exactly one selection wins."""
+
+    market: str
+    line: float = 0.0
+
+
+def question_of(target: Target) -> Question:
+    return Question("1x2" if target == "closing" else target, 2.5 if target == "totals" else 0.0)
+
+
+def outcomes(world: World, question: Question) -> Ints:
+    """The place of each match's winning selection; -1 with no result."""
+    market = MARKETS[question.market]
+    selections = np.array(market.selections)
+    return winners(market.code, selections, question.line, world.home_goals, world.away_goals)
+
+
+def training_targets(world: World, target: Target, outcome: Ints) -> Floats:
+    """A match with no closing prices is trained towards its result, which has the same mean."""
+    results = np.eye(len(MARKETS[question_of(target).market].selections))[outcome]
+    if target != "closing":
+        return results
+    closing = world.board.fair("1x2", "closing").at(book_key(np.arange(len(world))))
+    return np.where(np.isnan(closing), results, closing)

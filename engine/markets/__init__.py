@@ -1,0 +1,1 @@
+"""Markets, margin removal, score grids and settlement."""

@@ -1,0 +1,63 @@
+"""Score grids: the probability of each final score, and of any bet under them."""
+
+import math
+
+import numpy as np
+
+from overround.arrays import Floats
+from overround.compiled import kernel
+from overround.markets.settlement import settle
+
+GOALS = 16  # a grid covers 0 to 15 goals a side, and is scaled to sum to 1
+
+# The columns that `chances` gives.
+WIN, HALF_WIN, PUSH, HALF_LOSS, LOSS = range(5)
+
+_LEAD = np.subtract.outer(np.arange(GOALS), np.arange(GOALS)).ravel()
+_RESULTS = np.stack([_LEAD > 0, _LEAD == 0, _LEAD < 0], axis=1).astype(float)
+
+
+@kernel
+def score_grids(home_rate: Floats, away_rate: Floats, rho: Floats) -> Floats:
+    """Independent Poisson scores, with Dixon and Coles's correction to the four lowest."""
+    grids = np.empty((len(home_rate), GOALS, GOALS))
+    home, away = np.empty(GOALS), np.empty(GOALS)
+    for match in range(len(grids)):
+        lam, mu, grid = home_rate[match], away_rate[match], grids[match]
+        home[0], away[0] = math.exp(-lam), math.exp(-mu)
+        home_mass, away_mass = home[0], away[0]
+        for goals in range(1, GOALS):
+            home[goals] = home[goals - 1] * lam / goals
+            away[goals] = away[goals - 1] * mu / goals
+            home_mass += home[goals]
+            away_mass += away[goals]
+        scale = 1.0 / (home_mass * away_mass)
+        for scored in range(GOALS):
+            for conceded in range(GOALS):
+                grid[scored, conceded] = home[scored] * away[conceded] * scale
+        # The correction moves this much between the cells, but never more than a cell holds.
+        shift = rho[match] * grid[1, 1]
+        shift = max(-min(grid[0, 1], grid[1, 0]), min(shift, min(grid[0, 0], grid[1, 1])))
+        grid[0, 0] -= shift
+        grid[1, 1] -= shift
+        grid[0, 1] += shift
+        grid[1, 0] += shift
+    return grids
+
+
+def result_probabilities(grids: Floats) -> Floats:
+    """Home, draw and away. Unlike BLAS, einsum rounds a row alike in any batch."""
+    results: Floats = np.einsum("mc,rc->mr", grids.reshape(-1, GOALS * GOALS), _RESULTS.T.copy())
+    return results
+
+
+@kernel
+def chances(grids: Floats, market: int, selection: int, lines: Floats) -> Floats:
+    """For each grid, the probabilities that the bet wins, half wins, pushes, half loses, loses."""
+    found = np.zeros((len(grids), 5))
+    for match in range(len(grids)):
+        for home_goals in range(GOALS):
+            for away_goals in range(GOALS):
+                share = settle(market, selection, lines[match], home_goals, away_goals)
+                found[match, int(2.0 - 2.0 * share)] += grids[match, home_goals, away_goals]
+    return found

@@ -1,0 +1,73 @@
+"""Takes the bookmaker's margin out of a book of prices.
+
+Each method bends the implied probabilities by one parameter, which is solved so that they sum to 1.
+"""
+
+import math
+from typing import Literal, get_args
+
+import numpy as np
+
+from overround.arrays import Floats
+from overround.compiled import kernel, step
+
+Method = Literal["multiplicative", "additive", "power", "shin", "odds-ratio"]
+_MULTIPLICATIVE, _ADDITIVE, _POWER, _SHIN, _ODDS_RATIO = range(5)
+
+
+def remove_margin(odds: Floats, method: Method = "power") -> Floats:
+    """Margin-free probabilities for each row of decimal odds; NaN where a price is missing."""
+    implied = 1.0 / np.ascontiguousarray(odds, dtype=np.float64)
+    terms = np.log(implied) if method == "power" else implied
+    return _solve(terms, get_args(Method).index(method))
+
+
+@step
+def _bend(method: int, term: float, total: float, x: float) -> tuple[float, float]:
+    """A probability under parameter `x`, and its slope. All fall, and are convex, in `x`."""
+    if method == _POWER:
+        p = math.exp(term * (1.0 + x))
+        return p, p * term
+    if method == _ADDITIVE:
+        return (term - x, -1.0) if term > x else (0.0, 0.0)
+    if method == _ODDS_RATIO:
+        p = term / (1.0 + x * (1.0 - term))
+        return p, -p * p * (1.0 - term) / term
+    if method == _SHIN:
+        share = term * term / total
+        root = math.sqrt(x * x + 4.0 * (1.0 - x) * share)
+        p = 2.0 * share / (root + x)
+        return p, -p * (1.0 - p) / root
+    return term / total, 0.0
+
+
+@kernel
+def _solve(terms: Floats, method: int) -> Floats:
+    books, width = terms.shape
+    fair, slopes = np.empty((books, width)), np.empty(width)
+    for book in range(books):
+        total = 0.0
+        for i in range(width):
+            total += terms[book, i]
+        x, mass, move = 0.0, 1.0, 0.0
+        for _ in range(100):
+            mass, slope = 0.0, 0.0
+            for i in range(width):
+                fair[book, i], slopes[i] = _bend(method, terms[book, i], total, x)
+                mass += fair[book, i]
+                slope += slopes[i]
+            move = (1.0 - mass) / slope if slope < 0 else 0.0
+            if not abs(move) > 1e-6:
+                break
+            # Books under 1 need a negative parameter, which must stay above -1.
+            x = max(x + move, (x - 1.0) / 2.0)
+        # The last Newton step is so short that the tangent serves.
+        mass = 0.0
+        for i in range(width):
+            fair[book, i] += move * slopes[i]
+            if fair[book, i] < 0:
+                fair[book, i] = 0.0
+            mass += fair[book, i]
+        for i in range(width):
+            fair[book, i] /= mass
+    return fair

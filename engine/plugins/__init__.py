@@ -1,0 +1,1 @@
+"""Finds the code behind a `kind`, built in or a user's own."""

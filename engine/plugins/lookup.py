@@ -1,0 +1,109 @@
+"""Turns a `kind` into the object that it names."""
+
+import hashlib
+import pkgutil
+import sys
+import traceback
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from importlib import import_module
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from overround.errors import InputError, unknown
+from overround.storage import read_text
+
+
+@dataclass(frozen=True)
+class Family:
+    """One sort of plug-in. Its package's name is also its group of entry points."""
+
+    noun: str
+    package: str
+    accepts: Callable[[Any], bool]
+    expected: str
+
+    def find(self, kind: object, where: str, folder: Path) -> Any:
+        if kind is None:
+            raise InputError(f"{where} is missing. Choose from: {', '.join(self.kinds())}.")
+        name = str(kind)
+        found = _load(name, where, folder) if ":" in name else self._named(name)
+        if found is None:
+            raise InputError(f"{where}: {unknown(self.noun, name, self.kinds())}")
+        if not self.accepts(found):
+            raise InputError(f"{where}: {name} is not {self.expected}.")
+        return found
+
+    def kinds(self) -> list[str]:
+        return sorted({*(name for name, _ in self._built_in("")), *self._entry_points().names})
+
+    def _named(self, kind: str) -> Any:
+        for name, found in self._built_in(kind):
+            if name == kind:
+                return found
+        for entry in self._entry_points().select(name=kind):
+            with blamed(f"the {self.noun} {kind!r}"):
+                return entry.load()
+        return None
+
+    def _built_in(self, wanted: str) -> Iterator[tuple[str, Any]]:
+        """Every built-in kind, from the module named like `wanted` first."""
+        modules = [info.name for info in pkgutil.iter_modules(import_module(self.package).__path__)]
+        for name in sorted(modules, key=lambda name: name != wanted.replace("-", "_")):
+            kinds = getattr(import_module(f"{self.package}.{name}"), "KINDS", {})
+            yield from ((kind, found) for kind, found in kinds.items() if self.accepts(found))
+
+    def _entry_points(self) -> Any:
+        from importlib.metadata import entry_points
+
+        return entry_points(group=self.package)
+
+
+def absolute_kind(kind: str, folder: Path) -> str:
+    """The same kind, spelled so that it is found from any folder."""
+    home, _, name = kind.rpartition(":")
+    return f"{folder / home}:{name}" if home.endswith(".py") else kind
+
+
+@contextmanager
+def blamed(culprit: str) -> Iterator[None]:
+    """Report a plug-in's failure as a mistake in the input, at its own line of code."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{culprit}: {error}") from error
+    except Exception as error:
+        engine = (str(Path(__file__).parent.parent), sys.base_prefix, sys.prefix, "<")
+        frames = traceback.extract_tb(error.__traceback__)
+        own = [frame for frame in frames if not frame.filename.startswith(engine)]
+        place = f"\n  {own[-1].filename}, line {own[-1].lineno}: {own[-1].line}" if own else ""
+        raise InputError(f"{culprit} failed: {type(error).__name__}: {error}{place}") from error
+
+
+def _load(kind: str, where: str, folder: Path) -> Any:
+    home, _, name = kind.rpartition(":")
+    with blamed(f"{where}: loading {home}"):
+        module = _run_file(folder / home) if home.endswith(".py") else import_module(home)
+    if not hasattr(module, name):
+        public = [each for each in vars(module) if not each.startswith("_")]
+        raise InputError(f"{where}: in {home}, {unknown('name', name, public)}")
+    return getattr(module, name)
+
+
+def _run_file(path: Path) -> ModuleType:
+    """A module from source, named after its text so that an edit is never missed."""
+    source = read_text(path)
+    name = f"overround_plugin_{hashlib.sha256(f'{path}{source}'.encode()).hexdigest()[:16]}"
+    if name not in sys.modules:
+        module = sys.modules[name] = ModuleType(name)
+        module.__file__ = str(path)
+        if str(path.parent) not in sys.path:
+            sys.path.append(str(path.parent))
+        try:
+            exec(compile(source, path, "exec"), vars(module))
+        except BaseException:
+            del sys.modules[name]
+            raise
+    return sys.modules[name]

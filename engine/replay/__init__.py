@@ -1,0 +1,1 @@
+"""Offers, the event loop and the one ledger."""

@@ -1,0 +1,92 @@
+"""From a `[strategies.NAME]` table to strategies that can be replayed."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, Self
+
+from pydantic import Field, PositiveFloat, create_model, model_validator
+
+from overround.errors import InputError, unknown
+from overround.plugins.lookup import Family, absolute_kind
+from overround.replay.contract import Rule, Staking
+from overround.scenario.settings import OneOrMore, Settings, validate
+
+RULES = Family(
+    "strategy", "overround.strategies", lambda found: isinstance(found, Rule), "marked with @rule"
+)
+STAKING = Family(
+    "staking plan",
+    "overround.strategies",
+    lambda found: isinstance(found, Staking),
+    "marked with @staking",
+)
+
+
+class Shared(Settings):
+    """The keys that every strategy has, beside its rule's own."""
+
+    kind: str
+    model: OneOrMore[str] = ()
+    stake: dict[str, Any] = Field({"kind": "flat"})
+    min_odds: PositiveFloat | None = None
+    max_odds: PositiveFloat | None = None
+
+    @model_validator(mode="after")
+    def _in_order(self) -> Self:
+        if self.min_odds and self.max_odds and self.min_odds > self.max_odds:
+            raise ValueError(f"min_odds ({self.min_odds}) is above max_odds ({self.max_odds}).")
+        return self
+
+
+@dataclass(frozen=True)
+class Strategy:
+    model: str | None
+    rule: Rule
+    rule_settings: Settings
+    staking: Staking
+    staking_settings: Settings
+    min_odds: float
+    max_odds: float
+    resolved: Mapping[str, Any]  # its table, with the defaults filled in
+
+
+def read_strategies(
+    name: str, values: Mapping[str, Any], models: Collection[str], folder: Path
+) -> dict[str, Strategy]:
+    """One strategy, or with a list of models, one named `NAME-MODEL` for each."""
+    where = f"strategies.{name}"
+    rule: Rule = RULES.find(values.get("kind"), f"{where}.kind", folder)
+    table = validate(
+        create_model("Strategy", __base__=(Shared, rule.settings)), values, where, folder
+    )
+    own = {key: getattr(table, key) for key in rule.settings.model_fields}
+    stake = dict(table.stake)
+    stake_kind = stake.pop("kind", None)
+    staking: Staking = STAKING.find(stake_kind, f"{where}.stake.kind", folder)
+    staking_settings = validate(staking.settings, stake, f"{where}.stake", folder)
+
+    for model in table.model:
+        if model not in models:
+            raise InputError(f"{where}.model: {unknown('model', model, models)}")
+    if rule.needs_model and not table.model:
+        choices = f"one of {', '.join(models)}" if models else "a table under [models]"
+        raise InputError(f"{where}.model is missing: {table.kind} needs to name {choices}.")
+
+    written = {key: value for key, value in values.items() if key in own}
+    resolved = table.model_dump(mode="json", exclude_none=True) | written
+    resolved["kind"] = absolute_kind(table.kind, folder)
+    resolved["stake"] = {"kind": absolute_kind(stake_kind, folder), **dict(staking_settings)}
+    strategy = Strategy(
+        model=table.model[0] if table.model else None,
+        rule=rule,
+        rule_settings=rule.settings.model_construct(**own),
+        staking=staking,
+        staking_settings=staking_settings,
+        min_odds=table.min_odds or 1.0,
+        max_odds=table.max_odds or float("inf"),
+        resolved=resolved,
+    )
+    if len(table.model) < 2:
+        return {name: strategy}
+    return {f"{name}-{model}": replace(strategy, model=model) for model in table.model}

@@ -1,0 +1,1 @@
+"""Composes the stages into commands, and keeps their results."""

@@ -1,0 +1,143 @@
+"""One backtest: scenario, data, timeline, forecasts, replay, analysis."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from overround.analysis.money import strategy_figures
+from overround.analysis.scores import model_figures
+from overround.arrays import Ints
+from overround.data.load import load_data
+from overround.data.tables import Dataset
+from overround.environment import Environment, Observer, environment
+from overround.errors import InputError
+from overround.forecast.folds import period_rows
+from overround.forecast.walk import Forecasts, forecast_all
+from overround.plugins.lookup import blamed
+from overround.replay.card import Card, make_card, modelled_offers
+from overround.replay.replay import Replay, replay
+from overround.runs.folder import check_destination
+from overround.runs.plan import Plan, make_plan
+from overround.runs.result import FORMAT, Result
+from overround.runs.tables import bet_table, forecast_table
+from overround.scenario.scenario import ScenarioLike, load
+from overround.timeline.world import World
+
+
+def run(
+    scenario: ScenarioLike,
+    *,
+    data: str | Path | None = None,
+    out: str | Path | None = None,
+    overrides: Mapping[str, Any] | None = None,
+    jobs: int | None = None,
+    cache: bool = True,
+    csv: bool = False,
+    observer: Observer | None = None,
+) -> Result:
+    """Run a scenario, given as a path, a shipped name or a mapping.
+
+    The keywords match the options of `backtest run`. No folder is written without `out`.
+    """
+    plan = make_plan(*load(scenario, overrides))
+    if not plan.models and not plan.strategies:
+        raise InputError("the scenario has no [models.NAME] or [strategies.NAME] table to test.")
+    if out is not None:
+        check_destination(Path(out))
+    place = environment(data, jobs, cache, observer)
+    result = backtest(plan, load_data(plan.source, place, plan.scenario.seed), place)
+    if out is not None:
+        result.save(out, csv=csv)
+    return result
+
+
+@dataclass(frozen=True)
+class Stage:
+    """All that comes before the first bet, and that every strategy shares."""
+
+    world: World
+    rows: Ints
+    card: Card | None
+    forecasts: Mapping[str, Forecasts]
+
+
+def set_stage(plan: Plan, data: Dataset, environment: Environment) -> Stage:
+    world = World(data, plan.scenario.betting)
+    rows = period_rows(world, plan.scenario.walk_forward)
+    card = make_card(world, rows) if plan.strategies else None
+    if card and (unpriced := len(rows) - len(card.priced)):
+        environment.note(f"No price to bet at for {unpriced:,} of {len(rows):,} matches.")
+    return Stage(
+        world, rows, card, forecast_all(world, plan.models, rows, plan.scenario, environment)
+    )
+
+
+def replay_all(plan: Plan, stage: Stage) -> dict[str, list[Replay]]:
+    """Each strategy, once for each repeat of its model."""
+    found: dict[str, list[Replay]] = {}
+    for name, strategy in plan.strategies.items():
+        assert stage.card is not None
+        card, model = stage.card, stage.forecasts.get(strategy.model or "")
+        with blamed(f"strategies.{name}"):
+            repeats = range(len(model.probabilities) if model else 1)
+            views = (modelled_offers(card, model, i) if model else card.offers for i in repeats)
+            found[name] = [replay(stage.world, card, offers, strategy) for offers in views]
+    return found
+
+
+def backtest(plan: Plan, data: Dataset, environment: Environment) -> Result:
+    stage = set_stage(plan, data, environment)
+    world, rows, seed = stage.world, stage.rows, plan.scenario.seed
+    replays = replay_all(plan, stage)
+    first, last = world.matches["date"].gather(rows[[0, -1]])
+    summary = {
+        "format": FORMAT,
+        "name": plan.scenario.name,
+        "data": {
+            "matches": int(world.played.sum()),
+            "tested": int(world.played[rows].sum()),
+            "start": first.isoformat(),
+            "end": last.isoformat(),
+            "leagues": sorted(world.matches["league"].unique()),
+            "simulated": data.simulated,
+            "left_out": data.defects.height,
+        },
+        "betting": plan.scenario.betting.model_dump(mode="json")
+        | {"bookmaker": list(world.board.bookmakers), "decide": plan.scenario.betting.decision},
+        "models": {
+            name: model_figures(world, each, seed) for name, each in stage.forecasts.items()
+        },
+        "strategies": {
+            name: {"model": plan.strategies[name].model}
+            | strategy_figures(each, seed)
+            | {"skipped": _skipped(stage, plan.strategies[name].model, each[0])}
+            for name, each in replays.items()
+        },
+        "notes": list(environment.notes),
+    }
+    bets, unsettled = bet_table(replays), pl.col("profit").is_null()
+    return Result(
+        summary=summary,
+        forecasts=forecast_table(world, stage.forecasts),
+        bets=bets.drop_nulls("profit"),
+        unsettled=bets.filter(unsettled),
+        defects=data.defects,
+        scenario=plan.resolved(),
+        hashes=data.hashes,
+    )
+
+
+def _skipped(stage: Stage, model: str | None, first: Replay) -> dict[str, int]:
+    """Why matches and chosen offers gave no settled bet."""
+    assert stage.card is not None
+    priced = stage.card.priced
+    return {
+        "no_price": len(stage.rows) - len(priced),
+        "no_forecast": int(np.sum(~stage.forecasts[model].made[priced])) if model else 0,
+        "no_stake": first.played.unfunded,
+        "no_result": first.bets["profit"].null_count(),
+    }

@@ -1,0 +1,56 @@
+"""A scenario with every kind found and every setting checked, before any data is read."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from overround.data.load import read_source
+from overround.data.tables import Source
+from overround.errors import InputError
+from overround.forecast.contract import Model
+from overround.forecast.kinds import read_model
+from overround.plugins.lookup import absolute_kind
+from overround.replay.strategy import Strategy, read_strategies
+from overround.scenario.scenario import Scenario
+from overround.scenario.settings import Settings
+
+
+@dataclass(frozen=True)
+class Plan:
+    scenario: Scenario
+    folder: Path
+    source: Source
+    models: Mapping[str, Model]
+    strategies: Mapping[str, Strategy]
+
+    def resolved(self) -> dict[str, Any]:
+        """The scenario with its defaults filled in and its paths made absolute."""
+        scenario = self.scenario
+
+        def table(key: str, written: Mapping[str, Any], settings: Settings) -> dict[str, Any]:
+            values = settings.model_dump(mode="json", exclude_none=True, by_alias=True)
+            return {key: absolute_kind(written[key], self.folder), **values}
+
+        return scenario.model_dump(mode="json", exclude_none=True) | {
+            "data": table("source", scenario.data, self.source),
+            "models": {n: table("kind", scenario.models[n], m) for n, m in self.models.items()},
+            "strategies": {
+                name: {**each.resolved, "model": each.model or []}
+                for name, each in self.strategies.items()
+            },
+        }
+
+
+def make_plan(scenario: Scenario, folder: Path) -> Plan:
+    source = read_source(scenario.data, folder)
+    models = {
+        name: read_model(values, f"models.{name}", folder)
+        for name, values in scenario.models.items()
+    }
+    strategies: dict[str, Strategy] = {}
+    for table, values in scenario.strategies.items():
+        for name, strategy in read_strategies(table, values, models, folder).items():
+            if strategies.setdefault(name, strategy) is not strategy:
+                raise InputError(f"two strategies are named {name!r}. Rename one.")
+    return Plan(scenario, folder, source, models, strategies)

@@ -1,0 +1,65 @@
+"""The forecast and bet tables of a result."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import polars as pl
+
+from overround.forecast.walk import Forecasts
+from overround.markets.catalogue import MARKETS, SELECTIONS
+from overround.replay.replay import Replay
+from overround.timeline.board import book_key
+from overround.timeline.clock import as_datetimes
+from overround.timeline.world import World
+
+_MATCH = {"date": pl.Date, **dict.fromkeys(("league", "season", "home", "away"), pl.String)}
+
+# The columns that each table has even when it is empty.
+_FORECASTS = {
+    "model": pl.String,
+    **_MATCH,
+    **dict.fromkeys(("p_home", "p_draw", "p_away"), pl.Float64),
+}
+_BETS = {
+    "strategy": pl.String,
+    **dict.fromkeys(("placed_at", "settled_at"), pl.Datetime("us")),
+    **_MATCH,
+    **dict.fromkeys(("market", "selection"), pl.String),
+    "line": pl.Float64,
+    "bookmaker": pl.String,
+    **dict.fromkeys(("odds", "probability", "stake", "profit"), pl.Float64),
+}
+
+
+def forecast_table(world: World, models: Mapping[str, Forecasts]) -> pl.DataFrame:
+    frames = [pl.DataFrame(schema=_FORECASTS)]
+    for name, forecasts in models.items():
+        rows, (market, line) = np.flatnonzero(forecasts.made), forecasts.question
+        selections = [SELECTIONS[code] for code in MARKETS[market].selections]
+        fair = world.board.latest(market).at(book_key(rows, line))
+        matches = world.matches[[*_MATCH, "home_goals", "away_goals"]][rows].with_columns(
+            *_columns("market", selections, fair),
+            model=pl.lit(name),
+            decided_at=as_datetimes(world.clock.decided_at[rows]),
+        )
+        frames += [
+            matches.with_columns(*_columns("p", selections, each[rows]), repeat=repeat)
+            for repeat, each in enumerate(forecasts.probabilities)
+        ]
+    return pl.concat(frames, how="diagonal")
+
+
+def bet_table(replays: Mapping[str, Sequence[Replay]]) -> pl.DataFrame:
+    frames = [
+        each.bets.with_columns(strategy=pl.lit(name), repeat=repeat)
+        for name, repeats in replays.items()
+        for repeat, each in enumerate(repeats)
+    ]
+    return pl.concat([pl.DataFrame(schema=_BETS), *frames], how="diagonal")
+
+
+def _columns(prefix: str, selections: Sequence[str], values: np.ndarray) -> list[pl.Series]:
+    return [
+        pl.Series(f"{prefix}_{selection}", column, nan_to_null=True)
+        for selection, column in zip(selections, values.T, strict=True)
+    ]

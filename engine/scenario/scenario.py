@@ -1,0 +1,86 @@
+"""A scenario file, read and checked as far as it can be without its plug-ins."""
+
+import json
+import tomllib
+from collections.abc import Mapping
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+from pydantic import NonNegativeInt, PositiveInt
+
+from overround.errors import InputError, unknown
+from overround.scenario.betting import Betting
+from overround.scenario.settings import Settings, validate
+from overround.scenario.walk_forward import WalkForward
+from overround.storage import read_text
+
+ScenarioLike = str | Path | Mapping[str, Any]
+
+
+class Scenario(Settings):
+    """`data`, `models` and `strategies` are checked later, by the kinds that they name."""
+
+    name: str = "Backtest"
+    seed: NonNegativeInt = 0
+    repeats: PositiveInt = 1
+    data: dict[str, Any]
+    walk_forward: WalkForward = WalkForward.model_construct()
+    betting: Betting = Betting.model_construct()
+    models: dict[str, dict[str, Any]] = {}  # noqa: RUF012
+    strategies: dict[str, dict[str, Any]] = {}  # noqa: RUF012
+    sweep: dict[str, Any] = {}  # noqa: RUF012
+
+
+def load(source: ScenarioLike, overrides: Mapping[str, Any] | None = None) -> tuple[Scenario, Path]:
+    """The scenario, and the folder to which its paths are relative."""
+    if isinstance(source, Mapping):
+        values, folder = source, Path.cwd()
+    else:
+        path = _locate(Path(source).expanduser())
+        values, folder = {"name": path.stem, **_parse(path)}, path.absolute().parent
+    for key, value in (overrides or {}).items():
+        values = with_key(values, key, value)
+    return validate(Scenario, values, "", folder), folder
+
+
+def with_key(values: Mapping[str, Any], key: str, value: Any) -> dict[str, Any]:
+    """A copy of `values` in which the dotted `key` is `value`."""
+    head, _, rest = key.partition(".")
+    inner = values.get(head, {})
+    if rest and not isinstance(inner, Mapping):
+        raise InputError(f"cannot set {rest!r} inside {head!r}, which is not a table.")
+    return {**values, head: with_key(inner, rest, value) if rest else value}
+
+
+def parse_override(text: str) -> tuple[str, Any]:
+    """`KEY=VALUE`, where the value is TOML or else bare text."""
+    key, equals, value = (part.strip() for part in text.partition("="))
+    if not (key and equals):
+        raise InputError(f"--set takes KEY=VALUE, such as betting.bankroll=500, not {text!r}.")
+    try:
+        return key, tomllib.loads(f"value = {value}")["value"]
+    except tomllib.TOMLDecodeError:
+        return key, value
+
+
+def _locate(path: Path) -> Path:
+    if path.is_file():
+        return path
+    if (path / "scenario.json").is_file():
+        return path / "scenario.json"
+    home = Path(str(files("overround.scenarios") / "demo.toml")).parent
+    shipped = {f.relative_to(home).with_suffix("").as_posix(): f for f in home.rglob("*.toml")}
+    name = path.as_posix().removeprefix("scenarios/").removesuffix(".toml")
+    # A bare file name is the user's own file: running a shipped one in its place would mislead.
+    if name not in shipped or path.as_posix() == f"{name}.toml":
+        raise InputError(f"there is no file {path}, and " + unknown("scenario", name, shipped))
+    return shipped[name]
+
+
+def _parse(path: Path) -> dict[str, Any]:
+    text = read_text(path)
+    try:
+        return dict(json.loads(text)) if path.suffix == ".json" else tomllib.loads(text)
+    except (ValueError, TypeError) as error:
+        raise InputError(f"{path} is not a valid scenario: {error}.") from None

@@ -1,0 +1,76 @@
+"""The base of every table of settings, and the wording of its errors."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    ValidationError,
+    ValidationInfo,
+    model_validator,
+)
+
+from overround.errors import InputError, unknown
+
+
+class Settings(BaseModel):
+    """Frozen, validated, and strict about unknown keys."""
+
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", defer_build=True, allow_inf_nan=False, validate_default=True
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _name_unknown_keys(cls, values: Any) -> Any:
+        if isinstance(values, Mapping) and cls.model_config["extra"] == "forbid":
+            keys = [field.alias or name for name, field in cls.model_fields.items()]
+            for key in values:
+                if key not in keys:
+                    raise ValueError(unknown("key", key, keys))
+        return values
+
+
+Table = TypeVar("Table", bound=BaseModel)
+
+
+def validate(table: type[Table], values: Any, where: str, folder: Path) -> Table:
+    """Read `values`, which stand at the key `where` of a scenario in `folder`."""
+    try:
+        return table.model_validate(values, context=folder)
+    except ValidationError as error:
+        problems = [_explain(problem, where) for problem in error.errors()]
+        raise InputError("\n".join(dict.fromkeys(problems))) from None
+
+
+def _explain(problem: Mapping[str, Any], where: str) -> str:
+    # A union adds the name of each type that it tried to the location.
+    parts = [part for part in problem["loc"] if isinstance(part, str) and "[" not in part]
+    key = ".".join(filter(None, [where, *parts])) or "scenario"
+    if problem["type"] == "missing":
+        return f"{key} is missing."
+    if problem["type"] == "value_error":
+        return f"{key}: {problem['ctx']['error']}"
+    return f"{key}: {problem['msg'].replace('Input should', 'should')}, not {problem['input']!r}."
+
+
+def folder_of(info: ValidationInfo) -> Path:
+    """The folder of the scenario that is being read."""
+    return info.context or Path.cwd()
+
+
+def _beside_scenario(path: Path, info: ValidationInfo) -> Path:
+    return folder_of(info) / path.expanduser()
+
+
+def as_list(value: Any) -> Any:
+    return value if isinstance(value, list | tuple) else [value]
+
+
+Item = TypeVar("Item")
+OneOrMore = Annotated[tuple[Item, ...], BeforeValidator(as_list)]
+UserPath = Annotated[Path, AfterValidator(_beside_scenario)]

@@ -1,0 +1,1 @@
+"""When each fact becomes known, and the order of events."""

@@ -1,0 +1,85 @@
+"""A dataset laid out in time: the arrays that features, forecasts and the replay work on."""
+
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+import polars as pl
+
+from overround.arrays import Flags, Floats, Ints
+from overround.data.tables import Dataset
+from overround.errors import InputError, unknown
+from overround.scenario.betting import Betting
+from overround.timeline.board import Board
+from overround.timeline.clock import Events, order_events, read_clock
+
+
+class Ids(NamedTuple):
+    """Numbers by match. They count up in order of first appearance, so later data changes none."""
+
+    league: Ints
+    country: Ints
+    tier: Ints
+    season: Ints  # one league's season
+    home: Ints
+    away: Ints
+    teams: int
+
+
+class World:
+    """Holds the future too, so it is for the engine and its built-in parts alone."""
+
+    def __init__(self, data: Dataset, betting: Betting) -> None:
+        self.data, self.matches = data, data.matches
+        self.clock = read_clock(data.matches, betting.decision)
+        self.board = Board(data, self.clock, betting)
+        self.at_kickoff = betting.decision == "kickoff"
+        self.home_goals, self.away_goals = self.column("home_goals"), self.column("away_goals")
+        self.played: Flags = ~np.isnan(self.home_goals + self.away_goals)
+        self.built: dict[Any, Any] = {}  # features, shared by the models that ask for them
+
+    def __len__(self) -> int:
+        return self.matches.height
+
+    def describe(self, match: int) -> str:
+        return "{} v {} on {}".format(*self.matches["home", "away", "date"].row(match))
+
+    def column(self, name: str) -> Floats:
+        """A numeric column, with NaN where it has no value."""
+        if name not in self.matches.columns:
+            return np.full(len(self), np.nan)
+        return self.matches[name].cast(pl.Float64).to_numpy(writable=True)
+
+    def statistic(self, name: str, required: bool = True) -> tuple[Floats, Floats]:
+        """The home and away values of a statistic."""
+        if required and name not in self.data.statistics:
+            raise InputError(
+                f"the data lacks it: {unknown('statistic', name, self.data.statistics)}"
+            )
+        return self.column(f"home_{name}"), self.column(f"away_{name}")
+
+    @cached_property
+    def events(self) -> Events:
+        return order_events(self.clock, self.played)
+
+    @cached_property
+    def ids(self) -> Ids:
+        league, country, season, home, away = (
+            self.matches[name].cast(pl.Categorical).to_physical().to_numpy().astype(np.int64)
+            for name in ("league", "country", "season", "home", "away")
+        )
+        teams = _numbered((country << 32 | np.stack([home, away])).T.ravel())
+        return Ids(
+            league=_numbered(league),
+            country=_numbered(country),
+            tier=self.matches["tier"].to_numpy().astype(np.int64),
+            season=_numbered(league << 32 | season),
+            home=teams[0::2].copy(),
+            away=teams[1::2].copy(),
+            teams=int(teams.max()) + 1,
+        )
+
+
+def _numbered(keys: Ints) -> Ints:
+    _, first, inverse = np.unique(keys, return_index=True, return_inverse=True)
+    return np.argsort(np.argsort(first))[inverse]

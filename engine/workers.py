@@ -1,0 +1,43 @@
+"""Runs independent tasks in parallel, and gives their results in order."""
+
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import Protocol, TypeVar
+
+from threadpoolctl import ThreadpoolController
+
+Shared = TypeVar("Shared")
+Task = TypeVar("Task")
+Done = TypeVar("Done")
+
+
+class Workers(Protocol):
+    @property
+    def count(self) -> int: ...
+
+    def map(
+        self, work: Callable[[Shared, Task], Done], shared: Shared, tasks: Sequence[Task]
+    ) -> Iterator[Done]:
+        """`work(shared, task)` for each task. All three can be pickled."""
+
+
+@dataclass(frozen=True)
+class Threads:
+    """Kernels and the learners' libraries release the GIL, so threads are enough."""
+
+    count: int
+
+    def map(
+        self, work: Callable[[Shared, Task], Done], shared: Shared, tasks: Sequence[Task]
+    ) -> Iterator[Done]:
+        # One inner thread each: counts do not multiply, and sums round alike at any `--jobs`.
+        # BLAS takes its limit for the process, OpenMP for each thread.
+        libraries = ThreadpoolController()
+        openmp = libraries.select(user_api="openmp")
+        pool = ThreadPoolExecutor(self.count, initializer=lambda: openmp.limit(limits=1))
+        try:
+            with libraries.limit(limits=1):
+                yield from pool.map(lambda task: work(shared, task), tasks)
+        finally:
+            pool.shutdown(wait=False, cancel_futures=True)

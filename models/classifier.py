@@ -1,0 +1,57 @@
+"""Any classifier that follows scikit-learn's conventions."""
+
+import inspect
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+from pydantic import ConfigDict, model_validator
+
+from overround.errors import unknown
+from overround.forecast.kinds import MODELS
+from overround.models.learner import Learned, Learner, Sample
+
+
+class Classifier(Learner):
+    """The class that `estimator` names. Other keys go to its constructor."""
+
+    model_config = ConfigDict(extra="allow")
+
+    estimator: str
+
+    @model_validator(mode="after")
+    def _fits_its_class(self) -> Self:
+        parameters = inspect.signature(self._class).parameters
+        if not any(each.kind is each.VAR_KEYWORD for each in parameters.values()):
+            for key in (self.model_extra or {}).keys() - parameters.keys():
+                raise ValueError(unknown("key", key, [*parameters, *Learner.model_fields]))
+        if not hasattr(self._new(0), "predict_proba"):
+            raise ValueError(f"{self.estimator} gives no probabilities: it has no predict_proba.")
+        return self
+
+    @property
+    def _class(self) -> Any:
+        return MODELS.find(self.estimator, "estimator", Path.cwd())
+
+    def _new(self, seed: int) -> Any:
+        estimator = self._class(**self.model_extra or {})
+        if getattr(estimator, "random_state", 0) is None:
+            estimator.random_state = seed
+        return estimator
+
+    def code(self) -> list[object]:
+        return [type(self), self._class]
+
+    def learn(self, sample: Sample, seed: int) -> Learned:
+        return learn_with(self._new(seed), sample)
+
+
+def learn_with(estimator: Any, sample: Sample) -> Learned:
+    seen, labels = np.unique(sample.outcome, return_inverse=True)
+    estimator.fit(sample.train, labels)
+    probabilities = np.zeros((len(sample.new), sample.target.shape[1]))
+    probabilities[:, seen] = estimator.predict_proba(sample.new)
+    return Learned(probabilities, getattr(estimator, "feature_importances_", None))
+
+
+KINDS = {"classifier": Classifier}

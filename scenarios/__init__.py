@@ -1,0 +1,1 @@
+"""Ready scenarios, which `backtest run` finds by name."""

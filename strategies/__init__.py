@@ -1,0 +1,1 @@
+"""The built-in selection rules and staking plans. A module lists its kinds in `KINDS`."""

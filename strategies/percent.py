@@ -1,0 +1,16 @@
+from typing import Annotated
+
+from pydantic import Field
+
+from overround.replay.contract import Offer, staking
+
+Percent = Annotated[float, Field(gt=0, le=100)]
+
+
+@staking
+def percent(offer: Offer, bankroll: float, percent: Percent = 1.0) -> float:
+    """Stake a percentage of the bankroll."""
+    return bankroll * percent / 100.0
+
+
+KINDS = {"percent": percent}
