@@ -1,7 +1,8 @@
 """Runs independent tasks in parallel, and gives their results in order."""
 
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from typing import Protocol, TypeVar
 
@@ -38,6 +39,10 @@ class Threads:
         pool = ThreadPoolExecutor(self.count, initializer=lambda: openmp.limit(limits=1))
         try:
             with libraries.limit(limits=1):
-                yield from pool.map(lambda task: work(shared, task), tasks)
+                pending = deque(pool.submit(work, shared, task) for task in tasks)
+                while pending:
+                    # polars' signal handler restarts an endless wait, which would swallow Ctrl-C.
+                    if wait([pending[0]], timeout=0.2).done:
+                        yield pending.popleft().result()
         finally:
             pool.shutdown(wait=False, cancel_futures=True)

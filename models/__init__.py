@@ -1,1 +1,1 @@
-"""The built-in models. A module lists its kinds in `KINDS`, and imports its library when it fits."""
+"""The built-in models. A module lists its kinds in `KINDS`, and imports libraries lazily."""

@@ -76,7 +76,7 @@ class ForecastFile(Given):
         if "known_at" in cells.columns:
             rows = rows.with_columns(known_at=cells.select(_parse_known_at()).to_series())
             faults["known_at must be like 2021-08-13 09:30"] = rows["known_at"].is_null()
-        filled = pl.Series((~np.isnan(values) | unreadable).any(axis=0))
+        filled = pl.Series((~np.isnan(values) | unreadable).sum(axis=0) > 0)
         for rule, broken in faults.items():
             for line in lines.filter(broken & filled)[:1]:
                 raise InputError(f"{name}, line {line}: {rule}.")

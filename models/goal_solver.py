@@ -49,7 +49,7 @@ class Fit(NamedTuple):
 
 
 class _Layout(NamedTuple):
-    """Where each match finds its terms in a vector of attacks, defences, bases, homes, levels, rho."""
+    """Places in the vector of terms: attacks, defences, bases, homes, levels and rho."""
 
     slots: np.ndarray  # by match: home attack, away defence, away attack, home defence, base, home
     company: Floats  # by team: its share of each level

@@ -65,7 +65,7 @@ def predict_softmax(weights: Floats, features: Floats) -> Floats:
 
 
 def _normalise(logits: Floats) -> tuple[Floats, Floats]:
-    """Probabilities from a row of logits a class, and the log of what each column was divided by."""
+    """Probabilities from a row of logits a class, and the log of each column's divisor."""
     top = logits.max(axis=0)
     powers = np.exp(logits - top)
     totals = powers.sum(axis=0)

@@ -24,7 +24,7 @@ class Uncertainty(NamedTuple):
 def bootstrap_ratio(week: Ints, top: Floats, bottom: Floats, seed: int) -> Uncertainty:
     """Of `sum(top) / sum(bottom)`. With too few weeks to tell, the interval is endless."""
     index = week - week.min()
-    tops, bottoms = np.bincount(index, top), np.bincount(index, bottom)
+    tops, bottoms = (np.bincount(index, each).astype(float) for each in (top, bottom))
     tops, bottoms = tops[bottoms > 0], bottoms[bottoms > 0]
     ratio = tops.sum() / bottoms.sum()
     residuals = tops - ratio * bottoms

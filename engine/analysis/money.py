@@ -11,10 +11,12 @@ from overround.analysis.bootstrap import bootstrap_ratio
 from overround.replay.replay import Replay
 from overround.timeline.clock import week_of
 
+_COLUMNS = ("placed_at", "odds", "stake", "profit", "edge", "market_edge", "closing_edge")
+
 
 def strategy_figures(replays: Sequence[Replay], seed: int) -> dict[str, Any]:
     """Totals are means over the repeats, and ratios are of all their settled bets together."""
-    settled = [each.bets.drop_nulls("profit") for each in replays]
+    settled = [each.bets.select(_COLUMNS).drop_nulls("profit") for each in replays]
     bets, repeats = pl.concat(settled), len(replays)
     stake, profit = bets["stake"], bets["profit"]
     staked, closed = (

@@ -32,7 +32,7 @@ def assemble(raw: Dataset, leagues: Sequence[str] = (), seasons: Sequence[int] =
 
     quotes, broken = (quotes, raw.defects) if raw.simulated else drop_broken(quotes, matches)
     defects = pl.concat([raw.defects, broken]).sort("file", "line", maintain_order=True)
-    return replace(raw, matches=matches, quotes=quotes, defects=defects)
+    return replace(raw, matches=matches.rechunk(), quotes=quotes.rechunk(), defects=defects)
 
 
 def _one_name_each(matches: pl.DataFrame) -> pl.DataFrame:

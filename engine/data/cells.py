@@ -36,7 +36,7 @@ def read_sheet(text: str, name: str) -> Sheet:
     columns = cells.get_columns()
     spare = [column for column in columns[max(named.values()) + 1 :] if column.count()]
     if len(spare) > _STRAY_CELLS:
-        overflowing = (sum(column.is_not_null() for column in spare) > _STRAY_CELLS).arg_true()  # type: ignore[attr-defined]
+        overflowing = np.flatnonzero(np.sum([c.is_not_null() for c in spare], 0) > _STRAY_CELLS)
         if len(overflowing):
             raise InputError(
                 f"{name}, line {overflowing[0] + 2}, has more columns than the header, as when "

@@ -40,8 +40,7 @@ class Forecasts:
 
     @property
     def made(self) -> Flags:
-        made: Flags = ~np.isnan(self.probabilities[:, :, 0]).any(axis=0)
-        return made
+        return np.asarray(~np.isnan(self.probabilities[:, :, 0]).any(axis=0))
 
 
 def forecast_all(
@@ -160,7 +159,7 @@ def _check(probabilities: Floats, world: World) -> None:
     for repeat, match in np.argwhere(~sound & ~declined)[:1].tolist():
         given = probabilities[repeat, match].round(6).tolist()
         raise InputError(
-            f"for {world.describe(match)} it gave {given}, which are not probabilities summing to 1."
+            f"for {world.describe(match)} it gave {given}, but probabilities must sum to 1."
         )
     if declined.all():
         raise InputError("it forecast none of the matches in the test period.")

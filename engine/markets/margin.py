@@ -29,7 +29,7 @@ def _bend(method: int, term: float, total: float, x: float) -> tuple[float, floa
         p = math.exp(term * (1.0 + x))
         return p, p * term
     if method == _ADDITIVE:
-        return (term - x, -1.0) if term > x else (0.0, 0.0)
+        return (0.0, 0.0) if term <= x else (term - x, -1.0)
     if method == _ODDS_RATIO:
         p = term / (1.0 + x * (1.0 - term))
         return p, -p * p * (1.0 - term) / term

@@ -54,7 +54,7 @@ def make_card(world: World, rows: Ints) -> Card:
     odds, bookmaker = np.zeros((len(rows), 3)), np.zeros((len(rows), 3), np.int16)
     for index, name in enumerate(board.bookmakers):
         quoted = board.prices(name, "1x2", timing, timings).at(keys)
-        bookmaker[quoted > odds] = index
+        np.putmask(bookmaker, quoted > odds, index)
         np.fmax(odds, quoted, out=odds)
     priced = np.flatnonzero(odds[:, 0])
     if not len(priced):

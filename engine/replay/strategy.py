@@ -57,9 +57,8 @@ def read_strategies(
     """One strategy, or with a list of models, one named `NAME-MODEL` for each."""
     where = f"strategies.{name}"
     rule: Rule = RULES.find(values.get("kind"), f"{where}.kind", folder)
-    table = validate(
-        create_model("Strategy", __base__=(Shared, rule.settings)), values, where, folder
-    )
+    keys: Any = create_model("Strategy", __base__=(Shared, rule.settings))
+    table: Shared = validate(keys, values, where, folder)
     own = {key: getattr(table, key) for key in rule.settings.model_fields}
     stake = dict(table.stake)
     stake_kind = stake.pop("kind", None)

@@ -1,6 +1,7 @@
 """The forecast and bet tables of a result."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -20,7 +21,7 @@ _FORECASTS = {
     **_MATCH,
     **dict.fromkeys(("p_home", "p_draw", "p_away"), pl.Float64),
 }
-_BETS = {
+_BETS: dict[str, Any] = {
     "strategy": pl.String,
     **dict.fromkeys(("placed_at", "settled_at"), pl.Datetime("us")),
     **_MATCH,

@@ -2,11 +2,9 @@
 
 import datetime as dt
 from collections.abc import Iterable, Sequence
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-import polars as pl
 
 from overround.arrays import Floats, Ints
 from overround.data.tables import AVERAGE, BEST, ODDS, Dataset
@@ -15,6 +13,7 @@ from overround.markets.catalogue import MARKETS
 from overround.markets.margin import remove_margin
 from overround.scenario.betting import Betting
 from overround.timeline.clock import Clock
+from overround.timeline.quote_index import QuoteIndex
 from overround.timeline.standing import Timing, standing
 
 _PINNACLE_STALE = int(dt.datetime(2025, 7, 23, tzinfo=dt.UTC).timestamp())
@@ -42,9 +41,8 @@ class Books(NamedTuple):
         if not len(self.key):
             return np.full((len(key), self.values.shape[1]), np.nan)
         place = np.minimum(np.searchsorted(self.key, key), len(self.key) - 1)
-        found = self.values.take(place, axis=0)
-        found[self.key[place] != key] = np.nan
-        return found
+        padded = np.vstack([self.values, np.full(self.values.shape[1], np.nan)])
+        return padded.take(np.where(self.key[place] == key, place, -1), axis=0)
 
 
 def book_key(match: Ints, line: Floats | float = 0.0) -> Ints:
@@ -61,19 +59,15 @@ def first_of(choices: Iterable[Books]) -> Books:
 
 class Board:
     def __init__(self, data: Dataset, clock: Clock, betting: Betting) -> None:
-        self._quotes, self._clock, self.betting = data.quotes, clock, betting
+        self._quotes, self._clock, self.betting = QuoteIndex(data.quotes), clock, betting
         self._fair: dict[tuple[str, Timing], Books] = {}
+        self.quoted = self._quotes.bookmakers
         named = [("bookmaker", name) for name in betting.bookmaker]
         if betting.reference != "auto":
             named.append(("reference", betting.reference))
         for key, name in named:
             if name not in self.quoted:
                 raise InputError(f"betting.{key}: {unknown('bookmaker', name, self.quoted)}")
-
-    @cached_property
-    def quoted(self) -> list[str]:
-        """Every bookmaker in the data."""
-        return sorted(self._quotes["bookmaker"].unique())
 
     @property
     def bookmakers(self) -> Sequence[str]:
@@ -86,13 +80,8 @@ class Board:
         self, bookmaker: str, market: str, timing: Timing, among: Sequence[str] | None = None
     ) -> Books:
         """One bookmaker's prices to back, drawn from the quotes whose timing is `among` these."""
-        wanted = (
-            (pl.col("bookmaker") == bookmaker)
-            & (pl.col("market") == market)
-            & pl.any_horizontal(pl.col("timing") == each for each in among or (timing, "timed"))
-            & (pl.col("side") == "back")
-        )
-        quotes = standing(self._quotes.filter(wanted), timing, self._clock)
+        quotes = self._quotes.find(bookmaker, market, among or (timing, "timed"), "back")
+        quotes = standing(quotes, timing, self._clock)
         odds = quotes.select(ODDS[: len(MARKETS[market].selections)]).to_numpy(order="c")
         books = Books(book_key(quotes["match"].to_numpy(), quotes["line"].to_numpy()), odds)
         return books if np.all(books.key[1:] > books.key[:-1]) else first_of([books])
@@ -120,6 +109,6 @@ class Board:
         live = self._clock.kickoff[sharp.match] < _PINNACLE_STALE
         others = self.bookmakers or [name for name in self.quoted if name not in (BEST, "pinnacle")]
         return [
-            Books(sharp.key[live], sharp.values[live]),
+            Books(sharp.key[live], sharp.values.compress(live, axis=0)),
             *(self.prices(name, market, timing) for name in dict.fromkeys([AVERAGE, *others])),
         ]

@@ -70,11 +70,11 @@ class Simulated(Source):
             members = random.permuted(members, axis=2)
             home, away = np.moveaxis(members[:, :, schedule], (3, 2), (0, 1))
             rates = np.empty((2, *home.shape))
-            for day, (hosts, guests) in enumerate(zip(home, away, strict=True)):
+            for turn, (hosts, guests) in enumerate(zip(home, away, strict=True)):
                 form = _PERSISTENCE * form + random.normal(0, _DRIFT, form.shape)
                 attack, defence = level + form
-                rates[0, day] = _HOME_ADVANTAGE + attack[hosts] - defence[guests]
-                rates[1, day] = attack[guests] - defence[hosts]
+                rates[0, turn] = _HOME_ADVANTAGE + attack[hosts] - defence[guests]
+                rates[1, turn] = attack[guests] - defence[hosts]
             day, country, tier, _ = np.indices(home.shape).reshape(4, -1)
             home, away, rates = (
                 home.ravel(),
@@ -127,7 +127,7 @@ def _kickoffs(year: int, day: Ints, random: np.random.Generator) -> np.ndarray:
     saturday = np.datetime64(first + dt.timedelta((5 - first.weekday()) % 7), "us")
     weeks = day * (1.0 if (day.max() + 1) * 7 <= _SEASON_DAYS else 0.5)
     hours = 24 * np.floor(7 * weeks) + random.choice(_KICKOFF_HOURS, len(day))
-    return saturday + (60 * hours).astype("timedelta64[m]")
+    return np.asarray(saturday + (60 * hours).astype("timedelta64[m]"))
 
 
 def _statistics(rates: Floats, random: np.random.Generator) -> dict[str, Floats]:

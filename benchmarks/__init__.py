@@ -1,0 +1,1 @@
+"""Times Overround beside its peers, and checks that both get the same answers."""

@@ -1,0 +1,53 @@
+"""Finds one bookmaker's quotes on one market among millions, without reading them all again."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import polars as pl
+
+from overround.arrays import Ints
+from overround.compiled import kernel
+from overround.data.tables import TIMINGS
+from overround.markets.catalogue import MARKETS, SIDES
+
+
+class QuoteIndex:
+    def __init__(self, quotes: pl.DataFrame) -> None:
+        keys = ("bookmaker", "market", "side", "timing")
+        bookmaker, market, side, timing = (quotes[key].to_physical().to_numpy() for key in keys)
+        self._shape = (int(bookmaker.max(initial=0)) + 1, len(MARKETS), len(SIDES), len(TIMINGS))
+        self._order, self._starts = _group(bookmaker, market, side, timing, self._shape)
+        bounds = self._starts[:: np.prod(self._shape[1:])]
+        names = quotes["bookmaker"].gather(self._order[bounds[:-1][np.diff(bounds) > 0]])
+        self._codes = dict(zip(names, names.to_physical(), strict=True))
+        self._quotes = quotes.drop(keys[:3])
+        self.bookmakers: list[str] = sorted(self._codes)
+
+    def find(self, bookmaker: str, market: str, timings: Sequence[str], side: str) -> pl.DataFrame:
+        """In order of match within each timing."""
+        found = [self._order[:0]]
+        for timing in timings if bookmaker in self._codes else ():
+            codes = (MARKETS[market].code, SIDES.index(side), TIMINGS.index(timing))
+            group = np.ravel_multi_index((self._codes[bookmaker], *codes), self._shape)
+            found.append(self._order[self._starts[group] : self._starts[group + 1]])
+        return self._quotes[pl.Series(np.concatenate(found))]
+
+
+@kernel
+def _group(
+    bookmaker: Ints, market: Ints, side: Ints, timing: Ints, shape: tuple[int, int, int, int]
+) -> tuple[np.ndarray, Ints]:
+    """A counting sort: the rows in order of group, and where each group starts."""
+    groups = np.empty(len(bookmaker), np.uint32)
+    starts = np.zeros(shape[0] * shape[1] * shape[2] * shape[3] + 2, np.int64)
+    for row in range(len(groups)):
+        group = (bookmaker[row] * shape[1] + market[row]) * shape[2] + side[row]
+        groups[row] = group * shape[3] + timing[row]
+        starts[groups[row] + 2] += 1
+    for group in range(1, len(starts)):
+        starts[group] += starts[group - 1]
+    order = np.empty(len(groups), np.uint32)
+    for row in range(len(groups)):
+        order[starts[groups[row] + 1]] = row
+        starts[groups[row] + 1] += 1
+    return order, starts[:-1]

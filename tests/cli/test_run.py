@@ -1,0 +1,55 @@
+import json
+import signal
+import subprocess
+import sys
+import time
+
+from support import cli, write
+
+
+def test_the_demo_says_that_it_is_simulated_and_fits_100_columns(tmp_path):
+    done = cli("run", "demo", cwd=tmp_path)
+    assert done.returncode == 0, done.stderr
+    assert "Simulated" in done.stdout
+    assert "…" not in done.stdout
+    assert max(map(len, done.stdout.splitlines())) <= 100
+    assert len(list(tmp_path.glob("runs/demo-*/summary.json"))) == 1
+
+
+def test_json_is_the_stored_summary_and_nothing_else(tmp_path):
+    done = cli("run", "demo", "--json", "--out", tmp_path, "--set", "name=Mine", "--set", "seed=2")
+    summary = json.loads(done.stdout)
+    assert summary == json.loads((tmp_path / "summary.json").read_bytes())
+    assert summary["name"] == "Mine"
+
+
+def test_a_mistake_exits_2_with_no_traceback(tmp_path):
+    done = cli("run", write(tmp_path / "bad.toml", "[data"), cwd=tmp_path)
+    assert (done.returncode, done.stdout) == (2, "")
+    assert done.stderr.startswith("Error: ")
+    assert "line 1" in done.stderr
+
+
+SLOW = """
+import pathlib, time, overround
+class Slow(overround.Model):
+    def forecast(self, past, fixtures, seed):
+        pathlib.Path("started").touch()
+        time.sleep(30)
+"""
+
+
+def test_ctrl_c_stops_a_refit_and_leaves_nothing_behind(tmp_path, cache):
+    kind = f"models={{slow={{kind='{write(tmp_path / 'slow.py', SLOW)}:Slow'}}}}"
+    command = [sys.executable, "-m", "overround", "run", "demo", "--set", kind]
+    with subprocess.Popen(
+        [*command, "--set", "strategies={}"],
+        cwd=tmp_path,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as process:
+        while process.poll() is None and not (tmp_path / "started").exists():
+            time.sleep(0.05)
+        process.send_signal(signal.SIGINT)
+        assert process.wait(10) == 130
+    assert not (tmp_path / "runs").exists()
+    assert not list(cache.rglob("*.npz"))

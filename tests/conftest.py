@@ -1,0 +1,41 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=20,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+REAL_DATA = os.environ.get("OVERROUND_DATA")
+
+
+@pytest.fixture(scope="session")
+def data():
+    if not REAL_DATA:
+        reason = "set OVERROUND_DATA to a folder of real data (see docs/data.md)"
+        (pytest.fail if os.environ.get("OVERROUND_NO_SKIPS") else pytest.skip)(reason)
+    return Path(REAL_DATA).absolute()
+
+
+@pytest.fixture(scope="session", autouse=True)
+def no_user_state(tmp_path_factory):
+    """No test reads the user's cache, and with an empty data folder none can download."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("OVERROUND_CACHE", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("OVERROUND_DATA", str(tmp_path_factory.mktemp("no-data")))
+        yield
+
+
+@pytest.fixture
+def cache(tmp_path, monkeypatch):
+    """An empty cache for this test alone."""
+    monkeypatch.setenv("OVERROUND_CACHE", str(tmp_path / "cache"))
+    return tmp_path / "cache"

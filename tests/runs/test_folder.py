@@ -1,0 +1,57 @@
+import polars as pl
+import pytest
+
+from overround import InputError, Result
+from support import match_file, run, small, write
+
+SCENARIO = small(
+    models={"m": {"kind": "softmax", "features": ["elo", {"kind": "form", "last": 5}]}},
+    strategies={"s": {"kind": "value", "model": "m", "stake": {"kind": "kelly"}}},
+)
+
+
+def contents(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir()}
+
+
+def test_a_folder_opens_whole_and_repeats_its_run(tmp_path):
+    result = run(SCENARIO, out=tmp_path / "run [1]")
+    stored = Result.load(tmp_path / "run [1]")
+    assert stored.summary == result.summary
+    assert stored.bets.equals(result.bets)
+    assert run(tmp_path / "run [1]").bets.equals(result.bets)
+
+
+def test_it_replaces_an_earlier_run_but_never_other_files(tmp_path):
+    out = tmp_path / "run"
+    run(SCENARIO, out=out, csv=True)
+    run(SCENARIO, out=out)
+    assert not list(out.glob("*.csv"))
+    write(out / "notes.txt", "mine")
+    before = contents(out)
+    with pytest.raises(InputError, match=r"notes\.txt"):
+        run(SCENARIO, out=out)
+    assert contents(out) == before
+
+
+def test_an_interrupted_write_leaves_the_earlier_run_whole(tmp_path, monkeypatch):
+    out = tmp_path / "run"
+    run(SCENARIO, out=out)
+    before = contents(out)
+
+    def interrupt(*_, **__):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(pl.DataFrame, "write_parquet", interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        run(SCENARIO | {"name": "other"}, out=out)
+    assert contents(out) == before
+    assert list(tmp_path.iterdir()) == [out]
+
+
+def test_names_stay_text_in_csv_files_and_the_terminal(tmp_path):
+    table = match_file(tmp_path, "E0,09/03/2024,,=1+1,B,0,1,2,3.5,4")
+    scenario = {"data": table, "strategies": {"[red]\x1b[2J": {"kind": "favourite"}}}
+    result = run(scenario, out=tmp_path / "run", csv=True)
+    assert pl.read_csv(tmp_path / "run/bets.csv")["home", "profit"].row(0) == ("'=1+1", -1)
+    assert "[red] [2J" in repr(result)

@@ -1,0 +1,87 @@
+"""Small invented data, and short ways to run the product on it."""
+
+import subprocess
+import sys
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+import overround
+from overround.data.load import load_data, read_source
+from overround.environment import environment
+from overround.runs.backtest import backtest
+from overround.runs.plan import make_plan
+from overround.scenario.betting import Betting
+from overround.scenario.scenario import load
+from overround.timeline.world import World
+
+HEADER = "Div,Date,Time,HomeTeam,AwayTeam,FTHG,FTAG,B365H,B365D,B365A"
+SMALL = {"source": "simulated", "teams": 8, "seasons": "2018/19..2021/22"}
+EPL = {"source": "football-data", "leagues": ["E0"], "seasons": "2015/16..2024/25"}
+
+
+def write(path, *lines):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text("\n".join(lines) + "\n", encoding="utf-8")
+    return path
+
+
+def match_file(folder, *rows, header=HEADER):
+    """The `[data]` table for a file of these rows."""
+    return {"source": "file", "path": str(write(folder / "matches.csv", header, *rows))}
+
+
+def read(table, data=None):
+    return load_data(read_source(table, Path.cwd()), environment(data), 0)
+
+
+def world_of(table, **betting):
+    return World(read(table), Betting(**betting))
+
+
+@cache
+def small_league():
+    return read(SMALL)
+
+
+def small(**tables):
+    """A scenario on the small simulated league."""
+    betting = {"bookmaker": "soft", **tables.pop("betting", {})}
+    return {"data": SMALL, "walk_forward": {"start": "2020-07-01"}, "betting": betting, **tables}
+
+
+def run(scenario, **options):
+    return overround.run(scenario, **{"cache": False, **options})
+
+
+def run_on(dataset, scenario):
+    return backtest(make_plan(*load(scenario)), dataset, environment(cache=False))
+
+
+def alter_future(dataset, time, seed=0):
+    """The same data, but for every result and closing price that is not known at `time`."""
+    random = np.random.default_rng(seed)
+    clock = World(dataset, Betting()).clock
+    later = clock.result_at > int(np.datetime64(time, "s").astype(int))
+    columns = [f"{side}_{name}" for name in dataset.statistics for side in ("home", "away")]
+    matches = dataset.matches.with_columns(
+        pl.when(pl.Series(later))
+        .then(pl.Series(random.integers(0, 9, len(later)).astype(float)))
+        .otherwise(name)
+        .alias(name)
+        for name in columns
+    )
+    unknown = pl.Series(later).gather(dataset.quotes["match"]) & (pl.col("timing") == "closing")
+    quotes = dataset.quotes.with_columns(
+        odds_1=pl.when(unknown).then("odds_2").otherwise("odds_1"),
+        odds_2=pl.when(unknown).then("odds_1").otherwise("odds_2"),
+    )
+    return replace(dataset, matches=matches, quotes=quotes)
+
+
+def cli(*arguments, cwd=None):
+    command = [sys.executable, "-m", "overround", *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, encoding="utf-8", cwd=cwd, check=False)
