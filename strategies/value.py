@@ -5,8 +5,17 @@ from overround.replay.contract import NO_BET, Offer, rule
 
 @rule
 def value(offer: Offer, min_edge: float = 0.0) -> float:
-    """Back the largest edge in each match and market, if it is above `min_edge`."""
+    """Take the largest edge in each match and market, if it is above `min_edge`."""
     return offer.edge if offer.edge > min_edge else NO_BET
 
 
-KINDS = {"value": replace(value, needs_model=True)}
+@rule
+def every_value(offer: Offer, min_edge: float = 0.0) -> bool:
+    """Take every offer whose edge is above `min_edge`."""
+    return offer.edge > min_edge
+
+
+KINDS = {
+    "value": replace(value, needs_model=True),
+    "every-value": replace(every_value, needs_model=True),
+}

@@ -4,7 +4,17 @@ import numpy as np
 
 from overround.arrays import Floats, Ints
 from overround.compiled import kernel, step
-from overround.markets.catalogue import BOTH_SCORE, DRAW, HANDICAP, HOME, OVER, TOTALS, YES
+from overround.markets.catalogue import (
+    BOTH_SCORE,
+    DOUBLE_CHANCE,
+    DRAW_NO_BET,
+    DRAW_OR_AWAY,
+    HANDICAP,
+    HOME,
+    OVER,
+    TOTALS,
+    YES,
+)
 
 
 @step
@@ -14,15 +24,20 @@ def settle(market: int, selection: int, line: float, home_goals: float, away_goa
     A handicap's `line` is the start given to `selection`.
     """
     lead = home_goals - away_goals if selection == HOME else away_goals - home_goals
+    result = 1 - int(np.sign(home_goals - away_goals))  # HOME, DRAW or AWAY
     if market == HANDICAP:
         cover = lead + line
+    elif market == DRAW_NO_BET:
+        cover = lead
+    elif market == DOUBLE_CHANCE:  # its selections leave out away, draw and home in turn
+        cover = -1.0 if result == DRAW_OR_AWAY - selection else 1.0
     elif market == TOTALS:
         excess = home_goals + away_goals - line
         cover = excess if selection == OVER else -excess
     elif market == BOTH_SCORE:
         cover = 1.0 if (home_goals > 0 and away_goals > 0) == (selection == YES) else -1.0
     else:
-        cover = 1.0 if (lead == 0 if selection == DRAW else lead > 0) else -1.0
+        cover = 1.0 if result == selection else -1.0
     # A quarter line is half a bet on each neighbouring line, so covering by 0.25 wins half.
     return max(-1.0, min(1.0, 2.0 * cover))
 

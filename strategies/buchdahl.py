@@ -1,0 +1,12 @@
+"""Joseph Buchdahl's "wisdom of the crowd" system, published on Football-Data.co.uk."""
+
+from overround.replay.contract import Offer, rule
+
+
+@rule
+def buchdahl(offer: Offer, min_edge: float = 0.0) -> bool:
+    """Take every price above the margin-free price of the sharp book, `betting.reference`."""
+    return offer.fair_edge > min_edge
+
+
+KINDS = {"buchdahl": buchdahl}
