@@ -5,13 +5,14 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from overround.arrays import Ints
+from overround.arrays import Flags, Ints
 from overround.errors import InputError
-from overround.scenario.spans import DAY, seconds
+from overround.scenario.spans import DAY, season_year, seconds
 from overround.scenario.walk_forward import WalkForward
 from overround.timeline.world import World
 
 _FIRST_MONDAY = 4 * DAY
+_LIMITS = ("split", "skip_rounds")
 
 
 class Fold(NamedTuple):
@@ -24,25 +25,47 @@ def period_rows(world: World, plan: WalkForward) -> Ints:
     """The matches that are forecast, bet on and scored."""
     dates = world.matches["date"]
     first, last = dates[0], dates[-1]
-    rows = np.flatnonzero(dates.is_between(plan.start or first, plan.end or last).to_numpy())
+    wanted = _past_first_rounds(world, plan.skip_rounds) & (dates <= (plan.end or last)).to_numpy()
+    if isinstance(plan.split, str):
+        wanted = _after_share(world, wanted & _in_season(world, plan.split), plan.season_share)
+    elif plan.split:
+        wanted = _after_share(world, wanted, plan.split)
+    rows = np.flatnonzero(wanted & (dates >= (plan.start or first)).to_numpy())
     if not len(rows):
+        limits = [f"{key} = {getattr(plan, key)}" for key in _LIMITS if getattr(plan, key)]
         raise InputError(
             f"walk_forward: no matches from {plan.start or 'the start'} to "
-            f"{plan.end or 'the end'}. The data runs from {first} to {last}."
+            f"{plan.end or 'the end'}{' with ' if limits else ''}{' and '.join(limits)}. "
+            f"The data runs from {first} to {last}."
         )
     return rows
 
 
 def make_folds(world: World, rows: Ints, plan: WalkForward) -> list[Fold]:
-    """A fold for each refit, cut off at its first decision."""
-    clock = world.clock
-    by_result = world.events.match[world.events.is_result]
-    known_at = clock.result_at[by_result]
+    """A fold for each refit, cut off at its first decision, in the order of the cut-offs."""
+    results = world.events.match[world.events.is_result]
+    results = results[_past_first_rounds(world, plan.skip_rounds)[results]]
+    if plan.training == "pooled":
+        return _slide(world, results, rows, plan)
+    league, own = world.ids.league, plan.training == "per-league"
+    if not own and not league.any():
+        raise InputError(
+            'walk_forward.training = "leave-one-league-out" needs two leagues or more in the data.'
+        )
+    folds = []
+    for each in np.unique(league[rows]):
+        teachers = results[(league[results] == each) == own]
+        folds += _slide(world, teachers, rows[league[rows] == each], plan)
+    return sorted(folds, key=lambda fold: fold.cutoff)
 
+
+def _slide(world: World, results: Ints, rows: Ints, plan: WalkForward) -> list[Fold]:
+    """Move the window over `results`, which are in the order that they became known."""
+    known_at = world.clock.result_at[results]
     period = _refit_periods(world, rows, plan.retrain)
     order = np.argsort(period, kind="stable")
     starts = np.unique(period[order], return_index=True)[1]
-    cutoffs = np.minimum.reduceat(clock.decided_at[rows[order]], starts)
+    cutoffs = np.minimum.reduceat(world.clock.decided_at[rows[order]], starts)
     stops = np.searchsorted(known_at, cutoffs, side="right")
     if plan.window == "all":
         firsts = np.zeros_like(stops)
@@ -52,7 +75,7 @@ def make_folds(world: World, rows: Ints, plan: WalkForward) -> list[Fold]:
         firsts = np.searchsorted(known_at, cutoffs - seconds(plan.window))
     tests = np.split(rows[order], starts[1:])
     return [
-        Fold(by_result[first:stop], cutoff, test)
+        Fold(results[first:stop], cutoff, test)
         for first, stop, cutoff, test in zip(firsts, stops, cutoffs.tolist(), tests, strict=True)
     ]
 
@@ -64,3 +87,32 @@ def _refit_periods(world: World, rows: Ints, retrain: str) -> Ints:
         return world.matches["season"].gather(rows).rank("dense").cast(pl.Int64).to_numpy()
     # Counted from a fixed Monday, so that `start` moves no later refit.
     return (world.clock.decided_at[rows] - _FIRST_MONDAY) // seconds(retrain)
+
+
+def _past_first_rounds(world: World, rounds: int) -> Flags:
+    """Whether the schedule gives both teams `rounds` earlier matches in that league's season."""
+    if not rounds:
+        return np.ones(len(world), bool)
+    ids = world.ids
+    entry = ids.season[:, None] * ids.teams + np.stack([ids.home, ids.away], axis=1)
+    earlier = pl.DataFrame({"entry": entry.ravel()}).select(pl.int_range(pl.len()).over("entry"))
+    return np.asarray(earlier.to_numpy().reshape(-1, 2).min(axis=1) >= rounds)
+
+
+def _in_season(world: World, season: str) -> Flags:
+    seasons = world.matches["season"]
+    names = sorted(seasons.unique())
+    same = [name for name in names if season_year(name) == season_year(season)]
+    if not same:
+        raise InputError(
+            f"walk_forward.split: the data has no season {season}. "
+            f"It runs from {names[0]} to {names[-1]}."
+        )
+    return seasons.is_in(same).to_numpy()
+
+
+def _after_share(world: World, wanted: Flags, share: float) -> Flags:
+    """Leave out the first `share` of the `wanted` matches. A day is never cut in two."""
+    day = world.clock.kickoff // DAY
+    days = day[wanted]
+    return wanted & (day >= days[int(share * len(days))]) if len(days) else wanted

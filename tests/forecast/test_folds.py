@@ -1,13 +1,14 @@
 import numpy as np
 import pytest
 
+from overround import InputError
 from overround.forecast.folds import make_folds, period_rows
 from overround.scenario.betting import Betting
 from overround.scenario.spans import DAY
 from overround.scenario.walk_forward import WalkForward
 from overround.timeline.clock import week_of
 from overround.timeline.world import World
-from support import small_league
+from support import match_file, run, small, small_league, world_of
 
 
 def folds_of(**plan):
@@ -37,3 +38,71 @@ def test_how_often_it_refits():
 def test_windows_by_count_and_expanding():
     assert {len(fold.train) for fold in folds_of(window="50 matches")[2]} == {50}
     assert {fold.train[0] for fold in folds_of(window="all")[2]} == {0}
+
+
+def protocol(world, **plan):
+    plan = WalkForward(**plan)
+    rows = period_rows(world, plan)
+    return rows, make_folds(world, rows, plan)
+
+
+@pytest.fixture(scope="module")
+def world():
+    """Two leagues of 8 teams, with 56 matches a season each."""
+    return World(small_league(), Betting())
+
+
+def test_a_split_by_share_fits_once_on_whole_days(world):
+    rows, [(train, cutoff, test)] = protocol(world, split=0.7)
+    dates = world.matches["date"]
+    assert test.tolist() == rows.tolist() == list(range(rows[0], len(world)))
+    assert len(rows) / len(world) == pytest.approx(0.3, abs=0.01)
+    assert dates[int(rows[0]) - 1] < dates[int(rows[0])]
+    assert sorted(train) == np.flatnonzero(world.clock.result_at <= cutoff).tolist()
+
+
+def test_a_held_out_season_and_a_part_of_it(world):
+    seasons = world.matches["season"].to_numpy()
+    rows, [whole] = protocol(world, split="2020/21")
+    assert set(seasons[rows]) == {"2020/21"}
+    assert (len(whole.train), len(rows)) == (224, 112)
+    rows, [part] = protocol(world, split="2020/21", season_share=0.5)
+    assert len(rows) == 56
+    assert 50 <= np.sum(seasons[part.train] == "2020/21") <= 56
+
+
+@pytest.mark.parametrize("training", ["per-league", "leave-one-league-out"])
+def test_training_by_league_sees_only_the_past(world, training):
+    rows, folds = protocol(world, start="2020-07-01", window="all", training=training)
+    league = world.ids.league
+    assert sorted(np.concatenate([fold.test for fold in folds])) == rows.tolist()
+    for train, cutoff, test in folds:
+        [tested] = set(league[test])
+        allowed = (league == tested) == (training == "per-league")
+        assert cutoff == world.clock.decided_at[test].min()
+        assert sorted(train) == np.flatnonzero(allowed & (world.clock.result_at <= cutoff)).tolist()
+
+
+def test_skipped_rounds_neither_train_nor_test(world):
+    rows, [fold] = protocol(world, split="2020/21", skip_rounds=4)
+    assert (len(fold.train), len(rows)) == (4 * 40, 2 * 40)
+
+
+@pytest.mark.parametrize(
+    ("plan", "message"),
+    [
+        ({"split": 70}, "such as 0.7"),
+        ({"split": "2030/31"}, "no season 2030/31"),
+        ({"split": 0.7, "season_share": 0.4}, "needs a held-out season"),
+        ({"split": 0.7, "skip_rounds": 14}, "no matches .* skip_rounds = 14"),
+    ],
+)
+def test_mistakes_in_a_protocol_are_named(plan, message):
+    with pytest.raises(InputError, match=message):
+        run(small(walk_forward=plan, models={"m": {"kind": "softmax"}}))
+
+
+def test_one_league_cannot_be_left_out(tmp_path):
+    world = world_of(match_file(tmp_path, "E0,02/03/2024,15:00,A,B,1,0"))
+    with pytest.raises(InputError, match="two leagues"):
+        protocol(world, training="leave-one-league-out")

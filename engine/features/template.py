@@ -1,0 +1,117 @@
+"""Feature templates: side × function × statistic × window (Mendes-Neves 2019, table 6.2)."""
+
+from typing import Annotated, Any, Literal
+
+import numpy as np
+import polars as pl
+from pydantic import BeforeValidator, Field
+
+from overround.features import windows
+from overround.features.contract import Columns, Feature, by_side, side_by_side
+from overround.scenario.settings import OneOrMore
+from overround.timeline.world import World
+
+Function = Literal["lags", "mean", "median", "std", "mode", "count", "streak"]
+_CODES = {
+    "mean": windows.MEAN,
+    "median": windows.MEDIAN,
+    "std": windows.STD,
+    "mode": windows.MODE,
+    "count": windows.COUNT,
+    "streak": windows.STREAK,
+}
+_LEADS = {"wins": 1, "draws": 0, "losses": -1}
+
+
+def _window(value: Any) -> Any:
+    if value == "season" or (type(value) is int and 1 <= value <= windows.LONGEST):
+        return value
+    raise ValueError(f'{value!r} is not a number of matches up to {windows.LONGEST}, or "season".')
+
+
+Last = OneOrMore[Annotated[int | Literal["season"], BeforeValidator(_window)]]
+
+
+class Template(Feature):
+    """Each function of each statistic, for and against, over each team's last matches."""
+
+    statistics: OneOrMore[str] = Field(("goals",), min_length=1)
+    functions: OneOrMore[Function] = Field(("mean",), min_length=1)
+    last: Last = Field((3, 5, 7, "season"), min_length=1)
+    lags: int = Field(7, ge=1, le=windows.LONGEST)  # how many, if "lags" is among the functions
+    difference: bool = False  # home minus away, or else both
+
+    def build(self, world: World) -> Columns:
+        names, series = _series(world, self.statistics)
+        summaries = self._summaries()
+        wanted = windows.Summaries(*np.array(list(summaries.values())).T.copy())
+        found = np.empty((len(world), 2, len(summaries), len(names)))
+        windows.summarise(world.events, world.ids, series, wanted, found)
+        labels = [f"{name}_{summary}" for summary in summaries for name in names]
+        return by_side(labels, found.reshape(len(world), 2, -1), self.difference)
+
+    def _summaries(self) -> dict[str, tuple[int, int]]:
+        lags = range(1, self.lags + 1) if "lags" in self.functions else ()
+        return {f"lag_{lag}": (windows.LAG, lag) for lag in lags} | {
+            f"{function}_{last}": (_CODES[function], windows.SEASON if last == "season" else last)
+            for last in self.last
+            for function in self.functions
+            if function != "lags"
+        }
+
+
+class XgLags(Template):
+    """The thesis's 28 inputs to its networks: xG for and against in each team's last 7 matches."""
+
+    statistics: OneOrMore[str] = Field(("xg",), min_length=1)
+    functions: OneOrMore[Function] = Field(("lags",), min_length=1)
+
+
+class FullSet(Template):
+    """The thesis's full set. Counts and streaks are of results, and the rest of `statistics`."""
+
+    statistics: OneOrMore[str] = Field(
+        (
+            *("goals", "half_time_goals", "shots", "shots_on_target", "corners"),
+            *("yellows", "reds", "xg", "non_shot_xg", "spi", "at_home"),
+        ),
+        min_length=1,
+    )
+    functions: OneOrMore[Function] = Field(
+        ("lags", "mean", "median", "count", "streak"), min_length=1
+    )
+
+    def build(self, world: World) -> Columns:
+        parts = []
+        for statistics, counted in ((self.statistics, False), (tuple(_LEADS), True)):
+            functions = [
+                name for name in self.functions if (name in ("count", "streak")) == counted
+            ]
+            if functions:
+                settings = dict(self) | {"statistics": statistics, "functions": functions}
+                parts.append(Template.model_validate(settings).build(world))
+        return side_by_side(parts, len(world))
+
+
+def _series(world: World, statistics: tuple[str, ...]) -> tuple[list[str], windows.Series]:
+    """Each statistic has a column for the home team, then one for the away team."""
+    columns = np.empty((2 * len(statistics), len(world)))
+    sources = {}
+    for place, name in enumerate(statistics):
+        home, away = 2 * place, 2 * place + 1
+        if name in _LEADS:
+            lead = np.sign(world.home_goals - world.away_goals)
+            columns[home], columns[away] = lead == _LEADS[name], -lead == _LEADS[name]
+            sources[name] = home, away
+        elif name == "at_home":
+            columns[home], columns[away] = 1.0, 0.0
+            sources[name] = home, away
+        else:
+            columns[home], columns[away] = world.statistic(name)
+            sources |= {f"{name}_for": (home, away), f"{name}_against": (away, home)}
+    season = world.matches["season"].cast(pl.Categorical).to_physical().cast(pl.Int64)
+    source = np.array(list(sources.values())).T.copy()
+    return list(sources), windows.Series(columns, source, season.to_numpy(writable=True))
+
+
+KINDS = {"template": Template, "xg-lags": XgLags, "full-set": FullSet}
