@@ -30,6 +30,20 @@ class Comparison(NamedTuple):
         return f"{self.work:<48}{self.baseline:<16}{times}{ratio:>8.1f}×{self.goal:>6g}×{short}"
 
 
+class Limit(NamedTuple):
+    """A figure with no baseline, and the most that it should be."""
+
+    work: str
+    ours: float
+    most: float
+    unit: str
+
+    def line(self, judge: bool) -> str:
+        over = "  over the limit" if judge and self.ours > self.most else ""
+        ours, most = f"{self.ours:.3g} {self.unit}", f"at most {self.most:g} {self.unit}"
+        return f"{self.work:<74}{ours:>10}{most:>16}{over}"
+
+
 @dataclass(frozen=True)
 class Bench:
     data: Path

@@ -1,6 +1,5 @@
 """Turns a `kind` into the object that it names."""
 
-import hashlib
 import pkgutil
 import sys
 import traceback
@@ -9,11 +8,10 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
-from types import ModuleType
 from typing import Any
 
 from overround.errors import InputError, unknown
-from overround.storage import read_text
+from overround.plugins.modules import load_file, load_module
 
 
 @dataclass(frozen=True)
@@ -68,16 +66,18 @@ def absolute_kind(kind: str, folder: Path) -> str:
 
 
 @contextmanager
-def blamed(culprit: str) -> Iterator[None]:
+def blamed(culprit: str | Callable[[], str]) -> Iterator[None]:
     """Report a plug-in's failure as a mistake in the input, at its own line of code."""
     try:
         yield
-    except InputError as error:
-        raise InputError(f"{culprit}: {error}") from error
     except Exception as error:
+        culprit = culprit() if callable(culprit) else culprit
+        if isinstance(error, InputError):
+            raise InputError(f"{culprit}: {error}") from error
         engine = (str(Path(__file__).parent.parent), sys.base_prefix, sys.prefix, "<")
         frames = traceback.extract_tb(error.__traceback__)
         own = [frame for frame in frames if not frame.filename.startswith(engine)]
+        own = [frame for frame in own if "site-packages" not in frame.filename]
         place = f"\n  {own[-1].filename}, line {own[-1].lineno}: {own[-1].line}" if own else ""
         raise InputError(f"{culprit} failed: {type(error).__name__}: {error}{place}") from error
 
@@ -85,25 +85,8 @@ def blamed(culprit: str) -> Iterator[None]:
 def _load(kind: str, where: str, folder: Path) -> Any:
     home, _, name = kind.rpartition(":")
     with blamed(f"{where}: loading {home}"):
-        module = _run_file(folder / home) if home.endswith(".py") else import_module(home)
+        module = load_file(folder / home) if home.endswith(".py") else load_module(home)
     if not hasattr(module, name):
         public = [each for each in vars(module) if not each.startswith("_")]
         raise InputError(f"{where}: in {home}, {unknown('name', name, public)}")
     return getattr(module, name)
-
-
-def _run_file(path: Path) -> ModuleType:
-    """A module from source, named after its text so that an edit is never missed."""
-    source = read_text(path)
-    name = f"overround_plugin_{hashlib.sha256(f'{path}{source}'.encode()).hexdigest()[:16]}"
-    if name not in sys.modules:
-        module = sys.modules[name] = ModuleType(name)
-        module.__file__ = str(path)
-        if str(path.parent) not in sys.path:
-            sys.path.append(str(path.parent))
-        try:
-            exec(compile(source, path, "exec"), vars(module))
-        except BaseException:
-            del sys.modules[name]
-            raise
-    return sys.modules[name]

@@ -1,6 +1,7 @@
 """The base of every table of settings, and the wording of its errors."""
 
-from collections.abc import Mapping
+import inspect
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
@@ -11,6 +12,7 @@ from pydantic import (
     ConfigDict,
     ValidationError,
     ValidationInfo,
+    create_model,
     model_validator,
 )
 
@@ -36,6 +38,19 @@ class Settings(BaseModel):
 
 
 Table = TypeVar("Table", bound=BaseModel)
+
+
+def settings_of(function: Callable[..., Any], given: int, base: type[Table]) -> type[Table]:
+    """A table whose keys are the parameters of `function` after the first `given`."""
+    fields: dict[str, Any] = {}
+    for each in list(inspect.signature(function, eval_str=True).parameters.values())[given:]:
+        required = each.default is each.empty
+        guessed = float if required else type(each.default)
+        kind = guessed if each.annotation is each.empty else each.annotation
+        fields[each.name] = (kind, ... if required else each.default)
+    about: dict[str, Any] = {"__module__": function.__module__, "__doc__": function.__doc__}
+    table: type[Table] = create_model(function.__name__, __base__=base, **about, **fields)
+    return table
 
 
 def validate(table: type[Table], values: Any, where: str, folder: Path) -> Table:

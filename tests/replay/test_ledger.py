@@ -1,7 +1,6 @@
 import polars as pl
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from support import match_file, run, run_on, small, small_league, write
 

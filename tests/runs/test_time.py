@@ -7,8 +7,7 @@ from functools import cache
 
 import polars as pl
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 from support import HEADER, alter_future, match_file, run, run_on, small, small_league
 

@@ -1,0 +1,91 @@
+"""A user's own feature: a function of one team's earlier matches."""
+
+from collections.abc import Callable, Mapping
+from typing import Any, ClassVar
+
+import numpy as np
+from pydantic import Field
+
+from overround.arrays import Ints, Records
+from overround.errors import InputError
+from overround.features.contract import Columns, Feature, by_side
+from overround.plugins.lookup import blamed
+from overround.scenario.settings import settings_of
+from overround.scenario.spans import DAY
+from overround.timeline.world import World
+
+# A team's known matches, oldest first: `days_ago`, `at_home`, `points`, and for each statistic
+# `NAME_for` and `NAME_against`.
+History = np.recarray[Any, Any]
+
+
+class TeamFeature(Feature):
+    function: ClassVar[Callable[..., Any]]
+
+    history: int = Field(50, ge=1, le=1000)  # the most matches that the function is shown
+    difference: bool = False
+
+    def build(self, world: World) -> Columns:
+        function, ids = type(self).function, world.ids
+        own = {key: value for key, value in self if key not in TeamFeature.model_fields}
+        table, keys = _team_matches(world)
+        teams = np.stack([ids.home, ids.away], axis=1)
+        stops = np.searchsorted(keys, _key(teams, world.clock.decided_at[:, None]), side="right")
+        starts = np.maximum(np.searchsorted(keys, teams << _TIME_BITS), stops - self.history)
+        days = world.clock.kickoff / DAY
+
+        found: dict[str, np.ndarray] = {}
+        match = 0
+        with blamed(lambda: f"the feature {function.__name__}, for {world.describe(match)},"):
+            for match, side in np.argwhere(stops > starts).tolist():
+                past = table[starts[match, side] : stops[match, side]].copy()
+                past["days_ago"] += days[match]
+                given = function(past.view(np.recarray), **own)
+                named = given if isinstance(given, Mapping) else {function.__name__: given}
+                for name, value in named.items():
+                    if name not in found:
+                        found[name] = np.full(teams.shape, np.nan)
+                    found[name][match, side] = value
+        if not found:
+            raise InputError(f"no team has an earlier match to give {function.__name__}.")
+        values = np.stack(list(found.values()), axis=2)
+        return by_side(list(found), np.where(np.isinf(values), np.nan, values), self.difference)
+
+
+def feature(function: Callable[..., Any]) -> type[TeamFeature]:
+    """Make a feature of `function(past: History, *settings)`, which gives a number.
+
+    A dict of numbers gives several. It is called for each side that has an earlier match.
+    """
+    table = settings_of(function, 1, TeamFeature)
+    table.function = function
+    return table
+
+
+_TIME_BITS = 36  # a team and a time in one sortable number
+
+
+def _key(team: Ints, time: Ints) -> Ints:
+    return (team << _TIME_BITS) + time + (1 << _TIME_BITS - 1)
+
+
+def _team_matches(world: World) -> tuple[Records, Ints]:
+    """A row for each side of each played match, in order of team and then of result."""
+    clock, ids, lead = world.clock, world.ids, world.home_goals - world.away_goals
+    points = [np.where(lead == 0, 1.0, 3.0 * won) for won in (lead > 0, lead < 0)]
+    columns = {
+        "days_ago": np.tile(-clock.kickoff / DAY, 2),
+        "at_home": np.repeat([True, False], len(world)),
+        "points": np.concatenate(points),
+    }
+    for name in world.data.statistics:
+        home, away = world.statistic(name)
+        columns[f"{name}_for"] = np.concatenate([home, away])
+        columns[f"{name}_against"] = np.concatenate([away, home])
+    keys = _key(np.concatenate([ids.home, ids.away]), np.tile(clock.result_at, 2))
+    played = np.flatnonzero(np.tile(world.played, 2))
+    order = played[np.argsort(keys[played], kind="stable")]
+    table = np.empty(len(order), [(name, values.dtype) for name, values in columns.items()])
+    for name, values in columns.items():
+        table[name] = values[order]
+    return table, keys[order]

@@ -1,0 +1,48 @@
+import pytest
+
+from overround import InputError
+from overround.plugins.lookup import Family
+from support import write
+
+NUMBERS = Family("number", "overround.models", lambda found: type(found) is int, "a number")
+
+
+def plugin(folder, value):
+    write(folder / "local_helpers.py", f"VALUE = {value}")
+    write(folder / "mine.py", "from local_helpers import VALUE")
+    return NUMBERS.find("mine.py:VALUE", "kind", folder)
+
+
+def test_an_edit_to_an_imported_file_is_seen_in_the_same_process(tmp_path):
+    assert [plugin(tmp_path, value) for value in (1, 2)] == [1, 2]
+
+
+def test_each_folder_imports_its_own_helpers(tmp_path):
+    assert [plugin(tmp_path / name, len(name)) for name in ("a", "bb", "a")] == [1, 2, 1]
+
+
+def test_an_import_path_and_an_entry_point(tmp_path, monkeypatch):
+    write(tmp_path / "shop_of_rules.py", "SEVEN = 7")
+    write(tmp_path / "shop-1.dist-info/METADATA", "Name: shop", "Version: 1")
+    entry = ("[overround.models]", "seven = shop_of_rules:SEVEN")
+    write(tmp_path / "shop-1.dist-info/entry_points.txt", *entry)
+    monkeypatch.syspath_prepend(tmp_path)
+    assert NUMBERS.find("seven", "kind", tmp_path) == 7
+    assert NUMBERS.find("shop_of_rules:SEVEN", "kind", tmp_path) == 7
+    write(tmp_path / "shop_of_rules.py", "SEVEN = 8")
+    assert NUMBERS.find("shop_of_rules:SEVEN", "kind", tmp_path) == 8
+
+
+@pytest.mark.parametrize(
+    ("source", "message"),
+    [
+        ("VALUE = (", r"SyntaxError.*mine\.py, line 1"),
+        ("VALUE = 1 / 0", r"mine\.py, line 1: VALUE = 1 / 0"),
+        ("VALUES = 1", "Did you mean 'VALUES'"),
+        ("VALUE = 'one'", "is not a number"),
+    ],
+)
+def test_a_broken_file_is_explained(tmp_path, source, message):
+    write(tmp_path / "mine.py", source)
+    with pytest.raises(InputError, match=message):
+        NUMBERS.find("mine.py:VALUE", "kind", tmp_path)
