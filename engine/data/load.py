@@ -25,6 +25,8 @@ def read_source(values: Mapping[str, Any], folder: Path) -> Source:
 
 def load_data(source: Source, environment: Environment, seed: int) -> Dataset:
     data = source.load(environment, seed)
+    for join in source.join:
+        data = join.apply(data, environment)
     if data.defects.height:
         counts = sorted(data.defects["what"].value_counts().rows())
         parts = ", ".join(f"{count:,} {what}{'s' * (count > 1)}" for what, count in counts)

@@ -2,13 +2,16 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Annotated, Any, Literal
 
 import polars as pl
+from pydantic import BeforeValidator, PlainSerializer, ValidationInfo
 
 from overround.environment import Environment
+from overround.errors import InputError
 from overround.markets.catalogue import MARKETS, SIDES
-from overround.scenario.settings import Settings
+from overround.plugins.lookup import Family
+from overround.scenario.settings import OneOrMore, Settings, folder_of, validate
 
 # Matches hold these, and any statistic as a pair of Float64 columns `home_NAME` and `away_NAME`.
 # Teams of one `country` are one pool, in which a name is one club. `tier` 0 is the top division.
@@ -76,6 +79,7 @@ class Dataset:
     known: Mapping[str, Known] = field(default_factory=dict)
     hashes: Mapping[str, str] = field(default_factory=dict)
     simulated: bool = False
+    joined: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # each join's columns
 
     @property
     def statistics(self) -> list[str]:
@@ -90,8 +94,43 @@ class Dataset:
         ]
 
 
+class Join(Settings):
+    """The settings of a `[[data.join]]`. `aliases` give our name for a team by the other table's."""
+
+    source: str = ""
+    aliases: dict[str, str] = {}  # noqa: RUF012
+
+    def apply(self, data: Dataset, environment: Environment) -> Dataset:
+        raise NotImplementedError
+
+
+JOINS = Family(
+    "source",
+    "overround.data.joins",
+    lambda found: isinstance(found, type) and issubclass(found, Join),
+    "a table to join",
+)
+
+
+def _read_join(value: Any, info: ValidationInfo) -> Join:
+    if isinstance(value, Join):
+        return value
+    values = value if isinstance(value, Mapping) else {"source": value}
+    try:
+        kind: type[Join] = JOINS.find(values.get("source"), "source", folder_of(info))
+        return validate(kind, values, values["source"], folder_of(info))
+    except InputError as error:
+        raise ValueError(str(error)) from None
+
+
+def _write_join(join: Join) -> dict[str, Any]:
+    return join.model_dump(mode="json", exclude_none=True)
+
+
 class Source(Settings):
     """The settings of `[data]`, and how to read what they name."""
+
+    join: OneOrMore[Annotated[Join, BeforeValidator(_read_join), PlainSerializer(_write_join)]] = ()
 
     def load(self, environment: Environment, seed: int) -> Dataset:
         raise NotImplementedError

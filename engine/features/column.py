@@ -1,4 +1,9 @@
-"""A column of the data as a feature, if it is known in time."""
+"""Columns of the data as features, if they are known in time."""
+
+from fnmatch import fnmatchcase
+
+import numpy as np
+import polars as pl
 
 from overround.errors import InputError, unknown
 from overround.features.contract import FEATURES, Columns, Feature
@@ -6,26 +11,45 @@ from overround.timeline.world import World
 
 
 class Column(Feature):
-    """A numeric column of the data that is known before the match."""
+    """A numeric column that is known before the match, or all that fit a pattern like "*_spi"."""
 
     name: str
 
     def build(self, world: World) -> Columns:
-        known = world.data.known.get(self.name)
-        if self.name not in world.matches.columns:
-            raise InputError(unknown("feature", self.name, [*FEATURES.kinds(), *world.data.known]))
-        if known is None:
-            raise InputError(
-                f"the column {self.name!r} is only known after its match, so as a feature it would "
-                'be look-ahead. The "form" feature averages a statistic over earlier matches.'
-            )
-        if known == "kickoff" and not world.at_kickoff:
-            raise InputError(
-                f"the column {self.name!r} is only known at kick-off, so deciding sooner would be "
-                'look-ahead. Set betting.prices = "closing", or only score forecasts with '
-                'betting.decide = "kickoff".'
-            )
-        return Columns((self.name,), world.column(self.name)[:, None])
+        fitting = find_columns(world, self.name)
+        names = [name for name in fitting if world.matches[name].dtype != pl.String]
+        if not names:
+            raise InputError(f"the column {fitting[0]!r} holds text, not numbers.")
+        for name in names:
+            check_known(world, name)
+        return Columns(tuple(names), np.column_stack([world.column(name) for name in names]))
+
+
+def find_columns(world: World, pattern: str) -> list[str]:
+    """The column of this name, else all that fit it as a pattern, whatever their case."""
+    columns = world.matches.columns
+    if pattern in columns:
+        return [pattern]
+    found = [name for name in columns if fnmatchcase(name.casefold(), pattern.casefold())]
+    if not found:
+        raise InputError(unknown("feature", pattern, [*FEATURES.kinds(), *world.data.known]))
+    return found
+
+
+def check_known(world: World, name: str) -> None:
+    """Refuse a column that its own match's decision could not have seen."""
+    known = world.data.known.get(name)
+    if known is None:
+        raise InputError(
+            f"the column {name!r} is only known after its match, so as a feature it would "
+            'be look-ahead. The "form" feature averages a statistic over earlier matches.'
+        )
+    if known == "kickoff" and not world.at_kickoff:
+        raise InputError(
+            f"the column {name!r} is only known at kick-off, so deciding sooner would be "
+            'look-ahead. Set betting.prices = "closing", or only score forecasts with '
+            'betting.decide = "kickoff".'
+        )
 
 
 KINDS = {"column": Column}

@@ -1,0 +1,1 @@
+"""Tables that add to a source's matches: `[[data.join]]`."""

@@ -1,0 +1,76 @@
+"""`source = "fivethirtyeight"`: its expected goals, Soccer Power Index and published forecasts."""
+
+from pathlib import Path
+
+import polars as pl
+
+from overround.data.enrich import add_per_match
+from overround.data.tables import Dataset, Join, Known
+from overround.environment import Environment
+from overround.errors import InputError
+from overround.scenario.settings import UserPath
+from overround.storage import digest, read_bytes
+
+CREDIT = "Downloading FiveThirtyEight's club soccer predictions (CC BY 4.0) from a web archive."
+FORECAST = ("spi_p_home", "spi_p_draw", "spi_p_away")
+
+_SIDES = (("home", 1), ("away", 2))
+_AFTER = {"goals": "score", "xg": "xg", "non_shot_xg": "nsxg", "adjusted_goals": "adj_score"}
+_AHEAD = {"spi": "spi", "projected_goals": "proj_score", "importance": "importance"}
+_NUMBERS = {
+    f"{side}_{name}": f"{header}{number}"
+    for name, header in (_AFTER | _AHEAD).items()
+    for side, number in _SIDES
+} | dict(zip(FORECAST, ("prob1", "probtie", "prob2"), strict=True))
+_KNOWN: dict[str, Known] = dict.fromkeys(
+    [*(f"{side}_{name}" for name in _AHEAD for side, _ in _SIDES), *FORECAST], "kickoff"
+)
+
+
+class FiveThirtyEight(Join):
+    """xG, non-shot xG, SPI and forecasts for about 35 leagues, from 2016 to June 2023."""
+
+    path: UserPath | None = None
+    url: str = (
+        "https://web.archive.org/web/20250306125411id_/"
+        "https://projects.fivethirtyeight.com/soccer-api/club/spi_matches.csv"
+    )
+
+    def apply(self, data: Dataset, environment: Environment) -> Dataset:
+        path = self.path or self._locate(environment)
+        content = read_bytes(path)
+        rows = _read(content, path)
+        hashes = {str(path): digest(content)}
+        return add_per_match(data, "FiveThirtyEight", rows, _KNOWN, self.aliases, hashes)
+
+    def _locate(self, environment: Environment) -> Path:
+        path = (environment.data or environment.cache) / "fivethirtyeight" / "spi_matches.csv"
+        if environment.data is None and not path.exists():
+            from overround.data.download import Downloader
+
+            Downloader(CREDIT, environment).fetch(self.url, path, lambda got: _read(got, "it"))
+        return path
+
+
+def _read(content: bytes, name: object) -> pl.DataFrame:
+    from overround.data.cells import parse_date, read_sheet
+    from overround.storage import decode
+
+    sheet = read_sheet(decode(content, name), str(name))
+    for header in ("date", "league", "season", "team1", "team2", *_NUMBERS.values()):
+        if header not in sheet.cells.columns:
+            raise InputError(
+                f"{name} is not FiveThirtyEight's spi_matches.csv: no {header} column."
+            )
+    return sheet.cells.select(
+        sheet.lines,
+        parse_date(pl.col("date")),
+        file=pl.lit(str(name)),
+        part=pl.concat_str("league", "season"),
+        home="team1",
+        away="team2",
+        **{new: pl.col(old).cast(pl.Float64, strict=False) for new, old in _NUMBERS.items()},
+    ).filter(~pl.col("part").str.contains("Women|NWSL|UEFA"))
+
+
+KINDS = {"fivethirtyeight": FiveThirtyEight}
