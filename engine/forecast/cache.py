@@ -22,11 +22,12 @@ def cache_path(folder: Path, job: Job, refits: Sequence[Refit]) -> Path | None:
     named = [value for _, value in model if isinstance(value, Path) and value.is_file()]
     settings = (type(model).__qualname__, model.model_dump_json(), [p.read_bytes() for p in named])
     plan = [(r.repeat, r.seed, r.fold.cutoff, len(r.fold.train), len(r.fold.test)) for r in refits]
-    described = (code, settings, job.keep_grids, inputs.features.names, plan)
+    described = (code, settings, job.keep_grids, inputs.features.names, list(inputs.bases), plan)
     digest = hashlib.sha256(repr(described).encode())
     for array in (
         *(inputs.ids, inputs.kickoff, inputs.features.values, inputs.goals, inputs.target),
         *inputs.statistics.values(),
+        *(array for base in inputs.bases.values() for array in base if array is not None),
         *(rows for r in refits if r.repeat == 0 for rows in (r.fold.train, r.fold.test)),
     ):
         digest.update(np.ascontiguousarray(array).ravel().data)

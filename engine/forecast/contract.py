@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import ClassVar, Literal
+from typing import ClassVar, Literal, NamedTuple
 
 from overround.arrays import Floats, Ints
 from overround.environment import Note
@@ -10,6 +10,22 @@ from overround.features.contract import Columns, Features, build_features
 from overround.scenario.settings import Settings
 from overround.scenario.spans import Retrain, Window
 from overround.timeline.world import World
+
+
+@dataclass(frozen=True, slots=True)
+class Forecast:
+    """Either `probabilities` of the model's market, or score `grids`. NaN declines a match."""
+
+    probabilities: Floats | None = None
+    grids: Floats | None = None
+    importance: Mapping[str, float] = field(default_factory=dict)  # of the features that it used
+
+
+class Base(NamedTuple):
+    """Another model's forecasts, each made at its own match's decision. NaN where it made none."""
+
+    probabilities: Floats
+    grids: Floats | None  # of fixtures alone, where that model gives them and they are needed
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,6 +40,7 @@ class Fixtures:
     days: Floats  # from the refit to kick-off, so negative in the past
     features: Floats
     feature_names: tuple[str, ...]
+    bases: Mapping[str, Base] = field(default_factory=dict, kw_only=True)
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,15 +54,6 @@ class Past(Fixtures):
     statistics: Mapping[str, Floats]  # those that the model asks for, with a column a side
 
 
-@dataclass(frozen=True, slots=True)
-class Forecast:
-    """Either `probabilities` of the model's market, or score `grids`. NaN declines a match."""
-
-    probabilities: Floats | None = None
-    grids: Floats | None = None
-    importance: Mapping[str, float] = field(default_factory=dict)  # of the features that it used
-
-
 Target = Literal["1x2", "closing", "totals", "btts"]
 
 
@@ -53,6 +61,7 @@ class Model(Settings):
     """Settings, and a way to forecast from them. It keeps no state: each refit starts afresh."""
 
     learns: ClassVar[bool] = True
+    reads_grids: ClassVar[bool] = False  # it needs its bases' grids, whatever the markets
     libraries: ClassVar[tuple[str, ...]] = ()  # imported before the refits start
 
     window: Window | None = None
@@ -71,6 +80,11 @@ class Model(Settings):
 
     @property
     def past_statistics(self) -> tuple[str, ...]:
+        return ()
+
+    @property
+    def bases(self) -> tuple[str, ...]:
+        """The models whose forecasts it reads: names in the scenario, or else kinds."""
         return ()
 
     def inputs(self, world: World, note: Note) -> Columns:

@@ -1,9 +1,11 @@
-"""From a `[models.NAME]` table to a model."""
+"""From a `[models.NAME]` table to a model, and the order in which models run."""
 
 from collections.abc import Mapping
+from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 from typing import Any
 
+from overround.errors import InputError, unknown
 from overround.forecast.contract import Model
 from overround.plugins.lookup import Family, absolute_kind
 from overround.scenario.settings import validate
@@ -24,3 +26,25 @@ def read_model(values: Mapping[str, Any], where: str, folder: Path) -> Model:
         kind = MODELS.find("classifier", where, folder)
         settings["estimator"] = absolute_kind(name, folder)
     return validate(kind, settings, where, folder)
+
+
+def in_order(models: Mapping[str, Model]) -> dict[str, Model]:
+    """Each model after those that it reads. A base that no table names is a kind, as it comes."""
+    every, waiting = dict(models), list(models)
+    while waiting:
+        name = waiting.pop()
+        for base in every[name].bases:
+            if base in every:
+                continue
+            if base not in MODELS.kinds():
+                raise InputError(
+                    f"models.{name}: {unknown('model', base, [*models, *MODELS.kinds()])}"
+                )
+            every[base] = read_model({"kind": base}, f"models.{name}: {base}", Path.cwd())
+            waiting.append(base)
+    try:
+        order = TopologicalSorter({name: model.bases for name, model in every.items()})
+        return {name: every[name] for name in order.static_order()}
+    except CycleError as error:
+        circle = " reads ".join(reversed(error.args[1]))
+        raise InputError(f"models cannot read each other in a circle: {circle}.") from None

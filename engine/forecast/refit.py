@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from importlib import import_module
 from typing import NamedTuple
 
@@ -11,7 +11,7 @@ import numpy as np
 from overround.arrays import Floats, Ints
 from overround.errors import InputError
 from overround.features.contract import Columns
-from overround.forecast.contract import Fixtures, Forecast, Model, Past
+from overround.forecast.contract import Base, Fixtures, Forecast, Model, Past
 from overround.forecast.folds import Fold
 from overround.markets.grid import GOALS, result_probabilities
 from overround.plugins.lookup import blamed
@@ -29,15 +29,27 @@ class Inputs:
     outcome: Ints
     target: Floats
     statistics: Mapping[str, Floats]
+    bases: Mapping[str, Base] = field(default_factory=dict)  # by repeat, then match
 
-    def fixtures(self, rows: Ints, cutoff: int) -> Fixtures:
-        return Fixtures(*self._before(rows, cutoff))
+    def fixtures(self, rows: Ints, cutoff: int, repeat: int = 0) -> Fixtures:
+        return Fixtures(*self._before(rows, cutoff), bases=self._bases(rows, repeat, grids=True))
 
-    def past(self, rows: Ints, cutoff: int) -> Past:
+    def past(self, rows: Ints, cutoff: int, repeat: int = 0) -> Past:
         home_goals, away_goals = self.goals.take(rows, axis=1)
         statistics = {name: values.take(rows, axis=0) for name, values in self.statistics.items()}
         results = (self.outcome.take(rows), self.target.take(rows, axis=0), statistics)
-        return Past(*self._before(rows, cutoff), home_goals, away_goals, *results)
+        bases = self._bases(rows, repeat, grids=False)
+        return Past(*self._before(rows, cutoff), home_goals, away_goals, *results, bases=bases)
+
+    def _bases(self, rows: Ints, repeat: int, grids: bool) -> dict[str, Base]:
+        def pick(repeats: Floats) -> Floats:
+            chosen: Floats = repeats[repeat % len(repeats)].take(rows, axis=0)
+            return chosen
+
+        return {
+            name: Base(pick(chances), pick(scores) if grids and scores is not None else None)
+            for name, (chances, scores) in self.bases.items()
+        }
 
     def _before(
         self, rows: Ints, cutoff: int
@@ -79,9 +91,8 @@ def run_refits(job: Job, refits: Sequence[Refit]) -> list[Fitted]:
 def _run(job: Job, refit: Refit) -> Fitted:
     (train, cutoff, test), inputs, began = refit.fold, job.inputs, time.perf_counter()
     with blamed(f"the refit of {np.datetime64(cutoff // DAY, 'D')}"):
-        given = job.model.forecast(
-            inputs.past(train, cutoff), inputs.fixtures(test, cutoff), refit.seed
-        )
+        past = inputs.past(train, cutoff, refit.repeat)
+        given = job.model.forecast(past, inputs.fixtures(test, cutoff, refit.repeat), refit.seed)
         forecast = given if isinstance(given, Forecast) else Forecast(given)
         probabilities, grids = forecast.probabilities, forecast.grids
         if grids is not None:

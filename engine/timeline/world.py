@@ -1,5 +1,6 @@
 """A dataset laid out in time: the arrays that features, forecasts and the replay work on."""
 
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -27,11 +28,18 @@ class Ids(NamedTuple):
 
 
 class World:
-    """Holds the future too, so it is for the engine and its built-in parts alone."""
+    """Holds the future too, so it is for the engine and its built-in parts alone.
 
-    def __init__(self, data: Dataset, betting: Betting) -> None:
-        self.data, self.matches = data, data.matches
+    Given `now`, it has no later result, and every match yet to kick off is decided then.
+    """
+
+    def __init__(self, data: Dataset, betting: Betting, now: int | None = None) -> None:
         self.clock = read_clock(data.matches, betting.decision)
+        if now is not None:
+            data = _without_results(data, self.clock.result_at > now)
+            decided_at = np.where(self.clock.kickoff >= now, now, self.clock.decided_at)
+            self.clock = self.clock._replace(decided_at=decided_at)
+        self.data, self.matches = data, data.matches
         self.board = Board(data, self.clock, betting)
         self.at_kickoff = betting.decision == "kickoff"
         self.home_goals, self.away_goals = self.column("home_goals"), self.column("away_goals")
@@ -78,6 +86,12 @@ class World:
             away=teams[1::2].copy(),
             teams=int(teams.max()) + 1,
         )
+
+
+def _without_results(data: Dataset, unknown: Flags) -> Dataset:
+    columns = {f"{side}_{name}" for name in data.statistics for side in ("home", "away")}
+    kept = pl.when(pl.Series(~unknown)).then(pl.col(columns - data.known.keys())).name.keep()
+    return replace(data, matches=data.matches.with_columns(kept))
 
 
 def _numbered(keys: Ints) -> Ints:
