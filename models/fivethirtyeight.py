@@ -5,7 +5,7 @@ import numpy as np
 from overround.data.joins.fivethirtyeight import FORECAST
 from overround.environment import Note
 from overround.errors import InputError
-from overround.features.column import check_known
+from overround.features.column import require_known
 from overround.features.contract import Columns
 from overround.models.market import Given
 from overround.timeline.world import World
@@ -17,7 +17,7 @@ class Published(Given):
     def inputs(self, world: World, note: Note) -> Columns:
         if FORECAST[0] not in world.matches.columns:
             raise InputError('add a [[data.join]] table with source = "fivethirtyeight".')
-        check_known(world, FORECAST[0])
+        require_known(world, FORECAST[0])
         values = np.column_stack([world.column(name) for name in FORECAST])
         return Columns(FORECAST, values / values.sum(axis=1, keepdims=True))
 

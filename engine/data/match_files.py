@@ -40,6 +40,16 @@ def read_match_files(
         content = read_bytes(file.path)
         hashes[str(file.path)] = hashlib.sha256(content).hexdigest()
         parsed.append(_parse(read_sheet(decode(content, file.path), str(file.path)), file))
+    return _combine(parsed, hashes, leagues, seasons)
+
+
+def read_sheets(sheets: Sequence[Sheet], leagues: Sequence[str], seasons: Sequence[int]) -> Dataset:
+    return _combine([_parse(s, MatchFile(Path())) for s in sheets], {}, leagues, seasons)
+
+
+def _combine(
+    parsed: list[_Parsed], hashes: dict[str, str], leagues: Sequence[str], seasons: Sequence[int]
+) -> Dataset:
     rows = pl.concat([each.rows for each in parsed], how="diagonal", rechunk=True)
     matches, bad_rows = _type_rows(rows.with_row_index("match"))
     bad_cells = pl.DataFrame(

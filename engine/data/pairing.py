@@ -23,7 +23,7 @@ _PAIR = ("team", "team_ours")
 
 
 class _Schedule:
-    """Each match twice, once for each team. Teams are numbered, and one name in two pools is two."""
+    """Each match twice, once for each team. One name in two countries is two teams."""
 
     def __init__(self, matches: pl.DataFrame, first_day: int, weeks: int) -> None:
         pool = pl.col("country") if "country" in matches.columns else pl.lit("")
@@ -157,7 +157,7 @@ def _both_sides(met: pl.DataFrame) -> pl.DataFrame:
 
 
 def _nearest(met: pl.DataFrame) -> pl.DataFrame:
-    """A row stays with its nearest match if there is just one, and a match with its nearest rows."""
+    """A row keeps its nearest match if there is just one, and a match its nearest rows."""
     gap = pl.col("gap")
     nearest = met.filter(gap == gap.min().over("row"), gap == gap.min().over("row_ours"))
     return nearest.filter(pl.col("row_ours").n_unique().over("row") == 1)

@@ -33,6 +33,7 @@ MATCHES = pl.Schema(
     }
 )
 
+SIDE_NAMES = ("home", "away")
 TIMINGS = ("early", "closing", "timed")
 ODDS = ("odds_1", "odds_2", "odds_3")
 
@@ -80,22 +81,25 @@ class Dataset:
     hashes: Mapping[str, str] = field(default_factory=dict)
     simulated: bool = False
     joined: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # each join's columns
+    # Facts by team and date. `matches` has them as of the match day, until a decision is sooner.
+    dated: tuple[pl.DataFrame, ...] = ()
 
     @property
     def statistics(self) -> list[str]:
         """The names that have a value for both sides in some match."""
+        columns = set(self.matches.columns)
         names = (name.removeprefix("home_") for name in self.matches.columns)
         return [
             name
             for name in dict.fromkeys(names)
-            if {f"home_{name}", f"away_{name}"} <= set(self.matches.columns)
+            if {f"home_{name}", f"away_{name}"} <= columns
             and self.matches[f"home_{name}"].dtype.is_numeric()
             and self.matches[f"home_{name}"].count()
         ]
 
 
 class Join(Settings):
-    """The settings of a `[[data.join]]`. `aliases` give our name for a team by the other table's."""
+    """A `[[data.join]]`. `aliases` map the joined table's name for a team to the data's."""
 
     source: str = ""
     aliases: dict[str, str] = {}  # noqa: RUF012

@@ -21,7 +21,7 @@ class Column(Feature):
         if not names:
             raise InputError(f"the column {fitting[0]!r} holds text, not numbers.")
         for name in names:
-            check_known(world, name)
+            require_known(world, name)
         return Columns(tuple(names), np.column_stack([world.column(name) for name in names]))
 
 
@@ -36,7 +36,7 @@ def find_columns(world: World, pattern: str) -> list[str]:
     return found
 
 
-def check_known(world: World, name: str) -> None:
+def require_known(world: World, name: str) -> None:
     """Refuse a column that its own match's decision could not have seen."""
     known = world.data.known.get(name)
     if known is None:

@@ -9,6 +9,8 @@ import numpy as np
 import polars as pl
 
 from overround.arrays import Flags, Ints
+from overround.data.dated import fill_dated
+from overround.data.tables import Dataset
 from overround.scenario.spans import DAY, HOUR, seconds
 
 _NOON = 12 * HOUR
@@ -43,6 +45,11 @@ def read_clock(matches: pl.DataFrame, decide: str) -> Clock:
     fixed = {"early": early_at, "kickoff": kickoff}
     decided_at = fixed[decide] if decide in fixed else kickoff - seconds(decide)
     return Clock(kickoff, early_at, decided_at, result_at)
+
+
+def as_decided(data: Dataset, clock: Clock) -> Dataset:
+    """The data with its dated facts as they stood before the day of each match's decision."""
+    return fill_dated(data, as_datetimes(clock.decided_at).dt.date()) if data.dated else data
 
 
 def order_events(clock: Clock, played: Flags) -> Events:

@@ -1,0 +1,184 @@
+"""`source = "european-soccer"`: Hugo Mathien's European Soccer Database, from Kaggle."""
+
+import datetime as dt
+import re
+import sqlite3
+from collections.abc import Callable
+from contextlib import closing
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import polars as pl
+
+from overround.data.cells import Sheet, read_sheet, team_key
+from overround.data.dated import add_dated, as_of
+from overround.data.match_files import read_sheets
+from overround.data.tables import SIDE_NAMES, Dataset, Source
+from overround.environment import Environment
+from overround.errors import InputError
+from overround.scenario.settings import OneOrMore, UserPath
+from overround.scenario.spans import Seasons
+from overround.storage import file_digest, read_text
+
+_CODES = {
+    "Belgium": "B1",
+    "England": "E0",
+    "France": "F1",
+    "Germany": "D1",
+    "Italy": "I1",
+    "Netherlands": "N1",
+    "Poland": "POL",
+    "Portugal": "P1",
+    "Scotland": "SC0",
+    "Spain": "SP1",
+    "Switzerland": "SWZ",
+}
+_PLACES = range(1, 12)
+_COPIED = dt.date(2007, 2, 22)  # the ratings with this date are copies of later ones
+_PRICES = r"^[A-Z0-9]+[HDA]$"
+
+Query = Callable[[str], pl.DataFrame]
+
+
+class EuropeanSoccer(Source):
+    """Eleven leagues from 2008 to 2016, with odds, line-ups, and team and player attributes."""
+
+    path: UserPath | None = None
+    leagues: OneOrMore[str] = ()
+    seasons: Seasons | None = None
+
+    def load(self, environment: Environment, seed: int) -> Dataset:
+        root = environment.data or environment.cache
+        path = self.path or root / "european-soccer" / "database.sqlite"
+        if not path.is_file():
+            raise InputError(
+                f"there is no {path}. Download database.sqlite from Kaggle (hugomathien/soccer), "
+                "which needs an account, and save it there or name it in data.path."
+            )
+        try:
+            address = f"{path.absolute().as_uri()}?mode=ro&immutable=1"
+            with closing(sqlite3.connect(address, uri=True)) as database:
+                return self._read(partial(_query, database), path)
+        except sqlite3.Error as error:
+            raise InputError(f"{path} is not the European Soccer Database: {error}.") from None
+
+    def _read(self, query: Query, path: Path) -> Dataset:
+        teams = _team_names(query)
+        headers = query("SELECT name FROM pragma_table_info('Match')")["name"]
+        wanted = headers.filter(headers.str.contains(rf"{_PRICES}|_player_Y?\d+$"))
+        rows = query(
+            "SELECT m.id, c.name AS country, season, date, match_api_id, home_team_api_id, "
+            "away_team_api_id, home_team_goal, away_team_goal"
+            + "".join(f", {header}" for header in wanted)
+            + " FROM Match m JOIN Country c ON c.id = m.country_id"
+        )
+        cells = rows.select(
+            _PRICES,
+            Div=pl.col("country").replace(_CODES),
+            Season="season",
+            Date=pl.col("date").str.head(10),
+            HomeTeam=pl.col("home_team_api_id").replace_strict(teams, default=None),
+            AwayTeam=pl.col("away_team_api_id").replace_strict(teams, default=None),
+            FTHG="home_team_goal",
+            FTAG="away_team_goal",
+        ).cast(pl.String)
+        lines = rows["id"].cast(pl.UInt32).alias("line")
+        leagues = [_CODES.get(name.title(), name.upper()) for name in self.leagues]
+        data = read_sheets([Sheet(str(path), cells, lines)], leagues, self.seasons or ())
+        rows = data.matches.select("line").join(
+            rows.with_columns(lines), on="line", maintain_order="left"
+        )
+        listed = path.with_name("formations.csv")
+        line_ups = _formations(rows, listed).hstack(_players(query, rows, data.matches["date"]))
+        data = replace(
+            data,
+            matches=data.matches.hstack(line_ups),
+            known=dict.fromkeys(line_ups.columns, "kickoff"),
+            hashes={str(each): file_digest(each) for each in (path, listed) if each.is_file()},
+        )
+        attributes = _attributes(query("SELECT * FROM Team_Attributes"), "team_api_id", "team_")
+        names = pl.col("key").replace_strict(teams, default=None, return_dtype=pl.String)
+        return add_dated(data, attributes.with_columns(team_key(names)), "team attributes")
+
+
+def _query(database: sqlite3.Connection, sql: str) -> pl.DataFrame:
+    cursor = database.execute(sql)
+    names = [column[0] for column in cursor.description]
+    return pl.DataFrame(cursor.fetchall(), names, orient="row", infer_schema_length=None)
+
+
+def _team_names(query: Query) -> dict[int, str]:
+    """A few clubs share a long name, and are told apart by their short ones."""
+    teams = query("SELECT team_api_id, team_long_name AS name, team_short_name AS short FROM Team")
+    shared = pl.col("name").is_duplicated()
+    name = pl.when(shared).then(pl.format("{} ({})", "name", "short")).otherwise("name")
+    return dict(teams.select("team_api_id", name).rows())
+
+
+def _attributes(table: pl.DataFrame, key: str, prefix: str) -> pl.DataFrame:
+    values = table.drop("id", "date", r"^.*_api_id$")
+    return table.select(
+        pl.col("date").cast(pl.String).str.head(10).str.to_date("%Y-%m-%d", strict=False),
+        *(
+            column.cast(pl.String if column.dtype == pl.String else pl.Float64).alias(
+                prefix + re.sub("(?=[A-Z])", "_", column.name).lower()
+            )
+            for column in values
+        ),
+        key=pl.col(key).cast(pl.Int64),
+    ).filter(pl.any_horizontal(pl.exclude("date", "key").is_not_null()), pl.col("date") != _COPIED)
+
+
+def _formations(rows: pl.DataFrame, listed: Path) -> pl.DataFrame:
+    """Such as "4-2-3-1": how many outfield players stand at each depth, from the back."""
+
+    def from_depths(side: str) -> pl.Expr:
+        depths = pl.concat_list(pl.col(f"{side}_player_Y{n}").cast(pl.Int64) for n in _PLACES)
+        depths = depths.list.drop_nulls().list.sort()
+        counts = depths.list.slice(1).list.eval(pl.element().unique_counts().cast(pl.String))
+        whole = (depths.list.len() == len(_PLACES)) & (depths.list.last() > 1)
+        return pl.when(whole).then(counts.list.join("-")).alias(f"{side}_formation")
+
+    found = rows.select(map(from_depths, SIDE_NAMES))
+    if not listed.is_file():
+        return found
+    # Exports of the database that lack the coordinates come with this list.
+    cells = read_sheet(read_text(listed), str(listed)).cells
+    ids = rows["match_api_id"].cast(pl.String)
+    return found.select(
+        pl.col(f"{side}_formation").fill_null(
+            ids.replace_strict(cells["match_api_id"], cells[f"{side}_formation_by_Y"], default=None)
+            .str.extract_all(r"\d")
+            .list.join("-")
+        )
+        for side in SIDE_NAMES
+    )
+
+
+def _players(query: Query, rows: pl.DataFrame, days: pl.Series) -> list[pl.Series]:
+    """Each starter's attributes as they stood before the match day, and each side's means."""
+    starters = [rows[f"{s}_player_{n}"].cast(pl.Int64) for s in SIDE_NAMES for n in _PLACES]
+    ids = pl.concat(starters).drop_nulls().unique()
+    where = f"WHERE player_api_id IN ({', '.join(map(str, ids))})"
+    table = query(f"SELECT * FROM Player_Attributes {where} ORDER BY id")
+    if table.is_empty():
+        return []
+    table = _attributes(table, "player_api_id", "")
+    columns = pl.DataFrame(
+        column.alias(f"{starter.name}_{column.name}")
+        for starter in starters
+        for column in as_of(table, starter, days)
+    )
+    means = (
+        pl.mean_horizontal(f"{side}_player_{n}_{name}" for n in _PLACES).alias(
+            f"{side}_line_up_{name}"
+        )
+        for name, dtype in table.schema.items()
+        if dtype == pl.Float64
+        for side in SIDE_NAMES
+    )
+    return columns.with_columns(means).get_columns()
+
+
+KINDS = {"european-soccer": EuropeanSoccer}
