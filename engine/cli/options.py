@@ -20,6 +20,9 @@ Set = Annotated[
     list[str] | None, Option("--set", metavar="KEY=VALUE", help="Change a key of the scenario.")
 ]
 Jobs = Annotated[int | None, Option("--jobs", metavar="N", help="Cores to use; else all.")]
+Cluster = Annotated[
+    str | None, Option("--cluster", metavar="ADDRESS", help="Send the work to this Dask scheduler.")
+]
 NoCache = Annotated[bool, Option("--no-cache", help="Neither read nor keep cached forecasts.")]
 Csv = Annotated[bool, Option("--csv", help="Write the tables as CSV too.")]
 Json = Annotated[bool, Option("--json", help="Print only the summary, as JSON.")]

@@ -30,10 +30,15 @@ def code_digest(objects: Iterable[Any]) -> str | None:
 @cache
 def installation() -> str:
     """A digest of Overround's source, and of the versions of Python and all installed packages."""
-    digest = hashlib.sha256(sys.version.encode())
-    for package in ("overround", "overround.models"):
+    installed = {path.name for folder in sys.path for path in Path(folder).glob("*.dist-info")}
+    described = (source_digest(), sys.version, sorted(installed))
+    return hashlib.sha256(repr(described).encode()).hexdigest()
+
+
+@cache
+def source_digest() -> str:
+    digest = hashlib.sha256()
+    for package in ("overround", "overround.models", "overround.strategies"):
         for path in sorted(Path(import_module(package).__path__[0]).rglob("*.py")):
             digest.update(path.read_bytes())
-    installed = {path.name for folder in sys.path for path in Path(folder).glob("*.dist-info")}
-    digest.update(repr(sorted(installed)).encode())
     return digest.hexdigest()

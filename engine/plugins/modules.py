@@ -12,6 +12,8 @@ from types import ModuleType
 
 from overround.storage import read_text
 
+COPIES: dict[Path, Path] = {}  # on a cluster's worker, its copy of each of the user's files
+
 _LOCK = threading.RLock()
 _LOADED: dict[Path, bytes] = {}  # each of the users' files, as it was when last imported
 _FOLDERS: list[str] = []  # those that were put on the import path for a plug-in file
@@ -19,11 +21,12 @@ _FOLDERS: list[str] = []  # those that were put on the import path for a plug-in
 
 def load_file(path: Path) -> ModuleType:
     """Run a file as a module. It may import the modules beside it."""
+    original, path = path, COPIES.get(path, path)
     source = read_text(path)
     with _LOCK:
         _search_beside(path)
         sources = _refresh(path)
-        digest = hashlib.sha256(repr((path, sorted(sources.values()))).encode()).hexdigest()
+        digest = hashlib.sha256(repr((original, sorted(sources.values()))).encode()).hexdigest()
         name = f"overround_plugin_{digest[:16]}"
         if name not in sys.modules:
             module = sys.modules[name] = ModuleType(name)
