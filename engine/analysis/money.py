@@ -1,63 +1,102 @@
-"""The figures of one strategy."""
+"""The figures of a run's strategies."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from statistics import fmean, stdev
 from typing import Any
 
-import numpy as np
 import polars as pl
 
-from overround.analysis.bootstrap import bootstrap_ratio
+from overround.analysis.luck import Record, bets_to_confirm, roi_uncertainty, standing
+from overround.analysis.risk import risk_figures
+from overround.analysis.verdict import holm, strategy_verdict
 from overround.replay.replay import Replay
 from overround.timeline.clock import week_of
 
-_COLUMNS = ("placed_at", "odds", "stake", "profit", "edge", "market_edge", "closing_edge")
+_COLUMNS = ("placed_at", "match", "net_odds", "stake", "profit")
+_EDGES = ("edge", "market_edge", "closing_edge")
+_LUCK = ("roi_interval", "p_value", "bets_to_confirm", "luck", "risk")
+
+
+def judge_strategies(
+    replays: Mapping[str, Sequence[Replay]], seed: int
+) -> dict[str, dict[str, Any]]:
+    """Each strategy's figures, and a verdict that allows for there being several."""
+    found = {name: strategy_figures(each, seed) for name, each in replays.items()}
+    adjusted = holm({name: each["p_value"] for name, each in found.items() if each["staked"]})
+    for name, figures in found.items():
+        figures["p_value_adjusted"] = adjusted.get(name)
+        figures["verdict"] = strategy_verdict(figures, len(adjusted))
+    return found
 
 
 def strategy_figures(replays: Sequence[Replay], seed: int) -> dict[str, Any]:
     """Totals are means over the repeats, and ratios are of all their settled bets together."""
-    settled = [each.bets.select(_COLUMNS).drop_nulls("profit") for each in replays]
+    settled = [
+        _columns(each.bets).select(*_COLUMNS, *_EDGES).drop_nulls("profit") for each in replays
+    ]
     bets, repeats = pl.concat(settled), len(replays)
     stake, profit = bets["stake"], bets["profit"]
-    staked, closed = (
-        float(stake.sum()),
-        float(stake.filter(bets["closing_edge"].is_not_null()).sum()),
-    )
+    staked = float(stake.sum())
+    expected = {edge: float((stake * bets[edge]).sum()) for edge in _EDGES}
+    covered = {edge: float(stake.filter(bets[edge].is_not_null()).sum()) for edge in _EDGES}
 
-    def expected(edge: str) -> float | None:
-        return (
-            float((stake * bets[edge]).sum()) / repeats
-            if bets[edge].count() or not staked
-            else None
-        )
+    def expects(edge: str) -> float | None:
+        return expected[edge] / repeats if covered[edge] or not staked else None
 
-    figures = {
+    figures: dict[str, Any] = {
         "bets": bets.height if repeats == 1 else bets.height / repeats,
         "hit_rate": _ratio((profit > 0).sum(), bets.height),
         "staked": staked / repeats,
         "profit": float(profit.sum()) / repeats,
         "roi": _ratio(profit.sum(), staked),
-        "expected_profit": expected("edge"),
-        "market_expected_profit": expected("market_edge"),
-        "market_coverage": _ratio(stake.filter(bets["market_edge"].is_not_null()).sum(), staked),
-        "clv": _ratio((stake * bets["closing_edge"]).sum(), closed),
-        "clv_coverage": _ratio(closed, staked),
+        "expected_profit": expects("edge"),
+        "market_expected_profit": expects("market_edge"),
+        "market_coverage": _ratio(covered["market_edge"], staked),
+        "clv": _ratio(expected["closing_edge"], covered["closing_edge"]),
+        "clv_coverage": _ratio(covered["closing_edge"], staked),
         "final_bankroll": fmean(each.played.final_bankroll for each in replays),
         "max_drawdown": fmean(each.played.max_drawdown for each in replays),
-        "roi_interval": None,
-        "p_value": None,
         "repeats": repeats,
+        **dict.fromkeys(_LUCK),
     }
     if staked:
-        week = week_of(bets["placed_at"].to_physical().to_numpy() // 10**6)
-        luck = bootstrap_ratio(week, profit.to_numpy(), stake.to_numpy(), seed)
-        possible = np.clip(luck[:2], -1.0, bets["odds"].to_numpy().max() - 1.0)
-        figures |= {"roi_interval": possible.tolist(), "p_value": luck.p_value}
+        bankroll = figures["final_bankroll"] - figures["profit"]
+        market_roi = _ratio(expected["market_edge"], covered["market_edge"])
+        figures |= _luck(settled, bankroll, market_roi, seed)
     if repeats > 1:
         profits = [float(each["profit"].sum()) for each in settled]
         rois = [_ratio(each["profit"].sum(), each["stake"].sum()) or 0.0 for each in settled]
         figures |= {"profit_spread": stdev(profits), "roi_spread": stdev(rois)}
     return figures
+
+
+def _columns(bets: pl.DataFrame) -> pl.DataFrame:
+    if "net_odds" in bets.columns:
+        return bets
+    return bets.with_columns(net_odds="odds", match=pl.struct("date", "home").rle_id())
+
+
+def _luck(
+    settled: Sequence[pl.DataFrame], bankroll: float, market_roi: float | None, seed: int
+) -> dict[str, Any]:
+    bets, repeats, each_repeat = pl.concat(settled), len(settled), []
+    placed_at, match, odds, stake, profit = (bets[n].to_physical().to_numpy() for n in _COLUMNS)
+    # The repeats are one record at a share of each stake: those on one match count as dependent.
+    week, share, first = week_of(placed_at // 10**6), stake / repeats, 0
+    record = Record(week, match, share, share * odds, profit / repeats)
+    for each in settled:
+        each_repeat.append(record[first : (first := first + each.height)])
+    low, high, p_value = roi_uncertainty(record, seed)
+    return {
+        "roi_interval": [low, high],
+        "p_value": p_value,
+        "bets_to_confirm": bets_to_confirm(record, bets.height / repeats),
+        "luck": {
+            name: standing(record, bets[edge].to_numpy(), seed)
+            for name, edge in (("model", "edge"), ("market", "market_edge"))
+        },
+        "risk": risk_figures(each_repeat, bankroll / repeats, market_roi, seed),
+    }
 
 
 def _ratio(top: Any, bottom: Any) -> float | None:
