@@ -42,15 +42,24 @@ def environment(
     jobs: int | None = None,
     cache: bool = True,
     observer: Observer | None = None,
+    cluster: str | None = None,
 ) -> Environment:
     data = data or os.environ.get("OVERROUND_DATA")
-    if jobs is not None and jobs < 1:
-        raise InputError(f"jobs must be 1 or more, not {jobs}.")
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     return Environment(
         data=Path(data).expanduser() if data else None,
         cache=Path(os.environ.get("OVERROUND_CACHE") or user_cache_path("overround")),
         reuse=cache,
-        workers=Threads(jobs or cores or 1),
+        workers=_workers(jobs, cluster),
         observer=observer or Observer(),
     )
+
+
+def _workers(jobs: int | None, cluster: str | None) -> Workers:
+    if jobs is not None and jobs < 1:
+        raise InputError(f"jobs must be 1 or more, not {jobs}.")
+    if cluster is not None:
+        from overround.cluster.client import Cluster
+
+        return Cluster(cluster)
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return Threads(jobs or cores or 1)

@@ -1,0 +1,1 @@
+"""Runs the work of `Workers` on Dask distributed, with no shared disk."""

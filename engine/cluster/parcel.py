@@ -1,0 +1,97 @@
+"""Packs work for another machine, with the source of the user's own modules."""
+
+import io
+import sys
+import uuid
+from collections.abc import Iterable, Mapping
+from functools import cache
+from importlib.metadata import PackageNotFoundError, version
+from pathlib import Path
+from types import FunctionType
+from typing import Any, NamedTuple
+
+import cloudpickle
+
+from overround.plugins.fingerprint import source_digest
+from overround.plugins.modules import load_file, own_sources
+
+PLUGIN_PREFIX = "overround_plugin_"
+_LIBRARIES = (
+    *("numpy", "numba", "scipy", "scikit-learn", "lightgbm"),
+    *("xgboost", "xgboost-cpu", "tensorflow", "tensorflow-cpu"),
+)
+
+
+class Code(NamedTuple):
+    """Paths are text, since the two machines may spell them differently."""
+
+    files: Mapping[str, bytes]
+    roots: tuple[str, ...]  # the folders that they are imported from
+
+
+class Parcel(NamedTuple):
+    name: str
+    versions: Mapping[str, str]
+    code: Code
+    content: bytes  # can be unpickled once `code` is in place
+
+
+def pack(shared: object, tasks: Iterable[object]) -> tuple[Parcel, list[bytes]]:
+    parcel = Parcel(uuid.uuid4().hex, versions(), _users_code(), _dumps(shared))
+    return parcel, [_dumps(task) for task in tasks]
+
+
+@cache
+def versions() -> dict[str, str]:
+    """Of the code that decides a result."""
+    found = {"Python": "{}.{}".format(*sys.version_info), "Overround": source_digest()[:12]}
+    for library in _LIBRARIES:
+        try:
+            found[library.removesuffix("-cpu")] = version(library)
+        except PackageNotFoundError:
+            continue
+    return found
+
+
+def _users_code() -> Code:
+    """The loaded modules that are not installed, and those that they may import later."""
+    files: dict[Path, bytes] = {}
+    for name, module in list(sys.modules.items()):
+        file = getattr(module, "__dict__", {}).get("__file__")
+        if name.partition(".")[0] not in ("overround", "__main__") and _is_users(file):
+            files |= {} if Path(str(file)) in files else own_sources(Path(str(file)))
+    own = {str(path): source for path, source in files.items() if _is_users(str(path))}
+    roots = (Path(root).absolute() for root in sys.path)
+    return Code(own, tuple(str(root) for root in roots if any(root in p.parents for p in files)))
+
+
+def _is_users(file: object) -> bool:
+    if not isinstance(file, str) or not file.endswith(".py"):
+        return False
+    installed = "site-packages" in file or "dist-packages" in file
+    return not installed and not file.startswith(str(Path(io.__file__).parent))
+
+
+class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+    def reducer_override(self, value: Any) -> Any:
+        """What a module defines goes by name, so that each worker compiles it once."""
+        function = getattr(value, "__dict__", {}).get("function")  # of a rule or a staking plan
+        named = value if isinstance(value, type | FunctionType) else function
+        if isinstance(named, type | FunctionType):
+            module, name = sys.modules.get(named.__module__), named.__qualname__
+            if module and vars(module).get(name) is value:
+                if module.__name__.startswith(PLUGIN_PREFIX):
+                    return _from_file, (module.__file__, name)
+                if named is function and module.__name__ != "__main__":
+                    return getattr, (module, name)
+        return super().reducer_override(value)
+
+
+def _from_file(path: str, name: str) -> Any:
+    return getattr(load_file(Path(path)), name)
+
+
+def _dumps(value: object) -> bytes:
+    buffer = io.BytesIO()
+    _Pickler(buffer).dump(value)
+    return buffer.getvalue()

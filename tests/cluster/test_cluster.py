@@ -1,0 +1,150 @@
+"""A real scheduler and two workers, none of which can read the user's files."""
+
+import os
+import socket
+import subprocess
+import sys
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import pytest
+
+from overround import InputError
+from overround.cluster import client, parcel
+from overround.environment import Observer, environment
+from overround.runs.backtest import backtest
+from overround.runs.plan import make_plan
+from overround.scenario.scenario import load
+from support import small, small_league, write
+
+PLUGINS = """
+import numpy as np
+from sklearn.naive_bayes import GaussianNB
+from overround import History, Model, feature
+
+@feature
+def recent(past: History) -> float:
+    return float(past.points[-1])
+
+class Bayes(GaussianNB):
+    pass
+
+class Noisy(Model):
+    fails: bool = False
+
+    def forecast(self, past, fixtures, seed):
+        from own_tools.priors import EXTRA  # not imported until it runs
+
+        assert not self.fails
+        counts = np.bincount(past.outcome, minlength=3) + EXTRA
+        return np.tile(np.random.default_rng(seed).dirichlet(counts), (len(fixtures.home), 1))
+"""
+
+
+@dataclass
+class Nodes:
+    hidden: Path
+    home: Path
+    processes: list = field(default_factory=list)
+
+    def start(self, *scheduler):
+        command = [sys.executable, Path(__file__).with_name("node.py"), self.hidden, *scheduler]
+        variables = os.environ | {"TMPDIR": str(self.home)}
+        options = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL, "text": True}
+        self.processes.append(subprocess.Popen(command, cwd=self.home, env=variables, **options))
+        address = self.processes[-1].stdout.readline().strip()
+        assert address.startswith("tcp://127.0.0.1:")
+        return address
+
+
+@pytest.fixture(scope="module")
+def nodes(tmp_path_factory):
+    started = Nodes(tmp_path_factory.mktemp("user"), tmp_path_factory.mktemp("elsewhere"))
+    yield started
+    for process in started.processes:
+        with process:
+            process.kill()
+
+
+@pytest.fixture(scope="module")
+def address(nodes):
+    found = nodes.start()
+    nodes.start(found)
+    nodes.start(found)
+    return found
+
+
+def plan_of(folder, extra=1, **settings):
+    write(folder / "own_tools" / "priors.py", f"EXTRA = {extra}")
+    plugins = write(folder / "plugins.py", PLUGINS)
+    models = {
+        "noisy": {"kind": f"{plugins}:Noisy", **settings},
+        "bayes": {"kind": f"{plugins}:Bayes", "features": ["elo", f"{plugins}:recent"]},
+        "tuned": {"kind": "softmax"},
+    }
+    models = {name: model | {"retrain": "8w"} for name, model in models.items()}
+    strategies = {"value": {"kind": "value", "model": list(models)}}
+    return make_plan(*load(small(models=models, strategies=strategies, repeats=2)))
+
+
+def run_at(plan, cluster=None, observer=None):
+    place = environment(jobs=1, cache=False, observer=observer, cluster=cluster)
+    result = backtest(plan, small_league(), place)
+    return result.forecasts.rows(), result.bets.rows()
+
+
+def test_a_cluster_gives_the_local_result_and_sees_an_edit(nodes, address):
+    results = []
+    for extra in (1, 500):
+        plan = plan_of(nodes.hidden, extra)
+        results.append(run_at(plan, address))
+        assert results[-1] == run_at(plan)
+    assert results[0] != results[1]
+
+
+def test_a_failure_on_a_worker_names_the_users_own_file_and_line(nodes, address):
+    with pytest.raises(InputError) as error:
+        run_at(plan_of(nodes.hidden, fails=True), address)
+    assert f"\n  {nodes.hidden / 'plugins.py'}, line 19: assert not self.fails" in str(error.value)
+
+
+def test_a_worker_with_other_versions_is_refused(nodes, address, monkeypatch):
+    other = parcel.versions() | {"numpy": "1.0"}
+    monkeypatch.setattr(parcel, "versions", lambda: other)
+    with pytest.raises(InputError, match=r"a worker has numpy 2\..*this machine 1\.0"):
+        run_at(plan_of(nodes.hidden), address)
+
+
+def test_a_worker_killed_midway_changes_nothing(nodes, address):
+    worker = nodes.processes[1]
+
+    class Killer(Observer):
+        def progress(self, label, done, total):
+            if done < total:
+                worker.kill()
+
+    plan = plan_of(nodes.hidden)
+    assert run_at(plan, address, Killer()) == run_at(plan)
+    assert worker.wait(5)
+
+
+def test_an_empty_or_lost_scheduler_is_an_error(nodes, monkeypatch):
+    monkeypatch.setattr(client, "CONNECT_SECONDS", 2)
+    address = nodes.start()
+    scheduler = nodes.processes[-1]
+    with pytest.raises(InputError, match="has no workers"):
+        environment(cluster=address)
+    nodes.start(address)
+    done = environment(cluster=address).workers.map(pow, 2, range(500))
+    assert next(done) == 1
+    scheduler.kill()
+    with pytest.raises(InputError, match="lost the Dask scheduler"):
+        list(done)
+
+
+def test_an_unreachable_cluster_fails(monkeypatch):
+    monkeypatch.setattr(client, "CONNECT_SECONDS", 0.3)
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        address = f"tcp://127.0.0.1:{server.getsockname()[1]}"
+    with pytest.raises(InputError, match=f"cannot reach a Dask scheduler at '{address}'"):
+        environment(cluster=address)
