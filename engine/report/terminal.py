@@ -9,11 +9,9 @@ from rich.console import Console, Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from overround.errors import listing
-from overround.report.figures import interval, money, number, percent
+from overround.report.sheets import SIMULATED, Sheet, facts, sheets
 
 WIDTH = 100
-SIMULATED = "Simulated data: the teams, results and prices are invented."
 _CONTROLS = dict.fromkeys([*range(32), *range(127, 160)], " ")
 
 
@@ -42,66 +40,29 @@ def as_text(view: RenderableType) -> str:
 
 
 def summary_view(summary: Mapping[str, Any]) -> Group:
+    """A run's summary, or a comparison's."""
     parts = list(heading(summary))
-    if summary["models"]:
-        parts += ["", *_models(summary["models"])]
-    if summary["strategies"]:
-        parts += ["", *_strategies(summary["strategies"])]
+    for sheet in sheets(summary).values():
+        parts += ["", *sheet_view(sheet)]
     return Group(*parts)
 
 
 def heading(summary: Mapping[str, Any]) -> Iterator[RenderableType]:
-    data, betting = summary["data"], summary["betting"]
     yield plain(summary["name"], "bold")
-    if data["simulated"]:
+    if summary["data"]["simulated"]:
         yield plain(SIMULATED, "yellow")
-    leagues = listing(data["leagues"], 6)
-    yield plain(f"{leagues}: {data['tested']:,} matches from {data['start']} to {data['end']}")
-    if summary["strategies"]:
-        prices = f"{betting['prices']} prices of {listing(betting['bookmaker'])}"
-        yield plain(f"Bankroll {betting['bankroll']:,.10g}, at the {prices}")
+    yield from map(plain, facts(summary))
 
 
-def _models(models: Mapping[str, Any]) -> Iterator[RenderableType]:
-    headers = ("Forecasts", "Accuracy", "Log loss", "RPS", "Market RPS", "Gap", "95% interval")
-    yield table(
-        "Model",
-        headers,
-        (
-            (
-                name,
-                f"{model['forecasts']:,}",
-                number(model["accuracy"], ".1%"),
-                number(model["log_loss"], ".4f"),
-                number(model["priced_rps"] if model["priced"] else model["rps"], ".4f"),
-                number(model["market_rps"], ".4f"),
-                number(model["rps_gap"], "+.4f"),
-                interval(model["rps_gap_interval"], "+.4f"),
-            )
-            for name, model in models.items()
-        ),
-    )
-    yield plain("Lower RPS is better. Both are on the matches that the market priced.", "dim")
-
-
-def _strategies(strategies: Mapping[str, Any]) -> Iterator[RenderableType]:
-    headers = ("Bets", "Profit", "Model\nexpects", "Market\nexpects", "ROI", "95% interval", "CLV")
-    yield table(
-        "Strategy",
-        (*headers, "Draw-\ndown"),
-        (
-            (
-                name,
-                f"{each['bets']:,.0f}",
-                plain(money(each["profit"]), "bold"),
-                money(each["expected_profit"]),
-                money(each["market_expected_profit"]),
-                percent(each["roi"]),
-                interval(each["roi_interval"], "+.1%"),
-                percent(each["clv"]),
-                f"{each['max_drawdown']:.0%}",
-            )
-            for name, each in strategies.items()
-        ),
-    )
-    yield plain("An interval that spans 0 could be luck. CLV is the edge at closing prices.", "dim")
+def sheet_view(sheet: Sheet) -> Iterator[RenderableType]:
+    brief = sheet._replace(columns=[column for column in sheet.columns if column.brief])
+    styles = ["bold" if column.key == "profit" else "" for column in brief.columns]
+    rows = ((row.name, *map(plain, brief.cells(row), styles)) for row in sheet.rows)
+    yield table(sheet.title, [column.header for column in brief.columns], rows)
+    yield plain(sheet.note, "dim")
+    if remarked := [row for row in sheet.rows if row.remark]:
+        remarks = Table.grid(padding=(0, 2))
+        remarks.add_column(overflow="fold", max_width=WIDTH // 3)
+        for row in remarked:
+            remarks.add_row(plain(row.name, "bold"), plain(row.remark))
+        yield from ("", remarks)

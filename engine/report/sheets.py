@@ -1,0 +1,122 @@
+"""A summary as lines and tables of text, which the terminal, the page and a notebook all show."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from overround.errors import listing
+from overround.report.figures import interval, money, number, percent
+
+SIMULATED = "Simulated data: the teams, results and prices are invented."
+Figures = Mapping[str, Any]
+
+
+class Column(NamedTuple):
+    header: str  # a line break is for the terminal
+    key: str
+    write: Callable[[Any], str]
+    brief: bool = True  # whether the terminal has room for it
+
+
+class Row(NamedTuple):
+    name: str
+    figures: Figures
+    series: int | None = None  # the place of its colour in the charts
+    remark: str = ""
+
+
+class Sheet(NamedTuple):
+    title: str  # the header of the names
+    columns: Sequence[Column]
+    rows: Sequence[Row]
+    note: str
+
+    def cells(self, row: Row) -> list[str]:
+        return [column.write(row.figures.get(column.key)) for column in self.columns]
+
+    def reach(self, key: str) -> tuple[float, float]:
+        """The least and greatest of 0 and a column's intervals: the scale on which to draw them."""
+        bounds = [0.0, *(bound for row in self.rows for bound in row.figures.get(key) or ())]
+        return min(bounds), max(*bounds, min(bounds) + 1e-9)
+
+
+def written(spec: str) -> Callable[[float | None], str]:
+    return lambda value: number(value, spec)
+
+
+STRATEGY = (
+    Column("Bets", "bets", written(",.0f")),
+    Column("Won", "hit_rate", written(".0%"), brief=False),
+    Column("Staked", "staked", lambda value: money(value).lstrip("+"), brief=False),
+    Column("Profit", "profit", money),
+    Column("Model\nexpects", "expected_profit", money),
+    Column("Market\nexpects", "market_expected_profit", money),
+    Column("ROI", "roi", percent),
+    Column("95% interval", "roi_interval", interval),
+    Column("CLV", "clv", percent),
+    Column("Draw-\ndown", "max_drawdown", written(".0%")),
+)
+_MODEL = (
+    Column("Forecasts", "forecasts", written(",")),
+    Column("Accuracy", "accuracy", written(".1%")),
+    Column("Log loss", "log_loss", written(".4f")),
+    Column("Brier", "brier", written(".4f"), brief=False),
+    Column("RPS", "rps", written(".4f")),
+    Column("Market RPS", "market_rps", written(".4f")),
+    Column("Gap", "rps_gap", written("+.4f")),
+    Column("95% interval", "rps_gap_interval", lambda bounds: interval(bounds, "+.4f")),
+)
+_DIFFERENCE = (
+    Column("ROI difference", "roi_difference", percent),
+    Column("95% interval", "interval", interval),
+    Column("p-value", "p_value", written(".3f")),
+)
+
+
+def facts(summary: Figures) -> Iterator[str]:
+    """What was tested, and at what prices."""
+    data, betting = summary["data"], summary.get("betting")
+    matches = f"{data['tested']:,} matches " if "tested" in data else ""
+    yield f"{listing(data['leagues'], 6)}: {matches}from {data['start']} to {data['end']}"
+    if betting and summary.get("strategies"):
+        prices = f"{betting['prices']} prices of {listing(betting['bookmaker'])}"
+        yield f"Bankroll {betting['bankroll']:,.10g}, at the {prices}"
+
+
+def strategy_sheet(strategies: Mapping[str, Figures]) -> Sheet:
+    rows = [
+        Row(name, each, series, each.get("verdict", ""))
+        for series, (name, each) in enumerate(strategies.items())
+    ]
+    note = "An interval that spans 0 could be luck. CLV is the edge at closing prices."
+    return Sheet("Strategy", STRATEGY, rows, note)
+
+
+def model_sheet(models: Mapping[str, Figures]) -> Sheet:
+    """The models, then the market as a baseline: once for each set of matches that they forecast."""
+    rows, rivals = [], dict[tuple[Any, ...], list[str]]()
+    scores = ("accuracy", "log_loss", "brier", "rps")
+    for series, (name, each) in enumerate(models.items()):
+        rows.append(Row(name, {**each, "rps": each["priced_rps" if each["priced"] else "rps"]}, series))
+        if each["priced"]:
+            rival = (each["priced"], *(each[f"market_{score}"] for score in scores))
+            rivals.setdefault(rival, []).append(name)
+    for rival, names in rivals.items():
+        label = "the market" if len(rivals) == 1 else f"the market, for {listing(names, 2)}"
+        rows.append(Row(label, dict(zip(("forecasts", *scores), rival, strict=True))))
+    note = "Lower RPS is better. Both are on the matches that the market priced."
+    return Sheet("Model", _MODEL, rows, note)
+
+
+def difference_sheet(differences: Sequence[Figures]) -> Sheet:
+    rows = [Row(f"{each['first']} less {each['second']}", each) for each in differences]
+    return Sheet("Pair", _DIFFERENCE, rows, "A difference whose interval spans 0 could be luck.")
+
+
+def sheets(summary: Figures) -> dict[str, Sheet]:
+    """The tables that a run's or a comparison's summary has rows for, by their keys in it."""
+    makers: dict[str, Callable[[Any], Sheet]] = {
+        "models": model_sheet,
+        "strategies": strategy_sheet,
+        "differences": difference_sheet,
+    }
+    return {key: make(summary[key]) for key, make in makers.items() if summary.get(key)}
