@@ -57,7 +57,7 @@ def time_charts(summary: Mapping[str, Any], bets: pl.DataFrame) -> Iterator[Char
             for key in ("realised", "by_model", "by_market", "by_close", "variance")
         }
         fall = sum(_falls(each, steps, start) for each in own.partition_by("repeat"))
-        highest = max(highest, totals["realised"].max())
+        highest = max(highest, float(totals["realised"].max()))
         for traces, y in (
             (equity, c.numbers(start + totals["realised"], digits)),
             (falls, c.numbers(fall / figures["repeats"], 4 if start else digits)),
