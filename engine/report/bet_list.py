@@ -9,7 +9,17 @@ import polars as pl
 from overround.report.chart import Json
 
 MOST_BETS = 250_000
-_TEXTS = ("strategy", "league", "season", "home", "away", "market", "selection", "side", "bookmaker")
+_TEXTS = (
+    "strategy",
+    "league",
+    "season",
+    "home",
+    "away",
+    "market",
+    "selection",
+    "side",
+    "bookmaker",
+)
 _NUMBERS = ("repeat", "line", "odds", "probability", "edge", "closing_edge", "stake", "profit")
 
 

@@ -27,6 +27,7 @@ DIVERGING = [
     [0.5, "rgba(43,140,214,0)"],
     [1, "rgba(43,140,214,0.8)"],
 ]
+_TITLE_ROOM = 140  # pixels
 _DASHES = ("solid", "dash", "dot", "dashdot")
 _AXIS = {
     "automargin": True,
@@ -71,16 +72,20 @@ class Chart:
     layout: Json = field(default_factory=dict)
     wide: bool = False
 
-    def figure(self, choice: Mapping[str, str]) -> Any:
-        """A plotly figure of the first view that fits `choice`, or None if none does."""
+    def figure(self, required: Mapping[str, str], preferred: Mapping[str, str]) -> Any:
+        """A plotly figure of the view that fits the choices best, or None if none fits."""
         from plotly.graph_objects import Figure
 
-        for view in self.views:
-            if all(choice.get(name, value) == value for name, value in view.choice.items()):
-                title = plain(": ".join([self.title, *view.choice.values()]))
-                layout = {**self.layout, **view.layout, "template": TEMPLATE, "title": title}
-                return Figure(list(view.traces), layout | {"height": layout.get("height", 320) + 140})
-        return None
+        def fits(view: View, choice: Mapping[str, str]) -> bool:
+            return all(choice.get(name, value) == value for name, value in view.choice.items())
+
+        views = [view for view in self.views if fits(view, required)]
+        if not views:
+            return None
+        view = max(views, key=lambda view: fits(view, preferred))
+        title = plain(", ".join([self.title, *view.choice.values()]))
+        layout = {"height": 300, **self.layout, **view.layout, "template": TEMPLATE, "title": title}
+        return Figure(list(view.traces), layout | {"height": layout["height"] + _TITLE_ROOM})
 
 
 def plain(text: object) -> str:
@@ -136,7 +141,12 @@ def heat(x: Iterable[object], y: Iterable[object], z: ArrayLike, **trace: Any) -
 
 
 def axis(title: str = "", spec: str = "", hover: str = "", **more: Any) -> Json:
-    return {"title": {"text": plain(title)}, "tickformat": spec, "hoverformat": hover or spec, **more}
+    return {
+        "title": {"text": plain(title)},
+        "tickformat": spec,
+        "hoverformat": hover or spec,
+        **more,
+    }
 
 
 def categories(title: str = "", **more: Any) -> Json:
@@ -148,12 +158,12 @@ def over_time(yaxis: Json) -> Json:
     return {"xaxis": xaxis, "yaxis": yaxis, "hovermode": "x unified"}
 
 
-def in_rows(count: int, xaxis: Json, fewest: int = 4) -> Json:
+def in_rows(count: int, xaxis: Json, fewest: int = 6) -> Json:
     """The layout for horizontal bars, which keep their thickness however many there are."""
     rows = max(count, fewest)
     spare = (rows - count) / 2
     yaxis = categories(range=[count - 0.5 + spare, -0.5 - spare], dtick=1)
-    return {"xaxis": xaxis, "yaxis": yaxis, "height": 56 + 28 * rows, "hovermode": "y unified"}
+    return {"xaxis": xaxis, "yaxis": yaxis, "height": 48 + 26 * rows, "hovermode": "y unified"}
 
 
 class Steps(NamedTuple):

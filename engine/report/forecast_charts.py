@@ -58,7 +58,7 @@ def forecast_charts(models: Mapping[str, Any], forecasts: pl.DataFrame) -> Itera
         "calibration",
         "Calibration",
         "How often outcomes happened, by the probability given to them, with 95% whiskers. "
-        "Points under the diagonal mark overconfidence.",
+        "A point under the diagonal happened less often than forecast.",
         [View({"model": each.name}, list(_calibration(each))) for each in priced],
         {"xaxis": c.axis("Forecast", ".0%", ".1%"), "yaxis": c.axis("Happened", ".0%", ".1%")},
     )
@@ -76,7 +76,10 @@ def forecast_charts(models: Mapping[str, Any], forecasts: pl.DataFrame) -> Itera
         "Matches by what happened and what the model thought likeliest. The diagonal holds its "
         "right calls; a draw is seldom anyone's favourite.",
         [_confusion(each) for each in scored],
-        {"xaxis": c.categories("Likeliest"), "yaxis": c.categories("Happened", autorange="reversed")},
+        {
+            "xaxis": c.categories("Likeliest"),
+            "yaxis": c.categories("Happened", autorange="reversed"),
+        },
     )
     yield Chart(
         "importance",
@@ -125,7 +128,10 @@ def _calibration(model: _Scored) -> Iterator[Json]:
     happened = np.eye(len(model.selections))[model.outcome].ravel()
     yield c.line("Perfect", c.MARKET, "dot", 1, x=[0, 1], y=[0, 1], hoverinfo="skip")
     sides = [("Market", c.MARKET, "diamond", model.market)] * model.has_market
-    for name, colour, symbol, p in [*sides, (model.name, c.colour(model.number), "circle", model.own)]:
+    for name, colour, symbol, p in [
+        *sides,
+        (model.name, c.colour(model.number), "circle", model.own),
+    ]:
         tenth = np.minimum(p.ravel() * 10, 9).astype(int)
         count, said, seen = (np.bincount(tenth, each) for each in (None, p.ravel(), happened))
         kept = count >= _FEWEST_IN_BIN * model.repeats

@@ -1,12 +1,14 @@
 """Each strategy's money over time and by kind of bet, beside what was expected."""
 
 from collections.abc import Iterator, Mapping
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 import polars as pl
 
 from overround.arrays import Floats
+from overround.markets.catalogue import SELECTIONS
 from overround.report import chart as c
 from overround.report.chart import Chart, Json, Steps, View
 
@@ -83,7 +85,7 @@ def time_charts(summary: Mapping[str, Any], bets: pl.DataFrame) -> Iterator[Char
     yield Chart(
         "expectation",
         "Profit against expectation",
-        "With no edge, profit follows the market's line and stays in the band 19 times in 20. "
+        "With no edge, profit follows the market's line, and ends inside the band 19 times in 20. "
         "With the edge that the model claims, it follows the model's." + mean,
         expectations,
         money,
@@ -136,7 +138,11 @@ def _expectation(
 def breakdown_charts(strategies: Mapping[str, Any], bets: pl.DataFrame) -> Iterator[Chart]:
     """`bets` is a `ledger`."""
     names, amounts = list(strategies), ("count", "staked", "realised", "by_market", "variance")
-    groups = {"odds band": _band("odds", _ODDS, "g"), "edge band": _band("edge", _EDGES, ".0%")}
+    groups = {
+        "selection": pl.col("selection").cast(pl.Enum(SELECTIONS)),
+        "odds band": _band("odds", _ODDS, "g"),
+        "edge band": _band("edge", _EDGES, ".0%"),
+    }
     for split, question in _SPLITS.items():
         totals = (
             bets.group_by("number", groups.get(split, pl.col(split)).alias("group"))
@@ -154,14 +160,15 @@ def breakdown_charts(strategies: Mapping[str, Any], bets: pl.DataFrame) -> Itera
 def _band(column: str, bounds: tuple[float, ...], spec: str) -> pl.Expr:
     """Each band holds its lower bound."""
     edges = [format(bound, spec) for bound in bounds]
-    inner = (f"{low} to {high}" for low, high in zip(edges, edges[1:], strict=False))
+    inner = (f"{low} to {high}" for low, high in pairwise(edges))
     names = [f"under {edges[0]}", *inner, f"{edges[-1]} or more"]
     place = pl.sum_horizontal([pl.col(column) >= bound for bound in bounds], ignore_nulls=False)
     return pl.lit(pl.Series(names, dtype=pl.Enum(names))).gather(place)
 
 
 def _breakdown(totals: pl.DataFrame, name: str, colour: str, figures: Mapping[str, Any]) -> View:
-    y, staked = c.labels(totals["group"]), totals["staked"].to_numpy()
+    y = c.labels(f"{group} ({count:,.0f})" for group, count in totals["group", "count"].rows())
+    staked = totals["staked"].to_numpy()
     traces = [
         c.bars(
             "ROI",
@@ -170,12 +177,14 @@ def _breakdown(totals: pl.DataFrame, name: str, colour: str, figures: Mapping[st
             y=y,
             orientation="h",
             width=0.62,
-            customdata=c.numbers(totals["count", "realised"].to_numpy(), 2),
-            hovertemplate="%{x} on %{customdata[0]:,.0f} bets, profit %{customdata[1]:,.2f}",
+            customdata=c.numbers(totals["realised"], 2),
+            hovertemplate="%{x}, a profit of %{customdata:,.2f}",
         )
     ]
     if figures["market_expected_profit"] is not None:
         luck = c.whiskers(Z95 * np.sqrt(totals["variance"].to_numpy()) / staked, c.INK)
         expected = c.numbers(totals["by_market"].to_numpy() / staked)
-        traces.append(c.dots("Market expects ± luck", c.INK, "diamond", x=expected, y=y, error_x=luck))
+        traces.append(
+            c.dots("Market expects ± luck", c.INK, "diamond", x=expected, y=y, error_x=luck)
+        )
     return View({"strategy": name}, traces, c.in_rows(len(y), c.axis(spec="~%", hover=".1%")))

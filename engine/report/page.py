@@ -1,7 +1,7 @@
 """A page: one HTML file that holds its tables, charts and scripts, and so works offline."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from importlib.resources import files
 from typing import Any, NamedTuple
@@ -41,6 +41,7 @@ class Page:
     tiles: Sequence[Tile]
     sections: Sequence[Section]
     bets: Sequence[pl.DataFrame] = ()
+    chosen: Mapping[str, str] = field(default_factory=dict)  # the views with which it opens
 
     @property
     def charts(self) -> list[Chart]:
@@ -51,14 +52,14 @@ class Page:
             chart.key: {"layout": chart.layout, "views": [view._asdict() for view in chart.views]}
             for chart in self.charts
         }
-        bets = pack_bets(self.bets)
+        bets, look = pack_bets(self.bets), {"template": TEMPLATE, "dark": IN_THE_DARK}
         return render(
             "page.html",
             self.summary,
             page=self,
             sections=[each for each in self.sections if each.sheets or each.drawn],
             bets=bets,
-            payload={"charts": charts, "template": TEMPLATE, "dark": IN_THE_DARK, "bets": bets},
+            payload={"charts": charts, "chosen": self.chosen, "bets": bets} | look,
             plotly=(files("plotly") / "package_data/plotly.min.js").read_text(encoding="utf-8"),
         )
 
@@ -73,7 +74,7 @@ class Page:
                 raise InputError(unknown("choice of chart", name, offered))
             if value not in offered[name]:
                 raise InputError(unknown(name, value, offered[name]))
-        figures = {chart.key: chart.figure(choice) for chart in self.charts}
+        figures = {chart.key: chart.figure(choice, self.chosen) for chart in self.charts}
         return {key: figure for key, figure in figures.items() if figure is not None}
 
 

@@ -1,6 +1,7 @@
 """What the pages of a run and of a comparison hold."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from typing import Any
 
 import polars as pl
 
@@ -22,7 +23,7 @@ def run_page(
         charts = list(forecast_charts(summary["models"], forecasts))
         sections.append(Section("Models", [tables["models"]], charts))
     headline = " ".join(filter(None, [_on_strategies(summary), _on_models(summary)]))
-    return Page("Backtest", summary, headline, list(_tiles(summary)), sections, [bets, unsettled])
+    return _page("Backtest", summary, headline, sections, [bets, unsettled])
 
 
 def comparison_page(summary: Figures, bets: pl.DataFrame) -> str:
@@ -37,12 +38,26 @@ def comparison_page(summary: Figures, bets: pl.DataFrame) -> str:
             if apart
             else " Luck could explain every difference between them."
         )
-    return Page("Comparison", summary, headline, list(_tiles(summary)), sections, [bets]).html()
+    return _page("Comparison", summary, headline, sections, [bets]).html()
 
 
 def summary_html(summary: Figures) -> str:
     """The tables alone, for a notebook."""
     return render("notebook.html", summary, sheets=sheets(summary).values())
+
+
+def _page(
+    kind: str, summary: Figures, headline: str, sections: list[Section], bets: list[pl.DataFrame]
+) -> Page:
+    """It opens on the strategy and the model that its tiles name."""
+    chosen = {"strategy": name for name, _ in _leader(summary["strategies"], "roi", max)}
+    chosen |= {"model": name for name, _ in _leader(summary["models"], "rps_gap", min)}
+    return Page(kind, summary, headline, list(_tiles(summary)), sections, bets, chosen)
+
+
+def _leader(rivals: Figures, key: str, best: Callable[..., Any]) -> Iterator[tuple[str, Figures]]:
+    if known := [pair for pair in rivals.items() if pair[1][key] is not None]:
+        yield best(known, key=lambda pair: pair[1][key])
 
 
 def _betting(summary: Figures, bets: pl.DataFrame) -> Iterator[Section]:
@@ -54,7 +69,7 @@ def _betting(summary: Figures, bets: pl.DataFrame) -> Iterator[Section]:
         yield Section(
             "Breakdown",
             charts=list(breakdown_charts(strategies, amounts)),
-            intro="Bars show the return on stakes. A bar that ends within its whisker is what "
+            intro="Bars show ROI, with the number of bets in brackets. A bar that ends within its whisker is what "
             "luck gives 19 times in 20, and among this many, one or two will end outside by chance.",
         )
 
@@ -78,27 +93,28 @@ def _on_models(summary: Figures) -> str:
         return "No forecast could be scored against the market." if gaps else ""
     if better := [name for name, gap in gaps.items() if gap and gap[1] < 0]:
         return f"The market was outscored by {listing(better, 3)}: check for look-ahead."
+    if all(gap and gap[0] > 0 for gap in gaps.values()):
+        return f"The market forecast better than {'every' if len(gaps) > 1 else 'the'} model."
     return "No model clearly beat the market."
 
 
 def _tiles(summary: Figures) -> Iterator[Tile]:
-    def leader(group: str, key: str, sign: int) -> Iterator[tuple[str, Figures]]:
-        known = [pair for pair in summary[group].items() if pair[1][key] is not None]
-        yield from sorted(known, key=lambda pair: sign * pair[1][key])[:1]
-
-    best = "Best " * (len(summary["strategies"]) > 1)
-    for name, each in leader("strategies", "roi", -1):
+    strategies, models = summary["strategies"], summary["models"]
+    best = "Best " * (len(strategies) > 1)
+    for name, each in _leader(strategies, "roi", max):
         yield Tile(f"{best}ROI", percent(each["roi"]), f"{name}, {interval(each['roi_interval'])}")
-    for name, each in leader("strategies", "clv", -1):
+    for name, each in _leader(strategies, "clv", max):
         detail = f"{name}, on {each['clv_coverage']:.0%} of its stakes"
         yield Tile(f"{best}CLV", percent(each["clv"]), detail)
-    for name, each in leader("models", "rps_gap", 1):
+    for name, each in _leader(models, "rps_gap", min):
         detail = f"{name}, against the market's {each['market_rps']:.4f}"
-        label = "Best RPS" if len(summary["models"]) > 1 else "RPS"
+        label = "Best RPS" if len(models) > 1 else "RPS"
         yield Tile(label, number(each["priced_rps"], ".4f"), detail)
-    if strategies := summary["strategies"]:
+    if strategies:
         bets = sum(each["bets"] for each in strategies.values())
-        yield Tile("Bets", f"{bets:,.0f}", f"by {_count(len(strategies), 'strategy', 'strategies')}")
+        yield Tile(
+            "Bets", f"{bets:,.0f}", f"by {_count(len(strategies), 'strategy', 'strategies')}"
+        )
 
 
 def _count(count: int, one: str, many: str = "") -> str:

@@ -96,7 +96,9 @@ def model_sheet(models: Mapping[str, Figures]) -> Sheet:
     rows, rivals = [], dict[tuple[Any, ...], list[str]]()
     scores = ("accuracy", "log_loss", "brier", "rps")
     for series, (name, each) in enumerate(models.items()):
-        rows.append(Row(name, {**each, "rps": each["priced_rps" if each["priced"] else "rps"]}, series))
+        rows.append(
+            Row(name, {**each, "rps": each["priced_rps" if each["priced"] else "rps"]}, series)
+        )
         if each["priced"]:
             rival = (each["priced"], *(each[f"market_{score}"] for score in scores))
             rivals.setdefault(rival, []).append(name)

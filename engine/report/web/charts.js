@@ -1,7 +1,7 @@
 // Draws each chart as it nears the screen, so that a long page opens at once.
 const systemDark = matchMedia("(prefers-color-scheme: dark)");
 const touch = matchMedia("(pointer: coarse)").matches;
-const chosen = {}; // by picker: choosing a strategy in one chart chooses it in all
+const { chosen } = payload; // by picker: choosing a strategy in one chart chooses it in all
 
 function isDark() {
   const theme = document.documentElement.dataset.theme;
@@ -43,7 +43,7 @@ class Chart {
     pickers.find((select) => select.name === focused)?.focus();
     if (this.view === views[0]) return;
     this.view = views[0];
-    this.plot.style.height = `${this.view.layout.height ?? this.layout.height ?? 300}px`;
+    this.plot.style.minHeight = `${this.view.layout.height ?? this.layout.height ?? 300}px`;
     this.refresh();
   }
 
@@ -51,7 +51,8 @@ class Chart {
     this.traces = themed(this.view.traces);
     for (const trace of this.traces) trace.visible = this.visible.get(trace.name) ?? !trace.visible;
     const named = this.traces.filter((trace) => trace.name && trace.showlegend !== false);
-    const keys = named.map((trace) => this.key(trace));
+    const { showlegend = true } = { ...this.layout, ...this.view.layout };
+    const keys = showlegend ? named.map((trace) => this.key(trace)) : [];
     this.figure.querySelector(".legend").replaceChildren(...keys);
     this.stale = true;
     if (this.near) this.draw();
@@ -97,7 +98,8 @@ for (const chart of charts) {
   };
   new IntersectionObserver(approach, { rootMargin: "200px" }).observe(chart.figure);
   new ResizeObserver(() => {
-    if (chart.plot.layout && chart.plot.layout.width !== chart.plot.clientWidth) chart.refresh();
+    const { layout, clientWidth, clientHeight } = chart.plot;
+    if (layout && (layout.width !== clientWidth || layout.height !== clientHeight)) chart.refresh();
   }).observe(chart.plot);
 }
 
