@@ -21,6 +21,10 @@ class Boosted(Learner):
     max_bin: int = Field(32, ge=2)
     parameters: dict[str, Any] = Field({})  # any others, under the library's own names
 
+    @property
+    def is_random(self) -> bool:
+        return min(self.subsample, self.colsample_bytree) < 1 or bool(self.parameters)
+
     def _parameters(self, sample: Sample, seed: int) -> dict[str, Any]:
         shared = Boosted.model_fields.keys() - Learner.model_fields.keys()
         return self.model_dump(include=shared - {"n_estimators", "parameters"}) | {

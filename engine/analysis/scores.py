@@ -8,6 +8,7 @@ from overround.analysis.bootstrap import bootstrap_ratio
 from overround.arrays import Floats, Ints
 from overround.forecast.targets import outcomes
 from overround.forecast.walk import Forecasts
+from overround.markets.catalogue import MARKETS, SELECTIONS
 from overround.timeline.board import book_key
 from overround.timeline.clock import week_of
 from overround.timeline.world import World
@@ -34,7 +35,8 @@ def model_figures(world: World, forecasts: Forecasts, seed: int) -> dict[str, An
     rows = np.flatnonzero(forecasts.made & world.played)
     market, line = forecasts.question
     outcome = outcomes(world, forecasts.question)[rows]
-    scores = match_scores(forecasts.probabilities[:, rows], outcome)
+    probabilities = forecasts.probabilities[:, rows]
+    scores = match_scores(probabilities, outcome)
     fair = world.board.latest(market).at(book_key(rows, line))
     priced = ~np.isnan(fair[:, 0])
     rival = match_scores(fair[priced], outcome[priced])
@@ -52,9 +54,47 @@ def model_figures(world: World, forecasts: Forecasts, seed: int) -> dict[str, An
         **{f"market_{name}": _mean(values) for name, values in rival.items()},
         "rps_gap": _mean(gap),
         "rps_gap_interval": interval,
-        "repeats": len(forecasts.probabilities),
+        "repeats": len(probabilities),
         "refits": forecasts.refits,
         "importance": dict(forecasts.importance),
+        "picked": dict(forecasts.picked),
+        "selections": [SELECTIONS[code] for code in MARKETS[market].selections],
+        **_confusion(probabilities, outcome),
+        **_over_repeats(probabilities, outcome),
+        "seconds": forecasts.seconds if len(probabilities) > 1 else None,
+    }
+
+
+def _confusion(probabilities: Floats, outcome: Ints) -> dict[str, Any]:
+    """A row for each likeliest selection and a column for each winner, as a mean over repeats."""
+    repeats, _, size = probabilities.shape
+    cells = probabilities.argmax(axis=-1) * size + outcome
+    counts = np.bincount(cells.ravel(), minlength=size**2).reshape(size, size) / repeats
+
+    def right_of(totals: Floats) -> list[float | None]:
+        return [float(counts[i, i] / total) if total else None for i, total in enumerate(totals)]
+
+    return {
+        "confusion": counts.tolist(),
+        "precision": right_of(counts.sum(axis=1)),
+        "recall": right_of(counts.sum(axis=0)),
+    }
+
+
+def _over_repeats(probabilities: Floats, outcome: Ints) -> dict[str, float | None]:
+    """Bias is the Brier score of the repeats' mean forecast.
+
+    Variance is as Mendes-Neves (2019) estimates it: each probability's standard deviation over the
+    repeats, summed over a match's selections.
+    """
+    bias = _mean(match_scores(probabilities.mean(axis=0), outcome)["brier"])
+    if len(probabilities) < 2 or not len(outcome):
+        return {"bias": bias, "variance": None, "accuracy_spread": None}
+    accuracy = (probabilities.argmax(axis=-1) == outcome).mean(axis=1)
+    return {
+        "bias": bias,
+        "variance": _mean(probabilities.std(axis=0, ddof=1).sum(axis=-1)),
+        "accuracy_spread": float(accuracy.std(ddof=1)),
     }
 
 

@@ -20,6 +20,16 @@ class Columns(NamedTuple):
     values: Floats
 
 
+class Category(str):
+    """The name of a column that holds places in `levels`. Learners one-hot it in each window."""
+
+    levels: tuple[str, ...] = ()
+
+    def __repr__(self) -> str:
+        # The forecast cache digests this, and reports are in terms of the levels.
+        return f"{self}{self.levels}"
+
+
 class Feature(Settings):
     kind: str = ""
 

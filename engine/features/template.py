@@ -20,7 +20,8 @@ _CODES = {
     "count": windows.COUNT,
     "streak": windows.STREAK,
 }
-_LEADS = {"wins": 1, "draws": 0, "losses": -1}
+# What a loss, a draw and a win each add to these statistics.
+_RESULTS = {"wins": (0, 0, 1), "draws": (0, 1, 0), "losses": (1, 0, 0), "points": (0, 1, 3)}
 
 
 def _window(value: Any) -> Any:
@@ -60,6 +61,13 @@ class Template(Feature):
         }
 
 
+class History(Template):
+    """The history score: points a match over each team's last five."""
+
+    statistics: OneOrMore[str] = Field(("points",), min_length=1)
+    last: Last = Field((5,), min_length=1)
+
+
 class XgLags(Template):
     """The thesis's 28 inputs to its networks: xG for and against in each team's last 7 matches."""
 
@@ -83,7 +91,7 @@ class FullSet(Template):
 
     def build(self, world: World) -> Columns:
         parts = []
-        for statistics, counted in ((self.statistics, False), (tuple(_LEADS), True)):
+        for statistics, counted in ((self.statistics, False), (("wins", "draws", "losses"), True)):
             functions = [
                 name for name in self.functions if (name in ("count", "streak")) == counted
             ]
@@ -99,9 +107,9 @@ def _series(world: World, statistics: tuple[str, ...]) -> tuple[list[str], windo
     sources = {}
     for place, name in enumerate(statistics):
         home, away = 2 * place, 2 * place + 1
-        if name in _LEADS:
-            lead = np.sign(world.home_goals - world.away_goals)
-            columns[home], columns[away] = lead == _LEADS[name], -lead == _LEADS[name]
+        if name in _RESULTS:
+            lead = np.sign(np.nan_to_num(world.home_goals - world.away_goals)).astype(np.int64)
+            columns[home], columns[away] = np.take(_RESULTS[name], [1 + lead, 1 - lead])
             sources[name] = home, away
         elif name == "at_home":
             columns[home], columns[away] = 1.0, 0.0
@@ -114,4 +122,4 @@ def _series(world: World, statistics: tuple[str, ...]) -> tuple[list[str], windo
     return list(sources), windows.Series(columns, source, season.to_numpy(writable=True))
 
 
-KINDS = {"template": Template, "xg-lags": XgLags, "full-set": FullSet}
+KINDS = {"template": Template, "history": History, "xg-lags": XgLags, "full-set": FullSet}

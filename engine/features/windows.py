@@ -92,7 +92,7 @@ def _decide(
                 out[i] = walk.total[i] / walk.known[i]
         elif function == MEDIAN:
             for i in range(len(out)):
-                known = np.int64(walk.known[i])
+                known = int(walk.known[i])
                 low, high = walk.ranked[max(known - 1, 0) >> 1, i], walk.ranked[known >> 1, i]
                 out[i] = (low + high) / 2 if known else np.nan
         else:
@@ -126,7 +126,7 @@ def _other(function: int, values: Floats, walk: _Walk, i: int) -> float:
         return float(np.sqrt(result / (known - 1)))
     if function == MODE:
         run = longest = 0
-        for rank in range(np.int64(known)):
+        for rank in range(int(known)):
             run = run + 1 if rank and walk.ranked[rank, i] == walk.ranked[rank - 1, i] else 1
             if run > longest:
                 longest, result = run, walk.ranked[rank, i]

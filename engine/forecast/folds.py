@@ -7,12 +7,13 @@ import polars as pl
 
 from overround.arrays import Flags, Ints
 from overround.errors import InputError
+from overround.plugins.lookup import blamed
 from overround.scenario.spans import DAY, season_year, seconds
 from overround.scenario.walk_forward import WalkForward
 from overround.timeline.world import World
 
 _FIRST_MONDAY = 4 * DAY
-_LIMITS = ("split", "skip_rounds")
+_LIMITS = ("split", "skip_rounds", "require")
 
 
 class Fold(NamedTuple):
@@ -25,7 +26,7 @@ def period_rows(world: World, plan: WalkForward) -> Ints:
     """The matches that are forecast, bet on and scored."""
     dates = world.matches["date"]
     first, last = dates[0], dates[-1]
-    wanted = _past_first_rounds(world, plan.skip_rounds) & (dates <= (plan.end or last)).to_numpy()
+    wanted = _eligible(world, plan) & (dates <= (plan.end or last)).to_numpy()
     if isinstance(plan.split, str):
         wanted = _after_share(world, wanted & _in_season(world, plan.split), plan.season_share)
     elif plan.split:
@@ -44,7 +45,7 @@ def period_rows(world: World, plan: WalkForward) -> Ints:
 def make_folds(world: World, rows: Ints, plan: WalkForward) -> list[Fold]:
     """A fold for each refit, cut off at its first decision, in the order of the cut-offs."""
     results = world.events.match[world.events.is_result]
-    results = results[_past_first_rounds(world, plan.skip_rounds)[results]]
+    results = results[_eligible(world, plan)[results]]
     if plan.training == "pooled":
         return _slide(world, results, rows, plan)
     league, own = world.ids.league, plan.training == "per-league"
@@ -87,6 +88,16 @@ def _refit_periods(world: World, rows: Ints, retrain: str) -> Ints:
         return world.matches["season"].gather(rows).rank("dense").cast(pl.Int64).to_numpy()
     # Counted from a fixed Monday, so that `start` moves no later refit.
     return (world.clock.decided_at[rows] - _FIRST_MONDAY) // seconds(retrain)
+
+
+def _eligible(world: World, plan: WalkForward) -> Flags:
+    """The matches that may train or be tested. The others still feed the features."""
+    eligible = _past_first_rounds(world, plan.skip_rounds)
+    for name in plan.require:
+        season = world.ids.season
+        with blamed("walk_forward.require"):
+            eligible &= np.isin(season, season[~np.isnan(world.statistic(name)[0])])
+    return eligible
 
 
 def _past_first_rounds(world: World, rounds: int) -> Flags:

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, NonNegativeInt, model_validator
 
-from overround.scenario.settings import Settings
+from overround.scenario.settings import OneOrMore, Settings
 from overround.scenario.spans import Date, Retrain, Window, season_year
 
 
@@ -31,6 +31,7 @@ class WalkForward(Settings):
     season_share: float = Field(0.0, ge=0, lt=1)  # of the held-out season, that trains instead
     training: Literal["pooled", "per-league", "leave-one-league-out"] = "pooled"
     skip_rounds: NonNegativeInt = 0
+    require: OneOrMore[str] = ()  # statistics without which a league's season is left out
 
     @model_validator(mode="before")
     @classmethod

@@ -1,0 +1,66 @@
+"""Columns that are known before a match, with text as categories: teams, formations, attributes."""
+
+import polars as pl
+from pydantic import Field
+
+from overround.features.column import find_columns, require_known
+from overround.features.contract import Category, Columns, Feature
+from overround.scenario.settings import OneOrMore
+from overround.timeline.world import World
+
+_SCHEDULE = ("league", "country", "home", "away")
+
+
+class Attributes(Feature):
+    """The columns that fit these names or patterns: numbers as they are, and text one-hot."""
+
+    names: OneOrMore[str] = Field(min_length=1)
+
+    def build(self, world: World) -> Columns:
+        found = dict.fromkeys(name for each in self.names for name in find_columns(world, each))
+        names, columns = [], []
+        for name in found:
+            if name not in _SCHEDULE:
+                require_known(world, name)
+            column = world.matches[name]
+            if column.dtype == pl.String:
+                # In order of first appearance, so that later data changes no code.
+                name = Category(name)
+                name.levels = tuple(column.drop_nulls().unique(maintain_order=True))
+                column = column.cast(pl.Enum(name.levels)).to_physical()
+            names.append(name)
+            columns.append(column.cast(pl.Float64))
+        return Columns(tuple(names), pl.DataFrame(columns).to_numpy(order="c", writable=True))
+
+
+class Teams(Attributes):
+    """Who is at home and who is away, one-hot."""
+
+    names: OneOrMore[str] = ("home", "away")
+
+
+class Formations(Attributes):
+    """Each side's formation, one-hot. It is known at kick-off."""
+
+    names: OneOrMore[str] = ("home_formation", "away_formation")
+
+
+class TeamAttributes(Attributes):
+    """Each team's style of play as last rated, with the classes one-hot."""
+
+    names: OneOrMore[str] = ("home_team_*", "away_team_*")
+
+
+class PlayerAttributes(Attributes):
+    """The ratings of the 22 who start. They are known at kick-off."""
+
+    names: OneOrMore[str] = ("home_player_*", "away_player_*")
+
+
+KINDS = {
+    "attributes": Attributes,
+    "teams": Teams,
+    "formations": Formations,
+    "team-attributes": TeamAttributes,
+    "player-attributes": PlayerAttributes,
+}

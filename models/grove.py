@@ -1,0 +1,40 @@
+"""Grows scikit-learn's trees on bootstrap samples, and averages them.
+
+The result is that of its `RandomForestClassifier`. That class spends about as long in Python as in
+growing a small tree, holding the GIL, so refits on threads would queue behind each other.
+"""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from overround.arrays import Floats
+from overround.models.design import Sample
+
+
+def grow(
+    sample: Sample, trees: int, settings: Mapping[str, Any], seed: int
+) -> tuple[Floats, Floats]:
+    """The probabilities of the sample's new rows, and the importance of each feature."""
+    from sklearn import config_context
+    from sklearn.tree import DecisionTreeClassifier
+
+    train = np.asfortranarray(sample.train, np.float32)  # a split reads one feature of many rows
+    new = np.ascontiguousarray(sample.new, np.float32)
+    seen, labels = np.unique(sample.outcome, return_inverse=True)
+    random = np.random.RandomState(seed)
+    seeds = random.randint(np.iinfo(np.int32).max, size=trees)
+    tree = DecisionTreeClassifier(random_state=random, **settings)
+    votes, importance = np.zeros((len(new), len(seen))), np.zeros(train.shape[1])
+    with config_context(assume_finite=True, skip_parameter_validation=True):
+        for each in seeds.tolist():
+            random.seed(each)
+            drawn = np.bincount(random.randint(0, len(train), len(train)), minlength=len(train))
+            random.seed(each)
+            grown = tree.fit(train, labels, drawn.astype(np.float64), check_input=False).tree_
+            votes += grown.predict(new)
+            importance += grown.compute_feature_importances()
+    probabilities = np.zeros((len(new), sample.target.shape[1]))
+    probabilities[:, seen] = votes / trees
+    return probabilities, importance

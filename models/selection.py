@@ -1,0 +1,149 @@
+"""Feature selection. Each step is fitted on one training window, and sees no result beyond it."""
+
+from collections.abc import Callable, Mapping
+from typing import Annotated, Any, Literal
+
+import numpy as np
+from pydantic import (
+    BeforeValidator,
+    Field,
+    NonNegativeFloat,
+    PositiveInt,
+    SerializeAsAny,
+    ValidationInfo,
+)
+
+from overround.analysis.scores import match_scores
+from overround.arrays import Floats
+from overround.errors import InputError, unknown
+from overround.models.design import Design, Sample
+from overround.models.grove import grow
+from overround.scenario.settings import OneOrMore, Settings, folder_of, validate
+
+Trial = Callable[[Sample], Floats]  # the learner's own probabilities for a sample's new rows
+Fraction = Annotated[float, Field(ge=0, le=1)]
+
+
+class Step(Settings):
+    kind: str = ""
+
+    def apply(self, design: Design, trial: Trial) -> Design:
+        raise NotImplementedError
+
+
+class Variance(Step):
+    """Keeps the features that vary enough, in their own units."""
+
+    threshold: NonNegativeFloat = 0.01
+
+    def apply(self, design: Design, trial: Trial) -> Design:
+        return design.keep(np.flatnonzero(design.variance > self.threshold))
+
+
+class Correlation(Step):
+    """Keeps the features that follow some outcome, and of two that are alike, the closer."""
+
+    label: Fraction = 0.2
+    between: Fraction = 0.9
+
+    def apply(self, design: Design, trial: Trial) -> Design:
+        features = _unit_columns(design.sample.train)
+        strength = abs(features.T @ _unit_columns(design.sample.target)).max(axis=1)
+        order = np.argsort(-strength, kind="stable")[: np.count_nonzero(strength > self.label)]
+        alike = abs(features[:, order].T @ features[:, order]) > self.between + 1e-12
+        kept: list[int] = []
+        for place in range(len(order)):
+            if not alike[place, kept].any():
+                kept.append(place)
+        return design.keep(order[kept])
+
+
+class Importance(Step):
+    """Keeps the features that a random forest finds most important."""
+
+    count: PositiveInt = 30
+    n_estimators: PositiveInt = 200
+    max_depth: PositiveInt = 6
+
+    def apply(self, design: Design, trial: Trial) -> Design:
+        tree = {"max_depth": self.max_depth, "max_features": "sqrt"}
+        # A fixed seed, so that a learner with no randomness of its own still needs no repeats.
+        _, importance = grow(design.sample, self.n_estimators, tree, seed=0)
+        return design.keep(np.argsort(-importance, kind="stable")[: self.count])
+
+
+class Forward(Step):
+    """Adds the feature with which the learner does best on the window's latest matches."""
+
+    count: PositiveInt = 10
+    holdout: float = Field(0.3, gt=0, lt=1)
+    score: Literal["log_loss", "rps", "brier", "accuracy"] = "log_loss"
+
+    def apply(self, design: Design, trial: Trial) -> Design:
+        features, outcome, target, _ = design.sample
+        cut = int(len(outcome) * (1 - self.holdout))
+
+        def loss(columns: list[int]) -> tuple[float, float]:
+            chosen = features[:, columns]
+            probabilities = trial(Sample(chosen[:cut], outcome[:cut], target[:cut], chosen[cut:]))
+            scores = match_scores(probabilities, outcome[cut:])
+            sign = -1 if self.score == "accuracy" else 1
+            return sign * scores[self.score].mean(), scores["log_loss"].mean()  # settles a tie
+
+        picked: list[int] = []
+        left = list(range(len(design.names)))
+        while left and len(picked) < self.count:
+            picked.append(min(left, key=lambda column: loss([*picked, column])))
+            left.remove(picked[-1])
+        return design.keep(np.array(picked))
+
+
+class Components(Step):
+    """Replaces the features by their first principal components."""
+
+    count: PositiveInt = 10
+
+    def apply(self, design: Design, trial: Trial) -> Design:
+        from sklearn.decomposition import PCA
+
+        train, _, _, new = design.sample
+        pca = PCA(min(self.count, *train.shape), svd_solver="covariance_eigh").fit(train)
+        # Summed row by row, so that a match's forecast does not depend on the others in its batch.
+        placed = np.stack([((new - pca.mean_) * axis).sum(axis=1) for axis in pca.components_], 1)
+        sample = design.sample._replace(train=pca.transform(train), new=placed)
+        names = tuple(f"component_{place + 1}" for place in range(pca.n_components_))
+        varying = np.flatnonzero(pca.explained_variance_ratio_ > 1e-12)
+        return Design(sample, names, pca.explained_variance_).keep(varying)
+
+
+def _unit_columns(values: Floats) -> Floats:
+    """Centred and of length 1, so that a product of two is their correlation."""
+    centred = values - values.mean(axis=0)
+    length = np.linalg.norm(centred, axis=0)
+    return np.asarray(centred / np.where(length > 0, length, 1.0))
+
+
+_STEPS: dict[str, type[Step]] = {
+    "variance": Variance,
+    "correlation": Correlation,
+    "importance": Importance,
+    "forward": Forward,
+    "pca": Components,
+}
+
+
+def _read_step(value: Any, info: ValidationInfo) -> Step:
+    """A table of settings, or a kind alone."""
+    if isinstance(value, Step):
+        return value
+    settings = value if isinstance(value, Mapping) else {"kind": value}
+    kind = str(settings.get("kind"))
+    if kind not in _STEPS:
+        raise ValueError(unknown("kind", kind, _STEPS))
+    try:
+        return validate(_STEPS[kind], settings, kind, folder_of(info))
+    except InputError as error:
+        raise ValueError(str(error)) from None
+
+
+Selection = OneOrMore[Annotated[SerializeAsAny[Step], BeforeValidator(_read_step)]]

@@ -1,0 +1,100 @@
+"""Support vector machines, from scikit-learn.
+
+They give margins, not probabilities. The window is cut into blocks of time, each block gets its
+margins from a machine trained on the others, and a softmax regression maps those to the outcomes.
+"""
+
+from collections.abc import Iterable
+from itertools import combinations
+from threading import Lock
+from typing import ClassVar, Literal
+
+import numpy as np
+from pydantic import Field, PositiveFloat
+
+from overround.arrays import Floats
+from overround.models.learner import Learned, Learner, Sample
+from overround.models.softmax import fit_softmax, predict_softmax
+
+_LIBLINEAR = Lock()  # it shuffles with one generator for the whole process
+
+
+class Machine(Learner):
+    libraries: ClassVar[tuple[str, ...]] = ("sklearn.svm",)
+
+    C: PositiveFloat = 1.0
+    blocks: int = Field(3, ge=2)
+
+    @property
+    def is_random(self) -> bool:
+        return False
+
+    def learn(self, sample: Sample, seed: int) -> Learned:
+        train, outcome, target, _ = sample
+        block = np.arange(len(train)) * self.blocks // len(train)
+        unseen = [
+            self._margins(Sample(train[rest], outcome[rest], target[rest], train[~rest]))
+            for rest in (block != each for each in np.unique(block))
+        ]
+        weights = fit_softmax(np.vstack(unseen), target, 1.0)
+        return Learned(predict_softmax(weights, self._margins(sample)))
+
+    def _margins(self, sample: Sample) -> Floats:
+        """A row for each new match. A margin that the sample cannot teach is 0."""
+        raise NotImplementedError
+
+
+class OneAgainstOne(Machine):
+    """An SVC for each pair of outcomes."""
+
+    kernel: Literal["rbf", "linear", "poly", "sigmoid"] = "rbf"
+    gamma: PositiveFloat | None = None  # by default, from the number and variance of the features
+
+    def _contests(self, outcomes: int) -> Iterable[tuple[int, list[int]]]:
+        """For each machine, one outcome and those that it stands against."""
+        return ((one, [other]) for one, other in combinations(range(outcomes), 2))
+
+    def _margins(self, sample: Sample) -> Floats:
+        from sklearn.svm import SVC
+
+        contests = list(self._contests(sample.target.shape[1]))
+        margins = np.zeros((len(sample.new), len(contests)))
+        for place, (one, others) in enumerate(contests):
+            rows = np.isin(sample.outcome, [one, *others])
+            won = sample.outcome[rows] == one
+            if won.any() and not won.all():
+                machine = SVC(C=self.C, kernel=self.kernel, gamma=self.gamma or "scale")
+                machine.fit(sample.train[rows], won)
+                margins[:, place] = machine.decision_function(sample.new)
+        return margins
+
+
+class TwoLayer(OneAgainstOne):
+    """One SVC for a home win or not, and a second for a draw or an away win."""
+
+    def _contests(self, outcomes: int) -> Iterable[tuple[int, list[int]]]:
+        return ((one, list(range(one + 1, outcomes))) for one in range(outcomes - 1))
+
+
+class CrammerSinger(Machine):
+    """Crammer and Singer's linear SVC, which learns all the outcomes at once."""
+
+    C: PositiveFloat = 0.01
+
+    def _margins(self, sample: Sample) -> Floats:
+        from sklearn.svm import LinearSVC
+
+        margins, seen = (
+            np.zeros((len(sample.new), sample.target.shape[1])),
+            np.unique(sample.outcome),
+        )
+        if len(seen) > 1:
+            machine = LinearSVC(C=self.C, multi_class="crammer_singer", tol=1e-2, random_state=0)
+            with _LIBLINEAR:
+                machine.fit(sample.train, sample.outcome)
+            found = machine.decision_function(sample.new)
+            margins[:, seen] = found if len(seen) > 2 else np.outer(found, [-0.5, 0.5])
+        return margins
+
+
+KINDS = {"svc": OneAgainstOne, "two-layer-svm": TwoLayer, "linear-svc": CrammerSinger}
