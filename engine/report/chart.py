@@ -3,12 +3,14 @@
 import html
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 Json = dict[str, Any]
+Z95 = 1.96  # standard errors
 
 # Okabe and Ito's colours for colour-blind readers, with a wine and an indigo from Paul Tol's.
 BLUE, ORANGE, GREEN, RED = "#0072b2", "#e69f00", "#009e73", "#d55e00"
@@ -120,6 +122,21 @@ def series(index: int, name: str, **trace: Any) -> Json:
     return line(name, colour(index), _DASHES[lap % len(_DASHES)], 1.6, **shown, **trace)
 
 
+def band(name: str, low: list[Any], high: list[Any], **trace: Any) -> list[Json]:
+    edge = {"width": 0, "legendgroup": name, **trace}
+    return [
+        line(name, BAND, y=low, showlegend=False, **edge),
+        line(name, BAND, y=high, fill="tonexty", fillcolor=BAND, **edge),
+    ]
+
+
+def band_names(bounds: Sequence[float], spec: str) -> list[str]:
+    """For the values below, between and above `bounds`. Each band holds its lower bound."""
+    edges = [format(bound, spec) for bound in bounds]
+    inner = (f"{low} to {high}" for low, high in pairwise(edges))
+    return [f"under {edges[0]}", *inner, f"{edges[-1]} or more"]
+
+
 def bars(name: str, colour: str, **trace: Any) -> Json:
     return {"type": "bar", "name": plain(name), "marker": {"color": colour}, **trace}
 
@@ -136,7 +153,7 @@ def whiskers(lengths: ArrayLike, colour: str) -> Json:
 def heat(x: Iterable[object], y: Iterable[object], z: ArrayLike, **trace: Any) -> Json:
     """Blue above 0 and orange below, unless `trace` has another scale."""
     look = {"colorscale": DIVERGING, "zmid": 0, "showscale": False, "xgap": 2, "ygap": 2}
-    cells = {"x": labels(x), "y": labels(y), "z": numbers(z), "textfont": {"color": INK}}
+    cells = {"x": labels(x), "y": labels(y), "z": numbers(z, 6), "textfont": {"color": INK}}
     return {"type": "heatmap", "name": "", "hoverongaps": False, **look, **cells, **trace}
 
 

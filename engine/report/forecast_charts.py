@@ -136,7 +136,7 @@ def _calibration(model: _Scored) -> Iterator[Json]:
         count, said, seen = (np.bincount(tenth, each) for each in (None, p.ravel(), happened))
         kept = count >= _FEWEST_IN_BIN * model.repeats
         said, seen, count = said[kept] / count[kept], seen[kept] / count[kept], count[kept]
-        error = c.whiskers(1.96 * np.sqrt(said * (1 - said) * model.repeats / count), colour)
+        error = c.whiskers(c.Z95 * np.sqrt(said * (1 - said) * model.repeats / count), colour)
         yield c.dots(name, colour, symbol, x=c.numbers(said), y=c.numbers(seen), error_y=error)
 
 

@@ -1,7 +1,6 @@
 """Each strategy's money over time and by kind of bet, beside what was expected."""
 
 from collections.abc import Iterator, Mapping
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -12,7 +11,6 @@ from overround.markets.catalogue import SELECTIONS
 from overround.report import chart as c
 from overround.report.chart import Chart, Json, Steps, View
 
-Z95 = 1.96
 _ODDS = (1.5, 2, 3, 5, 10)
 _EDGES = (-0.05, 0, 0.05, 0.1, 0.2, 0.4)
 _SPLITS = {
@@ -30,9 +28,12 @@ def ledger(strategies: Mapping[str, Any], bets: pl.DataFrame) -> pl.DataFrame:
     number = pl.col("strategy").cast(pl.Enum(list(strategies))).to_physical()
     repeats = pl.Series([each["repeats"] for each in strategies.values()])
     share, stake = 1 / pl.lit(repeats).gather("number"), pl.col("stake")
-    chance = pl.col("market_probability").fill_null(1 / pl.col("odds"))
-    spread = stake * pl.col("odds") * (chance * (1 - chance)).sqrt()
-    # Bets on one match are taken to win and lose together, which errs on the wide side.
+    # Bets are taken to win or lose in full, and on one match together, which errs on the wide side.
+    paid, odds = (
+        1 + pl.col("market_edge").fill_null(0),
+        pl.col("net_odds" if "net_odds" in bets else "odds"),
+    )
+    spread = stake * (paid * (odds - paid)).clip(0).sqrt()
     match = pl.struct("number", "repeat", "date", "home", "away").hash()
     return bets.with_columns(number=number).with_columns(
         day=pl.col("settled_at").dt.date().to_physical(),
@@ -123,12 +124,10 @@ def _falls(bets: pl.DataFrame, steps: Steps, start: float) -> Floats:
 def _expectation(
     totals: Mapping[str, Floats], figures: Mapping[str, Any], colour: str, digits: int
 ) -> Iterator[Json]:
-    market, luck = totals["by_market"], Z95 * np.sqrt(totals["variance"])
+    market, luck = totals["by_market"], c.Z95 * np.sqrt(totals["variance"])
     if figures["market_expected_profit"] is not None:
         low, high = c.numbers(market - luck, digits), c.numbers(market + luck, digits)
-        band = {"width": 0, "legendgroup": "luck"}
-        yield c.line("Bad luck", c.BAND, y=low, showlegend=False, **band)
-        yield c.line("Range of luck", c.BAND, y=high, fill="tonexty", fillcolor=c.BAND, **band)
+        yield from c.band("Range of luck", low, high)
         yield c.line("Market expects", c.MARKET, "dash", y=c.numbers(market, digits))
     if figures.get("model"):
         yield c.line("Model expects", c.INK, "dot", y=c.numbers(totals["by_model"], digits))
@@ -158,10 +157,7 @@ def breakdown_charts(strategies: Mapping[str, Any], bets: pl.DataFrame) -> Itera
 
 
 def _band(column: str, bounds: tuple[float, ...], spec: str) -> pl.Expr:
-    """Each band holds its lower bound."""
-    edges = [format(bound, spec) for bound in bounds]
-    inner = (f"{low} to {high}" for low, high in pairwise(edges))
-    names = [f"under {edges[0]}", *inner, f"{edges[-1]} or more"]
+    names = c.band_names(bounds, spec)
     place = pl.sum_horizontal([pl.col(column) >= bound for bound in bounds], ignore_nulls=False)
     return pl.lit(pl.Series(names, dtype=pl.Enum(names))).gather(place)
 
@@ -182,9 +178,30 @@ def _breakdown(totals: pl.DataFrame, name: str, colour: str, figures: Mapping[st
         )
     ]
     if figures["market_expected_profit"] is not None:
-        luck = c.whiskers(Z95 * np.sqrt(totals["variance"].to_numpy()) / staked, c.INK)
+        luck = c.whiskers(c.Z95 * np.sqrt(totals["variance"].to_numpy()) / staked, c.INK)
         expected = c.numbers(totals["by_market"].to_numpy() / staked)
         traces.append(
             c.dots("Market expects ± luck", c.INK, "diamond", x=expected, y=y, error_x=luck)
         )
     return View({"strategy": name}, traces, c.in_rows(len(y), c.axis(spec="~%", hover=".1%")))
+
+
+def risk_chart(strategies: Mapping[str, Any]) -> Chart:
+    views = []
+    for number, (name, each) in enumerate(strategies.items()):
+        truths = {"record": c.colour(number), "market": c.MARKET}
+        if traces := [
+            c.bars(f"At the {truth}'s ROI", colour, x=list(chances), y=list(chances.values()))
+            for truth, colour in truths.items()
+            if each["risk"] and each["risk"][truth]
+            for chances in [each["risk"][truth]["drawdown"]]
+        ]:
+            views.append(View({"strategy": name}, traces))
+    return Chart(
+        "risk",
+        "The chance of a drawdown",
+        "How likely a fall from the peak of at least each depth is, in another period as long as "
+        "this one. Plan for the worse of the two bars.",
+        views,
+        {"xaxis": c.categories("Depth"), "yaxis": c.axis(spec="~%"), "height": 220},
+    )

@@ -5,14 +5,13 @@ from typing import Any
 
 import polars as pl
 
+from overround.analysis.verdict import LEVEL
 from overround.errors import listing
 from overround.report.figures import interval, number, percent
 from overround.report.forecast_charts import forecast_charts
-from overround.report.money_charts import breakdown_charts, ledger, time_charts
+from overround.report.money_charts import breakdown_charts, ledger, risk_chart, time_charts
 from overround.report.page import Page, Section, Tile, render
-from overround.report.sheets import Figures, sheets
-
-_LEVEL = 0.05
+from overround.report.sheets import Figures, luck_sheet, sheets
 
 
 def run_page(
@@ -50,8 +49,11 @@ def _page(
     kind: str, summary: Figures, headline: str, sections: list[Section], bets: list[pl.DataFrame]
 ) -> Page:
     """It opens on the strategy and the model that its tiles name."""
-    chosen = {"strategy": name for name, _ in _leader(summary["strategies"], "roi", max)}
-    chosen |= {"model": name for name, _ in _leader(summary["models"], "rps_gap", min)}
+    leaders = {
+        "strategy": _leader(summary["strategies"], "roi", max),
+        "model": _leader(summary["models"], "rps_gap", min),
+    }
+    chosen = {picker: name for picker, leader in leaders.items() for name, _ in leader}
     return Page(kind, summary, headline, list(_tiles(summary)), sections, bets, chosen)
 
 
@@ -69,9 +71,10 @@ def _betting(summary: Figures, bets: pl.DataFrame) -> Iterator[Section]:
         yield Section(
             "Breakdown",
             charts=list(breakdown_charts(strategies, amounts)),
-            intro="Bars show ROI, with the number of bets in brackets. A bar that ends within its whisker is what "
-            "luck gives 19 times in 20, and among this many, one or two will end outside by chance.",
+            intro="Bars show ROI, with the number of bets in brackets. With no edge, a bar ends "
+            "within its whisker 19 times in 20, so among this many one or two may not.",
         )
+        yield Section("Luck", [luck_sheet(strategies)], [risk_chart(strategies)])
 
 
 def _on_strategies(summary: Figures) -> str:
@@ -79,7 +82,7 @@ def _on_strategies(summary: Figures) -> str:
     tested = {name: each for name, each in strategies.items() if each["p_value"] is not None}
     if not tested:
         return "No bet was settled." if strategies else ""
-    skilled = [name for name, each in tested.items() if each["p_value"] * len(tested) <= _LEVEL]
+    skilled = [name for name, each in tested.items() if each["p_value_adjusted"] <= LEVEL]
     if skilled:
         return f"Luck is unlikely to explain the profit of {listing(skilled, 3)}."
     if any(each["profit"] > 0 for each in tested.values()):

@@ -55,7 +55,7 @@ STRATEGY = (
     Column("CLV", "clv", percent),
     Column("Draw-\ndown", "max_drawdown", written(".0%")),
 )
-_MODEL = (
+MODEL = (
     Column("Forecasts", "forecasts", written(",")),
     Column("Accuracy", "accuracy", written(".1%")),
     Column("Log loss", "log_loss", written(".4f")),
@@ -65,10 +65,29 @@ _MODEL = (
     Column("Gap", "rps_gap", written("+.4f")),
     Column("95% interval", "rps_gap_interval", lambda bounds: interval(bounds, "+.4f")),
 )
+_LUCK = (
+    Column("p-value", "p_value", written(".3f")),
+    Column("Corrected", "p_value_adjusted", written(".3f")),
+    Column("Bets to confirm", "bets_to_confirm", written(",")),
+    Column("Rank, model", "model_rank", written(".0%")),
+    Column("Rank, market", "market_rank", written(".0%")),
+    Column("Ruin, record", "record_ruin", written(".1%")),
+    Column("Ruin, market", "market_ruin", written(".1%")),
+)
 _DIFFERENCE = (
     Column("ROI difference", "roi_difference", percent),
     Column("95% interval", "interval", interval),
     Column("p-value", "p_value", written(".3f")),
+)
+_LEAGUE = (
+    Column("Matches", "matches", written(",")),
+    Column("Home", "home", written(".1%")),
+    Column("Draw", "draw", written(".1%")),
+    Column("Away", "away", written(".1%")),
+    Column("Goals", "goals", written(".2f")),
+    Column("Over 2.5", "over", written(".1%")),
+    Column("Both score", "both_score", written(".1%")),
+    Column("Favourite wins", "favourite", written(".1%")),
 )
 
 
@@ -91,8 +110,23 @@ def strategy_sheet(strategies: Mapping[str, Figures]) -> Sheet:
     return Sheet("Strategy", STRATEGY, rows, note)
 
 
+def luck_sheet(strategies: Mapping[str, Figures]) -> Sheet:
+    rows = []
+    for series, (name, each) in enumerate(strategies.items()):
+        luck, risk = each["luck"] or {}, each["risk"] or {}
+        ranks = {f"{key}_rank": view["percentile"] for key, view in luck.items() if view}
+        ruin = {f"{key}_ruin": risk[key]["ruin"] for key in ("record", "market") if risk.get(key)}
+        rows.append(Row(name, {**each, **ranks, **ruin}, series))
+    note = (
+        "The corrected p-value allows for trying several strategies. A rank is the share of "
+        "simulated profits below the real one, were the model or the market right. Ruin is its "
+        "chance in another such period, at the record's ROI or the market's."
+    )
+    return Sheet("Strategy", _LUCK, rows, note)
+
+
 def model_sheet(models: Mapping[str, Figures]) -> Sheet:
-    """The models, then the market as a baseline: once for each set of matches that they forecast."""
+    """The models, then the market as a baseline: once for each set of matches forecast."""
     rows, rivals = [], dict[tuple[Any, ...], list[str]]()
     scores = ("accuracy", "log_loss", "brier", "rps")
     for series, (name, each) in enumerate(models.items()):
@@ -106,7 +140,7 @@ def model_sheet(models: Mapping[str, Figures]) -> Sheet:
         label = "the market" if len(rivals) == 1 else f"the market, for {listing(names, 2)}"
         rows.append(Row(label, dict(zip(("forecasts", *scores), rival, strict=True))))
     note = "Lower RPS is better. Both are on the matches that the market priced."
-    return Sheet("Model", _MODEL, rows, note)
+    return Sheet("Model", MODEL, rows, note)
 
 
 def difference_sheet(differences: Sequence[Figures]) -> Sheet:
@@ -114,11 +148,17 @@ def difference_sheet(differences: Sequence[Figures]) -> Sheet:
     return Sheet("Pair", _DIFFERENCE, rows, "A difference whose interval spans 0 could be luck.")
 
 
+def league_sheet(leagues: Mapping[str, Figures]) -> Sheet:
+    rows = [Row(name, figures) for name, figures in leagues.items()]
+    return Sheet("League", _LEAGUE, rows, "The favourite is the market's, where it gave prices.")
+
+
 def sheets(summary: Figures) -> dict[str, Sheet]:
-    """The tables that a run's or a comparison's summary has rows for, by their keys in it."""
+    """The tables that a summary has rows for, by their keys in it."""
     makers: dict[str, Callable[[Any], Sheet]] = {
         "models": model_sheet,
         "strategies": strategy_sheet,
         "differences": difference_sheet,
+        "leagues": league_sheet,
     }
     return {key: make(summary[key]) for key, make in makers.items() if summary.get(key)}

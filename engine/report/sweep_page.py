@@ -1,0 +1,80 @@
+"""What a sweep's page holds: first what choosing as you went would have earned, then the winner."""
+
+from collections.abc import Iterator
+
+import polars as pl
+
+from overround.report.figures import number
+from overround.report.page import Page, Section, Tile
+from overround.report.sheets import MODEL, STRATEGY, Column, Figures, Row, Sheet, written
+from overround.report.sweep_charts import MEASURES, setting_charts, walk_charts
+
+_LEADERS = 10
+
+
+def sweep_page(summary: Figures, variants: pl.DataFrame, periods: pl.DataFrame) -> str:
+    return sweep_contents(summary, variants, periods).html()
+
+
+def sweep_contents(summary: Figures, variants: pl.DataFrame, periods: pl.DataFrame) -> Page:
+    best, walk = summary["best"], summary["walk_forward"]
+    columns = STRATEGY if summary["subject"] == "strategy" else MODEL
+    rows = [
+        Row(
+            "Walk-forward",
+            walk,
+            0,
+            f"Its choice changed {walk['switches']:,} times in {walk['periods']:,} periods.",
+        ),
+        Row("Winner, in hindsight", best, 1, _settings(best["name"], best["settings"])),
+    ]
+    shared = [column for column in columns if column.key in walk and column.key in best]
+    note = "Only the first could have been had: the winner was chosen on the results that it shows."
+    answer = Sheet("Choice", shared, rows, note)
+    sections = [
+        Section("Result", [answer], list(walk_charts(summary, variants, periods))),
+        Section("Settings", charts=list(setting_charts(summary, variants))),
+        Section("Leaders", [_leaders(summary, variants)]),
+    ]
+    return Page("Sweep", summary, summary["verdict"], list(_tiles(summary)), sections)
+
+
+def _tiles(summary: Figures) -> Iterator[Tile]:
+    key = summary["choose"]
+    title, spec, _ = MEASURES[key]
+    walk, best = (number(summary[each].get(key), spec) for each in ("walk_forward", "best"))
+    yield Tile(f"{title}, walk-forward", walk, f"choosing again every {summary['period']}")
+    yield Tile(f"{title} of the winner", best, f"the best of {summary['variants']:,}, in hindsight")
+    yield Tile("p-value", number(summary["p_value"], ".3f"), "corrected for the whole search")
+    overfit = number(summary["overfit_probability"], ".0%")
+    yield Tile("Chance of overfitting", overfit, "that a winner does worse than the median later")
+
+
+def _leaders(summary: Figures, variants: pl.DataFrame) -> Sheet:
+    key = summary["choose"]
+    top = variants.top_k(
+        _LEADERS, by=[pl.col(key).fill_nan(None) * MEASURES[key].sign, -pl.col("variant")]
+    )
+    top = top.sort(
+        pl.col(key) * MEASURES[key].sign, "variant", descending=[True, False], nulls_last=True
+    )
+    rows = [
+        Row(
+            f"Variant {each['variant']}",
+            each,
+            remark=_settings(each["name"], {k: each[k] for k in summary["keys"]}),
+        )
+        for each in top.iter_rows(named=True)
+    ]
+    columns = [column for column in (*STRATEGY, *MODEL) if column.key in variants]
+    columns.append(Column("Corrected p-value", "p_value_adjusted", written(".3f")))
+    return Sheet("Variant", columns, rows, "In hindsight. variants.parquet has every variant.")
+
+
+def _settings(name: str, values: Figures) -> str:
+    told = (
+        f"{key} = {format(value, '.6g' if isinstance(value, float) else '')}"
+        for key, value in values.items()
+        if value is not None
+    )
+    return f"{name}: {', '.join(told)}"

@@ -1,0 +1,84 @@
+"""Charts a scenario's data, with no model and no bet."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from overround.arrays import Ints
+from overround.data.load import load_data, read_source
+from overround.environment import Observer, environment
+from overround.errors import InputError
+from overround.forecast.targets import Question, outcomes
+from overround.report.data_page import data_page
+from overround.report.page import Page
+from overround.runs.folder import check_destination, run_folder, write_json
+from overround.runs.result import FORMAT
+from overround.scenario.scenario import ScenarioLike, load
+from overround.timeline.board import book_key
+from overround.timeline.world import World
+
+_home, _away = pl.col("home_goals"), pl.col("away_goals")
+_FIGURES = {
+    "matches": pl.len(),
+    "home": (_home > _away).mean(),
+    "draw": (_home == _away).mean(),
+    "away": (_home < _away).mean(),
+    "goals": (_home + _away).mean(),
+    "over": (_home + _away > 2.5).mean(),
+    "both_score": (_home * _away > 0).mean(),
+    "favourite": pl.col("favourite").mean(),
+}
+
+
+def explore(
+    scenario: ScenarioLike,
+    *,
+    data: str | Path | None = None,
+    out: str | Path | None = None,
+    overrides: Mapping[str, Any] | None = None,
+    observer: Observer | None = None,
+) -> Page:
+    """The keywords match the options of `backtest data explore`."""
+    settings, folder = load(scenario, overrides)
+    source, place = read_source(settings.data, folder), environment(data, observer=observer)
+    if out is not None:
+        check_destination(Path(out))
+    dataset = load_data(source, place, settings.seed)
+    world = World(dataset, settings.betting)
+    if not world.played.any():
+        raise InputError("the data has no played match to chart.")
+    outcome = outcomes(world, Question("1x2"))
+    played = _played(world, outcome)
+    leagues = played.group_by("league").agg(**_FIGURES).sort("league")
+    summary = {
+        "format": FORMAT,
+        "name": settings.name,
+        "command": "explore",
+        "data": {
+            "matches": played.height,
+            "start": str(played["date"].min()),
+            "end": str(played["date"].max()),
+            "leagues": leagues["league"].to_list(),
+            "simulated": dataset.simulated,
+        },
+        "overall": played.select(**_FIGURES).row(0, named=True),
+        "leagues": leagues.rows_by_key("league", named=True, unique=True),
+        "notes": list(place.notes),
+    }
+    page = data_page(summary, world, played, outcome)
+    if out is not None:
+        with run_folder(Path(out), dataset.hashes) as draft:
+            write_json(draft / "summary.json", summary)
+            dataset.defects.write_parquet(draft / "defects.parquet")
+            (draft / "report.html").write_text(page.html(), encoding="utf-8")
+    return page
+
+
+def _played(world: World, outcome: Ints) -> pl.DataFrame:
+    fair = world.board.latest("1x2").at(book_key(np.arange(len(world))))
+    right = np.where(np.isnan(fair[:, 0]), np.nan, fair.argmax(axis=1) == outcome)
+    columns = pl.Series("outcome", outcome), pl.Series("favourite", right, nan_to_null=True)
+    return world.matches.with_columns(columns).filter(world.played)
