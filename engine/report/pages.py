@@ -5,7 +5,7 @@ from typing import Any
 
 import polars as pl
 
-from overround.analysis.verdict import LEVEL
+from overround.analysis.verdict import LEVEL, holm
 from overround.errors import listing
 from overround.report.figures import interval, number, percent
 from overround.report.forecast_charts import forecast_charts
@@ -82,7 +82,8 @@ def _on_strategies(summary: Figures) -> str:
     tested = {name: each for name, each in strategies.items() if each["p_value"] is not None}
     if not tested:
         return "No bet was settled." if strategies else ""
-    skilled = [name for name, each in tested.items() if each["p_value_adjusted"] <= LEVEL]
+    corrected = holm({name: each["p_value"] for name, each in tested.items()})
+    skilled = [name for name, p_value in corrected.items() if p_value <= LEVEL]
     if skilled:
         return f"Luck is unlikely to explain the profit of {listing(skilled, 3)}."
     if any(each["profit"] > 0 for each in tested.values()):
