@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from overround.analysis.money import strategy_figures
+from overround.analysis.money import judge_strategies
 from overround.analysis.scores import model_figures
 from overround.arrays import Ints
 from overround.data.load import load_data
@@ -37,6 +37,7 @@ def run(
     jobs: int | None = None,
     cache: bool = True,
     csv: bool = False,
+    cluster: str | None = None,
     observer: Observer | None = None,
 ) -> Result:
     """Run a scenario, given as a path, a shipped name or a mapping.
@@ -48,7 +49,7 @@ def run(
         raise InputError("the scenario has no [models.NAME] or [strategies.NAME] table to test.")
     if out is not None:
         check_destination(Path(out))
-    place = environment(data, jobs, cache, observer)
+    place = environment(data, jobs, cache, observer, cluster=cluster)
     result = backtest(plan, load_data(plan.source, place, plan.scenario.seed), place)
     if out is not None:
         result.save(out, csv=csv)
@@ -91,21 +92,13 @@ def replay_all(plan: Plan, stage: Stage) -> dict[str, list[Replay]]:
 
 def backtest(plan: Plan, data: Dataset, environment: Environment) -> Result:
     stage = set_stage(plan, data, environment)
-    world, rows, seed = stage.world, stage.rows, plan.scenario.seed
+    world, seed = stage.world, plan.scenario.seed
     replays = replay_all(plan, stage)
-    first, last = world.matches["date"].gather(rows[[0, -1]])
+    judged = judge_strategies(replays, seed)
     summary = {
         "format": FORMAT,
         "name": plan.scenario.name,
-        "data": {
-            "matches": int(world.played.sum()),
-            "tested": int(world.played[rows].sum()),
-            "start": first.isoformat(),
-            "end": last.isoformat(),
-            "leagues": sorted(world.matches["league"].unique()),
-            "simulated": data.simulated,
-            "left_out": data.defects.height,
-        },
+        "data": data_summary(stage),
         "betting": plan.scenario.betting.model_dump(mode="json")
         | {"bookmaker": list(world.board.bookmakers), "decide": plan.scenario.betting.decision},
         "models": {
@@ -113,7 +106,7 @@ def backtest(plan: Plan, data: Dataset, environment: Environment) -> Result:
         },
         "strategies": {
             name: {"model": plan.strategies[name].model}
-            | strategy_figures(each, seed)
+            | judged[name]
             | {"skipped": _skipped(stage, plan.strategies[name].model, each[0])}
             for name, each in replays.items()
         },
@@ -129,6 +122,20 @@ def backtest(plan: Plan, data: Dataset, environment: Environment) -> Result:
         scenario=plan.resolved(),
         hashes=data.hashes,
     )
+
+
+def data_summary(stage: Stage) -> dict[str, Any]:
+    world, rows = stage.world, stage.rows
+    first, last = world.matches["date"].gather(rows[[0, -1]])
+    return {
+        "matches": int(world.played.sum()),
+        "tested": int(world.played[rows].sum()),
+        "start": first.isoformat(),
+        "end": last.isoformat(),
+        "leagues": sorted(world.matches["league"].unique()),
+        "simulated": world.data.simulated,
+        "left_out": world.data.defects.height,
+    }
 
 
 def _skipped(stage: Stage, model: str | None, first: Replay) -> dict[str, int]:

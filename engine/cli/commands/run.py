@@ -7,6 +7,7 @@ def command(
     out: opt.Out = None,
     settings: opt.Set = None,
     jobs: opt.Jobs = None,
+    cluster: opt.Cluster = None,
     no_cache: opt.NoCache = False,
     csv: opt.Csv = False,
     json: opt.Json = False,
@@ -25,6 +26,7 @@ def command(
         jobs=jobs,
         cache=not no_cache,
         csv=csv,
+        cluster=cluster,
         observer=Progress(),
     )
     show(result.summary, summary_view(result.summary), json, folder)
