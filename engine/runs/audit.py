@@ -1,0 +1,163 @@
+"""Tests a scenario and its plug-ins for look-ahead.
+
+It runs the scenario, then runs it again for each of several cut-offs with everything that is not
+yet known then altered. Every feature, forecast and stake up to the cut-off must be identical.
+A leak that is already in the data survives that, so forecasts are also held against the market.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from overround.analysis.too_good import Advantage, advantage
+from overround.data.load import load_data
+from overround.data.tables import Dataset
+from overround.environment import Environment, Observer, environment
+from overround.errors import InputError, listing
+from overround.plugins.lookup import blamed
+from overround.runs.audit_differences import Difference, Trace, differences, kind_name
+from overround.runs.audit_refits import Recorder, Replayer, Walk
+from overround.runs.backtest import Stage, replay_all, set_stage
+from overround.runs.plan import Plan, make_plan
+from overround.runs.result import FORMAT
+from overround.scenario.scenario import ScenarioLike, load
+from overround.timeline.unknown import alter_unknown
+
+CUTOFFS, MOST_CUTOFFS = 6, 1000
+
+
+class Finding(NamedTuple):
+    fault: str  # "look-ahead", "unrepeatable" or "too good"
+    what: str
+    where: str
+    plugin: str
+    match: str | None  # the first that differs
+    detail: str
+    cutoff: str | None
+
+
+@dataclass(frozen=True, repr=False)
+class Audit:
+    findings: Sequence[Finding]
+    summary: dict[str, Any]
+
+    @property
+    def passed(self) -> bool:
+        return not self.findings
+
+    def __repr__(self) -> str:
+        from overround.report.audit import audit_view
+        from overround.report.terminal import as_text
+
+        return as_text(audit_view(self.summary))
+
+
+def audit(
+    scenario: ScenarioLike,
+    *,
+    data: str | Path | None = None,
+    overrides: Mapping[str, Any] | None = None,
+    cutoffs: int = CUTOFFS,
+    jobs: int | None = None,
+    cluster: str | None = None,
+    observer: Observer | None = None,
+) -> Audit:
+    """Audit the first repeat of a scenario. The keywords match the options of `backtest audit`."""
+    if not 1 <= cutoffs <= MOST_CUTOFFS:
+        raise InputError(f"cutoffs must be from 1 to {MOST_CUTOFFS:,}, not {cutoffs}.")
+    plan = make_plan(*load(scenario, {**(overrides or {}), "repeats": 1}))
+    if not plan.models and not plan.strategies:
+        raise InputError("the scenario has no [models.NAME] or [strategies.NAME] table to audit.")
+    place = environment(data, jobs, False, observer, cluster)
+    return audit_plan(plan, load_data(plan.source, place, plan.scenario.seed), place, cutoffs)
+
+
+def audit_plan(plan: Plan, data: Dataset, place: Environment, cutoffs: int = CUTOFFS) -> Audit:
+    recorder = Recorder(place.workers)
+    original = _trace(plan, data, replace(place, workers=recorder, reuse=False))
+    world, seed, refitted = original.stage.world, plan.scenario.seed, 0
+    times = _cutoffs(original.stage, recorder.walks, cutoffs, seed)
+
+    def rerun(dataset: Dataset, time: int) -> dict[tuple[str, ...], Difference]:
+        nonlocal refitted
+        workers = Replayer(place.workers, iter(recorder.walks), world.clock, time)
+        quiet = replace(place, workers=workers, reuse=False, observer=Observer(), notes=[])
+        with blamed(f"rerunning with the data after {_spelled(time)} altered"):
+            trace = _trace(plan, dataset, quiet)
+        refitted += workers.refitted
+        return {each[:3]: each for each in differences(plan, original, trace, time)}
+
+    found: dict[tuple[str, ...], Finding] = {}
+    for done, time in enumerate(times):
+        place.observer.progress("Altering the future", done, len(times))
+        altered = alter_unknown(data, plan.scenario.betting.decision, time, seed)
+        new = {key: each for key, each in rerun(altered, time).items() if key not in found}
+        # What differs with nothing altered is not repeatable, and so may or may not leak.
+        control = rerun(data, time) if new else {}
+        for key, each in new.items():
+            fault = "unrepeatable" if key in control else "look-ahead"
+            found[key] = Finding(fault, *control.get(key, each), _spelled(time))
+    place.observer.progress("Altering the future", len(times), len(times))
+
+    leads = {name: advantage(world, each) for name, each in original.stage.forecasts.items()}
+    for name in (name for name, lead in leads.items() if lead is None):
+        place.note(f"{name} has no prices to be held against, so a leak in the data would pass.")
+    explained = {each.where for each in found.values()}
+    findings = [*found.values()]
+    findings += [each for each in _too_good(plan, data, leads) if each.where not in explained]
+    summary = {
+        "format": FORMAT,
+        "name": plan.scenario.name,
+        "passed": not findings,
+        "simulated": data.simulated,
+        "cutoffs": list(map(_spelled, times)),
+        "refits": refitted,
+        "models": {name: lead._asdict() if lead else None for name, lead in leads.items()},
+        "strategies": {name: {"bets": bets.height} for name, bets in original.bets.items()},
+        "findings": [each._asdict() for each in findings],
+        "notes": list(place.notes),
+    }
+    return Audit(findings, summary)
+
+
+def _trace(plan: Plan, data: Dataset, place: Environment) -> Trace:
+    stage = set_stage(plan, data, place)
+    return Trace(stage, {name: each[0].bets for name, each in replay_all(plan, stage).items()})
+
+
+def _cutoffs(stage: Stage, walks: Sequence[Walk], count: int, seed: int) -> list[int]:
+    """A random match's decision from each part of the period. Every other one is within a fold.
+
+    Only there would a model that reads the fold's later fixtures give itself away.
+    """
+    decided_at = stage.world.clock.decided_at
+    times, matches = np.unique(decided_at[stage.rows], return_counts=True)
+    within = np.zeros(len(times), int)
+    for refit in (refit for walk in walks for refit in walk.refits):
+        span = np.searchsorted(times, [refit.fold.cutoff, decided_at[refit.fold.test].max()])
+        within[slice(*span)] += 1
+    draw = np.random.default_rng(seed).random(len(times)) ** (1 / matches)
+    merits, parts = (within + draw, draw), np.array_split(range(len(times)), min(count, len(times)))
+    return [int(times[part[merits[i % 2][part].argmax()]]) for i, part in enumerate(parts)]
+
+
+def _too_good(
+    plan: Plan, data: Dataset, leads: Mapping[str, Advantage | None]
+) -> Iterator[Finding]:
+    for name, lead in leads.items():
+        if lead and lead.too_good:
+            detail = (
+                f"on {lead.matches:,} matches it improves on the market's log loss by "
+                f"{lead.gain:.3f} (p = {lead.p_value:.1g})"
+            )
+            if data.known:
+                detail += f". The columns declared known in advance are {listing(data.known, 8)}"
+            kind = kind_name(plan.scenario.models[name]["kind"])
+            yield Finding("too good", "forecast", f"models.{name}", kind, None, detail, None)
+
+
+def _spelled(time: int) -> str:
+    return str(np.datetime64(time, "s"))[:-3].replace("T", " ")

@@ -1,0 +1,128 @@
+"""Finds the first feature, forecast and stake that differ between two runs of one plan."""
+
+from collections.abc import Iterator, Mapping
+from pathlib import PurePath
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from overround.arrays import Floats, Ints
+from overround.features.contract import Feature, build_features
+from overround.forecast.contract import Model
+from overround.forecast.kinds import in_order
+from overround.forecast.tuning import Tuned
+from overround.runs.audit_refits import differs
+from overround.runs.backtest import Stage
+from overround.runs.plan import Plan
+from overround.timeline.clock import as_datetimes
+from overround.timeline.world import World
+
+_BET = ("placed_at", "date", "home", "away", "market", "selection", "side", "line", "bookmaker")
+
+
+class Trace(NamedTuple):
+    """All that a run decided."""
+
+    stage: Stage
+    bets: Mapping[str, pl.DataFrame]
+
+
+class Difference(NamedTuple):
+    what: str  # "feature", "forecast" or "stake"
+    where: str  # its table in the scenario
+    plugin: str
+    match: str
+    detail: str
+
+
+def differences(plan: Plan, old: Trace, new: Trace, time: int) -> Iterator[Difference]:
+    """Among the decisions up to `time`. What only follows from another difference is left out."""
+    world = old.stage.world
+    rows = np.argsort(world.clock.decided_at, kind="stable")
+    rows = rows[world.clock.decided_at[rows] <= time]
+    spoilt: set[str] = set()
+    for name, model in in_order(plan.models).items():
+        found = [
+            Difference("feature", f"models.{name}", kind_name(feature.kind), *first)
+            for feature in _features(model)
+            if (first := _feature(feature, world, new.stage.world, rows))
+        ]
+        follows = spoilt.intersection(model.bases)
+        if name in plan.models and not found and not follows:
+            first = _forecast(name, old.stage, new.stage, rows)
+            kind = kind_name(plan.scenario.models[name]["kind"])
+            found = [Difference("forecast", f"models.{name}", kind, *first)] if first else []
+        if found or follows:
+            spoilt.add(name)
+        yield from found
+    for name, strategy in plan.strategies.items():
+        if strategy.model not in spoilt and (first := _bet(old.bets[name], new.bets[name], time)):
+            kinds = (strategy.resolved["kind"], strategy.resolved["stake"]["kind"])
+            plugin = " with ".join(map(kind_name, kinds))
+            yield Difference("stake", f"strategies.{name}", plugin, *first)
+
+
+def kind_name(kind: str) -> str:
+    return PurePath(kind).name
+
+
+def _features(model: Model) -> list[Feature]:
+    models = model.candidates if isinstance(model, Tuned) else [model]
+    every = (feature for each in models for feature in each.features)
+    return list({feature.model_dump_json(): feature for feature in every}.values())
+
+
+def _feature(feature: Feature, old: World, new: World, rows: Ints) -> tuple[str, str] | None:
+    """A column that one run lacks, as for a class that only later matches have, counts as empty."""
+    before, after = (build_features(world, [feature]) for world in (old, new))
+    names = list(dict.fromkeys(before.names + after.names))
+    tables = []
+    for columns in (before, after):
+        if columns.names == before.names == after.names:
+            names = list(columns.names)
+            tables.append(columns.values[rows])
+        else:
+            tables.append(np.full((len(rows), len(names)), np.nan))
+            tables[-1][:, list(map(names.index, columns.names))] = columns.values[rows]
+    return _first(old, rows, tables[0], tables[1], names)
+
+
+def _forecast(name: str, old: Stage, new: Stage, rows: Ints) -> tuple[str, str] | None:
+    before, after = old.forecasts[name], new.forecasts[name]
+    for what, one, other in (
+        ("a probability", before.probabilities, after.probabilities),
+        ("the chance of a score", before.grids, after.grids),
+    ):
+        if one is not None and other is not None:
+            tables = [each[0, rows].reshape(len(rows), -1) for each in (one, other)]
+            if first := _first(old.world, rows, tables[0], tables[1], [what] * tables[0].shape[1]):
+                return first
+    return None
+
+
+def _first(
+    world: World, rows: Ints, old: Floats, new: Floats, names: list[str]
+) -> tuple[str, str] | None:
+    cells = differs(old, new)
+    if not cells.any():
+        return None
+    row, column = np.unravel_index(cells.argmax(), cells.shape)
+    return world.describe(int(rows[row])), _moved(names[column], old[row, column], new[row, column])
+
+
+def _bet(old: pl.DataFrame, new: pl.DataFrame, time: int) -> tuple[str, str] | None:
+    placed = pl.col("placed_at") <= as_datetimes(np.array([time]))[0]
+    before, after = (bets.filter(placed).select(*_BET, "odds", "stake") for bets in (old, new))
+    both = before.join(after, on=[*_BET, "odds"], how="full", coalesce=True, nulls_equal=True)
+    both = both.with_columns(pl.col("stake", "stake_right").fill_null(0.0))
+    for bet in both.filter(pl.col("stake") != pl.col("stake_right")).sort(_BET)[:1].to_dicts():
+        what = "the stake on {selection} at {odds:g}".format(**bet)
+        match = "{home} v {away} on {date}".format(**bet)
+        return match, _moved(what, bet["stake"], bet["stake_right"])
+    return None
+
+
+def _moved(what: str, old: float, new: float) -> str:
+    digits = next((n for n in range(4, 17) if f"{old:.{n}g}" != f"{new:.{n}g}"), 17)
+    return f"{what} went from {old:.{digits}g} to {new:.{digits}g}"

@@ -1,0 +1,213 @@
+"""The audit passes honest scenarios, and catches a planted leak of each kind."""
+
+import datetime as dt
+import json
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+import pytest
+
+from overround import InputError
+from overround.data.dated import add_dated
+from overround.environment import environment
+from overround.forecast import walk
+from overround.runs.audit import audit, audit_plan
+from overround.runs.plan import make_plan
+from overround.scenario.scenario import load
+from overround.timeline.clock import as_datetimes, read_clock
+from overround.timeline.unknown import alter_unknown
+from support import SMALL, cli, small, small_league, write
+
+LEAKS = """
+import numpy as np
+import polars as pl
+from overround import Model
+from overround.features.contract import Columns, Feature
+
+def price(world, timing, rows=pl.all().last()):
+    quotes = world.data.quotes.filter(timing=timing, market="1x2", bookmaker="soft")
+    return quotes.group_by("match").agg(rows).sort("match")["odds_1"].to_numpy()
+
+def dated(world):
+    table = world.data.dated[0].group_by("key").agg(pl.col("worth").last())
+    return np.full(len(world), table["worth"].sum())
+
+PEEKS = {
+    "result": lambda world: np.sign(world.home_goals - world.away_goals),
+    "previous row's result": lambda world: np.append(0, world.home_goals[:-1]),
+    "statistic": lambda world: world.column("home_shots"),
+    "whole-period mean": lambda world: np.full(len(world), world.away_goals.mean()),
+    "closing price": lambda world: price(world, "closing"),
+    "later early price": lambda world: np.roll(price(world, "early"), -12),
+    "later timed price": lambda world: price(world, "timed"),
+    "kick-off column": lambda world: world.column("line_up"),
+    "undeclared column": lambda world: world.column("crowd"),
+    "later row's column": lambda world: np.roll(world.column("rain"), -12),
+    "later dated fact": dated,
+    "nothing": lambda world: price(world, "early") + world.column("rain"),
+}
+
+class Peek(Feature):
+    at: str
+
+    def build(self, world):
+        return Columns(("peek",), PEEKS[self.at](world)[:, None].astype(float))
+
+def chances(lean):
+    home = 0.4 + 0.01 * np.tanh(np.nan_to_num(lean))
+    return np.stack([home, np.full(len(home), 0.3), 0.7 - home], axis=1)
+
+class Centres(Model):
+    def forecast(self, past, fixtures, seed):
+        return chances((fixtures.features[:, 0] - fixtures.features[:, 0].mean()) / 100)
+
+class Keeps(Model):
+    def inputs(self, world, note):
+        global WORLD
+        WORLD = world
+        return Columns(("row",), np.arange(len(world), dtype=float)[:, None])
+
+    def forecast(self, past, fixtures, seed):
+        return chances(WORLD.home_goals[fixtures.features[:, 0].astype(int)])
+
+class Unseeded(Model):
+    def forecast(self, past, fixtures, seed):
+        return chances(np.random.default_rng().normal(size=len(fixtures.home)))
+"""
+PEEKS = [line.split('"')[1] for line in LEAKS.splitlines() if line.startswith('    "')][:-1]
+VALUE = {"value": {"kind": "value", "model": "m", "stake": {"kind": "kelly", "fraction": 0.1}}}
+
+
+@pytest.fixture(scope="module")
+def leaks(tmp_path_factory):
+    return write(tmp_path_factory.mktemp("audit") / "leaks.py", LEAKS)
+
+
+@pytest.fixture(scope="module")
+def league():
+    """The small league, with a fact of every other timing."""
+    data, random = small_league(), np.random.default_rng(0)
+    extra = {name: random.random(data.matches.height) for name in ("line_up", "crowd", "rain")}
+    kickoff = as_datetimes(read_clock(data.matches, "early").kickoff + 60)
+    timed = data.quotes.filter(timing="closing", bookmaker="soft").with_columns(
+        timing=pl.lit("timed", data.quotes["timing"].dtype),
+        known_at=pl.lit(kickoff).gather("match"),
+    )
+    data = replace(
+        data,
+        matches=data.matches.with_columns(**extra),
+        quotes=pl.concat([data.quotes, timed]).sort("match", maintain_order=True),
+        known={"line_up": "kickoff", "rain": "before"},
+    )
+    days = [dt.date(year, 1, 1) for year in range(2018, 2024)]
+    worth = pl.DataFrame({"key": "club", "date": days, "worth": random.random(len(days))})
+    return add_dated(data, worth, "worth")
+
+
+def audited(data, cutoffs=2, **tables):
+    plan = make_plan(*load(small(**tables)))
+    return audit_plan(plan, data, environment(jobs=1), cutoffs)
+
+
+def peeking(leaks, at):
+    feature = {"kind": f"{leaks}:Peek", "at": at}
+    return {"m": {"kind": "softmax", "features": ["elo", feature], "retrain": "season"}}
+
+
+@pytest.mark.parametrize("prices", ["early", "closing"])
+def test_an_honest_scenario_passes_with_few_refits(league, leaks, prices):
+    features = [
+        "elo",
+        "form",
+        "table",
+        "market",
+        "rain",
+        {"kind": f"{leaks}:Peek", "at": "nothing"},
+    ]
+    features += ["line_up"] * (prices == "closing")
+    models = {"m": {"kind": "softmax", "features": features}, "market": {"kind": "market"}}
+    result = audited(league, 6, betting={"prices": prices}, models=models, strategies=VALUE)
+    assert result.passed, result
+    assert result.summary["strategies"]["value"]["bets"] > 20
+    assert 12 <= result.summary["refits"] <= 18
+
+
+@pytest.mark.parametrize("at", PEEKS)
+def test_a_leaking_feature_is_named_and_nothing_that_follows_from_it(league, leaks, at):
+    (found,) = audited(league, models=peeking(leaks, at), strategies=VALUE).findings
+    assert found[:4] == ("look-ahead", "feature", "models.m", "leaks.py:Peek")
+
+
+def test_the_first_match_that_differs_is_named(league, leaks):
+    (found,) = audited(league, models=peeking(leaks, "result")).findings
+    clock = read_clock(league.matches, "early")
+    pending = as_datetimes(clock.result_at) > dt.datetime.fromisoformat(found.cutoff)
+    first = league.matches.filter(pending).row(0, named=True)
+    assert found.match == "{home} v {away} on {date}".format(**first)
+
+
+@pytest.mark.parametrize(
+    ("kind", "fault"),
+    [("Centres", "look-ahead"), ("Keeps", "look-ahead"), ("Unseeded", "unrepeatable")],
+)
+def test_a_model_that_reads_ahead_is_named_despite_the_cache(league, leaks, cache, kind, fault):
+    model = {"kind": f"{leaks}:{kind}", "features": "elo", "retrain": "8w"}
+    (found,) = audited(league, models={"m": model}, strategies=VALUE).findings
+    assert found[:4] == (fault, "forecast", "models.m", f"leaks.py:{kind}")
+    assert not (cache / "forecasts").exists()
+
+
+def test_training_on_later_results_is_caught(league, monkeypatch):
+    honest = walk.make_folds
+
+    def greedy(*arguments):
+        return [f._replace(train=np.append(f.train, f.test)) for f in honest(*arguments)]
+
+    monkeypatch.setattr(walk, "make_folds", greedy)
+    (found,) = audited(league, models={"m": {"kind": "softmax", "retrain": "8w"}}).findings
+    assert found[:3] == ("look-ahead", "forecast", "models.m")
+
+
+def test_a_column_that_was_not_really_known_is_too_good(league):
+    lead = pl.col("home_goals") - pl.col("away_goals")
+    tainted = replace(league, matches=league.matches.with_columns(rain=lead + 3 * pl.col("rain")))
+    model = {"kind": "softmax", "features": "rain", "C": 1, "retrain": "season"}
+    (found,) = audited(tainted, models={"m": model}).findings
+    assert found.fault == "too good"
+    assert "rain" in found.detail
+
+
+def test_the_command_exits_with_1_on_a_forecast_file_that_knows_the_results(tmp_path):
+    lead = pl.col("home_goals") - pl.col("away_goals")
+    won = {"p_home": lead > 0, "p_draw": lead == 0, "p_away": lead < 0}
+    forecasts = {name: 0.25 + 0.25 * each for name, each in won.items()}
+    small_league().matches.select("date", "home", "away", **forecasts).write_csv(tmp_path / "p.csv")
+    models = {"mine": {"kind": "file", "path": "p.csv"}}
+    scenario = write(tmp_path / "scenario.json", json.dumps(small(models=models)))
+    done = cli("audit", scenario, "--cutoffs", 1)
+    assert done.returncode == 1
+    assert "Too good: a forecast of models.mine (file)" in done.stdout
+    assert max(map(len, done.stdout.splitlines())) <= 100
+    done = cli("audit", scenario, "--json", "--cutoffs", 1, "--set", "models.mine={kind='market'}")
+    assert (done.returncode, json.loads(done.stdout)["passed"]) == (0, True)
+
+
+def test_altering_keeps_the_past_and_changes_every_later_winner_and_price(league):
+    clock = read_clock(league.matches, "early")
+    time = int(clock.decided_at[100])
+    altered, later = alter_unknown(league, "early", time), clock.result_at > time
+    assert altered.matches.filter(~later).equals(league.matches.filter(~later))
+    winner = (pl.col("home_goals") - pl.col("away_goals")).sign()
+    old, new = (each.matches.select(winner).to_series() for each in (league, altered))
+    assert (old != new).to_list() == later.tolist()
+    match, early = league.quotes["match"].to_numpy(), league.quotes["timing"] == "early"
+    unknown = np.where(early, clock.early_at[match] > time, later[match])
+    assert (league.quotes["odds_1"] != altered.quotes["odds_1"]).to_list() == unknown.tolist()
+
+
+def test_bad_input_is_refused():
+    with pytest.raises(InputError, match="cutoffs must be from 1 to 1,000, not 0"):
+        audit(small(), cutoffs=0)
+    with pytest.raises(InputError, match="table to audit"):
+        audit({"data": SMALL})
