@@ -24,3 +24,4 @@ from .runs.backtest import run as run
 from .runs.result import Result as Result
 
 __version__: str
+from .runs.compare import Comparison as Comparison, compare as compare

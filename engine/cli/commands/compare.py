@@ -1,0 +1,27 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from overround.cli import options as opt
+
+Only = Annotated[
+    list[str] | None, Option("--strategy", metavar="NAME", help="Compare only those named.")
+]
+
+
+def command(
+    runs: Annotated[list[Path], Argument(metavar="RUN...", help="Run folders.")],
+    only: Only = None,
+    out: opt.Out = None,
+    csv: opt.Csv = False,
+    json: opt.Json = False,
+) -> None:
+    """Set the strategies of stored runs side by side, on their common period."""
+    from overround.cli.console import show
+    from overround.report.terminal import summary_view
+    from overround.runs.compare import compare
+
+    folder = opt.destination(out, "comparison")
+    summary = compare(*runs, strategies=only or (), out=folder, csv=csv).summary
+    show(summary, summary_view(summary), json, folder)

@@ -1,0 +1,138 @@
+"""Sets the strategies of stored runs side by side, on the period that they share."""
+
+import datetime as dt
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from overround.analysis.difference import roi_differences
+from overround.analysis.money import judge_strategies
+from overround.errors import InputError, unknown
+from overround.replay.replay import Played, Replay
+from overround.runs.folder import run_folder, write_json, write_table
+from overround.runs.result import FORMAT, Result
+
+MOST_STRATEGIES = 60
+
+
+@dataclass(frozen=True, repr=False)
+class Comparison:
+    summary: dict[str, Any]
+    bets: pl.DataFrame
+
+    def __repr__(self) -> str:
+        from overround.report.terminal import as_text, summary_view
+
+        return as_text(summary_view(self.summary))
+
+    def _repr_html_(self) -> str:
+        from overround.report.pages import summary_html
+
+        return summary_html(self.summary)
+
+    def save(self, folder: str | Path, csv: bool = False) -> None:
+        from overround.report.pages import comparison_page
+
+        with run_folder(Path(folder), {}) as draft:
+            write_json(draft / "summary.json", self.summary)
+            write_table(draft / "bets", self.bets, csv)
+            page = comparison_page(self.summary, self.bets)
+            (draft / "report.html").write_text(page, encoding="utf-8")
+
+
+def compare(
+    *runs: str | Path | Result,
+    strategies: Sequence[str] = (),
+    out: str | Path | None = None,
+    csv: bool = False,
+) -> Comparison:
+    """Compare run folders or results. With several, a strategy is named `RUN/STRATEGY`."""
+    stored = [Path(run).resolve() for run in runs if not isinstance(run, Result)]
+    if out is not None and Path(out).resolve() in stored:
+        raise InputError(f"{out} is one of the runs being compared. Name another folder.")
+    results = _open(runs)
+    periods = [result.summary["data"] for result in results.values()]
+    start, end = max(each["start"] for each in periods), min(each["end"] for each in periods)
+    if start > end:
+        spans = "; ".join(f"{each['start']} to {each['end']}" for each in periods)
+        raise InputError(f"the runs share no period. They cover {spans}.")
+
+    period = dt.date.fromisoformat(start), dt.date.fromisoformat(end)
+    owners = _choose(results, strategies)
+    replays = {label: _replays(*owner, *period) for label, owner in owners.items()}
+    bets = {label: pl.concat(each.bets for each in found) for label, found in replays.items()}
+    seed = next(iter(results.values())).scenario["seed"]
+    judged = judge_strategies(replays, seed)
+    labelled = [each.with_columns(strategy=pl.lit(label)) for label, each in bets.items()]
+    table = pl.concat(labelled, how="diagonal_relaxed")
+    differ = len({tuple(each["leagues"]) for each in periods}) > 1
+    summary = {
+        "format": FORMAT,
+        "name": "Comparison of " + ", ".join(results),
+        "data": {
+            "tested": table.select("date", "home", "away").n_unique(),
+            "start": start,
+            "end": end,
+            "leagues": sorted({league for each in periods for league in each["leagues"]}),
+            "simulated": any(each["simulated"] for each in periods),
+        },
+        "models": {},
+        "strategies": {
+            label: {"model": result.summary["strategies"][name]["model"], **judged[label]}
+            for label, (result, name) in owners.items()
+        },
+        "differences": roi_differences(bets, seed),
+        "notes": ["The runs are on different leagues."] * differ,
+    }
+    comparison = Comparison(summary, table)
+    if out is not None:
+        comparison.save(out, csv)
+    return comparison
+
+
+def _open(runs: Sequence[str | Path | Result]) -> dict[str, Result]:
+    if not runs:
+        raise InputError("name at least one run to compare.")
+    labels = [r.summary["name"] if isinstance(r, Result) else Path(r).resolve().name for r in runs]
+    if len(set(labels)) < len(labels):
+        labels = [f"{label} {number}" for number, label in enumerate(labels, 1)]
+    results = (run if isinstance(run, Result) else Result.load(run) for run in runs)
+    return dict(zip(labels, results, strict=True))
+
+
+def _choose(results: dict[str, Result], wanted: Sequence[str]) -> dict[str, tuple[Result, str]]:
+    owners = {
+        f"{run}/{name}" if len(results) > 1 else name: (result, name)
+        for run, result in results.items()
+        for name in result.summary["strategies"]
+    }
+    known = {*owners, *(name for _, name in owners.values())}
+    for name in set(wanted) - known:
+        raise InputError(unknown("strategy", name, known))
+    if wanted:
+        owners = {label: each for label, each in owners.items() if {label, each[1]} & {*wanted}}
+    if not 1 <= len(owners) <= MOST_STRATEGIES:
+        raise InputError(
+            f"the runs have {len(owners)} strategies, and a comparison takes up to "
+            f"{MOST_STRATEGIES}. Choose with --strategy."
+        )
+    return owners
+
+
+def _replays(result: Result, name: str, start: dt.date, end: dt.date) -> list[Replay]:
+    """Each repeat's bets in the period, from the bankroll that it had when the period began."""
+    found = []
+    for repeat in range(result.summary["strategies"][name]["repeats"]):
+        own = result.bets.filter(strategy=name, repeat=repeat)
+        earlier = float(own.filter(pl.col("date") < start)["profit"].sum())
+        bets = own.filter(pl.col("date").is_between(start, end))
+        moves = bets.group_by("settled_at").agg(pl.sum("profit")).sort("settled_at")["profit"]
+        bankroll = np.cumsum([result.summary["betting"]["bankroll"] + earlier, *moves])
+        drawdown = 1 - (bankroll / np.maximum.accumulate(bankroll)).min() if len(moves) else 0.0
+        figures = float(bankroll[-1]), float(drawdown)
+        found.append(Replay(bets, Played(np.empty(0, int), np.empty(0), 0, *figures)))
+    return found
