@@ -19,6 +19,8 @@ class Forecast:
     probabilities: Floats | None = None
     grids: Floats | None = None
     importance: Mapping[str, float] = field(default_factory=dict)  # of the features that it used
+    picked: tuple[str, ...] = ()  # the features that its selection kept
+    chosen: str = ""  # the settings that tuning chose
 
 
 class Base(NamedTuple):

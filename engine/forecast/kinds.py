@@ -7,6 +7,7 @@ from typing import Any
 
 from overround.errors import InputError, unknown
 from overround.forecast.contract import Model
+from overround.forecast.tuning import read_tuned
 from overround.plugins.lookup import Family, absolute_kind
 from overround.scenario.settings import validate
 
@@ -19,6 +20,8 @@ MODELS = Family(
 
 
 def read_model(values: Mapping[str, Any], where: str, folder: Path) -> Model:
+    if "tune" in values:
+        return read_tuned(values, where, folder, read_model)
     settings = dict(values)
     name = settings.pop("kind", None)
     kind: type[Model] = MODELS.find(name, f"{where}.kind", folder)

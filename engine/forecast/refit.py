@@ -77,6 +77,8 @@ class Fitted(NamedTuple):
     grids: Floats | None
     importance: Mapping[str, float]
     seconds: float
+    picked: tuple[str, ...] = ()
+    chosen: str = ""
 
 
 def import_libraries(model: Model) -> None:
@@ -101,7 +103,8 @@ def _run(job: Job, refit: Refit) -> Fitted:
                 probabilities = result_probabilities(grids)
         probabilities = _shaped(probabilities, "probabilities", (len(test), inputs.target.shape[1]))
     kept = grids if job.keep_grids else None
-    return Fitted(probabilities, kept, forecast.importance, time.perf_counter() - began)
+    took = time.perf_counter() - began
+    return Fitted(probabilities, kept, forecast.importance, took, forecast.picked, forecast.chosen)
 
 
 def _shaped(values: object, what: str, shape: tuple[int, ...]) -> Floats:

@@ -12,7 +12,14 @@ from overround.data.tables import Dataset
 from overround.errors import InputError, unknown
 from overround.scenario.betting import Betting
 from overround.timeline.board import Board
-from overround.timeline.clock import Events, order_events, read_clock
+from overround.timeline.clock import (
+    Clock,
+    Events,
+    as_datetimes,
+    as_decided,
+    order_events,
+    read_clock,
+)
 
 
 class Ids(NamedTuple):
@@ -30,15 +37,14 @@ class Ids(NamedTuple):
 class World:
     """Holds the future too, so it is for the engine and its built-in parts alone.
 
-    Given `now`, it has no later result, and every match yet to kick off is decided then.
+    Given `now`, it has no later result or price, and every match yet to kick off is decided then.
     """
 
     def __init__(self, data: Dataset, betting: Betting, now: int | None = None) -> None:
         self.clock = read_clock(data.matches, betting.decision)
         if now is not None:
-            data = _without_results(data, self.clock.result_at > now)
-            decided_at = np.where(self.clock.kickoff >= now, now, self.clock.decided_at)
-            self.clock = self.clock._replace(decided_at=decided_at)
+            data, self.clock = _stopped_at(now, data, self.clock)
+        data = as_decided(data, self.clock)
         self.data, self.matches = data, data.matches
         self.board = Board(data, self.clock, betting)
         self.at_kickoff = betting.decision == "kickoff"
@@ -88,10 +94,16 @@ class World:
         )
 
 
-def _without_results(data: Dataset, unknown: Flags) -> Dataset:
+def _stopped_at(now: int, data: Dataset, clock: Clock) -> tuple[Dataset, Clock]:
+    coming = clock.kickoff >= now
     columns = {f"{side}_{name}" for name in data.statistics for side in ("home", "away")}
-    kept = pl.when(pl.Series(~unknown)).then(pl.col(columns - data.known.keys())).name.keep()
-    return replace(data, matches=data.matches.with_columns(kept))
+    results = pl.when(pl.Series(clock.result_at <= now)).then(pl.col(columns - data.known.keys()))
+    unclosed = pl.Series(coming).gather(data.quotes["match"]) & (pl.col("timing") == "closing")
+    later = (pl.col("known_at") > as_datetimes(np.array([now]))[0]).fill_null(False)
+    matches = data.matches.with_columns(results.name.keep())
+    data = replace(data, matches=matches, quotes=data.quotes.filter(~unclosed, ~later))
+    decided_at = np.where(coming, now, clock.decided_at)
+    return data, clock._replace(early_at=np.minimum(clock.early_at, now), decided_at=decided_at)
 
 
 def _numbered(keys: Ints) -> Ints:
