@@ -4,12 +4,10 @@ A tuned model is an ordinary model to the rest of the engine. It is handed the p
 choice can no more look ahead than its fit can.
 """
 
-import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import fields, replace
-from functools import lru_cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar, cast
 
 import numpy as np
 from pydantic import ConfigDict, Field
@@ -29,6 +27,19 @@ Rows = TypeVar("Rows", Past, Fixtures)
 
 _FEWEST_HELD_OUT = 10  # any fewer could only choose by chance
 _LEAST_PROBABILITY = 1e-15
+
+
+class _Input(str):
+    """The name of a column among all the candidates' inputs."""
+
+    name: str
+    readers: Sequence[int]
+
+    @classmethod
+    def of(cls, name: str, readers: Sequence[int]) -> Self:
+        made = cls(f"{name!r} for {readers}")
+        made.name, made.readers = name, readers
+        return made
 
 
 class Tuned(Model):
@@ -78,10 +89,11 @@ class Tuned(Model):
                 groups.append((own, [index]))
         wait = (world.clock.result_at - world.clock.kickoff) / DAY
         parts = [
-            Columns(tuple(f"{readers}|{name}" for name in own.names), own.values)
+            Columns(tuple(_Input.of(name, readers) for name in own.names), own.values)
             for own, readers in groups
         ]
-        return side_by_side([*parts, Columns(("[]|days to result",), wait[:, None])], len(world))
+        parts.append(Columns((_Input.of("days to the result", []),), wait[:, None]))
+        return side_by_side(parts, len(world))
 
     def forecast(self, past: Past, fixtures: Fixtures, seed: int) -> Forecast:
         best = self._choose(past, seed)
@@ -117,7 +129,9 @@ class Tuned(Model):
     def _own(self, index: int, rows: Rows) -> Rows:
         """What a candidate would have been given, had it run alone."""
         candidate = self.candidates[index]
-        columns, names = _columns_of(rows.feature_names, index)
+        every = cast(Sequence[_Input], rows.feature_names)
+        columns = [column for column, each in enumerate(every) if index in each.readers]
+        names = tuple(every[column].name for column in columns)
         own: dict[str, Any] = {"bases": {name: rows.bases[name] for name in candidate.bases}}
         if isinstance(rows, Past):
             own["statistics"] = {name: rows.statistics[name] for name in candidate.past_statistics}
@@ -195,10 +209,3 @@ def _take(kind: type[Rows], past: Past, rows: Ints) -> Rows:
         return value.take(rows, axis=0) if isinstance(value, np.ndarray) else value
 
     return kind(**{each.name: cut(getattr(past, each.name)) for each in fields(kind)})
-
-
-@lru_cache(maxsize=2048)
-def _columns_of(names: tuple[str, ...], index: int) -> tuple[Ints, tuple[str, ...]]:
-    parts = enumerate(name.partition("|") for name in names)
-    own = {column: name for column, (readers, _, name) in parts if index in json.loads(readers)}
-    return np.array(list(own), np.int64), tuple(own.values())

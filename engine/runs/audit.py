@@ -78,25 +78,28 @@ def audit(
 def audit_plan(plan: Plan, data: Dataset, place: Environment, cutoffs: int = CUTOFFS) -> Audit:
     recorder = Recorder(place.workers)
     original = _trace(plan, data, replace(place, workers=recorder, reuse=False))
-    world, seed, refitted = original.stage.world, plan.scenario.seed, 0
+    world, seed = original.stage.world, plan.scenario.seed
     times = _cutoffs(original.stage, recorder.walks, cutoffs, seed)
 
-    def rerun(dataset: Dataset, time: int) -> dict[tuple[str, ...], Difference]:
-        nonlocal refitted
-        workers = Replayer(place.workers, iter(recorder.walks), world.clock, time)
+    refitted: list[tuple[int, int]] = []
+
+    def rerun(dataset: Dataset, time: int, cleared: int) -> dict[tuple[str, ...], Difference]:
+        walks = enumerate(recorder.walks)
+        workers = Replayer(place.workers, walks, world.clock, time, set(refitted[:cleared]))
         quiet = replace(place, workers=workers, reuse=False, observer=Observer(), notes=[])
         with blamed(f"rerunning with the data after {_spelled(time)} altered"):
             trace = _trace(plan, dataset, quiet)
-        refitted += workers.refitted
+        refitted.extend(workers.refitted)
         return {each[:3]: each for each in differences(plan, original, trace, time)}
 
     found: dict[tuple[str, ...], Finding] = {}
     for done, time in enumerate(times):
         place.observer.progress("Altering the future", done, len(times))
         altered = alter_unknown(data, plan.scenario.betting.decision, time, seed)
-        new = {key: each for key, each in rerun(altered, time).items() if key not in found}
+        cleared = len(refitted)
+        new = {key: each for key, each in rerun(altered, time, cleared).items() if key not in found}
         # What differs with nothing altered is not repeatable, and so may or may not leak.
-        control = rerun(data, time) if new else {}
+        control = rerun(data, time, cleared) if new else {}
         for key, each in new.items():
             fault = "unrepeatable" if key in control else "look-ahead"
             found[key] = Finding(fault, *control.get(key, each), _spelled(time))
@@ -114,7 +117,7 @@ def audit_plan(plan: Plan, data: Dataset, place: Environment, cutoffs: int = CUT
         "passed": not findings,
         "simulated": data.simulated,
         "cutoffs": list(map(_spelled, times)),
-        "refits": refitted,
+        "refits": len(refitted),
         "models": {name: lead._asdict() if lead else None for name, lead in leads.items()},
         "strategies": {name: {"bets": bets.height} for name, bets in original.bets.items()},
         "findings": [each._asdict() for each in findings],

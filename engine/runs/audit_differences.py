@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from overround.arrays import Floats, Ints
-from overround.features.contract import Feature, build_features
+from overround.features.contract import Category, Columns, Feature, build_features
 from overround.forecast.contract import Model
 from overround.forecast.kinds import in_order
 from overround.forecast.tuning import Tuned
@@ -74,18 +74,25 @@ def _features(model: Model) -> list[Feature]:
 
 
 def _feature(feature: Feature, old: World, new: World, rows: Ints) -> tuple[str, str] | None:
-    """A column that one run lacks, as for a class that only later matches have, counts as empty."""
     before, after = (build_features(world, [feature]) for world in (old, new))
-    names = list(dict.fromkeys(before.names + after.names))
-    tables = []
-    for columns in (before, after):
-        if columns.names == before.names == after.names:
-            names = list(columns.names)
-            tables.append(columns.values[rows])
-        else:
-            tables.append(np.full((len(rows), len(names)), np.nan))
-            tables[-1][:, list(map(names.index, columns.names))] = columns.values[rows]
-    return _first(old, rows, tables[0], tables[1], names)
+    names = list(before.names)
+    return _first(old, rows, before.values[rows], _as_in(before, after, rows), names)
+
+
+def _as_in(old: Columns, new: Columns, rows: Ints) -> Floats:
+    """The rows of `new`, laid out as `old` is: later matches may add columns and categories."""
+    values = np.full((len(rows), len(old.names)), np.nan)
+    places = {name: column for column, name in enumerate(new.names)}
+    for column, name in enumerate(old.names):
+        if (place := column if old.names == new.names else places.get(name)) is None:
+            continue
+        cells, other = new.values[rows, place], new.names[place]
+        if isinstance(name, Category) and isinstance(other, Category):
+            codes = {level: code for code, level in enumerate(name.levels)}
+            recoded = np.array([*(codes.get(level, -1) for level in other.levels), np.nan])
+            cells = recoded[np.nan_to_num(cells, nan=-1).astype(int)]
+        values[:, column] = cells
+    return values
 
 
 def _forecast(name: str, old: Stage, new: Stage, rows: Ints) -> tuple[str, str] | None:

@@ -1,6 +1,6 @@
 """Stand-ins for the workers, by which an audit's rerun refits only what it has to."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -42,14 +42,16 @@ class Replayer:
     """Repeats the recorded walks on data that is altered from `time` on.
 
     It refits the folds that are under way at that time, and any earlier one whose inputs changed.
-    Later forecasts are themselves not yet known, so they come back scrambled.
+    A long fold is under way at many cut-offs, but is only refitted at the first, when most of it is
+    altered. Later forecasts are themselves not yet known, so they come back scrambled.
     """
 
     workers: Workers
-    walks: Iterator[Walk]
+    walks: Iterator[tuple[int, Walk]]
     clock: Clock
     time: int
-    refitted: int = 0
+    cleared: Collection[tuple[int, int]]  # each refit of an earlier cut-off, by walk and place
+    refitted: list[tuple[int, int]] = field(default_factory=list)
 
     @property
     def count(self) -> int:
@@ -57,22 +59,23 @@ class Replayer:
 
     def map(self, work: Callable[..., Any], shared: Any, tasks: Sequence[Any]) -> Iterator[Any]:
         job: Job = shared
-        walk, refits = next(self.walks), [refit for batch in tasks for refit in batch]
-        decided = self.clock.decided_at <= self.time
-        touched = (self.clock.result_at > self.time) | _changed(walk.inputs, job.inputs)
+        (number, walk), refits = next(self.walks), [refit for batch in tasks for refit in batch]
+        decided, unknown = self.clock.decided_at <= self.time, self.clock.result_at > self.time
+        changed = _changed(walk.inputs, job.inputs)
+        unfit, moved = unknown | changed, decided & changed
         fitted: dict[int, Fitted] = {}
         for index, (refit, old) in enumerate(zip(refits, walk.refits, strict=False)):
             train, _, test = refit.fold
             if not (np.array_equal(train, old.fold.train) and np.array_equal(test, old.fold.test)):
                 continue
-            if not decided[test].any():
-                fitted[index] = _scrambled(walk.fitted[index])
-            elif not touched[train].any() and not touched[test].any():
-                fitted[index] = walk.fitted[index]
+            under_way = unknown[test].any() and (number, index) not in self.cleared
+            misled = unfit[train].any() or moved[test].any()
+            if not decided[test].any() or not (under_way or misled):
+                fitted[index] = _scrambled(walk.fitted[index], ~decided[test])
         needed = [index for index in range(len(refits)) if index not in fitted]
         done = self.workers.map(work, job, [[refits[index]] for index in needed])
         fitted |= {index: batch[0] for index, batch in zip(needed, done, strict=True)}
-        self.refitted += len(needed)
+        self.refitted += [(number, index) for index in needed]
         yield [fitted[index] for index in range(len(refits))]
 
 
@@ -90,6 +93,9 @@ def _changed(old: Inputs, new: Inputs) -> Flags:
     return np.asarray(np.any([differs(*pair).any(axis=1) for pair in pairs], axis=0))
 
 
-def _scrambled(fitted: Fitted) -> Fitted:
-    grids = None if fitted.grids is None else fitted.grids.transpose(0, 2, 1)
-    return fitted._replace(probabilities=fitted.probabilities[:, ::-1], grids=grids)
+def _scrambled(fitted: Fitted, later: Flags) -> Fitted:
+    chances, grids = fitted.probabilities, fitted.grids
+    if grids is not None:
+        grids = np.where(later[:, None, None], grids.transpose(0, 2, 1), grids)
+    chances = np.where(later[:, None], chances[:, ::-1], chances)
+    return fitted._replace(probabilities=chances, grids=grids)

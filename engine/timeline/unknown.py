@@ -39,12 +39,18 @@ def alter_unknown(data: Dataset, decide: str, time: int, seed: int = 0) -> Datas
 def _swapped(
     table: pl.DataFrame, unknown: dict[str, Flags], random: np.random.Generator
 ) -> pl.DataFrame:
-    """Each unknown value comes from one other row, so that a row's values still fit together."""
-    rows = np.arange(table.height)
-    donors = (rows + random.integers(1, max(2, len(rows)), len(rows))) % max(1, len(rows))
-    return table.with_columns(
-        table[name].gather(np.where(flags, donors, rows)) for name, flags in unknown.items()
-    )
+    """Each unknown value comes from another row. Gaps stay, as they decide which matches count.
+
+    Columns with the same gaps take the same rows, so that a row's values still fit together.
+    """
+    draws, columns = random.random(table.height), []
+    for name, flags in unknown.items():
+        filled, rows = table[name].is_not_null().arg_true().to_numpy(), np.arange(table.height)
+        steps = 1 + (draws[filled] * (len(filled) - 1)).astype(int)
+        donors = filled.take(np.arange(len(filled)) + steps, mode="wrap")
+        rows[filled] = np.where(flags[filled], donors, filled)
+        columns.append(table[name].gather(rows))
+    return table.with_columns(columns)
 
 
 def _other_results(

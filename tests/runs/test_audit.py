@@ -130,7 +130,7 @@ def test_an_honest_scenario_passes_with_few_refits(league, leaks, prices):
     result = audited(league, 6, betting={"prices": prices}, models=models, strategies=VALUE)
     assert result.passed, result
     assert result.summary["strategies"]["value"]["bets"] > 20
-    assert 12 <= result.summary["refits"] <= 18
+    assert 7 <= result.summary["refits"] <= 14
 
 
 @pytest.mark.parametrize("at", PEEKS)
