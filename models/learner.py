@@ -35,7 +35,8 @@ class Learner(Model):
         importance = {}
         if weights is not None and weights.any():
             importance = dict(zip(design.names, (weights / weights.sum()).tolist(), strict=True))
-        return Forecast(probabilities, importance=importance)
+        picked = design.names if self.select else ()
+        return Forecast(probabilities, importance=importance, picked=picked)
 
     def _learn_or_count(self, sample: Sample, seed: int) -> Learned:
         """With nothing to learn from, the forecast is how often each outcome came."""

@@ -1,4 +1,7 @@
+from dataclasses import replace
+
 import numpy as np
+import polars as pl
 import pytest
 
 from overround import InputError
@@ -106,3 +109,12 @@ def test_one_league_cannot_be_left_out(tmp_path):
     world = world_of(match_file(tmp_path, "E0,02/03/2024,15:00,A,B,1,0"))
     with pytest.raises(InputError, match="two leagues"):
         protocol(world, training="leave-one-league-out")
+
+
+def test_a_season_without_a_required_statistic_is_left_out():
+    data = small_league()
+    gap = (pl.col("season") == "2018/19") & (pl.col("tier") == 1)
+    matches = data.matches.with_columns(home_xg=pl.when(~gap).then("home_xg"))
+    world = World(replace(data, matches=matches), Betting())
+    _, [fold] = protocol(world, split="2020/21", require="xg")
+    assert len(fold.train) == 3 * 56

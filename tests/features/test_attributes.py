@@ -1,0 +1,36 @@
+import numpy as np
+import pytest
+
+from overround import InputError
+from overround.features.attributes import Teams
+from overround.features.template import History
+from support import match_file, run, small, world_of
+
+
+def test_teams_are_categories_and_history_is_points_a_match(tmp_path):
+    rows = ("E0,02/03/2024,,B,A,1,0", "E0,09/03/2024,,A,B,2,2", "E0,16/03/2024,,B,C,0,0")
+    world = world_of(match_file(tmp_path, *rows))
+    (home, away), codes = Teams().build(world)
+    assert (home.levels, away.levels) == (("B", "A"), ("A", "B", "C"))
+    assert codes.tolist() == [[0, 0], [1, 1], [0, 2]]
+    np.testing.assert_array_equal(History().build(world).values[1:], [[0, 3], [2, np.nan]])
+
+
+def test_a_match_s_own_result_is_refused():
+    features = [{"kind": "attributes", "names": "*_goals"}]
+    with pytest.raises(InputError, match="'home_goals' is only known after"):
+        run(small(models={"m": {"kind": "softmax", "features": features}}))
+
+
+@pytest.mark.parametrize("feature", ["formations", "player-attributes"])
+@pytest.mark.parametrize("decide", ["early", "kickoff"])
+def test_betting_at_early_prices_on_line_ups_is_refused(data, feature, decide):
+    scenario = {
+        "data": {"source": "european-soccer", "leagues": ["E0"], "seasons": "2014..2015"},
+        "walk_forward": {"split": "2015/16"},
+        "betting": {"bookmaker": "bet365", "prices": "early", "decide": decide},
+        "models": {"m": {"kind": "softmax", "features": feature}},
+        "strategies": {"value": {"kind": "value", "model": "m"}},
+    }
+    with pytest.raises(InputError, match="look-ahead"):
+        run(scenario, data=data)
