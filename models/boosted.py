@@ -52,7 +52,8 @@ class LightGBM(Boosted):
             "verbosity": -1,
             **self._parameters(sample, seed),
         }
-        data = lightgbm.Dataset(sample.train, sample.outcome, params=parameters)
+        rows, labels, weights = sample.labelled()
+        data = lightgbm.Dataset(sample.train[rows], labels, weight=weights, params=parameters)
         # Without `keep_training_booster`, the trees are written out as text and read back.
         booster = lightgbm.train(parameters, data, self.n_estimators, keep_training_booster=True)
         probabilities = np.asarray(booster.predict(sample.new, num_threads=1))
@@ -68,7 +69,8 @@ class XGBoost(Boosted):
         import xgboost
 
         parameters = {"objective": "multi:softprob", **self._parameters(sample, seed)}
-        data = xgboost.DMatrix(sample.train, sample.outcome, nthread=1)
+        rows, labels, weights = sample.labelled()
+        data = xgboost.DMatrix(sample.train[rows], labels, weight=weights, nthread=1)
         booster = xgboost.train(parameters, data, self.n_estimators)
         gains = booster.get_score(importance_type="total_gain")
         importance = np.array([gains.get(f"f{i}", 0.0) for i in range(sample.train.shape[1])])

@@ -39,6 +39,10 @@ class Classifier(Learner):
             estimator.random_state = seed
         return estimator
 
+    @property
+    def takes_probabilities(self) -> bool:
+        return "sample_weight" in inspect.signature(self._class.fit).parameters
+
     def code(self) -> list[object]:
         return [type(self), self._class]
 
@@ -47,8 +51,10 @@ class Classifier(Learner):
 
 
 def learn_with(estimator: Any, sample: Sample) -> Learned:
-    seen, labels = np.unique(sample.outcome, return_inverse=True)
-    estimator.fit(sample.train, labels)
+    rows, outcomes, weights = sample.labelled()
+    seen, labels = np.unique(outcomes, return_inverse=True)
+    weighted = {} if weights is None else {"sample_weight": weights}
+    estimator.fit(sample.train[rows], labels, **weighted)
     probabilities = np.zeros((len(sample.new), sample.target.shape[1]))
     probabilities[:, seen] = estimator.predict_proba(sample.new)
     return Learned(probabilities, getattr(estimator, "feature_importances_", None))

@@ -17,6 +17,14 @@ class Sample(NamedTuple):
     target: Floats
     new: Floats
 
+    def labelled(self) -> tuple[Ints, Ints, Floats | None]:
+        """Rows, labels and weights, for a library that cannot take probabilities as its target.
+
+        A match counts once for each outcome, weighted by its probability in the target.
+        """
+        rows, labels = np.nonzero(self.target)
+        return rows, labels, self.target[rows, labels] if len(rows) > len(self.target) else None
+
 
 class Design(NamedTuple):
     sample: Sample

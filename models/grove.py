@@ -20,9 +20,11 @@ def grow(
     from sklearn import config_context
     from sklearn.tree import DecisionTreeClassifier
 
-    train = np.asfortranarray(sample.train, np.float32)  # a split reads one feature of many rows
+    rows, outcomes, weights = sample.labelled()
+    matches, shares = len(sample.train), 1.0 if weights is None else weights
+    train = np.asfortranarray(sample.train[rows], np.float32)  # a split reads down one column
     new = np.ascontiguousarray(sample.new, np.float32)
-    seen, labels = np.unique(sample.outcome, return_inverse=True)
+    seen, labels = np.unique(outcomes, return_inverse=True)
     random = np.random.RandomState(seed)
     seeds = random.randint(np.iinfo(np.int32).max, size=trees)
     tree = DecisionTreeClassifier(random_state=random, **settings)
@@ -30,9 +32,9 @@ def grow(
     with config_context(assume_finite=True, skip_parameter_validation=True):
         for each in seeds.tolist():
             random.seed(each)
-            drawn = np.bincount(random.randint(0, len(train), len(train)), minlength=len(train))
+            drawn = np.bincount(random.randint(0, matches, matches), minlength=matches)
             random.seed(each)
-            grown = tree.fit(train, labels, drawn.astype(np.float64), check_input=False).tree_
+            grown = tree.fit(train, labels, drawn[rows] * shares, check_input=False).tree_
             votes += grown.predict(new)
             importance += grown.compute_feature_importances()
     probabilities = np.zeros((len(new), sample.target.shape[1]))

@@ -1,14 +1,18 @@
 """What every model that learns from features shares."""
 
-from typing import NamedTuple
+from importlib import import_module
+from typing import NamedTuple, Self
 
 import numpy as np
+from pydantic import model_validator
 
 from overround.arrays import Floats
-from overround.features.contract import Features
+from overround.environment import Note
+from overround.features.contract import Columns, Features
 from overround.forecast.contract import Fixtures, Forecast, Model, Past
 from overround.models.design import Sample, design_of
 from overround.models.selection import Selection
+from overround.timeline.world import World
 
 __all__ = ["Learned", "Learner", "Sample"]
 
@@ -22,6 +26,25 @@ class Learner(Model):
     features: Features = ("elo", "form")  # type: ignore[assignment]
     select: Selection = ()
     scale: bool = True  # standardise each feature, or else leave it in its own units
+
+    @model_validator(mode="after")
+    def _can_learn_its_target(self) -> Self:
+        if self.target == "closing" and not self.takes_probabilities:
+            raise ValueError(
+                'this kind learns from outcomes alone, so its target cannot be "closing". '
+                "Softmax regression and the trees can learn from closing prices."
+            )
+        return self
+
+    @property
+    def takes_probabilities(self) -> bool:
+        return True
+
+    def inputs(self, world: World, note: Note) -> Columns:
+        for step in self.select:
+            if step.library:
+                import_module(step.library)  # before the refits' threads race to do so
+        return super().inputs(world, note)
 
     def learn(self, sample: Sample, seed: int) -> Learned:
         raise NotImplementedError

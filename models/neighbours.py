@@ -20,6 +20,10 @@ class Neighbours(Learner):
     def is_random(self) -> bool:
         return False
 
+    @property
+    def takes_probabilities(self) -> bool:
+        return False
+
     def learn(self, sample: Sample, seed: int) -> Learned:
         return learn_with(self._classifier(sample), sample)
 

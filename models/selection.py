@@ -1,7 +1,7 @@
 """Feature selection. Each step is fitted on one training window, and sees no result beyond it."""
 
 from collections.abc import Callable, Mapping
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 import numpy as np
 from pydantic import (
@@ -25,6 +25,8 @@ Fraction = Annotated[float, Field(ge=0, le=1)]
 
 
 class Step(Settings):
+    library: ClassVar[str] = ""
+
     kind: str = ""
 
     def apply(self, design: Design, trial: Trial) -> Design:
@@ -60,6 +62,8 @@ class Correlation(Step):
 
 class Importance(Step):
     """Keeps the features that a random forest finds most important."""
+
+    library: ClassVar[str] = "sklearn.tree"
 
     count: PositiveInt = 30
     n_estimators: PositiveInt = 200
@@ -100,6 +104,8 @@ class Forward(Step):
 
 class Components(Step):
     """Replaces the features by their first principal components."""
+
+    library: ClassVar[str] = "sklearn.decomposition"
 
     count: PositiveInt = 10
 

@@ -29,6 +29,10 @@ class Machine(Learner):
     def is_random(self) -> bool:
         return False
 
+    @property
+    def takes_probabilities(self) -> bool:
+        return False
+
     def learn(self, sample: Sample, seed: int) -> Learned:
         train, outcome, target, _ = sample
         block = np.arange(len(train)) * self.blocks // len(train)

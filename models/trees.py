@@ -67,6 +67,8 @@ class AdaBoost(Tree):
         from sklearn.ensemble import AdaBoostClassifier
         from sklearn.tree import DecisionTreeClassifier
 
+        if len(sample.train) < 2 * self.min_samples_leaf:  # no split, and so nothing to boost
+            return super().learn(sample, seed)
         settings = self.model_dump(include={"n_estimators", "learning_rate"})
         tree = DecisionTreeClassifier(**self._tree())
         return learn_with(AdaBoostClassifier(tree, **settings, random_state=seed), sample)

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from sklearn.ensemble import RandomForestClassifier
 
+from overround import InputError
 from overround.analysis.scores import match_scores
 from overround.forecast.kinds import read_model
 from overround.models.learner import Sample
@@ -66,3 +67,17 @@ def test_tiny_windows_and_two_way_markets(kind, window, target):
     figures = run(small(models={"m": model})).summary["models"]["m"]
     assert figures["forecasts"] == 224
     assert np.isfinite(figures["log_loss"])
+
+
+@pytest.mark.parametrize("kind", ["tree", "forest", "gradient-boosting", "lightgbm", "xgboost"])
+def test_closing_probabilities_teach_in_place_of_the_outcomes(kind):
+    sample = task()[0]
+    closing = sample._replace(target=np.tile([0.1, 0.2, 0.7], (len(sample.train), 1)))
+    probabilities = learner(kind).learn(closing, 0).probabilities
+    assert probabilities.mean(axis=0) == pytest.approx([0.1, 0.2, 0.7], abs=0.03)
+
+
+@pytest.mark.parametrize("kind", ["knn", "svc", "sklearn.neighbors:KNeighborsClassifier"])
+def test_a_kind_that_needs_outcomes_refuses_the_closing_target(kind):
+    with pytest.raises(InputError, match="outcomes alone"):
+        run(small(models={"m": {"kind": kind, "target": "closing"}}))
