@@ -38,7 +38,7 @@ _AXIS = {
     "tickfont": {"color": MARKET},
     "ticks": "outside",
     "tickcolor": PAPER,
-    "title": {"font": {"color": MARKET, "size": 12}, "standoff": 8},
+    "title": {"font": {"color": MARKET, "size": 12}},
 }
 TEMPLATE = {
     "layout": {
@@ -159,7 +159,7 @@ def heat(x: Iterable[object], y: Iterable[object], z: ArrayLike, **trace: Any) -
 
 def axis(title: str = "", spec: str = "", hover: str = "", **more: Any) -> Json:
     return {
-        "title": {"text": plain(title)},
+        "title": {"text": plain(title), "standoff": 8} if title else {},
         "tickformat": spec,
         "hoverformat": hover or spec,
         **more,

@@ -22,8 +22,8 @@ def result_charts(leagues: dict[str, Json], matches: pl.DataFrame) -> Iterator[C
 
     def bars(name: str, colour: str, key: str) -> Json:
         x = c.numbers([each[key] for each in leagues.values()])
-        text = {"texttemplate": "%{x:.0%}", "textposition": "inside", "textangle": 0}
-        return c.bars(name, colour, x=x, y=y, orientation="h", width=0.72, **text)
+        text = {"texttemplate": "%{x:.0%}", "textposition": "inside", "constraintext": "none"}
+        return c.bars(name, colour, x=x, y=y, orientation="h", width=0.8, textangle=0, **text)
 
     outcomes = zip(_RESULTS.items(), ("home", "draw", "away"), strict=True)
     yield Chart(

@@ -25,4 +25,5 @@ def data_page(summary: Figures, world: World, played: pl.DataFrame, outcome: Int
         Tile("Both teams score", f"{overall['both_score']:.1%}", "of matches"),
         Tile("The favourite wins", number(overall["favourite"], ".1%"), "of matches with prices"),
     ]
-    return Page("Data", summary, headline.format(**overall), tiles, sections)
+    chosen = {"statistic": "shots on target"}
+    return Page("Data", summary, headline.format(**overall), tiles, sections, chosen=chosen)

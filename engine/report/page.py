@@ -33,7 +33,7 @@ class Section(NamedTuple):
         return [chart for chart in self.charts if chart.views]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Page:
     kind: str
     summary: Figures  # for its name, data and notes
@@ -44,13 +44,17 @@ class Page:
     chosen: Mapping[str, str] = field(default_factory=dict)  # the views with which it opens
 
     @property
-    def charts(self) -> list[Chart]:
+    def drawn(self) -> list[Chart]:
         return [chart for section in self.sections for chart in section.drawn]
+
+    def _repr_html_(self) -> str:
+        sheets = [sheet for section in self.sections for sheet in section.sheets]
+        return render("notebook.html", self.summary, headline=self.headline, sheets=sheets)
 
     def html(self) -> str:
         charts = {
             chart.key: {"layout": chart.layout, "views": [view._asdict() for view in chart.views]}
-            for chart in self.charts
+            for chart in self.drawn
         }
         bets, look = pack_bets(self.bets), {"template": TEMPLATE, "dark": IN_THE_DARK}
         return render(
@@ -63,10 +67,10 @@ class Page:
             plotly=(files("plotly") / "package_data/plotly.min.js").read_text(encoding="utf-8"),
         )
 
-    def figures(self, choice: Mapping[str, str]) -> dict[str, Any]:
-        """Plotly figures by name, for a notebook."""
+    def charts(self, **choice: str) -> dict[str, Any]:
+        """Plotly figures by name. A choice such as `strategy="value"` works as a menu does."""
         offered: dict[str, set[str]] = {}
-        for view in (view for chart in self.charts for view in chart.views):
+        for view in (view for chart in self.drawn for view in chart.views):
             for name, value in view.choice.items():
                 offered.setdefault(name, set()).add(value)
         for name, value in choice.items():
@@ -74,7 +78,7 @@ class Page:
                 raise InputError(unknown("choice of chart", name, offered))
             if value not in offered[name]:
                 raise InputError(unknown(name, value, offered[name]))
-        figures = {chart.key: chart.figure(choice, self.chosen) for chart in self.charts}
+        figures = {chart.key: chart.figure(choice, self.chosen) for chart in self.drawn}
         return {key: figure for key, figure in figures.items() if figure is not None}
 
 

@@ -42,7 +42,7 @@ def comparison_page(summary: Figures, bets: pl.DataFrame) -> str:
 
 def summary_html(summary: Figures) -> str:
     """The tables alone, for a notebook."""
-    return render("notebook.html", summary, sheets=sheets(summary).values())
+    return render("notebook.html", summary, headline="", sheets=sheets(summary).values())
 
 
 def _page(

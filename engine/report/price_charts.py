@@ -57,7 +57,7 @@ def price_charts(world: World, outcome: Ints) -> Iterator[Chart]:
     yield Chart(
         "margin_trend",
         "Margins by year",
-        "Where margins have fallen, an old season's results understate what the same bets pay now.",
+        "Margins move, so the same bets may pay more or less now than they did in an old season.",
         trends,
         {
             "xaxis": c.axis(spec="d", showgrid=False, dtick=int(np.ptp(year)) // 7 + 1),

@@ -94,7 +94,8 @@ _LEAGUE = (
 def facts(summary: Figures) -> Iterator[str]:
     """What was tested, and at what prices."""
     data, betting = summary["data"], summary.get("betting")
-    matches = f"{data['tested']:,} matches " if "tested" in data else ""
+    count = data.get("tested", data.get("matches"))
+    matches = "" if count is None else f"{count:,} matches "
     yield f"{listing(data['leagues'], 6)}: {matches}from {data['start']} to {data['end']}"
     if betting and summary.get("strategies"):
         prices = f"{betting['prices']} prices of {listing(betting['bookmaker'])}"

@@ -41,9 +41,9 @@ class Result:
     def charts(self, **choice: str) -> dict[str, Any]:
         """The page's charts as plotly figures, by name.
 
-        Those that show one `strategy`, `model` or `selection` take the one given, else the first.
+        Those that show one `strategy`, `model` or `selection` take the one given, else the page's.
         """
-        return self._page().figures(choice)
+        return self._page().charts(**choice)
 
     def html(self) -> str:
         """The text of report.html."""

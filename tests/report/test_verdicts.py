@@ -1,0 +1,34 @@
+import re
+from dataclasses import replace
+
+import pytest
+
+from overround.report.terminal import as_text, summary_view
+
+
+@pytest.mark.parametrize(
+    ("profit", "p_value", "headline"),
+    [
+        (-5, 0.7, "No strategy made a profit."),
+        (50, 0.04, "No strategy made more than luck could explain."),  # it is one of two
+        (50, 0.01, "Luck is unlikely to explain the profit of value."),
+    ],
+)
+def test_the_headline_allows_for_trying_several(result, profit, p_value, headline):
+    favourite, value = result.summary["strategies"].values()
+    strategies = {
+        "favourite": favourite | {"profit": -1, "p_value": 0.9},
+        "value": value | {"profit": profit, "p_value": p_value},
+    }
+    page = replace(result, summary=result.summary | {"strategies": strategies}).html()
+    assert f'<p id="verdict">{headline}' in page
+
+
+def test_the_terminal_has_each_verdict_and_the_market_as_a_baseline(result):
+    text, model = as_text(summary_view(result.summary)), result.summary["models"]["goals"]
+    for name, figures in result.summary["strategies"].items():
+        assert re.search(rf"^{name} +{re.escape(figures['verdict'][:40])}", text, re.MULTILINE)
+    baseline = next(line for line in text.splitlines() if line.startswith("the market"))
+    scores = [format(model[f"market_{key}"], ".4f") for key in ("log_loss", "rps")]
+    assert baseline.split()[3:6] == [f"{model['market_accuracy']:.1%}", *scores]
+    assert max(map(len, text.splitlines())) <= 100
