@@ -9,7 +9,7 @@ import polars as pl
 from overround.analysis.scores import match_scores
 from overround.arrays import Floats, Ints
 from overround.forecast.targets import question_of
-from overround.markets.catalogue import MARKETS, SELECTIONS
+from overround.markets.catalogue import MARKETS
 from overround.markets.settlement import winners
 from overround.report import chart as c
 from overround.report.chart import Chart, Json, Steps, View
@@ -43,8 +43,7 @@ class _Scored(NamedTuple):
 
 
 def forecast_charts(models: Mapping[str, Any], forecasts: pl.DataFrame) -> Iterator[Chart]:
-    scored = list(_scored(models, forecasts))
-    priced = [each.priced for each in scored]
+    priced = [each.priced for each in _scored(models, forecasts)]
     share = c.axis(spec=".0%", hover=".1%")
     yield Chart(
         "against_market",
@@ -75,7 +74,7 @@ def forecast_charts(models: Mapping[str, Any], forecasts: pl.DataFrame) -> Itera
         "Confusion matrix",
         "Matches by what happened and what the model thought likeliest. The diagonal holds its "
         "right calls; a draw is seldom anyone's favourite.",
-        [_confusion(each) for each in scored],
+        [_confusion(name, model) for name, model in models.items() if model["forecasts"]],
         {
             "xaxis": c.categories("Likeliest"),
             "yaxis": c.categories("Happened", autorange="reversed"),
@@ -100,7 +99,7 @@ def _scored(models: Mapping[str, Any], forecasts: pl.DataFrame) -> Iterator[_Sco
         if rows.is_empty():
             continue
         market, line = MARKETS[model["market"]], question_of(model["market"]).line
-        selections = [SELECTIONS[code] for code in market.selections]
+        selections = model["selections"]
         goals = (rows[side].to_numpy(writable=True) for side in ("home_goals", "away_goals"))
         yield _Scored(
             name,
@@ -152,19 +151,17 @@ def _distributions(model: _Scored, bins: int = 40) -> Iterator[View]:
         yield View({"model": model.name, "selection": selection}, traces)
 
 
-def _confusion(model: _Scored) -> View:
-    names, size = model.selections, len(model.selections)
-    cells = np.bincount(model.outcome * size + model.own.argmax(axis=1), minlength=size * size)
+def _confusion(name: str, model: Mapping[str, Any]) -> View:
     matrix = c.heat(
-        names,
-        names,
-        cells.reshape(size, size) / model.repeats,
+        model["selections"],
+        model["selections"],
+        np.transpose(model["confusion"]),
         colorscale=c.RISING,
         zmid=None,
         texttemplate="%{z:,.0f}",
         hovertemplate="%{z:,.0f} ended %{y} when %{x} was likeliest",
     )
-    return View({"model": model.name}, [matrix])
+    return View({"model": name}, [matrix])
 
 
 def _importance(name: str, colour: str, importance: Mapping[str, float]) -> View:

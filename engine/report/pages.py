@@ -11,7 +11,7 @@ from overround.report.figures import interval, number, percent
 from overround.report.forecast_charts import forecast_charts
 from overround.report.money_charts import breakdown_charts, ledger, risk_chart, time_charts
 from overround.report.page import Page, Section, Tile, render
-from overround.report.sheets import Figures, luck_sheet, sheets
+from overround.report.sheets import Figures, learned_sheets, luck_sheet, sheets
 
 
 def run_page(
@@ -21,11 +21,16 @@ def run_page(
     if summary["models"]:
         charts = list(forecast_charts(summary["models"], forecasts))
         sections.append(Section("Models", [tables["models"]], charts))
+        sections.append(Section("Learning", list(learned_sheets(summary))))
     headline = " ".join(filter(None, [_on_strategies(summary), _on_models(summary)]))
     return _page("Backtest", summary, headline, sections, [bets, unsettled])
 
 
 def comparison_page(summary: Figures, bets: pl.DataFrame) -> str:
+    return comparison_contents(summary, bets).html()
+
+
+def comparison_contents(summary: Figures, bets: pl.DataFrame) -> Page:
     pairs, sections = summary["differences"], list(_betting(summary, bets))
     headline = _on_strategies(summary)
     if pairs:
@@ -37,7 +42,7 @@ def comparison_page(summary: Figures, bets: pl.DataFrame) -> str:
             if apart
             else " Luck could explain every difference between them."
         )
-    return _page("Comparison", summary, headline, sections, [bets]).html()
+    return _page("Comparison", summary, headline, sections, [bets])
 
 
 def summary_html(summary: Figures) -> str:

@@ -1,13 +1,16 @@
 """A summary as lines and tables of text, which the terminal, the page and a notebook all show."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import chain
 from typing import Any, NamedTuple
 
 from overround.errors import listing
 from overround.report.figures import interval, money, number, percent
+from overround.report.learning import learning_sheets
 
 SIMULATED = "Simulated data: the teams, results and prices are invented."
 Figures = Mapping[str, Any]
+_MOST_PAIRS = 28  # of eight strategies
 
 
 class Column(NamedTuple):
@@ -33,9 +36,12 @@ class Sheet(NamedTuple):
     def cells(self, row: Row) -> list[str]:
         return [column.write(row.figures.get(column.key)) for column in self.columns]
 
-    def reach(self, key: str) -> tuple[float, float]:
-        """The least and greatest of 0 and a column's intervals: the scale on which to draw them."""
-        bounds = [0.0, *(bound for row in self.rows for bound in row.figures.get(key) or ())]
+    @property
+    def reach(self) -> tuple[float, float]:
+        """The least and greatest of 0 and the intervals: the scale on which to draw them."""
+        keys = [column.key for column in self.columns if column.key.endswith("interval")]
+        found = (row.figures.get(key) or () for row in self.rows for key in keys)
+        bounds = [0.0, *chain.from_iterable(found)]
         return min(bounds), max(*bounds, min(bounds) + 1e-9)
 
 
@@ -145,13 +151,26 @@ def model_sheet(models: Mapping[str, Figures]) -> Sheet:
 
 
 def difference_sheet(differences: Sequence[Figures]) -> Sheet:
+    note = "A difference whose interval spans 0 could be luck."
+    if len(differences) > _MOST_PAIRS:
+        note += f" The {_MOST_PAIRS} clearest are shown; summary.json has all."
+        tested = [each for each in differences if each["p_value"] is not None]
+        differences = sorted(tested, key=lambda each: each["p_value"])[:_MOST_PAIRS]
     rows = [Row(f"{each['first']} less {each['second']}", each) for each in differences]
-    return Sheet("Pair", _DIFFERENCE, rows, "A difference whose interval spans 0 could be luck.")
+    return Sheet("Pair", _DIFFERENCE, rows, note)
 
 
 def league_sheet(leagues: Mapping[str, Figures]) -> Sheet:
     rows = [Row(name, figures) for name, figures in leagues.items()]
     return Sheet("League", _LEAGUE, rows, "The favourite is the market's, where it gave prices.")
+
+
+def learned_sheets(summary: Figures) -> Iterator[Sheet]:
+    for title, headers, rows in learning_sheets(summary) if summary.get("models") else ():
+        columns = [Column(header, str(place), str) for place, header in enumerate(headers)]
+        keys = [column.key for column in columns]
+        named = [Row(name, dict(zip(keys, cells, strict=True))) for name, *cells in rows]
+        yield Sheet(title, columns, named, "")
 
 
 def sheets(summary: Figures) -> dict[str, Sheet]:

@@ -9,7 +9,7 @@ from rich.console import Console, Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from overround.report.sheets import SIMULATED, Sheet, facts, sheets
+from overround.report.sheets import SIMULATED, Sheet, facts, learned_sheets, sheets
 
 WIDTH = 100
 _CONTROLS = dict.fromkeys([*range(32), *range(127, 160)], " ")
@@ -40,9 +40,9 @@ def as_text(view: RenderableType) -> str:
 
 
 def summary_view(summary: Mapping[str, Any]) -> Group:
-    """A run's summary, or a comparison's."""
+    """The summary of a run, a comparison or a dataset."""
     parts = list(heading(summary))
-    for sheet in sheets(summary).values():
+    for sheet in (*sheets(summary).values(), *learned_sheets(summary)):
         parts += ["", *sheet_view(sheet)]
     return Group(*parts)
 
@@ -59,7 +59,8 @@ def sheet_view(sheet: Sheet) -> Iterator[RenderableType]:
     styles = ["bold" if column.key == "profit" else "" for column in brief.columns]
     rows = ((row.name, *map(plain, brief.cells(row), styles)) for row in sheet.rows)
     yield table(sheet.title, [column.header for column in brief.columns], rows)
-    yield plain(sheet.note, "dim")
+    if sheet.note:
+        yield plain(sheet.note, "dim")
     if remarked := [row for row in sheet.rows if row.remark]:
         remarks = Table.grid(padding=(0, 2))
         remarks.add_column(overflow="fold", max_width=WIDTH // 3)

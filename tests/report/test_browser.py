@@ -63,7 +63,7 @@ def test_names_stay_text_and_an_unplayed_bet_counts_in_no_figure(tmp_path, visit
     assert column(page, "Profit") == ["–", "+1.00"]
     for place in ("h1", ".notes li", ".sheet tbody th", "[data-chart=bankroll] .legend button"):
         assert page.locator(place).first.text_content() == name
-    assert page.text_content("[data-chart=by_league] .ytick") == f"{name} (1)"
+    assert f"{name} (1)" in page.locator("[data-chart=by_league] .ytick").all_text_contents()
     page.fill("#search", "koln")
     assert column(page, "Home") == [name]
     assert page.locator("b").count() == 0

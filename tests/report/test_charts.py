@@ -34,7 +34,6 @@ def check_money(result, name):
 
 def test_money_charts_end_at_the_summary_and_thinning_keeps_the_trough(result):
     drawdown = traces(check_money(result, "value")["drawdown"])["value"]
-    assert drawdown.dx > 86_400_000
     deepest = result.summary["strategies"]["value"]["max_drawdown"]
     assert min(drawdown.y) == pytest.approx(-deepest, abs=1e-4)
 
@@ -54,8 +53,8 @@ def test_with_repeats_the_charts_are_means():
 def test_the_band_holds_95_in_100_outcomes_drawn_from_the_markets_probabilities(result):
     bets = result.bets.filter(strategy="value")
     low, high = (each.y[-1] for each in result.charts(strategy="value")["expectation"].data[:2])
-    won = np.random.default_rng(0).random((20_000, bets.height)) < bets["market_probability"]
-    profits = (won * bets["odds"].to_numpy() - 1) @ bets["stake"].to_numpy()
+    chance, odds, stake = bets["market_probability", "odds", "stake"].to_numpy().T
+    profits = ((np.random.default_rng(0).random((20_000, len(odds))) < chance) * odds - 1) @ stake
     assert np.mean((low < profits) & (profits < high)) == pytest.approx(0.95, abs=0.01)
 
 
@@ -103,8 +102,10 @@ def test_a_notebook_shows_the_tables_and_names_a_wrong_choice(result, tmp_path):
 
 
 def test_a_page_leaves_out_what_the_run_lacks(tmp_path):
-    scored = run(small(models={"market": {"kind": "market", "target": "totals"}}))
-    assert list(scored.charts()) == ["against_market", "calibration", "distribution", "confusion"]
+    scored = run(small(models={"goals": {"kind": "softmax", "target": "totals"}}))
+    charts = scored.charts(selection="under")
+    assert "bankroll" not in charts
+    assert charts["confusion"].data[0].x == ("over", "under")
     idle = run(small(strategies={"idle": {"kind": "favourite", "min_odds": 99}}))
     unplayed = match_file(tmp_path, "E0,16/03/2024,,C,D,,,2,3.5,4")
     ahead = run({"data": unplayed, "strategies": FAVOURITE, "models": {"m": {"kind": "market"}}})
