@@ -19,7 +19,7 @@ _MOST_FEATURES = 20
 
 
 class _Scored(NamedTuple):
-    """One model's forecasts of played matches, with a row for each match and repeat."""
+    """One model's forecasts of played and priced matches, with a row for each match and repeat."""
 
     name: str
     number: int
@@ -28,14 +28,7 @@ class _Scored(NamedTuple):
     day: Ints
     outcome: Ints
     own: Floats
-    market: Floats  # NaN where it gave no price
-
-    @property
-    def priced(self) -> "_Scored":
-        """On the matches that the market priced, or on all if it priced none."""
-        kept = ~np.isnan(self.market[:, 0])
-        day, outcome, own, market = (each[kept] for each in self[4:])
-        return self._replace(day=day, outcome=outcome, own=own, market=market) if len(day) else self
+    market: Floats  # NaN if it priced none
 
     @property
     def has_market(self) -> bool:
@@ -43,7 +36,7 @@ class _Scored(NamedTuple):
 
 
 def forecast_charts(models: Mapping[str, Any], forecasts: pl.DataFrame) -> Iterator[Chart]:
-    priced = [each.priced for each in _scored(models, forecasts)]
+    priced = list(_scored(models, forecasts))
     share = c.axis(spec=".0%", hover=".1%")
     yield Chart(
         "against_market",
@@ -96,6 +89,8 @@ def forecast_charts(models: Mapping[str, Any], forecasts: pl.DataFrame) -> Itera
 def _scored(models: Mapping[str, Any], forecasts: pl.DataFrame) -> Iterator[_Scored]:
     for number, (name, model) in enumerate(models.items()):
         rows = forecasts.filter(model=name).drop_nulls(["home_goals", "away_goals"])
+        if model["priced"]:
+            rows = rows.drop_nulls(f"market_{model['selections'][0]}")
         if rows.is_empty():
             continue
         market, line = MARKETS[model["market"]], question_of(model["market"]).line
@@ -134,9 +129,9 @@ def _calibration(model: _Scored) -> Iterator[Json]:
         tenth = np.minimum(p.ravel() * 10, 9).astype(int)
         count, said, seen = (np.bincount(tenth, each) for each in (None, p.ravel(), happened))
         kept = count >= _FEWEST_IN_BIN * model.repeats
-        said, seen, count = said[kept] / count[kept], seen[kept] / count[kept], count[kept]
-        error = c.whiskers(c.Z95 * np.sqrt(said * (1 - said) * model.repeats / count), colour)
-        yield c.dots(name, colour, symbol, x=c.numbers(said), y=c.numbers(seen), error_y=error)
+        x, y = said[kept] / count[kept], seen[kept] / count[kept]
+        error = c.whiskers(c.Z95 * np.sqrt(x * (1 - x) * model.repeats / count[kept]), colour)
+        yield c.dots(name, colour, symbol, x=c.numbers(x), y=c.numbers(y), error_y=error)
 
 
 def _distributions(model: _Scored, bins: int = 40) -> Iterator[View]:

@@ -52,7 +52,8 @@ def time_charts(summary: Mapping[str, Any], bets: pl.DataFrame) -> Iterator[Char
     names, start = list(summary["strategies"]), summary.get("betting", {}).get("bankroll", 0.0)
     steps = Steps.over(bets["day"].to_numpy())
     digits = int(np.clip(2 - np.floor(np.log10(np.median(bets["stake"]))), 2, 8))
-    equity, falls, closes, expectations, highest = [], [], [], [], 0.0
+    equity, falls, closes = (list[Json]() for _ in range(3))
+    expectations, highest = [], 0.0
     for (number,), own in sorted(bets.partition_by("number", as_dict=True).items()):
         name, figures = names[number], summary["strategies"][names[number]]
         totals = {
@@ -67,8 +68,8 @@ def time_charts(summary: Mapping[str, Any], bets: pl.DataFrame) -> Iterator[Char
             (closes, c.numbers(totals["by_close"], digits)),
         ):
             traces.append(c.series(number, name, y=y, **steps.x))
-        traces = _expectation(totals, figures, c.colour(number), digits)
-        expectations.append(View({"strategy": name}, [each | steps.x for each in traces]))
+        lines = _expectation(totals, figures, c.colour(number), digits)
+        expectations.append(View({"strategy": name}, [each | steps.x for each in lines]))
 
     repeated = any(each["repeats"] > 1 for each in summary["strategies"].values())
     mean = " Each line is the mean of its repeats." * repeated

@@ -35,13 +35,13 @@ def comparison_contents(summary: Figures, bets: pl.DataFrame) -> Page:
     headline = _on_strategies(summary)
     if pairs:
         sections.insert(1, Section("Differences", [sheets(summary)["differences"]]))
-        apart = [p for p in pairs if p["interval"] and p["interval"][0] * p["interval"][1] > 0]
-        headline += (
-            f" The 95% interval of the difference leaves out 0 for {len(apart):,} of "
-            f"{_count(len(pairs), 'pair')}."
-            if apart
-            else " Luck could explain every difference between them."
-        )
+        apart = [pair for pair in pairs if pair["p_value"] <= LEVEL]
+        if len(apart) == 1:
+            headline += " Beyond luck, {first} did better than {second}.".format(**apart[0])
+        elif apart:
+            headline += f" Of {len(pairs):,} pairs, {len(apart):,} differ beyond luck."
+        else:
+            headline += " Luck could explain every difference between them."
     return _page("Comparison", summary, headline, sections, [bets])
 
 
@@ -122,9 +122,5 @@ def _tiles(summary: Figures) -> Iterator[Tile]:
     if strategies:
         bets = sum(each["bets"] for each in strategies.values())
         yield Tile(
-            "Bets", f"{bets:,.0f}", f"by {_count(len(strategies), 'strategy', 'strategies')}"
+            "Bets", f"{bets:,.0f}", f"by {len(strategies):,} strategies" if best else "settled"
         )
-
-
-def _count(count: int, one: str, many: str = "") -> str:
-    return f"{count:,} {one if count == 1 else many or one + 's'}"

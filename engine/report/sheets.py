@@ -151,11 +151,10 @@ def model_sheet(models: Mapping[str, Figures]) -> Sheet:
 
 
 def difference_sheet(differences: Sequence[Figures]) -> Sheet:
-    note = "A difference whose interval spans 0 could be luck."
+    note = "An interval that spans 0 could be luck. The p-values allow for all the pairs."
     if len(differences) > _MOST_PAIRS:
         note += f" The {_MOST_PAIRS} clearest are shown; summary.json has all."
-        tested = [each for each in differences if each["p_value"] is not None]
-        differences = sorted(tested, key=lambda each: each["p_value"])[:_MOST_PAIRS]
+        differences = sorted(differences, key=lambda each: each["p_value"])[:_MOST_PAIRS]
     rows = [Row(f"{each['first']} less {each['second']}", each) for each in differences]
     return Sheet("Pair", _DIFFERENCE, rows, note)
 

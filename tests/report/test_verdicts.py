@@ -3,7 +3,9 @@ from dataclasses import replace
 
 import pytest
 
+from overround.report.pages import comparison_contents
 from overround.report.terminal import as_text, summary_view
+from overround.runs.compare import compare
 
 
 @pytest.mark.parametrize(
@@ -32,3 +34,15 @@ def test_the_terminal_has_each_verdict_and_the_market_as_a_baseline(result):
     scores = [format(model[f"market_{key}"], ".4f") for key in ("log_loss", "rps")]
     assert baseline.split()[3:6] == [f"{model['market_accuracy']:.1%}", *scores]
     assert max(map(len, text.splitlines())) <= 100
+
+
+def test_a_comparison_names_a_pair_only_if_its_corrected_p_value_is_small(result):
+    comparison = compare(result)
+    (pair,) = comparison.summary["differences"]
+    for p_value, words in ((0.01, f"{pair['first']} did better"), (0.2, "Luck could explain")):
+        summary = comparison.summary | {"differences": [pair | {"p_value": p_value}]}
+        page = comparison_contents(summary, comparison.bets)
+        assert words in page.headline
+    ends = {line.name: line.y[-1] for line in page.charts()["bankroll"].data}
+    profits = {name: each["profit"] for name, each in summary["strategies"].items()}
+    assert ends == pytest.approx(profits, abs=0.01)
