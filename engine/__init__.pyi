@@ -24,4 +24,5 @@ from .runs.backtest import run as run
 from .runs.result import Result as Result
 
 __version__: str
+from .runs.audit import Audit as Audit, audit as audit
 from .runs.compare import Comparison as Comparison, compare as compare

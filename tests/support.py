@@ -2,12 +2,10 @@
 
 import subprocess
 import sys
-from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
 import numpy as np
-import polars as pl
 
 import overround
 from overround.data.load import load_data, read_source
@@ -16,6 +14,7 @@ from overround.runs.backtest import backtest
 from overround.runs.plan import make_plan
 from overround.scenario.betting import Betting
 from overround.scenario.scenario import load
+from overround.timeline.unknown import alter_unknown
 from overround.timeline.world import World
 
 HEADER = "Div,Date,Time,HomeTeam,AwayTeam,FTHG,FTAG,B365H,B365D,B365A"
@@ -62,24 +61,8 @@ def run_on(dataset, scenario):
 
 
 def alter_future(dataset, time, seed=0):
-    """The same data, but for every result and closing price that is not known at `time`."""
-    random = np.random.default_rng(seed)
-    clock = World(dataset, Betting()).clock
-    later = clock.result_at > int(np.datetime64(time, "s").astype(int))
-    columns = [f"{side}_{name}" for name in dataset.statistics for side in ("home", "away")]
-    matches = dataset.matches.with_columns(
-        pl.when(pl.Series(later))
-        .then(pl.Series(random.integers(0, 9, len(later)).astype(float)))
-        .otherwise(name)
-        .alias(name)
-        for name in columns
-    )
-    unknown = pl.Series(later).gather(dataset.quotes["match"]) & (pl.col("timing") == "closing")
-    quotes = dataset.quotes.with_columns(
-        odds_1=pl.when(unknown).then("odds_2").otherwise("odds_1"),
-        odds_2=pl.when(unknown).then("odds_1").otherwise("odds_2"),
-    )
-    return replace(dataset, matches=matches, quotes=quotes)
+    """The same data, but for all that an early decision at `time` does not know."""
+    return alter_unknown(dataset, "early", int(np.datetime64(time, "s").astype(int)), seed)
 
 
 def cli(*arguments, cwd=None):

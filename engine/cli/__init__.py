@@ -36,7 +36,7 @@ def main() -> None:
     gc.set_threshold(1_000_000)
     try:
         make_app()(prog_name="backtest")
-    except InputError as error:
+    except (InputError, OSError) as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(2)
     except SystemExit as stop:

@@ -23,7 +23,9 @@ Jobs = Annotated[int | None, Option("--jobs", metavar="N", help="Cores to use; e
 Cluster = Annotated[
     str | None, Option("--cluster", metavar="ADDRESS", help="Send the work to this Dask scheduler.")
 ]
-NoCache = Annotated[bool, Option("--no-cache", help="Neither read nor keep cached forecasts.")]
+NoCache = Annotated[
+    bool, Option("--no-cache", help="Neither read nor keep cached data and forecasts.")
+]
 Csv = Annotated[bool, Option("--csv", help="Write the tables as CSV too.")]
 Json = Annotated[bool, Option("--json", help="Print only the summary, as JSON.")]
 

@@ -9,8 +9,7 @@ from rich.console import Console, Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from overround.report.sheets import SIMULATED as SIMULATED
-from overround.report.sheets import Sheet, facts, learned_sheets, sheets
+from overround.report.sheets import SIMULATED as SIMULATED, Sheet, facts, learned_sheets, sheets
 
 WIDTH = 100
 _CONTROLS = dict.fromkeys([*range(32), *range(127, 160)], " ")

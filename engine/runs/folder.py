@@ -1,5 +1,6 @@
 """Writes a run folder whole or not at all, and never over files that are not its own."""
 
+import hashlib
 import json
 import platform
 import shutil
@@ -20,18 +21,21 @@ _LIBRARIES = ("numpy", "numba", "polars", "scipy", "sklearn", "lightgbm", "xgboo
 
 
 def check_destination(folder: Path) -> None:
-    """Refuse anything but a new folder, an empty one, or an earlier run's with nothing added."""
+    """Refuse anything but a new folder, an empty one, or an earlier run's as it was written."""
     if not folder.exists():
         return
     if not folder.is_dir():
         raise InputError(f"{folder} is a file. Name a new folder for the run.")
     try:
-        own = {MANIFEST, *json.loads((folder / MANIFEST).read_bytes())["overround_files"]}
+        own = {**json.loads((folder / MANIFEST).read_bytes())["files_sha256"]}
+        own[MANIFEST] = _digest(folder / MANIFEST)
     except (OSError, ValueError, KeyError, TypeError):
-        own = set()
-    if foreign := sorted({path.name for path in folder.iterdir()} - own):
+        own = {}
+    paths = sorted(folder.iterdir())
+    if foreign := [p.name for p in paths if p.name not in own or _digest(p) != own[p.name]]:
         raise InputError(
-            f"{folder} holds files that are not a run's: {listing(foreign)}. Name a new folder."
+            f"{folder} holds files that no run wrote, or that were edited since: "
+            f"{listing(foreign)}. Name a new folder."
         )
 
 
@@ -78,10 +82,15 @@ def write_csv(path: Path, table: pl.DataFrame) -> None:
     safe.write_csv(path, datetime_format="%Y-%m-%d %H:%M:%S")
 
 
+def _digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
 def _manifest(folder: Path, hashes: Mapping[str, str]) -> dict[str, Any]:
     loaded = {name: sys.modules[name].__version__ for name in _LIBRARIES if name in sys.modules}
     return {
-        "overround_files": sorted(path.name for path in folder.iterdir()),
+        "files_sha256": {path.name: _digest(path) for path in sorted(folder.iterdir())},
         "versions": {"overround": __version__, "python": platform.python_version(), **loaded},
         "data_sha256": dict(hashes),
     }

@@ -73,7 +73,7 @@ def _locate(path: Path) -> Path:
     shipped = {f.relative_to(home).with_suffix("").as_posix(): f for f in home.rglob("*.toml")}
     name = path.as_posix().removeprefix("scenarios/").removesuffix(".toml")
     # A bare file name is the user's own file: running a shipped one in its place would mislead.
-    if name not in shipped or path.as_posix() == f"{name}.toml":
+    if name not in shipped or str(path) == f"{path.stem}.toml":
         raise InputError(f"there is no file {path}, and " + unknown("scenario", name, shipped))
     return shipped[name]
 

@@ -22,14 +22,15 @@ def test_a_folder_opens_whole_and_repeats_its_run(tmp_path):
     assert run(tmp_path / "run [1]").bets.equals(result.bets)
 
 
-def test_it_replaces_an_earlier_run_but_never_other_files(tmp_path):
+@pytest.mark.parametrize("name", ["notes.txt", "scenario.json"])
+def test_it_replaces_an_earlier_run_but_never_other_files_or_edits(tmp_path, name):
     out = tmp_path / "run"
     run(SCENARIO, out=out, csv=True)
     run(SCENARIO, out=out)
     assert not list(out.glob("*.csv"))
-    write(out / "notes.txt", "mine")
+    write(out / name, "mine")
     before = contents(out)
-    with pytest.raises(InputError, match=r"notes\.txt"):
+    with pytest.raises(InputError, match=name):
         run(SCENARIO, out=out)
     assert contents(out) == before
 

@@ -52,7 +52,11 @@ def test_changing_what_is_not_yet_known_changes_no_forecast_or_stake(row):
 
 def test_closing_prices_move_only_the_clv_of_early_bets():
     league = small_league()
-    quotes = alter_future(league, dt.datetime(2000, 1, 1)).quotes
+    closing = pl.when(pl.col("timing") == "closing")
+    quotes = league.quotes.with_columns(
+        odds_1=closing.then("odds_2").otherwise("odds_1"),
+        odds_2=closing.then("odds_1").otherwise("odds_2"),
+    )
     altered = run_on(replace(league, quotes=quotes), scenario())
     assert altered.bets.drop("closing_edge").equals(original().bets.drop("closing_edge"))
     assert not altered.bets["closing_edge"].equals(original().bets["closing_edge"])
