@@ -16,6 +16,7 @@ from overround.report.chart import Chart, Json, Steps, View
 
 _FEWEST_IN_BIN = 10
 _MOST_FEATURES = 20
+_WHOLE: Json = {"range": [0, 1.01], "dtick": 0.2}
 
 
 class _Scored(NamedTuple):
@@ -52,7 +53,10 @@ def forecast_charts(models: Mapping[str, Any], forecasts: pl.DataFrame) -> Itera
         "How often outcomes happened, by the probability given to them, with 95% whiskers. "
         "A point under the diagonal happened less often than forecast.",
         [View({"model": each.name}, list(_calibration(each))) for each in priced],
-        {"xaxis": c.axis("Forecast", ".0%", ".1%"), "yaxis": c.axis("Happened", ".0%", ".1%")},
+        {
+            "xaxis": c.axis("Forecast", ".0%", ".1%", **_WHOLE),
+            "yaxis": c.axis("Happened", ".0%", ".1%", **_WHOLE),
+        },
     )
     yield Chart(
         "distribution",

@@ -16,7 +16,7 @@ _EDGES = (-0.05, 0, 0.05, 0.1, 0.2, 0.4)
 _SPLITS = {
     "season": "Is the result steady, or the work of one season?",
     "league": "Does one league carry the rest?",
-    "market": "Margins differ by market, and so does the expected loss.",
+    "market": "Margins, and so losses, differ by market.",
     "selection": "A lean to one selection often marks a bias in the model.",
     "odds band": "Long odds carry more margin and more luck.",
     "edge band": "If the model's edges are real, the return rises with them.",

@@ -24,6 +24,7 @@ const share = format(1, { style: "percent" });
 const edge = format(1, { style: "percent", ...signed });
 const nameOf = (key, bet) => names[key][bets[key][bet]];
 const varies = (key) => bets[key].some((value) => value !== bets[key][0]);
+const repeated = varies("repeat");
 
 function pick(bet) {
   const [line, market] = [bets.line[bet], nameOf("market", bet)];
@@ -37,7 +38,7 @@ const figure = (title, key, write) => ({ title, key, write: (bet) => write(bets[
 const columns = [
   text("Date", "date", (bet) => new Date(bets.date[bet] * 864e5).toISOString().slice(0, 10)),
   text("Strategy", "strategy"),
-  varies("repeat") && figure("Repeat", "repeat", whole),
+  repeated && figure("Repeat", "repeat", whole),
   varies("league") && text("League", "league"),
   text("Home", "home"),
   text("Away", "away"),
@@ -64,12 +65,13 @@ function sortBy(key, direction) {
   filter();
 }
 
-// Each word must be part of some name of the bet. Accents and case do not count.
+// Each term must be part of one name of the bet, so "West Ham" is not West Brom v Fulham.
 function searches() {
   const fold = (words) => words.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
-  return fold(byId("search").value).split(/\s+/).filter(Boolean).map((word) => {
+  const terms = fold(byId("search").value).split(",").map((term) => term.trim());
+  return terms.filter(Boolean).map((term) => {
     const found = Object.keys(names)
-      .map((key) => [bets[key], names[key].map((name) => fold(name).includes(word))])
+      .map((key) => [bets[key], names[key].map((name) => fold(name).includes(term))])
       .filter(([, matches]) => matches.includes(true));
     return (bet) => found.some(([codes, matches]) => matches[codes[bet]]);
   });
@@ -85,14 +87,19 @@ function filter() {
     profit += bets.profit[bet];
   }
   const money = `staked ${amount(staked)}, profit ${gain(profit)}, ROI ${edge(profit / staked)}`;
-  byId("totals").textContent = `${whole(list.kept.length)} of ${whole(count)} bets: ${money}`;
+  const over = repeated ? ", over all repeats" : "";
+  byId("totals").textContent = `${whole(list.kept.length)} of ${whole(count)} bets${over}: ${money}`;
   turnTo(0);
 }
 
 function turnTo(page) {
   const pages = Math.max(Math.ceil(list.kept.length / PAGE), 1);
   const rows = Array.from(list.kept.subarray(page * PAGE, (page + 1) * PAGE), (bet) => {
-    const cells = columns.map(({ write, kind }) => element("td", { className: kind }, write(bet)));
+    const cells = columns.map(({ title, key, write, kind }) => {
+      const cell = element("td", { className: `${key} ${kind}` }, write(bet));
+      if (kind !== "text") cell.dataset.label = title;
+      return cell;
+    });
     cells.at(-1).classList.toggle("won", bets.profit[bet] > 0);
     return element("tr", {}, ...cells);
   });

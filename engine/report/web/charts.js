@@ -41,7 +41,6 @@ class Chart {
     });
     this.figure.querySelector(".pickers").replaceChildren(...pickers);
     pickers.find((select) => select.name === focused)?.focus();
-    if (this.view === views[0]) return;
     this.view = views[0];
     this.plot.style.minHeight = `${this.view.layout.height ?? this.layout.height ?? 300}px`;
     this.refresh();
@@ -49,7 +48,10 @@ class Chart {
 
   refresh() {
     this.traces = themed(this.view.traces);
-    for (const trace of this.traces) trace.visible = this.visible.get(trace.name) ?? !trace.visible;
+    for (const trace of this.traces) {
+      const wanted = !trace.visible || Object.values(chosen).includes(unescaped(trace.name));
+      trace.visible = this.visible.get(trace.name) ?? wanted;
+    }
     const named = this.traces.filter((trace) => trace.name && trace.showlegend !== false);
     const { showlegend = true } = { ...this.layout, ...this.view.layout };
     const keys = showlegend ? named.map((trace) => this.key(trace)) : [];
