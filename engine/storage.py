@@ -10,6 +10,8 @@ from charset_normalizer import from_bytes
 
 from overround.errors import InputError
 
+LARGEST = 500 * 10**6  # bytes in a file
+
 
 def decode(content: bytes, name: object) -> str:
     """Text in any encoding that spreadsheets and editors save."""
@@ -21,6 +23,8 @@ def decode(content: bytes, name: object) -> str:
 
 def read_bytes(path: Path) -> bytes:
     try:
+        if path.stat().st_size > LARGEST:
+            raise InputError(f"{path} is over the limit of {LARGEST // 10**6} MB a file: split it.")
         return path.read_bytes()
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}.") from error

@@ -3,13 +3,15 @@
 import numpy as np
 import polars as pl
 
-from overround.data.cells import parse_date, read_numbers, read_sheet, team_key
+from overround.data.cells import Sheet, read_numbers, team_key
+from overround.data.dates import read_dates, read_instants
+from overround.data.layout import Spelling
+from overround.data.sheets import read_table
 from overround.environment import Note
 from overround.errors import InputError, listing
 from overround.features.contract import Columns
 from overround.models.market import Given
 from overround.scenario.settings import UserPath
-from overround.storage import read_text
 from overround.timeline.clock import as_datetimes
 from overround.timeline.world import World
 
@@ -18,8 +20,8 @@ _PROBABILITIES = ("p_home", "p_draw", "p_away")
 _ROUNDING = 0.02  # how far from 1 probabilities written to two places can sum
 
 
-class ForecastFile(Given):
-    """A CSV file of date, home, away, p_home, p_draw, p_away and, if you have it, known_at."""
+class ForecastFile(Spelling, Given):
+    """A table of date, home, away, p_home, p_draw, p_away and, if you have it, known_at."""
 
     path: UserPath
 
@@ -50,49 +52,30 @@ class ForecastFile(Given):
         return Columns(_PROBABILITIES, values)
 
     def _read(self) -> pl.DataFrame:
-        name, cells, lines = read_sheet(read_text(self.path), str(self.path))
-        for column in (*_KEYS, *_PROBABILITIES):
-            if column not in cells.columns:
-                raise InputError(
-                    f"{name} has no {column} column. It has {listing(cells.columns, 12)}."
-                )
+        sheet = read_table(self.path, (*_KEYS, *_PROBABILITIES), self.columns)
+        name, cells, lines = sheet
         values, unreadable = read_numbers(cells, list(_PROBABILITIES))
+        filled = pl.Series((~np.isnan(values) | unreadable).any(axis=0))
+        filled &= cells["home"].is_not_null() | cells["away"].is_not_null()
+        sheet, values = Sheet(name, cells.filter(filled), lines.filter(filled)), values[:, filled]
         total = values.sum(axis=0)
-        rows = cells.select(
-            lines,
-            parse_date(pl.col("date").str.strip_chars()),
-            team_key(pl.col("home", "away")),
-            *(
-                pl.Series(n, column / total)
-                for n, column in zip(_PROBABILITIES, values, strict=True)
-            ),
+        whole = np.where(total > 2, 100.0, 1.0)  # percentages, with or without their sign
+        rows = sheet.cells.select(
+            sheet.lines, read_dates(sheet, "date", self.calendar), team_key(pl.col("home", "away"))
         )
         faults = {
             "the probabilities must be fractions that sum to 1": pl.Series(
-                ~(abs(total - 1) <= _ROUNDING) | (values < 0).any(axis=0)
+                ~(abs(total / whole - 1) <= _ROUNDING) | (values < 0).any(axis=0)
             ),
-            "the date must be like 2021-08-14": rows["date"].is_null(),
+            "the date is missing": rows["date"].is_null(),
         }
-        if "known_at" in cells.columns:
-            rows = rows.with_columns(known_at=cells.select(_parse_known_at()).to_series())
+        if "known_at" in cells:
+            rows = rows.with_columns(read_instants(sheet, "known_at", self.calendar))
             faults["known_at must be like 2021-08-13 09:30"] = rows["known_at"].is_null()
-        filled = pl.Series((~np.isnan(values) | unreadable).sum(axis=0) > 0)
         for rule, broken in faults.items():
-            for line in lines.filter(broken & filled)[:1]:
+            for line in sheet.lines.filter(broken)[:1]:
                 raise InputError(f"{name}, line {line}: {rule}.")
-        return rows.filter(filled)
-
-
-def _parse_known_at() -> pl.Expr:
-    """A time with an offset moves to the UK's clock. A bare date is known when the day ends."""
-    text = pl.col("known_at").str.strip_chars().str.replace("T", " ")
-    zoned = text.str.to_datetime("%Y-%m-%d %H:%M:%S%.f%#z", strict=False, time_unit="us")
-    return pl.coalesce(
-        zoned.dt.convert_time_zone("Europe/London").dt.replace_time_zone(None),
-        text.str.to_datetime("%Y-%m-%d %H:%M:%S%.f", strict=False, time_unit="us"),
-        text.str.to_datetime("%Y-%m-%d %H:%M", strict=False, time_unit="us"),
-        parse_date(text).cast(pl.Datetime("us")).dt.offset_by("1d"),
-    )
+        return rows.hstack(pl.DataFrame(dict(zip(_PROBABILITIES, values / total, strict=True))))
 
 
 KINDS = {"file": ForecastFile}

@@ -7,68 +7,121 @@ import numpy as np
 import polars as pl
 
 from overround.data.broken_prices import drop_broken
-from overround.data.cells import team_key
+from overround.data.cells import respelled, team_key
+from overround.data.headers import NUMBERS
 from overround.data.seasons import name_seasons
-from overround.data.tables import MATCHES, Dataset
+from overround.data.tables import MATCHES, ODDS, SIDE_NAMES, TIMINGS, Dataset
 from overround.errors import InputError, unknown
+from overround.markets.catalogue import MARKETS
 
-_IDENTITY = ("date", "league", "home", "away")
+_IDENTITY = ("date", "home", "away")
+_BOOK = ("match", "bookmaker", "timing", "known_at", "market", "side", "line")
 
 
 def assemble(raw: Dataset, leagues: Sequence[str] = (), seasons: Sequence[int] = ()) -> Dataset:
     """`raw.matches` may come in any order, with any unique `match` that its quotes share."""
     if raw.matches.is_empty():
-        raise InputError("the data has no matches.")
-    order = ("date", pl.col("time").fill_null(pl.time(12)), "league", "home", "away")
-    matches = _one_name_each(raw.matches).sort(*order, maintain_order=True)
-    matches = _select(name_seasons(_once_each(matches)), leagues, seasons)
-
-    renumbered = np.full(raw.matches["match"].to_numpy().max() + 1, -1)
-    renumbered[matches["match"].to_numpy()] = np.arange(matches.height)
-    owner = renumbered[raw.quotes["match"].to_numpy()]
-    kept = np.argsort(owner, kind="stable")[np.count_nonzero(owner < 0) :]
-    quotes = raw.quotes[kept].with_columns(match=pl.Series(owner[kept], dtype=pl.UInt32))
-    matches = matches.drop("match").with_row_index("match").select(*MATCHES, pl.exclude(*MATCHES))
-
-    quotes, broken = (quotes, raw.defects) if raw.simulated else drop_broken(quotes, matches)
+        raise InputError("the data has no matches: no row has a date and two teams.")
+    matches = _one_spelling(_one_spelling(raw.matches, SIDE_NAMES), ("league",))
+    raw = _once_each(replace(raw, matches=_of_leagues(matches, leagues)))
+    data = arrange(raw, _of_seasons(name_seasons(in_order(raw.matches)), seasons))
+    if data.simulated:
+        return data
+    places = data.matches["file", "line"]
+    quotes, broken = drop_broken(data.quotes, lambda rows: places[data.quotes["match"][rows]])
     defects = pl.concat([raw.defects, broken]).sort("file", "line", maintain_order=True)
-    return replace(raw, matches=matches.rechunk(), quotes=quotes.rechunk(), defects=defects)
+    return replace(data, quotes=quotes.rechunk(), defects=defects)
 
 
-def _one_name_each(matches: pl.DataFrame) -> pl.DataFrame:
-    """Spellings that differ only in case or spaces become the earliest of them."""
+def in_order(matches: pl.DataFrame) -> pl.DataFrame:
+    """By kick-off, and then by nothing that a file's row order or letter case could change."""
+    names = (respelled(matches[name], team_key) for name in ("league", *SIDE_NAMES))
+    return matches.sort("date", pl.col("time").fill_null(pl.time(12)), *names, maintain_order=True)
+
+
+def arrange(data: Dataset, matches: pl.DataFrame) -> Dataset:
+    """The data with only `matches`, numbered as they come, and their quotes in that order."""
+    old, owners = matches["match"].to_numpy(), data.quotes["match"].to_numpy()
+    numbers = np.full(max(old.max(initial=0), owners.max(initial=0)) + 1, -1)
+    numbers[old] = np.arange(matches.height)
+    owner = numbers[owners]
+    rank = owner * len(TIMINGS) + data.quotes["timing"].to_physical().to_numpy()
+    if data.quotes["known_at"].count():
+        order = np.lexsort((data.quotes["known_at"].to_physical().fill_null(0).to_numpy(), rank))
+    else:
+        order = np.argsort(rank, kind="stable")
+    kept = order[np.count_nonzero(owner < 0) :]
+    quotes = data.quotes[kept].with_columns(match=pl.Series(owner[kept], dtype=pl.UInt32))
+    matches = matches.drop("match").with_row_index("match").select(*MATCHES, pl.exclude(*MATCHES))
+    return replace(data, matches=matches.rechunk(), quotes=quotes.rechunk())
+
+
+def _one_spelling(matches: pl.DataFrame, columns: Sequence[str]) -> pl.DataFrame:
+    """Names that differ only in case or spaces become the commonest of them."""
     names = (
-        pl.concat(matches.select("date", name=side) for side in ("home", "away"))
+        pl.concat(matches.select(name=column) for column in columns)
         .group_by("name")
-        .agg(pl.col("date").min())
-        .sort("date", "name")
-        .with_columns(first=pl.col("name").first().over(team_key(pl.col("name"))))
-        .filter(pl.col("name") != pl.col("first"))
+        .len()
+        .sort("len", "name", descending=True)
+        .with_columns(usual=pl.col("name").first().over(team_key(pl.col("name"))))
+        .filter(pl.col("name") != pl.col("usual"))
     )
-    return matches.with_columns(pl.col("home", "away").replace(names["name"], names["first"]))
+    return matches.with_columns(pl.col(columns).replace(names["name"], names["usual"]))
 
 
-def _once_each(matches: pl.DataFrame) -> pl.DataFrame:
-    repeated = matches.select(_IDENTITY).is_duplicated()
+def _once_each(raw: Dataset) -> Dataset:
+    """Rows of one match become one, if they agree wherever both have a value."""
+    repeated = raw.matches.select(_IDENTITY).is_duplicated()
     if not repeated.any():
+        return raw
+    copies = raw.matches.filter(repeated).with_columns(first=pl.first("match").over(_IDENTITY))
+    facts = ("league", "time", *NUMBERS, *raw.known)
+    for name in (name for name in facts if name in copies):
+        refuse_clash(copies.drop_nulls(name), ["first"], [name], name)
+    merged = copies.group_by("first").agg(pl.all().drop_nulls().first()).drop("first")
+
+    shared = pl.col("match").is_in(copies["match"].implode())
+    about = copies.select("match", "first", "file", *_IDENTITY, row="line")
+    books = raw.quotes.filter(shared).join(about, on="match", maintain_order="left")
+    books = books.with_columns(match="first")
+    # A bookmaker may quote many lines at a time, but one row of a file holds one handicap.
+    lined = pl.col("market").is_in([name for name, each in MARKETS.items() if each.has_line])
+    one_line = (pl.col("market") == "handicap") & (pl.col("timing") != "timed")
+    told = books.with_columns(
+        own=pl.when(lined & ~one_line).then("line"), handicap="line", line="row"
+    )
+    refuse_clash(told, [*_BOOK[:-1], "own"], ["handicap", *ODDS], "its prices")
+    books = books.unique(_BOOK, keep="first", maintain_order=True).select(raw.quotes.columns)
+    return replace(
+        raw,
+        matches=pl.concat([raw.matches.filter(~repeated), merged.select(raw.matches.columns)]),
+        quotes=pl.concat([raw.quotes.filter(~shared), books]),
+    )
+
+
+def refuse_clash(rows: pl.DataFrame, keys: list[str], values: list[str], what: str) -> None:
+    """Refuse two rows with the same `keys` and other `values`, naming both."""
+    distinct = rows.unique([*keys, *values], keep="first", maintain_order=True)
+    clashes = distinct.filter(pl.struct(keys).is_duplicated())
+    if clashes.height:
+        pair = clashes.join(clashes[:1], on=keys, how="semi", nulls_equal=True)[:2]
+        row = pair.row(0, named=True)
+        subject = row["team"] if "team" in keys else f"{row['home']} v {row['away']}"
+        places = " and ".join(f"{f}, line {n}" for f, n in sorted(pair["file", "line"].rows()))
+        raise InputError(f"{subject} on {row['date']} differs in {what} between {places}.")
+
+
+def _of_leagues(matches: pl.DataFrame, leagues: Sequence[str]) -> pl.DataFrame:
+    if not leagues:
         return matches
-    for copies in matches.filter(repeated).partition_by(_IDENTITY):
-        if copies.drop("match", "file", "line").n_unique() > 1:
-            first = copies.row(0, named=True)
-            places = " and ".join(f"{f}, line {n}" for f, n in copies["file", "line"].rows())
-            raise InputError(
-                f"{first['home']} v {first['away']} on {first['date']} differs between {places}."
-            )
-    return matches.unique(_IDENTITY, keep="first", maintain_order=True)
+    present = {name.casefold(): name for name in matches["league"].unique()}
+    for league in leagues:
+        if league.casefold() not in present:
+            raise InputError(f"data.leagues: {unknown('league', league, present.values())}")
+    return matches.filter(pl.col("league").is_in([present[name.casefold()] for name in leagues]))
 
 
-def _select(matches: pl.DataFrame, leagues: Sequence[str], seasons: Sequence[int]) -> pl.DataFrame:
-    if leagues:
-        present = matches["league"].unique().to_list()
-        for league in leagues:
-            if league not in present:
-                raise InputError(f"data.leagues: {unknown('league', league, present)}")
-        matches = matches.filter(pl.col("league").is_in(leagues))
+def _of_seasons(matches: pl.DataFrame, seasons: Sequence[int]) -> pl.DataFrame:
     if not seasons:
         return matches
     chosen = matches.filter(pl.col("season").str.head(4).cast(pl.Int32).is_in(seasons))

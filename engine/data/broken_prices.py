@@ -3,6 +3,7 @@
 A book is only judged against books of the same match and time, so no later fact removes it.
 """
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +11,7 @@ import polars as pl
 
 from overround.arrays import Flags, Floats, Ints
 from overround.compiled import kernel, step
-from overround.data.tables import AVERAGE, BEST, ODDS
+from overround.data.tables import AVERAGE, BEST, ODDS, UNNAMED, list_defects
 from overround.markets.catalogue import HANDICAP, MARKETS, RESULT
 
 REASONS = (
@@ -36,15 +37,23 @@ class _Books(NamedTuple):
     moment: Ints
     market: Ints
     width: Ints
+    winners: Ints
     line: Floats
     implied: Floats
     is_average: Flags
     is_best: Flags
+    may_be_best: Flags
     is_back: Flags
 
 
-def drop_broken(quotes: pl.DataFrame, matches: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """The sound quotes, and a defect for each of the others. Quotes are in order of match."""
+def drop_broken(
+    quotes: pl.DataFrame, locate: Callable[[Ints], pl.DataFrame]
+) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The sound quotes, and a defect for each other, at the file and line that `locate` gives.
+
+    Quotes are in order of match and time. A broken timed quote stays, with no prices: without it,
+    the quote before would seem to be still on offer.
+    """
     market = quotes["market"].to_physical().to_numpy().astype(np.int8)
     moment = pl.coalesce(pl.col("known_at").to_physical(), pl.col("timing").to_physical())
     with np.errstate(divide="ignore"):
@@ -55,23 +64,27 @@ def drop_broken(quotes: pl.DataFrame, matches: pl.DataFrame) -> tuple[pl.DataFra
             moment=quotes.select(moment).to_series().to_numpy(writable=True),
             market=market,
             width=np.array([len(each.selections) for each in MARKETS.values()], np.int8)[market],
+            winners=np.array([each.winners for each in MARKETS.values()], np.int8)[market],
             line=quotes["line"].to_numpy(writable=True),
             implied=implied,
             is_average=(quotes["bookmaker"] == AVERAGE).to_numpy(writable=True),
             is_best=(quotes["bookmaker"] == BEST).to_numpy(writable=True),
+            may_be_best=quotes["bookmaker"].is_in([BEST, UNNAMED]).to_numpy(writable=True),
             is_back=(quotes["side"] == "back").to_numpy(writable=True),
         )
     )
     rows = np.flatnonzero(faults)
-    broken = quotes[rows]
+    broken = quotes[rows].drop("line").hstack(locate(rows))
     words = pl.col("bookmaker", "timing", "market").cast(pl.String)
     detail = pl.concat_str(words, pl.col(ODDS).fill_nan(None), separator=" ", ignore_nulls=True)
-    defects = matches["file", "line"][broken["match"]].with_columns(
-        what=pl.lit("book"),
-        reason=pl.Series(REASONS).gather(faults[rows]),
-        detail=broken.select(detail).to_series(),
-    )
-    return quotes.filter(pl.Series(faults == _SOUND)), defects
+    reasons = pl.Series(REASONS).gather(faults[rows])
+    priced = pl.Series(~np.isnan(implied[rows]).all(axis=1))
+    defects = list_defects(broken, "book", reasons, detail, pl.col("market")).filter(priced)
+    sound = pl.Series(faults == _SOUND)
+    if not broken["known_at"].count():
+        return quotes.filter(sound), defects
+    withdrawn = quotes.with_columns(pl.when(sound).then(pl.col(o)).otherwise(np.nan) for o in ODDS)
+    return withdrawn.filter(sound | pl.col("known_at").is_not_null()), defects
 
 
 @step
@@ -81,11 +94,12 @@ def _own_fault(books: _Books, book: int) -> int:
         if not 0.0 < books.implied[book, selection] < 1.0:
             return _PRICE
         total += books.implied[book, selection]
+    total /= books.winners[book]
     if not (books.line[book] * 4.0 % 1.0 == 0.0 and abs(books.line[book]) <= _WIDEST_LINE):
         return _LINE
     if not books.is_back[book]:  # lay prices are longer than fair ones, so they sum to under 1
         return _SOUND if 1.0 / _HIGHEST_SUM <= total <= 1.0 / _LOWEST_SUM else _SUM
-    lowest = _LOWEST_BEST_SUM if books.is_best[book] else _LOWEST_SUM
+    lowest = _LOWEST_BEST_SUM if books.may_be_best[book] else _LOWEST_SUM
     return _SOUND if lowest <= total <= _HIGHEST_SUM else _SUM
 
 
@@ -98,7 +112,7 @@ def _consensus(
     count, average = 0, np.nan
     for peer in peers:
         same = books.market[peer] == market and books.line[peer] == line
-        if not same or books.moment[peer] != books.moment[book] or books.is_best[peer]:
+        if not same or books.is_best[peer]:
             continue
         value = books.implied[peer, selection]
         if books.is_average[peer]:
@@ -126,6 +140,8 @@ def _find_faults(books: _Books) -> Ints:
         stop, found = start, 0
         highest[:] = 0.0
         while stop < count and books.match[stop] == books.match[start]:
+            if books.moment[stop] != books.moment[start]:
+                break
             faults[stop] = _own_fault(books, stop)
             if faults[stop] == _SOUND and books.is_back[stop]:
                 sound[found] = stop

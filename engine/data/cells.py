@@ -1,15 +1,20 @@
-"""Splits a CSV file into text cells, and reads dates, times and numbers from them."""
+"""Text under headers, and the numbers, prices and names that people mean by it."""
 
-import csv
+import re
+import unicodedata
+from collections.abc import Callable
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
 from overround.arrays import Flags, Floats
-from overround.errors import InputError
 
-_STRAY_CELLS = 8  # more filled cells than this past the header mean another set of columns
+# What people and programs write for "no value".
+_BLANKS = ["", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NaT", "null", "NULL", "TBC", "TBD"]
+_THOUSANDS = r"^[+-]?[1-9]\d{{0,2}}(\{0}\d{{3}})+(\{1}\d*)?$"
+_FRACTION = r"^(\d+)\s*[/\u2044-]\s*(\d+)$"
 
 
 class Sheet(NamedTuple):
@@ -20,44 +25,109 @@ class Sheet(NamedTuple):
     lines: pl.Series
 
 
-def read_sheet(text: str, name: str) -> Sheet:
-    first, *rows = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
-    headers = [header.strip() for header in next(csv.reader([first]), [])]
-    named = {header: index for index, header in reversed(list(enumerate(headers))) if header}
-    if not named or not any(rows):
-        raise InputError(f"{name} has no header with rows under it.")
-    width = max(len(headers), *(row.count(",") + 1 for row in rows))
-    try:
-        cells = pl.read_csv(
-            "\n".join(["," * (width - 1), *rows]).encode(), has_header=False, infer_schema=False
-        )[1:]
-    except pl.exceptions.PolarsError as error:
-        raise InputError(f"{name} is not a CSV file: {str(error).splitlines()[0]}") from None
-    columns = cells.get_columns()
-    spare = [column for column in columns[max(named.values()) + 1 :] if column.count()]
-    if len(spare) > _STRAY_CELLS:
-        overflowing = np.flatnonzero(np.sum([c.is_not_null() for c in spare], 0) > _STRAY_CELLS)
-        if len(overflowing):
-            raise InputError(
-                f"{name}, line {overflowing[0] + 2}, has more columns than the header, as when "
-                "seasons are pasted together. Its prices would be read from the wrong columns: "
-                "keep each season in its own file."
-            )
-    kept = pl.DataFrame([columns[index].alias(header) for header, index in named.items()])
-    return Sheet(name, kept, pl.Series("line", np.arange(2, kept.height + 2, dtype=np.uint32)))
-
-
 def read_numbers(cells: pl.DataFrame, headers: list[str]) -> tuple[Floats, Flags]:
     """A row of numbers for each header, NaN where blank, and which cells hold something else."""
-    text = pl.concat([cells.get_column(header) for header in headers], rechunk=True)
+    text = _stacked(cells, headers)
     numbers = text.cast(pl.Float64, strict=False)
     if numbers.null_count() > text.null_count():
-        text = text.str.strip_chars().replace("", None)
-        numbers = text.cast(pl.Float64, strict=False)
+        text = text.to_frame().select(clean(pl.first())).to_series()
+        numbers = _typed_numbers(text)
     values = numbers.to_numpy(writable=True)
     unreadable = ~np.isfinite(values) & text.is_not_null().to_numpy()
     values[unreadable] = np.nan
     return values.reshape(len(headers), -1), unreadable.reshape(len(headers), -1)
+
+
+def read_odds(cells: pl.DataFrame, headers: list[str]) -> Floats:
+    """Decimal odds from one bookmaker's decimal, fractional or American ones.
+
+    A blank is NaN. Anything else that is no price is 0, which counts as a broken one.
+    """
+    column = pl.first()
+    text = _stacked(cells, headers).to_frame().select(clean(column))
+    words = column.str.to_lowercase().str.replace(r"^(evens?|evs?)$", "1/1")
+    top, bottom = (words.str.extract(_FRACTION, part).cast(pl.Float64) for part in (1, 2))
+    # A price is never in the thousands, unless it is American and so has a sign.
+    point = column.str.replace(r"^([+-]\d+),(\d{3})$", "$1$2").str.replace(",", ".")
+    found = text.select(
+        fraction=top / bottom,
+        number=point.str.replace("−", "-").cast(pl.Float64, strict=False),
+        filled=column.is_not_null(),
+    )
+    fraction, number, filled = (each.to_numpy() for each in found)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        if is_american(number):
+            number = np.where(abs(number) < 100, 0, 1 + np.maximum(number / 100, -100 / number))
+        elif found["fraction"].count() > found["number"].count():
+            number = np.where(number % 1 == 0, number + 1, 0)  # among fractions, 4 is 4/1
+    odds = np.where(np.isnan(fraction), number, 1 + fraction)
+    return np.where(filled & ~np.isfinite(odds), 0.0, odds).reshape(len(headers), -1)
+
+
+def is_american(prices: Floats) -> bool:
+    """Most decimal prices are far below 100, and no American one is."""
+    size = abs(prices)
+    return bool(2 * np.count_nonzero(size >= 100) > np.count_nonzero(size > 0))
+
+
+def _stacked(cells: pl.DataFrame, headers: list[str]) -> pl.Series:
+    return pl.concat([cells.get_column(header) for header in headers], rechunk=True)
+
+
+def _typed_numbers(text: pl.Series) -> pl.Series:
+    """1,234 is a decimal or a thousand as the other numbers show, and unreadable if none does."""
+    percent = text.str.ends_with("%").fill_null(False)
+    text = text.str.replace_all(r"[\s%€£$']", "").str.replace("−", "-")
+    grouped = {mark: text.str.contains(_THOUSANDS.format(mark, o)) for mark, o in (",.", ".,")}
+    decimal = {
+        mark: (text.str.contains(rf"^[+-]?[\d.,]*\{mark}\d+$") & ~grouped[mark]).any()
+        or text.str.contains(rf"^[+-]?\d+(\{other}\d{{3}}){{2,}}$").any()
+        for mark, other in (",.", ".,")
+    }
+    if decimal[","] != decimal["."]:
+        mark = "." if decimal[","] else ","
+        text = text.str.replace_all(mark, "", literal=True).zip_with(grouped[mark], text)
+    if decimal[","]:
+        text = text.str.replace(",", ".")
+    numbers = text.cast(pl.Float64, strict=False)
+    return (numbers / 100).zip_with(percent, numbers)
+
+
+def tidy(text: pl.Expr) -> pl.Expr:
+    """Text without stray spaces or unseen characters, and with one form of each letter."""
+    plain = text.str.normalize("NFKC").str.replace_all(r"\x1b\[[\d;]*m|[\p{Cf}\x00]", "")
+    return plain.str.replace_all(r"\s+", " ").str.strip_chars()
+
+
+def respelled(text: pl.Series, change: Callable[[pl.Expr], pl.Expr]) -> pl.Series:
+    """Apply a costly change once to each distinct text."""
+    old = text.drop_nulls().unique()
+    new = old.to_frame().select(change(pl.first())).to_series()
+    changed = old.ne_missing(new)
+    return text.replace(old.filter(changed), new.filter(changed)) if changed.any() else text
+
+
+def clean(text: pl.Expr) -> pl.Expr:
+    """Tidy text, or null where it says nothing."""
+    return tidy(text).replace(_BLANKS, None)
+
+
+def team_key(name: pl.Expr) -> pl.Expr:
+    """What is left of a name without its case, stray spaces and final stop."""
+    return tidy(name).str.to_lowercase().str.replace_all("’", "'").str.strip_chars_end(".")
+
+
+@lru_cache(4096)
+def column_name(header: str) -> str:
+    """A header in snake case, as in `pre_match_ppg_home`. Patterns keep their wildcards."""
+    words = re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z])", " ", unicodedata.normalize("NFKC", header))
+    return "_".join(re.findall(r"(?:[\w<>*?]|(?<=\d)\.(?=\d))+", words.casefold())) or header
+
+
+@lru_cache(4096)
+def header_key(header: str) -> str:
+    """What is left of a header without its case, spaces and punctuation."""
+    return column_name(header).replace("_", "")
 
 
 def parse_date(text: pl.Expr) -> pl.Expr:
@@ -66,10 +136,7 @@ def parse_date(text: pl.Expr) -> pl.Expr:
     return pl.coalesce(text.str.to_date(format, strict=False) for format in formats)
 
 
-def parse_time(text: pl.Expr) -> pl.Expr:
-    return pl.coalesce(text.str.to_time(format, strict=False) for format in ("%H:%M", "%H:%M:%S"))
+def read_sheet(text: str, name: str) -> Sheet:
+    from overround.data.delimited import split_text
 
-
-def team_key(name: pl.Expr) -> pl.Expr:
-    """What is left of a name without its case and stray spaces."""
-    return name.str.strip_chars().str.replace_all(r"\s+", " ").str.to_lowercase()
+    return split_text(text, name, ())[0].sheet

@@ -29,6 +29,7 @@ class Downloader:
 
     credit: str
     environment: Environment
+    fall_back: bool = True  # on an older copy, which for today's prices would mislead
     _requests: int = 0
     _failure: str | None = None
 
@@ -43,9 +44,11 @@ class Downloader:
             content = self._get(url)
             if content is not None:
                 check(content)
+            elif not self.fall_back:
+                raise DownloadError("the server has no such file")
         except (DownloadError, InputError) as error:
             self._failure = cause = str(error).rstrip(".")
-            if path.exists():
+            if self.fall_back and path.exists():
                 self.environment.note(f"Could not refresh {url}: {cause}. Using the older copy.")
                 return True
             raise InputError(

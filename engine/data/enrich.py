@@ -1,58 +1,52 @@
-"""Adds another table's columns to the matches, and keeps account of what did not join."""
+"""Adds another table's columns and prices to the matches, and lists what did not join."""
 
 from collections.abc import Mapping
 from dataclasses import replace
 
 import polars as pl
 
+from overround.data.assemble import arrange, refuse_clash
 from overround.data.pairing import link
-from overround.data.tables import Dataset, Known
+from overround.data.tables import MATCHES, Dataset, list_defects
 from overround.errors import InputError
 
-_IDENTITY = ("file", "line", "part", "date", "home", "away", "home_goals", "away_goals")
+_SOURCE = ("match", "bookmaker", "timing", "market", "side")
 
 
-def add_per_match(
-    data: Dataset,
-    name: str,
-    rows: pl.DataFrame,
-    known: Mapping[str, Known],
-    aliases: Mapping[str, str],
-    hashes: Mapping[str, str],
-) -> Dataset:
-    """`rows` have a file, line, date, two teams and perhaps goals. The rest is what they add."""
-    joined, strays = find_matches(data, rows, aliases)
-    columns = [column for column in rows.columns if column not in _IDENTITY]
-    distinct = joined.unique(["match", *columns], keep="first", maintain_order=True)
-    clash = distinct.filter(pl.col("match").is_duplicated())[:2]
-    if clash.height:
-        places = " and ".join(f"{file}, line {line}" for file, line in clash["file", "line"].rows())
-        raise InputError(
-            "{} v {} on {} differs between {}.".format(
-                *clash["home", "away", "date"].row(0), places
-            )
-        )
+def add_per_match(data: Dataset, name: str, other: Dataset, aliases: Mapping[str, str]) -> Dataset:
+    """What the data already has stands: `other` only fills its gaps."""
+    joined, strays = find_matches(data, other.matches.rename({"match": "row"}), aliases)
+    columns = [column for column in other.matches.columns if column not in MATCHES]
+    refuse_clash(joined, ["match"], columns, "its values")
+    joined = joined.unique("match", keep="first", maintain_order=True)
     values = data.matches.select("match").join(
-        distinct.select("match", *columns), on="match", how="left", maintain_order="left"
+        joined.select("match", *columns), on="match", how="left", maintain_order="left"
     )
-    for column in columns:
-        if column in data.matches.columns and data.known.get(column) != known.get(column):
+    shared = [column for column in columns if column in data.matches]
+    for column in shared:
+        ours, theirs = ((d.known.get(column), d.matches[column].dtype) for d in (data, other))
+        if ours[0] != theirs[0] or (ours[0] and ours != theirs):
             raise InputError(
-                f"{name} and the data both have {column}, known at different times. Rename one "
-                "with `columns`."
+                f"{name} and the data both have {column}, but not as one kind of value known at "
+                "one time. Rename one with `columns`."
             )
-    # A column that the data already has only has its gaps filled.
-    filled = (
-        pl.coalesce(c, values[c]) if c in data.matches.columns else values[c] for c in columns
-    )
-    return replace(
+    filled = (pl.coalesce(c, values[c]) if c in shared else values[c] for c in columns)
+    data = replace(
         data,
         matches=data.matches.with_columns(filled),
-        defects=pl.concat([data.defects, strays]),
-        known={**data.known, **known},
-        hashes={**data.hashes, **hashes},
-        joined={**data.joined, name: tuple(columns)},
+        defects=pl.concat([data.defects, other.defects, strays]),
+        known={**data.known, **other.known},
+        joined={**data.joined, name: tuple(columns)} if columns else data.joined,
     )
+    owner = pl.col("match").replace_strict(joined["row"], joined["match"], default=None)
+    return add_quotes(data, other.quotes.with_columns(owner).drop_nulls("match"))
+
+
+def add_quotes(data: Dataset, quotes: pl.DataFrame) -> Dataset:
+    if quotes.is_empty():
+        return data
+    new = quotes.join(data.quotes, on=_SOURCE, how="anti", maintain_order="left")
+    return arrange(replace(data, quotes=pl.concat([data.quotes, new])), data.matches)
 
 
 def find_matches(
@@ -60,19 +54,17 @@ def find_matches(
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
     """The rows that join, each with its `match`, and a defect for each that should have.
 
-    Those are the rows within the data's dates and, where `rows` come in `part`s such as a league's
-    season, in a part that the data covers.
+    Those are the rows within the data's dates and, where `rows` have leagues and seasons and some
+    join, in a league's season that the data covers.
     """
-    links = link(rows.select(c for c in _IDENTITY if c in rows.columns), data.matches, aliases)
+    identity = [c for c in ("date", "home", "away", "home_goals", "away_goals") if c in rows]
+    links = link(rows.select(identity), data.matches, aliases)
     joined = rows[links["row"]].with_columns(links["match"])
-    strays = rows.with_row_index("row").join(links, on="row", how="anti", maintain_order="left")
-    strays = strays.filter(pl.col("date").is_between(*data.matches["date"].gather([0, -1])))
-    if "part" in rows.columns:
-        strays = strays.filter(pl.col("part").is_in(joined["part"].unique().implode()))
-    return joined, strays.select(
-        "file",
-        "line",
-        what=pl.lit("joined row"),
-        reason=pl.lit("the data has no such match"),
-        detail=pl.format("{} v {} on {}", "home", "away", "date"),
+    strays = rows.filter(
+        ~pl.int_range(pl.len(), dtype=pl.UInt32).is_in(links["row"].implode()),
+        pl.col("date").is_between(*data.matches["date"].gather([0, -1])),
     )
+    if "season" in rows and rows["league"].n_unique() > 1:
+        strays = strays.join(joined, on=("league", "season"), how="semi", maintain_order="left")
+    detail = pl.format("{} v {} on {}", "home", "away", "date")
+    return joined, list_defects(strays, "joined row", "the data has no such match", detail)

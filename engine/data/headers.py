@@ -1,101 +1,121 @@
-"""What Football-Data.co.uk's column headers mean, in every era."""
+"""Our name for each column, by the headers that Football-Data.co.uk and others give it."""
 
-from collections.abc import Collection, Iterator
-from typing import NamedTuple
+from collections.abc import Collection, Mapping, Sequence
 
-from overround.data.tables import AVERAGE, BEST
+from overround.data.cells import column_name, header_key
+from overround.errors import InputError, listing, unknown
 
+# Case, spaces and punctuation do not count. Where a file has two spellings, the first does.
 LABELS = {
-    "league": ("Div", "League"),
-    "country": ("Country",),
-    "season": ("Season",),
-    "date": ("Date",),
-    "time": ("Time",),
-    "home": ("HomeTeam", "Home", "HT"),
-    "away": ("AwayTeam", "Away", "AT"),
+    "league": "div league division competition league_name",
+    "country": "country",
+    "season": "season",
+    "date": "date match_date date_gmt date_utc utc_date datetime commence_time start_time "
+    "kickoff kickoff_time game_date event_date timestamp",
+    "time": "time kickoff_time kickoff ko time_gmt time_utc start_time",
+    "home": "home_team home ht home_team_name home_name team1 team_home host",
+    "away": "away_team away at away_team_name away_name team2 team_away guest visitor",
+    "score": "score ft final_score full_time",
+    "status": "status",
+    "known_at": "known_at quoted_at odds_time last_update updated_at snapshot_time",
 }
+QUOTE_LABELS = {
+    "known_at": LABELS["known_at"] + " timestamp recorded_at captured_at collected_at",
+    "bookmaker": "bookmaker bookie book sportsbook bookmaker_key",
+    "market": "market market_key market_type",
+    "selection": "selection outcome outcome_name runner",
+    "handicap": "line point handicap total",
+    "side": "side back_lay",
+    "price": "price odds decimal_odds outcome_price",
+}
+_TEAM = {"team": "team club team_name squad"}
 
+# For each statistic, what follows Football-Data.co.uk's H or A, and the words after "home".
 _PAIRS = {
-    "shots": "S",
-    "shots_on_target": "ST",
-    "corners": "C",
-    "fouls": "F",
-    "yellows": "Y",
-    "reds": "R",
-    "xg": "xG",
+    "goals": ("g", "goals score team_goal_count team_goals team_goal team_score"),
+    "half_time_goals": ("", "half_time_goals team_goal_count_half_time"),
+    "shots": ("s", "shots team_shots"),
+    "shots_on_target": ("st", "shots_on_target team_shots_on_target"),
+    "corners": ("c", "corners team_corner_count"),
+    "fouls": ("f", "fouls team_fouls"),
+    "yellows": ("y", "yellows yellow_cards team_yellow_cards"),
+    "reds": ("r", "reds red_cards team_red_cards"),
+    "xg": ("xg", "xg expected_goals team_xg"),
+    "non_penalty_xg": ("npxg", "non_penalty_xg npxg"),
+}
+_OTHERS = {
+    "home_goals": "fthg score1",
+    "away_goals": "ftag score2",
+    "home_half_time_goals": "hthg",
+    "away_half_time_goals": "htag",
+    "home_xg": "team_a_xg xg1",
+    "away_xg": "team_b_xg xg2",
 }
 NUMBERS = {
-    "home_goals": ("FTHG", "HG"),
-    "away_goals": ("FTAG", "AG"),
-    "home_half_time_goals": ("HTHG",),
-    "away_half_time_goals": ("HTAG",),
-    **{
-        f"{side}_{name}": (letter + code,)
-        for name, code in _PAIRS.items()
-        for side, letter in (("home", "H"), ("away", "A"))
-    },
+    f"{side}_{name}": " ".join(
+        [
+            _OTHERS.get(f"{side}_{name}", ""),
+            side[0] + code if code else "",
+            *(f"{side}_{word} {word}_{side}" for word in words.split()),
+        ]
+    )
+    for name, (code, words) in _PAIRS.items()
+    for side in ("home", "away")
 }
 
-# By prefix. Where a file has two prefixes for one bookmaker, the first counts.
-BOOKMAKERS = {
-    "B365": "bet365",
-    "PS": "pinnacle",
-    "P": "pinnacle",
-    "Avg": AVERAGE,
-    "BbAv": AVERAGE,
-    "Max": BEST,
-    "BbMx": BEST,
-    "1XB": "1xbet",
-    "BF": "betfair",
-    "BFD": "betfred",
-    "BFE": "betfair-exchange",
-    "BMGM": "betmgm",
-    "BS": "blue-square",
-    "BV": "betvictor",
-    "VC": "betvictor",
-    "BW": "bwin",
-    "CL": "coral",
-    "GB": "gamebookers",
-    "IW": "interwetten",
-    "LB": "ladbrokes",
-    "PP": "paddy-power",
-    "SB": "sportingbet",
-    "SJ": "stan-james",
-    "SKB": "skybet",
-    "SO": "sporting-odds",
-    "SY": "stanleybet",
-    "WH": "william-hill",
-}
 
-_SUFFIXES = {"1x2": ("H", "D", "A"), "totals": (">2.5", "<2.5"), "handicap": ("AHH", "AHA")}
+def _keys(table: Mapping[str, str]) -> dict[str, list[str]]:
+    return {name: [header_key(word) for word in words.split()] for name, words in table.items()}
 
 
-class BookColumns(NamedTuple):
-    bookmaker: str
-    timing: str
-    market: str
-    prices: tuple[str, ...]
-    line: str | float  # the header that holds it, or the line itself
+_MATCH_KEYS = _keys(LABELS | NUMBERS | _TEAM)
+# In a table of quotes a `timestamp` is the quote's, so known_at chooses before the date does.
+_QUOTE_KEYS = _keys(QUOTE_LABELS) | _keys({n: w for n, w in LABELS.items() if n != "known_at"})
+LABEL_KEYS = frozenset(key for keys in _keys(LABELS | _TEAM).values() for key in keys)
 
 
-def find_books(headers: Collection[str], plain_timing: str) -> list[BookColumns]:
-    """The books under `headers`. Those not marked as closing have `plain_timing`."""
-    books: dict[tuple[str, str, str], BookColumns] = {}
-    for mark, timing in (("C", "closing"), ("", plain_timing)):
-        for book in _books(headers, mark, timing):
-            books.setdefault(book[:3], book)
-    return list(books.values())
+def name_columns(
+    headers: Sequence[str], columns: Mapping[str, str], file: str, literal: Collection[str] = ()
+) -> dict[str, str]:
+    """The header for each of our names: as `columns` say, as it is commonly spelled, or as it is.
+
+    A header that is one of the `literal` names keeps it.
+    """
+    free = {header_key(header): header for header in reversed(headers)}
+    names = {}
+    for name, header in columns.items():
+        if header not in headers and header_key(header) not in free:
+            raise InputError(f"columns.{name}: in {file}, {unknown('header', header, headers)}")
+        names[column_name(name)] = header if header in headers else free[header_key(header)]
+    names |= {n: free[key] for n in literal if n not in names and (key := header_key(n)) in free}
+    taken = set(names.values())
+    free = {key: header for key, header in free.items() if header not in taken}
+    is_long = all(n in names or free.keys() & _QUOTE_KEYS[n] for n in ("selection", "price"))
+    for table in (_QUOTE_KEYS, _MATCH_KEYS) if is_long else (_MATCH_KEYS,):
+        for name, keys in table.items():
+            if name not in names and (key := next((k for k in keys if k in free), None)):
+                names[name] = free.pop(key)
+    for header in reversed(free.values()):
+        names.setdefault(column_name(header), header)
+    return names
 
 
-def _books(headers: Collection[str], mark: str, timing: str) -> Iterator[BookColumns]:
-    for prefix, bookmaker in BOOKMAKERS.items():
-        for market, suffixes in _SUFFIXES.items():
-            if prefix + mark + suffixes[0] not in headers:
-                continue
-            prices = tuple(prefix + mark + suffix for suffix in suffixes)
-            line: str | float | None = 2.5 if market == "totals" else 0.0
-            if market == "handicap":
-                shared = "BbAHh" if prefix.startswith("Bb") else f"AH{mark}h"
-                line = next((h for h in (f"{prefix}{mark}AH", shared) if h in headers), None)
-            if line is not None and all(price in headers for price in prices):
-                yield BookColumns(bookmaker, timing, market, prices, line)
+def require(
+    needed: Sequence[str], names: Collection[str], headers: Sequence[str], file: str, settable: bool
+) -> None:
+    missing = [name for name in needed if name not in names]
+    if not missing:
+        return
+    if not any(header_key(header) in LABEL_KEYS for header in headers) and any(
+        header[0].isdigit() and len(header) > 1 for header in headers
+    ):
+        raise InputError(
+            f"{file} has no header, only rows such as {listing(headers, 6)}. Add a first line "
+            f"that names its columns, among them {listing(needed)}."
+        )
+    example = ", ".join(f'{name} = "..."' for name in missing)
+    advice = f" Add it, or name its header with columns = {{ {example} }}." if settable else ""
+    raise InputError(
+        f"{file} has no {' or '.join(missing)} column. "
+        f"Its headers are {listing(headers, 12)}.{advice}"
+    )

@@ -56,3 +56,4 @@ COUNTRIES = {
 }
 
 LEAGUES = DIVISIONS | COUNTRIES
+NO_LEAGUE = "league"  # for a file that names none

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from overround.data.fixtures import add_fixtures
 from overround.data.tables import Dataset, Source
 from overround.environment import Environment
 from overround.plugins.lookup import Family
@@ -23,12 +24,18 @@ def read_source(values: Mapping[str, Any], folder: Path) -> Source:
     return validate(kind, settings, "data", folder)
 
 
-def load_data(source: Source, environment: Environment, seed: int) -> Dataset:
+def load_data(
+    source: Source, environment: Environment, seed: int, fixtures: Dataset | None = None
+) -> Dataset:
+    """The source's matches and any `fixtures`, with all that is joined to them."""
     data = source.load(environment, seed)
+    if fixtures is not None:
+        data = add_fixtures(data, fixtures, environment.note)
     for join in source.join:
         data = join.apply(data, environment)
-    if data.defects.height:
-        counts = sorted(data.defects["what"].value_counts().rows())
-        parts = ", ".join(f"{count:,} {what}{'s' * (count > 1)}" for what, count in counts)
-        environment.note(f"Left out as broken: {parts}. They are listed in defects.parquet.")
     return data
+
+
+def read_fixtures(source: Source, path: Path | None, environment: Environment) -> Dataset:
+    """Fixtures, read as the source reads its own files. Without a path, its publisher's."""
+    return source.fixtures(path, environment)

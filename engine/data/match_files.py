@@ -1,128 +1,136 @@
-"""Reads files with a match a row, under Football-Data.co.uk's headers."""
+"""Reads files with a match a row into a dataset."""
 
-import hashlib
-from collections.abc import Sequence
-from pathlib import Path
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
 
 from overround.data.assemble import assemble
-from overround.data.cells import Sheet, parse_date, parse_time, read_numbers, read_sheet
-from overround.data.headers import LABELS, NUMBERS, BookColumns, find_books
-from overround.data.leagues import COUNTRIES, LEAGUES
-from overround.data.tables import DEFECTS, ODDS, QUOTES, Dataset
-from overround.errors import InputError, listing
-from overround.storage import decode, read_bytes
+from overround.data.cache import cached
+from overround.data.cells import clean, respelled
+from overround.data.dates import Calendar, instants, read_stamps
+from overround.data.delimited import Section
+from overround.data.headers import LABELS, NUMBERS
+from overround.data.layout import Layout, type_columns
+from overround.data.leagues import COUNTRIES, LEAGUES, NO_LEAGUE
+from overround.data.match_rows import MatchFile, Parsed, parse_section
+from overround.data.pasted import refuse_pasted
+from overround.data.sheets import read_sections
+from overround.data.tables import DEFECTS, QUOTES, Dataset, list_defects
+from overround.environment import Environment
+from overround.errors import InputError
+from overround.storage import digest, read_bytes
 
-
-class MatchFile(NamedTuple):
-    """A file, and the league and season where its address gives them."""
-
-    path: Path
-    league: str | None = None
-    season: str | None = None
-
-
-class _Parsed(NamedTuple):
-    rows: pl.DataFrame
-    books: list[BookColumns]
-    quotes: dict[str, np.ndarray]
-    defects: list[tuple[str, int, str, str, str]]
+_GOALS = ("home_goals", "away_goals")
+# Some sites give such matches a score of 0-0.
+_UNPLAYED = r"(?i)^(incomplete|postpone|cancel|suspend|abandon|schedule|not started|ns$|pst$|live)"
 
 
 def read_match_files(
-    files: Sequence[MatchFile], leagues: Sequence[str] = (), seasons: Sequence[int] = ()
+    files: Sequence[MatchFile],
+    environment: Environment,
+    layout: Layout | None = None,
+    leagues: Sequence[str] = (),
+    seasons: Sequence[int] = (),
 ) -> Dataset:
-    hashes, parsed = {}, []
-    for file in files:
-        content = read_bytes(file.path)
-        hashes[str(file.path)] = hashlib.sha256(content).hexdigest()
-        parsed.append(_parse(read_sheet(decode(content, file.path), str(file.path)), file))
-    return _combine(parsed, hashes, leagues, seasons)
+    """A user's files have a `layout`. Without one they are read as Football-Data.co.uk's."""
+    contents = [read_bytes(file.path) for file in files]
+    hashes = {str(f.path): digest(content) for f, content in zip(files, contents, strict=True)}
+    expected = list(layout.columns.values()) if layout else []
+
+    def read() -> Dataset:
+        sections = (
+            (section, file)
+            for file, content in zip(files, contents, strict=True)
+            for section in read_sections(file.path, content, expected)
+        )
+        return read_matches(sections, layout, leagues, seasons)
+
+    inputs = (files, hashes, layout, leagues, seasons)
+    return replace(cached(read, inputs, sum(map(len, contents)), environment), hashes=hashes)
 
 
-def read_sheets(sheets: Sequence[Sheet], leagues: Sequence[str], seasons: Sequence[int]) -> Dataset:
-    return _combine([_parse(s, MatchFile(Path())) for s in sheets], {}, leagues, seasons)
-
-
-def _combine(
-    parsed: list[_Parsed], hashes: dict[str, str], leagues: Sequence[str], seasons: Sequence[int]
+def read_matches(
+    sections: Iterable[tuple[Section, MatchFile]],
+    layout: Layout | None,
+    leagues: Sequence[str],
+    seasons: Sequence[int],
 ) -> Dataset:
+    parsed = [parse_section(section, file, layout) for section, file in sections]
     rows = pl.concat([each.rows for each in parsed], how="diagonal", rechunk=True)
-    matches, bad_rows = _type_rows(rows.with_row_index("match"))
-    bad_cells = pl.DataFrame(
-        [row for each in parsed for row in each.defects], DEFECTS, orient="row"
-    )
-    raw = Dataset(matches, _quotes(parsed), pl.concat([bad_rows, bad_cells]), hashes=hashes)
-    return assemble(raw, leagues, seasons)
-
-
-def _parse(sheet: Sheet, file: MatchFile) -> _Parsed:
-    headers = set(sheet.cells.columns)
-    found = {
-        name: next((header for header in spellings if header in headers), None)
-        for name, spellings in (LABELS | NUMBERS).items()
-    }
-    for name in ("date", "home", "away"):
-        if not found[name]:
+    rows, bad_rows = _matches(rows.with_row_index("match"))
+    calendar = layout.calendar if layout else Calendar("day-first")
+    places = rows["file", "line", "day_first"]
+    stamps = read_stamps(places, rows["date"], calendar, rows["time"])
+    untimed = rows.filter(stamps["unreadable"])
+    rows = _leagues(rows.with_columns(stamps["date"], stamps["time"]))
+    quotes = _quotes(parsed)
+    if layout:
+        for file, line, time in untimed["file", "line", "time"][:1].rows():
             raise InputError(
-                f"{sheet.name} has no {LABELS[name][0]} column. "
-                f"Its headers are {listing(sorted(headers), 12)}."
+                f"{file}, line {line}: {time!r} is not a time like 15:00. Mend it, or leave it "
+                "blank. If seasons are pasted together, keep each under its own header."
             )
-    # Results under new/ have closing prices whatever their headers; its fixture list does not.
-    closing_only = found["country"] and found["season"] and found["home_goals"] == "HG"
-    books = find_books(headers, "closing" if closing_only else "early")
-    statistics = {name: header for name in NUMBERS if (header := found[name])}
-    priced = [h for book in books for h in (*book.prices, book.line) if isinstance(h, str)]
-    numeric = list(dict.fromkeys([*statistics.values(), *priced]))
-    height = sheet.cells.height
-    values, unreadable = np.empty((0, height)), np.empty((0, height), bool)
-    if numeric:
-        values, unreadable = read_numbers(sheet.cells, numeric)
-    index = {header: i for i, header in enumerate(numeric)}
+        refuse_pasted(rows, quotes)
+    if rows["known_at"].count():
+        quotes = _timed(quotes, rows["match"], instants(places, rows["known_at"], calendar))
 
-    counts = values[: len(statistics)]
-    wrong = unreadable[: len(statistics)] | (counts < 0)
-    counts[wrong] = np.nan
+    extras = list(dict.fromkeys(name for each in parsed for name in each.extras))
+    rows, bad_extras = type_columns(rows, extras)
+    known = layout.known(extras) if layout else {}
     defects = [
-        (sheet.name, sheet.lines[row], "statistic", "not a count", numeric[column])
-        for column, row in np.argwhere(wrong).tolist()
+        bad_rows,
+        bad_extras.filter(pl.col("detail").str.extract(r"^(\S+)").is_in(list(known))),
+        list_defects(untimed, "value", "not a time", pl.col("time")),
+        pl.DataFrame([row for each in parsed for row in each.defects], DEFECTS, orient="row"),
     ]
+    matches = rows.drop("score", "status", "known_at", "overhang", "day_first")
+    return assemble(Dataset(matches, quotes, pl.concat(defects), known), leagues, seasons)
 
-    def constant(name: str, value: str | None) -> pl.Series:
-        return pl.Series(name, [value], pl.String).new_from_index(0, height)
 
-    given = {"league": file.league, "season": file.season}
-    rows = pl.DataFrame(
-        [
-            constant("file", sheet.name),
-            sheet.lines,
-            *(
-                sheet.cells.get_column(header).alias(name)
-                if (header := found[name]) and not given.get(name)
-                else constant(name, given.get(name))
-                for name in LABELS
-            ),
-            *(pl.Series(n, values[index[h]], nan_to_null=True) for n, h in statistics.items()),
-        ]
+def _matches(rows: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The rows that are matches, and a defect for each other row that is not blank."""
+    absent = dict.fromkeys(LABELS, pl.String()) | dict.fromkeys(_GOALS, pl.Float64())
+    rows = rows.with_columns(pl.lit(None, t).alias(n) for n, t in absent.items() if n not in rows)
+    rows = rows.with_columns(
+        *(respelled(rows[name], clean) for name in LABELS),
+        *(pl.col(name).fill_nan(None) for name in NUMBERS if name in rows),
+    )
+    date, home, away = (pl.col(name) for name in ("date", "home", "away"))
+    usable = (date.is_not_null() & (home != away)).fill_null(False)
+    detail = pl.concat_str(date, home, away, separator=", ", ignore_nulls=True)
+    others = rows.filter(~usable, detail != "")
+    unplayed = pl.col("status").str.contains(_UNPLAYED).fill_null(False)
+    scored = pl.all_horizontal(pl.col(_GOALS).is_not_null()) & ~unplayed
+    return (
+        rows.filter(usable).with_columns(pl.when(scored).then(pl.col(_GOALS)).name.keep()),
+        list_defects(others, "row", "no date or no two teams", detail),
     )
 
-    # An unreadable price becomes 0, so that its book is left out and counted with the other faults.
-    prices = np.where(unreadable, 0.0, values)
-    odds = np.full((len(ODDS), len(books), height), np.nan)
-    lines = np.empty((len(books), height))
-    for i, book in enumerate(books):
-        odds[: len(book.prices), i] = prices[[index[header] for header in book.prices]]
-        lines[i] = values[index[book.line]] if isinstance(book.line, str) else book.line
-    row, book_index = np.nonzero(~np.isnan(odds).all(axis=0).T)
-    quotes = {"match": row, "book": book_index, "line": lines[book_index, row]}
-    quotes |= dict(zip(ODDS, odds[:, book_index, row], strict=True))
-    return _Parsed(rows, books, quotes, defects)
+
+def _leagues(rows: pl.DataFrame) -> pl.DataFrame:
+    """Football-Data.co.uk's code for a league where it has one, with its country and tier."""
+    league, country = pl.col("league"), pl.col("country")
+    by_country = {each.country: code for code, each in COUNTRIES.items()}
+    names = pl.coalesce(
+        pl.when(league.str.to_uppercase().is_in(list(LEAGUES))).then(league.str.to_uppercase()),
+        country.replace_strict(by_country, default=None, return_dtype=pl.String),
+        pl.when(league.is_not_null()).then(
+            pl.concat_str(country, league, separator=" ", ignore_nulls=True)
+        ),
+        country,
+        pl.lit(NO_LEAGUE),
+    )
+    countries = {code: each.country for code, each in LEAGUES.items()}
+    tiers = {code: each.tier for code, each in LEAGUES.items()}
+    return rows.with_columns(league=names).with_columns(
+        country=league.replace_strict(countries, default=country.fill_null("")),
+        tier=league.replace_strict(tiers, default=0, return_dtype=pl.Int8),
+    )
 
 
-def _quotes(parsed: list[_Parsed]) -> pl.DataFrame:
+def _quotes(parsed: list[Parsed]) -> pl.DataFrame:
     first_row = first_book = 0
     for each in parsed:
         each.quotes["match"] += first_row
@@ -132,63 +140,19 @@ def _quotes(parsed: list[_Parsed]) -> pl.DataFrame:
     columns = {
         key: np.concatenate([each.quotes[key] for each in parsed]) for key in parsed[0].quotes
     }
-    labels = {name: QUOTES[name] for name in ("bookmaker", "timing", "market")}
-    books = pl.DataFrame([b[:3] for each in parsed for b in each.books], labels, orient="row")
+    labels = {name: QUOTES[name] for name in ("bookmaker", "timing", "market", "side")}
+    books = pl.DataFrame([b[:4] for each in parsed for b in each.books], labels, orient="row")
     return (
         books[columns.pop("book")]
         .hstack(pl.DataFrame(columns))
-        .with_columns(known_at=None, side=pl.lit("back", QUOTES["side"]))
+        .with_columns(known_at=None)
         .select(pl.col(name).cast(dtype) for name, dtype in QUOTES.items())
     )
 
 
-def _type_rows(rows: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """The rows that are matches, and a defect for each other row that is not blank."""
-    goals = ("home_goals", "away_goals")
-    by_country = {league.country: code for code, league in COUNTRIES.items()}
-    league = pl.coalesce(
-        pl.col("country").replace_strict(by_country, default=None, return_dtype=pl.String),
-        pl.when(pl.col("league").is_not_null()).then(
-            pl.concat_str("country", "league", separator=" ", ignore_nulls=True)
-        ),
-        "country",
-        pl.lit("league"),
-    )
-    countries = {code: each.country for code, each in LEAGUES.items()}
-    tiers = {code: each.tier for code, each in LEAGUES.items()}
-    rows = (
-        rows.with_columns(pl.col(LABELS).str.strip_chars().replace("", None))
-        .with_columns(pl.lit(None, pl.Float64).alias(n) for n in goals if n not in rows.columns)
-        .filter(pl.any_horizontal(pl.col("date", "home", "away").is_not_null()))
-        .with_columns(
-            written=pl.col("date"),
-            date=parse_date(pl.col("date")),
-            time=parse_time(pl.col("time")),
-            league=league,
-        )
-        .with_columns(
-            country=pl.col("league").replace_strict(
-                countries, default=pl.col("country").fill_null("")
-            ),
-            tier=pl.col("league").replace_strict(tiers, default=0, return_dtype=pl.Int8),
-        )
-    )
-    home, away = pl.col("home"), pl.col("away")
-    has_teams = (home.is_not_null() & away.is_not_null() & (home != away)).fill_null(False)
-    undated = rows.filter(has_teams & pl.col("date").is_null() & pl.col("written").is_not_null())
-    if undated.height:
-        file, line, written = undated.select("file", "line", "written").row(0)
-        raise InputError(
-            f"{file}, line {line}: {written!r} is not a date like 14/08/2021 or 2021-08-14."
-        )
-    usable = has_teams & pl.col("date").is_not_null()
-    defects = rows.filter(~usable).select(
-        "file",
-        "line",
-        what=pl.lit("row"),
-        reason=pl.lit("no date or no two teams"),
-        detail=pl.concat_str("written", "home", "away", separator=", ", ignore_nulls=True),
-    )
-    scored = pl.all_horizontal(pl.col(goals).is_not_null())
-    matches = rows.filter(usable).with_columns(pl.when(scored).then(pl.col(goals)).name.keep())
-    return matches.drop("written"), defects
+def _timed(quotes: pl.DataFrame, matches: pl.Series, known_at: pl.Series) -> pl.DataFrame:
+    """A row's time is that of its prices, but for those that are marked as closing."""
+    own = pl.col("match").replace_strict(matches, known_at, default=None)
+    timing = pl.when(pl.col("known_at").is_null()).then("timing").otherwise(pl.lit("timed"))
+    quotes = quotes.with_columns(known_at=pl.when(timing="early").then(own))
+    return quotes.with_columns(timing=timing.cast(QUOTES["timing"]))

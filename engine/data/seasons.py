@@ -1,10 +1,10 @@
 """Names each match's season: as its source does, or else from the breaks in the schedule."""
 
 import datetime as dt
+import re
 
 import polars as pl
 
-from overround.errors import InputError
 from overround.scenario.spans import season_name, season_year
 
 _BREAK = dt.timedelta(days=25)
@@ -14,8 +14,15 @@ _SEASON = dt.timedelta(days=330)
 
 def name_seasons(matches: pl.DataFrame) -> pl.DataFrame:
     """`matches` are in order of kick-off."""
-    names = {text: _tidy(text, matches) for text in matches["season"].drop_nulls().unique()}
-    matches = matches.with_columns(pl.col("season").replace(names))
+    labels = (
+        matches.group_by("file", "season").agg(year=pl.col("date").min().dt.year()).drop_nulls()
+    )
+    names = {(file, text): _tidy(text, year) for file, text, year in labels.rows()}
+    # A label such as 2021 can only be told from 20/21 by the file's other labels.
+    unclear = [file for (file, _), name in names.items() if name is None]
+    tidied = {text: name for (_, text), name in names.items() if name}
+    season = pl.when(~pl.col("file").is_in(unclear)).then(pl.col("season").replace(tidied))
+    matches = matches.with_columns(season=season)
     if not matches["season"].has_nulls():
         return matches
     unnamed = matches.filter(pl.col("season").is_null())
@@ -23,12 +30,34 @@ def name_seasons(matches: pl.DataFrame) -> pl.DataFrame:
     return matches.update(found, on="match")
 
 
-def _tidy(text: str, matches: pl.DataFrame) -> str:
+def running_seasons(past: pl.DataFrame, fixtures: pl.DataFrame) -> pl.DataFrame:
+    """The fixtures, each in its league's latest season or, after a summer, in a new one."""
+    columns = ("match", "date", "home", "away")
+    seasons = {}
+    for (league,), listed in fixtures.group_by("league"):
+        own = past.filter(league=league)
+        before = own.filter(pl.col("date") <= listed["date"].min())
+        running = (before if before.height else own[:1])["season"][-1]
+        played = own.filter(season=running)
+        both = pl.concat([played.select(columns), listed.select(columns)]).sort("date")
+        found = dict(_infer(both).rows())
+        latest = found[played["match"][-1]]
+        seasons |= {m: running if found[m] == latest else found[m] for m in listed["match"]}
+    return fixtures.with_columns(
+        season=pl.col("match").replace_strict(seasons, default=None, return_dtype=pl.String)
+    )
+
+
+def _tidy(text: str, first_played: int) -> str | None:
+    """None for a label that does not name the year of its matches."""
+    text = text.removesuffix(".0")
+    century = str(first_played - 1 if text.startswith("99") else first_played)[:2]
     try:
-        year = season_year(text)
-    except ValueError as error:
-        file, line = matches.filter(season=text).select("file", "line").row(0)
-        raise InputError(f"{file}, line {line}: {error}") from None
+        year = season_year(century + text if re.fullmatch(r"\d\d\D\d\d", text) else text)
+    except ValueError:
+        return None
+    if abs(year - first_played) > 1:
+        return None
     return text if text == str(year) else season_name(year)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import polars as pl
@@ -39,7 +40,7 @@ ODDS = ("odds_1", "odds_2", "odds_3")
 
 # A quote is one bookmaker's whole book: a price for each of the market's selections, in their
 # order, and NaN past them. `line` is 0 where the market has none, and the home side's in a
-# handicap. Only timed quotes have a `known_at`.
+# handicap. Only timed quotes have a `known_at`, and one with no prices withdraws those before it.
 QUOTES = pl.Schema(
     {
         "match": pl.UInt32(),
@@ -53,7 +54,7 @@ QUOTES = pl.Schema(
     }
 )
 
-# What was left out. `what` is "row", "book" or "statistic".
+# What was left out. `what` is "row", "value", "joined row" or "book", and a book has a `market`.
 DEFECTS = pl.Schema(
     {
         "file": pl.String(),
@@ -61,10 +62,27 @@ DEFECTS = pl.Schema(
         "what": pl.String(),
         "reason": pl.String(),
         "detail": pl.String(),
+        "market": pl.String(),
     }
 )
 
+
+def list_defects(
+    rows: pl.DataFrame,
+    what: str,
+    reason: str | pl.Series,
+    detail: pl.Expr,
+    market: pl.Expr | None = None,
+) -> pl.DataFrame:
+    """A defect for each of `rows`, which have a `file` and a `line`."""
+    found = rows.with_columns(
+        what=pl.lit(what), reason=pl.lit(reason), detail=detail, market=market
+    )
+    return found.select(*DEFECTS).cast(DEFECTS)
+
+
 AVERAGE, BEST = "average", "best"  # summaries of the market, quoted like bookmakers
+UNNAMED = "unnamed"  # the bookmaker of prices whose file names none
 
 Known = Literal["before", "kickoff"]
 
@@ -83,6 +101,7 @@ class Dataset:
     joined: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # each join's columns
     # Facts by team and date. `matches` has them as of the match day, until a decision is sooner.
     dated: tuple[pl.DataFrame, ...] = ()
+    fixtures: tuple[int, ...] = ()  # the matches that a list of fixtures asked about
 
     @property
     def statistics(self) -> list[str]:
@@ -138,3 +157,13 @@ class Source(Settings):
 
     def load(self, environment: Environment, seed: int) -> Dataset:
         raise NotImplementedError
+
+    def fixtures(self, path: Path | None, environment: Environment) -> Dataset:
+        """Matches to come, from a user's file or, with no path, as the publisher lists them."""
+        from overround.data.layout import Layout
+        from overround.data.match_files import read_match_files
+        from overround.data.match_rows import MatchFile
+
+        if path is None:
+            raise InputError("this source publishes no fixtures. Name a file with --fixtures.")
+        return read_match_files([MatchFile(path)], environment, Layout())

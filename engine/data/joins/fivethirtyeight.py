@@ -1,11 +1,15 @@
 """`source = "fivethirtyeight"`: its expected goals, Soccer Power Index and published forecasts."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import polars as pl
 
+from overround.data.cache import cached
+from overround.data.dates import read_dates
 from overround.data.enrich import add_per_match
-from overround.data.tables import Dataset, Join, Known
+from overround.data.sheets import read_sections
+from overround.data.tables import QUOTES, Dataset, Join, Known
 from overround.environment import Environment
 from overround.errors import InputError
 from overround.scenario.settings import UserPath
@@ -39,38 +43,44 @@ class FiveThirtyEight(Join):
     def apply(self, data: Dataset, environment: Environment) -> Dataset:
         path = self.path or self._locate(environment)
         content = read_bytes(path)
-        rows = _read(content, path)
-        hashes = {str(path): digest(content)}
-        return add_per_match(data, "FiveThirtyEight", rows, _KNOWN, self.aliases, hashes)
+        other = cached(
+            lambda: _read(content, path), (path, digest(content)), len(content), environment
+        )
+        data = replace(data, hashes={**data.hashes, str(path): digest(content)})
+        return add_per_match(data, "FiveThirtyEight", other, self.aliases)
 
     def _locate(self, environment: Environment) -> Path:
         path = (environment.data or environment.cache) / "fivethirtyeight" / "spi_matches.csv"
         if environment.data is None and not path.exists():
             from overround.data.download import Downloader
 
-            Downloader(CREDIT, environment).fetch(self.url, path, lambda got: _read(got, "it"))
+            Downloader(CREDIT, environment).fetch(
+                self.url, path, lambda got: _read(got, Path(path.name))
+            )
         return path
 
 
-def _read(content: bytes, name: object) -> pl.DataFrame:
-    from overround.data.cells import parse_date, read_sheet
-    from overround.storage import decode
-
-    sheet = read_sheet(decode(content, name), str(name))
+def _read(content: bytes, path: Path) -> Dataset:
+    sheet = read_sections(path, content, ())[0].sheet
     for header in ("date", "league", "season", "team1", "team2", *_NUMBERS.values()):
-        if header not in sheet.cells.columns:
+        if header not in sheet.cells:
             raise InputError(
-                f"{name} is not FiveThirtyEight's spi_matches.csv: no {header} column."
+                f"{path} is not FiveThirtyEight's spi_matches.csv: no {header} column."
             )
-    return sheet.cells.select(
+    matches = sheet.cells.select(
         sheet.lines,
-        parse_date(pl.col("date")),
-        file=pl.lit(str(name)),
-        part=pl.concat_str("league", "season"),
+        read_dates(sheet, "date"),
+        "league",
+        "season",
+        file=pl.lit(sheet.name),
         home="team1",
         away="team2",
         **{new: pl.col(old).cast(pl.Float64, strict=False) for new, old in _NUMBERS.items()},
-    ).filter(~pl.col("part").str.contains("Women|NWSL|UEFA"))
+    )
+    # The women's teams and the European cups share their names with league sides.
+    matches = matches.filter(~pl.col("league").str.contains("Women|NWSL|UEFA"))
+    matches = matches.drop_nulls(["date", "home", "away"]).with_row_index("match")
+    return Dataset(matches, QUOTES.to_frame(), known=_KNOWN)
 
 
 KINDS = {"fivethirtyeight": FiveThirtyEight}

@@ -9,17 +9,21 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 
-from overround.data.cells import Sheet, read_sheet, team_key
+from overround.data.cells import Sheet, team_key
 from overround.data.dated import add_dated, as_of
-from overround.data.match_files import read_sheets
+from overround.data.delimited import Section
+from overround.data.match_files import read_matches
+from overround.data.match_rows import MatchFile
+from overround.data.sheets import read_table
 from overround.data.tables import SIDE_NAMES, Dataset, Source
 from overround.environment import Environment
 from overround.errors import InputError
 from overround.scenario.settings import OneOrMore, UserPath
 from overround.scenario.spans import Seasons
-from overround.storage import file_digest, read_text
+from overround.storage import file_digest
 
 _CODES = {
     "Belgium": "B1",
@@ -85,7 +89,8 @@ class EuropeanSoccer(Source):
         ).cast(pl.String)
         lines = rows["id"].cast(pl.UInt32).alias("line")
         leagues = [_CODES.get(name.title(), name.upper()) for name in self.leagues]
-        data = read_sheets([Sheet(str(path), cells, lines)], leagues, self.seasons or ())
+        section = Section(Sheet(str(path), cells, lines), np.zeros(len(lines), np.int8))
+        data = read_matches([(section, MatchFile(path))], None, leagues, self.seasons or ())
         rows = data.matches.select("line").join(
             rows.with_columns(lines), on="line", maintain_order="left"
         )
@@ -144,11 +149,11 @@ def _formations(rows: pl.DataFrame, listed: Path) -> pl.DataFrame:
     if not listed.is_file():
         return found
     # Exports of the database that lack the coordinates come with this list.
-    cells = read_sheet(read_text(listed), str(listed)).cells
+    cells = read_table(listed, ("match_api_id", "home_formation_by_y", "away_formation_by_y")).cells
     ids = rows["match_api_id"].cast(pl.String)
     return found.select(
         pl.col(f"{side}_formation").fill_null(
-            ids.replace_strict(cells["match_api_id"], cells[f"{side}_formation_by_Y"], default=None)
+            ids.replace_strict(cells["match_api_id"], cells[f"{side}_formation_by_y"], default=None)
             .str.extract_all(r"\d")
             .list.join("-")
         )

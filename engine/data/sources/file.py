@@ -1,40 +1,56 @@
 """`source = "file"`: the user's own files."""
 
-import glob
+from dataclasses import replace
 from pathlib import Path
 
 from pydantic import Field
 
-from overround.data.match_files import MatchFile, read_match_files
+from overround.data.cells import header_key
+from overround.data.feed import add_feed
+from overround.data.headers import QUOTE_LABELS
+from overround.data.layout import Layout
+from overround.data.match_files import read_match_files
+from overround.data.match_rows import MatchFile
+from overround.data.sheets import expand, read_sections
 from overround.data.tables import Dataset, Source
 from overround.environment import Environment
-from overround.errors import InputError
 from overround.scenario.settings import OneOrMore, UserPath
 from overround.scenario.spans import Seasons
+from overround.storage import read_bytes
 
 
-class Files(Source):
-    """Match files under Football-Data.co.uk's headers."""
+class Files(Layout, Source):
+    """Your own CSV, Excel or Parquet files, with a match a row or a price a row."""
 
     path: OneOrMore[UserPath] = Field(min_length=1)
     leagues: OneOrMore[str] = ()
     seasons: Seasons | None = None
 
     def load(self, environment: Environment, seed: int) -> Dataset:
-        paths = sorted({path for pattern in self.path for path in _expand(pattern)})
+        return self._read(expand(self.path), environment)
+
+    def fixtures(self, path: Path | None, environment: Environment) -> Dataset:
+        if path is None:
+            return super().fixtures(path, environment)
+        # A list of fixtures has fewer columns than the history, and its prices are today's.
+        first = read_sections(path, read_bytes(path), list(self.columns.values()))[0].sheet
+        present = set(map(header_key, first.cells.columns))
+        columns = {
+            name.replace("closing_", ""): header
+            for name, header in sorted(self.columns.items(), key=lambda c: "closing_" not in c[0])
+            if header_key(header) in present
+        }
+        unset = dict.fromkeys(("leagues", "seasons", "known_before", "known_at_kickoff"), ())
+        listing = self.model_copy(update={**unset, "columns": columns, "prices": "early"})
+        return listing._read([path], environment)
+
+    def _read(self, paths: list[Path], environment: Environment) -> Dataset:
         files = [MatchFile(path) for path in paths]
-        return read_match_files(files, self.leagues, self.seasons or ())
-
-
-def _expand(pattern: Path) -> list[Path]:
-    # The folders that exist are taken as they are, even with brackets in their names.
-    root = next(path for path in (pattern, *pattern.parents) if path.exists())
-    if root == pattern:
-        return [pattern]
-    found = glob.glob(str(pattern.relative_to(root)), root_dir=root, recursive=True)  # noqa: PTH207
-    if not found:
-        raise InputError(f"data.path: no file matches {pattern}.")
-    return [root / name for name in found]
+        data = read_match_files(files, environment, self, self.leagues, self.seasons or ())
+        if not {"selection", "price"} <= set(data.matches.columns):
+            return data
+        matches = data.matches.drop(*QUOTE_LABELS, strict=False)
+        return add_feed(replace(data, matches=matches), paths, self, {})
 
 
 KINDS = {"file": Files}

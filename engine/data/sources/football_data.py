@@ -8,7 +8,8 @@ from pathlib import Path
 from pydantic import Field, field_validator
 
 from overround.data.leagues import COUNTRIES, LEAGUES
-from overround.data.match_files import MatchFile, read_match_files
+from overround.data.match_files import read_match_files
+from overround.data.match_rows import MatchFile
 from overround.data.tables import Dataset, Source
 from overround.environment import Environment
 from overround.errors import InputError, listing, unknown
@@ -21,6 +22,7 @@ CREDIT = (
     "licence and is for private use: read the terms on its site, and do not pass the files on."
 )
 FRESH_FOR = 12 * HOUR
+_FIXTURE_LISTS = ("fixtures.csv", "new_league_fixtures.csv")
 
 
 class FootballData(Source):
@@ -39,7 +41,20 @@ class FootballData(Source):
         return tuple(dict.fromkeys(league.upper() for league in leagues))
 
     def load(self, environment: Environment, seed: int) -> Dataset:
-        return read_match_files(self.files(environment), seasons=self.seasons or ())
+        return read_match_files(self.files(environment), environment, seasons=self.seasons or ())
+
+    def fixtures(self, path: Path | None, environment: Environment) -> Dataset:
+        if path is not None:
+            return super().fixtures(path, environment)
+        root = (environment.data or environment.cache) / "football-data"
+        lists = {_FIXTURE_LISTS[league in COUNTRIES] for league in self.leagues}
+        if environment.data is None:
+            from overround.data.download import Downloader
+
+            downloader = Downloader(CREDIT, environment, fall_back=False)
+            for name in sorted(lists):
+                downloader.fetch(f"{self.url.rstrip('/')}/{name}", root / name, _check)
+        return read_match_files([MatchFile(root / name) for name in sorted(lists)], environment)
 
     def files(self, environment: Environment) -> list[MatchFile]:
         root = (environment.data or environment.cache) / "football-data"

@@ -1,0 +1,59 @@
+"""Keeps parsed files on disk, under a digest of their bytes, the settings and the code."""
+
+import io
+import json
+import zipfile
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+import polars as pl
+
+from overround.data.tables import Dataset
+from overround.environment import Environment
+from overround.plugins.fingerprint import installation
+from overround.storage import digest, replacing
+
+SMALLEST = 200_000  # bytes of input below which parsing is as quick
+KEPT = 12  # datasets; the least recently used go first
+_TABLES = ("matches", "quotes", "defects")
+
+
+def cached(
+    read: Callable[[], Dataset], inputs: object, size: int, environment: Environment
+) -> Dataset:
+    """What `read` gives, which the `repr` of `inputs` must wholly decide."""
+    if not environment.reuse or size < SMALLEST:
+        return read()
+    key = digest(repr((installation(), inputs)).encode())
+    path = environment.cache / "parsed" / f"{key[:32]}.zip"
+    data = _restore(path)
+    # A full or read-only cache only costs time.
+    if data is None:
+        data = read()
+        with suppress(OSError):
+            _store(data, path)
+    with suppress(OSError):
+        path.touch()
+    return data
+
+
+def _restore(path: Path) -> Dataset | None:
+    """None if it is absent or damaged: the archive's checksums catch a changed byte."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            matches, quotes, defects = (pl.read_ipc(archive.read(name)) for name in _TABLES)
+            return Dataset(matches, quotes, defects, json.loads(archive.read("known")))
+    except (OSError, KeyError, ValueError, EOFError, RuntimeError, zipfile.BadZipFile):
+        return None
+
+
+def _store(data: Dataset, path: Path) -> None:
+    with replacing(path) as draft, zipfile.ZipFile(draft, "w") as archive:
+        for name in _TABLES:
+            table = io.BytesIO()
+            getattr(data, name).write_ipc(table, compression="lz4")
+            archive.writestr(name, table.getbuffer())
+        archive.writestr("known", json.dumps(data.known))
+    for old in sorted(path.parent.glob("*.zip"), key=lambda each: each.stat().st_mtime)[:-KEPT]:
+        old.unlink()

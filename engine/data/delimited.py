@@ -1,0 +1,130 @@
+"""Splits delimited text into cells, wherever its header is and whatever separates them."""
+
+import csv
+from collections.abc import Collection, Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from overround.arrays import Ints
+from overround.data.cells import Sheet, header_key
+from overround.data.headers import LABEL_KEYS
+from overround.errors import InputError
+
+MOST_CELLS, MOST_COLUMNS = 100_000_000, 2_000
+PASTED = (
+    "as when seasons are pasted together. Its prices would be read from the wrong columns: "
+    "keep each season under its own header, or in its own file."
+)
+_SEPARATORS = ",;\t|"
+_UNIT = "\x1f"  # stands for the separator once quotes are resolved
+_PREAMBLE = 50  # lines that may come before the header
+_SURE = 3  # known headers that settle which line is the header
+_STRAY_CELLS = 8  # more filled cells than this past the header mean another set of columns
+
+
+class Section(NamedTuple):
+    """The rows under one header. `overhang` is 1 for a row that runs past it, -1 if short."""
+
+    sheet: Sheet
+    overhang: Ints
+
+
+def split_text(text: str, name: str, expected: Collection[str]) -> list[Section]:
+    """A section for each time that a header appears. `expected` headers help to find it."""
+    rows = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+    known = LABEL_KEYS | {header_key(header) for header in expected}
+    first, separator = _find_header(rows, known)
+    rows, lines = rows[first:], np.arange(first + 1, len(rows) + 1, dtype=np.uint32)
+    if '"' in text:
+        rows, lines = _unquote(rows, separator, first, name)
+        separator = _UNIT
+    labels = [cell.strip() for cell in rows[0].split(separator) if header_key(cell) in known]
+    starts = [0]
+    if len(labels) >= _SURE and text.count(mark := max(labels, key=len)) > 1:
+        later = (i for i, row in enumerate(rows) if i and mark in row)
+        starts += [i for i in later if _score(rows[i].split(separator), known) >= _SURE]
+    return [
+        _section(rows[start], rows[start + 1 : stop], lines[start + 1 : stop], separator, name)
+        for start, stop in pairwise([*starts, len(rows)])
+        if any(rows[start + 1 : stop])
+    ]
+
+
+def check_size(name: str, height: int, width: int) -> None:
+    if width > MOST_COLUMNS or height * width > MOST_CELLS:
+        raise InputError(
+            f"{name} has {height:,} rows of {width:,} columns. The limit is {MOST_COLUMNS:,} "
+            f"columns and {MOST_CELLS:,} cells: split it, or delete what is not needed."
+        )
+
+
+def _score(cells: list[str], known: Collection[str]) -> int:
+    return len({key for cell in cells[:MOST_COLUMNS] if (key := header_key(cell[:200])) in known})
+
+
+def _find_header(rows: list[str], known: Collection[str]) -> tuple[int, str]:
+    """The line with the most known headers, else the first of the fullest, and its separator."""
+    best, found = (0, 0), (0, ",")
+    for index, row in enumerate(rows[:_PREAMBLE]):
+        for separator in _SEPARATORS:
+            cells = row.split(separator)
+            score = _score(cells, known)
+            if score >= _SURE:
+                return index, separator
+            rank = (score, sum(1 for cell in cells if cell.strip()))
+            if rank > best:
+                best, found = rank, (index, separator)
+    return found
+
+
+def _unquote(rows: list[str], separator: str, first: int, name: str) -> tuple[list[str], Ints]:
+    reader = csv.reader(
+        (f"{row.rstrip(' ')}\n" for row in rows),
+        delimiter=separator,
+        skipinitialspace=True,
+        strict=True,
+    )
+    starts = [first + 1]
+
+    def records() -> Iterator[str]:
+        for cells in reader:
+            starts.append(first + reader.line_num + 1)
+            yield _UNIT.join(cells).replace("\n", " ")
+
+    try:
+        return list(records()), np.array(starts[:-1], np.uint32)
+    except csv.Error:
+        raise InputError(
+            f'{name}, line {starts[-1]}: a quotation mark (") is not closed.'
+        ) from None
+
+
+def _section(header: str, rows: list[str], lines: Ints, separator: str, name: str) -> Section:
+    headers = [cell.strip() for cell in header.split(separator)]
+    widths = np.array([row.count(separator) for row in rows]) + 1
+    width = max(len(headers), int(widths.max()), 2)
+    check_size(name, len(rows), width)
+    columns = pl.read_csv(
+        "\n".join([separator * (width - 1), *rows, ""]).encode(),
+        has_header=False,
+        separator=separator,
+        quote_char=None,
+        infer_schema=False,
+    )[1:].get_columns()
+    named = {header: i for i, header in reversed(list(enumerate(headers))) if header}
+    reach = max(named.values(), default=0) + 1
+    past = np.zeros(len(rows), np.int64)
+    for column in columns[reach:]:
+        if column.count():
+            past += (column.str.strip_chars() != "").fill_null(False).to_numpy()
+    unheaded = (past > 0) & (widths > len(headers))
+    wrong = unheaded if 2 * unheaded.sum() > np.count_nonzero(widths > 1) else past > _STRAY_CELLS
+    if wrong.any() and _score(headers, LABEL_KEYS):
+        line = lines[wrong.argmax()]
+        raise InputError(f"{name}, line {line}, has more columns than the header, {PASTED}")
+    cells = pl.DataFrame([columns[i].alias(headers[i]) for i in sorted(named.values())])
+    overhang = np.where(past > 0, 1, np.where(widths < reach, -1, 0)).astype(np.int8)
+    return Section(Sheet(name, cells, pl.Series("line", lines)), overhang)

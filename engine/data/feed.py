@@ -1,0 +1,216 @@
+"""Reads a long table of quotes, one price a row, and builds the books that stood at each time."""
+
+import datetime as dt
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from overround.data.assemble import refuse_clash
+from overround.data.broken_prices import drop_broken
+from overround.data.cells import header_key, read_numbers, read_odds, respelled, team_key
+from overround.data.dates import instants, read_stamps
+from overround.data.enrich import add_quotes, find_matches
+from overround.data.layout import Layout
+from overround.data.price_headers import bookmaker_name
+from overround.data.sheets import read_tables
+from overround.data.tables import ODDS, QUOTES, UNNAMED, Dataset, list_defects
+from overround.errors import InputError
+from overround.markets.catalogue import MARKETS, SELECTIONS
+from overround.scenario.spans import seconds
+
+_MARKETS = {
+    "1x2": "1x2 h2h result matchresult matchodds matchwinner fulltimeresult moneyline",
+    "totals": "totals total overunder ou totalgoals goalsoverunder alternatetotals",
+    "handicap": "handicap asianhandicap ah spread spreads alternatespreads",
+    "btts": "btts bothteamstoscore bothteamsscore",
+    "draw-no-bet": "drawnobet dnb",
+    "double-chance": "doublechance dc",
+}
+_SELECTIONS = {
+    "home": "home 1 h",
+    "draw": "draw x d tie thedraw",
+    "away": "away 2 a",
+    "over": "over o",
+    "under": "under u",
+    "yes": "yes",
+    "no": "no",
+    "home-or-draw": "homeordraw 1x",
+    "home-or-away": "homeoraway 12",
+    "draw-or-away": "draworaway x2",
+}
+_PLACES = pl.DataFrame(
+    [
+        (name, SELECTIONS[code], place)
+        for name, market in MARKETS.items()
+        for place, code in enumerate(market.selections)
+    ],
+    ["market", "selection", "place"],
+    orient="row",
+)
+_LINE_IN_NAME = r"\s+\(?([+-]?\d+(?:\.\d+)?)\)?(?: goals)?$"
+_MATCH = ("date", "home", "away")
+_OFFER = ("match", "bookmaker", "market", "side")
+_BOOK = (*_OFFER, "handicap")
+
+
+def add_feed(
+    data: Dataset,
+    paths: Sequence[Path],
+    layout: Layout,
+    aliases: Mapping[str, str],
+    max_age: str | None = None,
+    handicap_line: str | None = None,
+) -> Dataset:
+    rows = read_tables(paths, (*_MATCH, "selection", "price"), layout.columns)
+    rows, unplaced = _place(_read_times(rows, layout))
+    listed = rows.unique(_MATCH, keep="first", maintain_order=True)["file", "line", *_MATCH]
+    joined, strays = find_matches(data, listed, aliases)
+    rows = rows.join(joined["match", *_MATCH], on=_MATCH, maintain_order="left")
+    _check_clock(rows, data)
+    in_play = (pl.col("known_at") > pl.col("date").dt.combine(pl.col("time"))).fill_null(False)
+    books, partial = _books(_home_lines(rows.filter(~in_play), handicap_line))
+
+    timing = pl.when(pl.col("known_at").is_null()).then(pl.lit(layout.prices))
+    places = books["file", "line"]
+    quotes = books.with_columns(line="handicap", timing=timing.otherwise(pl.lit("timed")))
+    quotes = quotes.select(pl.col(name).cast(dtype) for name, dtype in QUOTES.items())
+    quotes, broken = drop_broken(quotes, lambda faulty: places[faulty])
+    if max_age:
+        quotes = _expire(quotes, dt.timedelta(seconds=seconds(max_age)))
+    defects = pl.concat([data.defects, unplaced, strays, partial, broken])
+    return add_quotes(replace(data, defects=defects), quotes)
+
+
+def _read_times(rows: pl.DataFrame, layout: Layout) -> pl.DataFrame:
+    optional = ("time", "known_at", "bookmaker", "market", "handicap", "side")
+    timed = "known_at" in rows
+    rows = rows.with_columns(pl.lit(None, pl.String).alias(n) for n in optional if n not in rows)
+    places = rows["file", "line"]
+    stamps = read_stamps(places, rows["date"], layout.calendar, rows["time"])
+    known_at = instants(places, rows["known_at"], layout.calendar)
+    rows = rows.with_columns(stamps["date"], stamps["time"], known_at)
+    return rows.with_columns(dated=pl.col("known_at").is_not_null() | (not timed))
+
+
+def _place(rows: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """Each price with its market and its `place` in the book, and a defect for any without."""
+
+    def lookup(column: pl.Series, spellings: Mapping[str, str]) -> pl.Series:
+        names = {word: name for name, words in spellings.items() for word in words.split()}
+        found = {text: names.get(header_key(text)) for text in column.drop_nulls().unique()}
+        return column.replace_strict(found, default=None, return_dtype=pl.String)
+
+    chosen, home, away = (respelled(rows[n], team_key) for n in ("selection", "home", "away"))
+    is_team = (chosen == home) | (chosen == away)  # "Schalke 04" has no line in it
+    inline = chosen.str.extract(_LINE_IN_NAME).set(is_team.fill_null(False), None)
+    chosen = chosen.zip_with(inline.is_null(), chosen.str.replace(_LINE_IN_NAME, ""))
+    (line,), _ = read_numbers(rows["handicap"].fill_null(inline).to_frame(), ["handicap"])
+    market = rows["market"].str.to_lowercase()
+    bookmakers = {name: bookmaker_name(name) for name in rows["bookmaker"].drop_nulls().unique()}
+    selection, has_line = pl.col("selection"), pl.col("handicap").is_not_nan()
+    implied = (
+        pl.when(selection.is_in(["home", "away"]) & has_line & (pl.col("handicap") != 0))
+        .then(pl.lit("handicap"))
+        .otherwise(selection.replace_strict(dict(_PLACES["selection", "market"].rows()[::-1])))
+    )
+    lined = pl.col("market").is_in([name for name, each in MARKETS.items() if each.has_line])
+    side = pl.col("side").str.to_lowercase().replace({"b": "back", "l": "lay"})
+    rows = (
+        rows.with_columns(
+            written=pl.concat_str("market", "selection", "side", separator=" ", ignore_nulls=True),
+            unnamed=market.is_null(),
+            selection=pl.when(chosen == home)
+            .then(pl.lit("home"))
+            .when(chosen == away)
+            .then(pl.lit("away"))
+            .otherwise(lookup(chosen, _SELECTIONS)),
+            market=lookup(market.str.strip_suffix("_lay"), _MARKETS),
+            side=pl.when(market.str.ends_with("_lay")).then(pl.lit("lay")).otherwise(side),
+            bookmaker=pl.col("bookmaker").replace(bookmakers).fill_null(UNNAMED),
+            handicap=pl.Series(line),
+            price=pl.Series(read_odds(rows, ["price"])[0]),
+        )
+        .with_columns(
+            pl.col("side").fill_null("back"),
+            market=pl.when("unnamed").then(implied).otherwise("market"),
+        )
+        .with_columns(handicap=pl.when(lined).then("handicap").otherwise(0.0))
+        .join(_PLACES, on=("market", "selection"), how="left", maintain_order="left")
+    )
+    needed = pl.col(*_MATCH, "place").is_not_null()
+    usable = pl.all_horizontal(needed, "dated", has_line, pl.col("side").is_in(["back", "lay"]))
+    reason = "no match, time, line, or known market and selection"
+    return rows.filter(usable), list_defects(rows.filter(~usable), "row", reason, pl.col("written"))
+
+
+def _check_clock(rows: pl.DataFrame, data: Dataset) -> None:
+    """On a clock that is an hour out, prices from the first half would pass for closing ones."""
+    kickoff = pl.col("date").dt.combine(pl.col("time"))
+    ours = data.matches.select("match", ours=kickoff)
+    both = rows.unique("match").join(ours, on="match").with_columns(gap=kickoff - pl.col("ours"))
+    off = both.filter(pl.col("gap").abs() >= dt.timedelta(hours=1)).sort("file", "line")
+    # One clock's summer time is enough to put a third of the matches out.
+    if off.height > max(1, both["gap"].count() // 5):
+        file, line, time, expected = off["file", "line", "time", "ours"].row(0)
+        raise InputError(
+            f"{file}, line {line}: its kick-off is {time:%H:%M} and the data's {expected:%H:%M}, "
+            f"and {off.height - 1:,} more differ. Say which clock each file is on with `timezone`."
+        )
+
+
+def _home_lines(rows: pl.DataFrame, whose: str | None) -> pl.DataFrame:
+    """Feeds give the away side its own handicap, or the home side's again."""
+    line = pl.col("handicap")
+    is_away = (pl.col("market") == "handicap") & (pl.col("selection") == "away")
+    flipped = rows.with_columns(pl.when(is_away).then(0.0 - line).otherwise(line).alias("handicap"))
+    if whose is None and rows.filter(is_away, line != 0).height:
+        own, home = (
+            each.filter(is_away).join(each.filter(selection="home"), on=_BOOK, how="semi").height
+            for each in (flipped, rows)
+        )
+        if own == home and own:
+            raise InputError(
+                f"{rows['file'][0]}: an away handicap's line could be its own or the home side's. "
+                'Join it with handicap_line = "own" or "home".'
+            )
+        whose = "own" if own > home else "home"
+    return flipped if whose == "own" else rows
+
+
+def _books(rows: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """A book at each change of a price. While one is blank or yet to come, it has none at all."""
+    moment = [*_BOOK, "known_at"]
+    refuse_clash(rows, [*moment, "place"], ["price"], "a price")
+    widths = {name: len(market.selections) for name, market in MARKETS.items()}
+    width = pl.col("market").replace_strict(widths, return_dtype=pl.UInt32)
+    books = (
+        rows.group_by(moment)
+        .agg(
+            pl.col("file", "line").first(),
+            *(
+                pl.col("price").filter(pl.col("place") == i).first().alias(o)
+                for i, o in enumerate(ODDS)
+            ),
+        )
+        .sort("match", "known_at", *_BOOK[1:])
+        .with_columns(pl.col(ODDS).forward_fill().over(_BOOK))
+        .with_columns(whole=pl.sum_horizontal(pl.col(ODDS).is_not_nan()) == width)
+    )
+    never = books.filter(~pl.col("whole").any().over(_BOOK)).unique(_BOOK, keep="first")
+    detail = pl.format("{} {}", "bookmaker", "market")
+    partial = list_defects(never, "book", "a selection is never priced", detail, pl.col("market"))
+    books = books.filter(pl.col("whole") | pl.col("known_at").is_not_null())
+    blanked = pl.when("whole").then(pl.col(ODDS)).name.keep()
+    return books.with_columns(blanked).with_columns(pl.col(ODDS).fill_null(np.nan)), partial
+
+
+def _expire(quotes: pl.DataFrame, age: dt.timedelta) -> pl.DataFrame:
+    """Withdraw a bookmaker's prices once it has been silent for longer than `age`."""
+    known_at = pl.col("known_at")
+    until = known_at + age + dt.timedelta(microseconds=1)
+    timed = quotes.drop_nulls("known_at")
+    last = timed.filter((known_at.shift(-1).over(_OFFER) > until).fill_null(True))
+    return pl.concat([quotes, last.with_columns(until, **dict.fromkeys(ODDS, np.nan))])

@@ -1,0 +1,49 @@
+"""Tells a run what its data leaves out."""
+
+from collections.abc import Collection
+
+import numpy as np
+import polars as pl
+
+from overround.arrays import Ints
+from overround.data.tables import SIDE_NAMES, Dataset
+from overround.environment import Note
+from overround.errors import InputError, listing
+
+
+def note_gaps(data: Dataset, rows: Ints, markets: Collection[str], note: Note) -> None:
+    """`rows` are the matches of the period, and `markets` those that the run uses."""
+    if not data.fixtures and not data.matches["home_goals"].count():
+        raise InputError(
+            f"{data.matches['file'][0]} has no results. If it has goals under other headers, name "
+            'them with columns = { home_goals = "...", away_goals = "..." }.'
+        )
+    if counts := sorted(relevant_defects(data, markets)["what"].value_counts().rows()):
+        parts = ", ".join(f"{count:,} {what}{'s' * (count > 1)}" for what, count in counts)
+        note(f"Left out: {parts}. `backtest data check` lists them with their reasons.")
+    for name, has in joined_matches(data).items():
+        if len(missing := rows[~has[rows]]):
+            counted = f"{len(missing):,} of {len(rows):,} matches"
+            note(f"Nothing from {name} for {counted}: {where(data, missing)}.")
+
+
+def relevant_defects(data: Dataset, markets: Collection[str]) -> pl.DataFrame:
+    """All but the books of other markets. The result's always count, as forecasts are scored."""
+    return data.defects.filter(pl.col("market").is_in(["1x2", *markets]).fill_null(True))
+
+
+def joined_matches(data: Dataset) -> dict[str, np.ndarray]:
+    """For each join, which matches have one of its teams' figures, or else any of its values."""
+    found = {}
+    for name, columns in data.joined.items():
+        figures = [column for column in columns if column.startswith(SIDE_NAMES)] or columns
+        filled = data.matches.select(pl.any_horizontal(pl.col(figures).is_not_null()))
+        found[name] = filled.to_series().to_numpy()
+    return found
+
+
+def where(data: Dataset, matches: Ints) -> str:
+    """The leagues' seasons that hold these matches, from the one with the most."""
+    counts = data.matches["league", "season"][matches].group_by("league", "season").len()
+    ordered = counts.sort("len", "league", "season", descending=[True, False, False])
+    return listing([f"{league} {season} ({n:,})" for league, season, n in ordered.rows()], 3)

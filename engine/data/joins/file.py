@@ -1,0 +1,78 @@
+"""`source = "file"` in a join: the user's table of matches, of dated team facts or of quotes."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated, Literal
+
+import polars as pl
+from pydantic import Field
+
+from overround.data.assemble import refuse_clash
+from overround.data.cells import team_key
+from overround.data.dated import add_dated
+from overround.data.dates import read_stamps
+from overround.data.enrich import add_per_match
+from overround.data.feed import add_feed
+from overround.data.layout import Layout, type_columns
+from overround.data.match_files import read_match_files
+from overround.data.match_rows import MatchFile
+from overround.data.pairing import alias_keys
+from overround.data.sheets import expand, read_table, read_tables
+from overround.data.tables import SIDE_NAMES, Dataset, Join, list_defects
+from overround.environment import Environment
+from overround.errors import InputError, listing
+from overround.scenario.settings import OneOrMore, UserPath
+from overround.scenario.spans import spelled
+from overround.storage import file_digest
+
+
+class JoinedFile(Layout, Join):
+    """Your own table. Its headers show whether a row is a match, a team on a date, or a price."""
+
+    path: OneOrMore[UserPath] = Field(min_length=1)
+    max_age: Annotated[str, spelled(r"[1-9]\d{0,4}(min|h|d)", '"30min", "6h" or "2d"')] | None = (
+        None
+    )
+    handicap_line: Literal["own", "home"] | None = None
+
+    def apply(self, data: Dataset, environment: Environment) -> Dataset:
+        paths = expand(self.path)
+        name = listing([path.name for path in paths], 2)
+        columns = set(read_table(paths[0], columns=self.columns).cells.columns)
+        if {"selection", "price"} <= columns:
+            data = add_feed(data, paths, self, self.aliases, self.max_age, self.handicap_line)
+        elif "team" in columns and not columns & set(SIDE_NAMES):
+            data = self._add_team_facts(data, paths, name, environment)
+        else:
+            own = read_match_files([MatchFile(path) for path in paths], environment, self)
+            data = add_per_match(data, name, own, self.aliases)
+        return replace(data, hashes={**data.hashes, **{str(p): file_digest(p) for p in paths}})
+
+    def _add_team_facts(
+        self, data: Dataset, paths: list[Path], name: str, environment: Environment
+    ) -> Dataset:
+        rows = read_tables(paths, ("date", "team"), self.columns)
+        dates = read_stamps(rows["file", "line"], rows["date"], self.calendar)["date"]
+        labels = ("file", "line", "date", "time", "team", "league", "country", "season")
+        values = [column for column in rows.columns if column not in labels]
+        for column in (c for c in values if f"home_{c}" in data.matches):
+            raise InputError(f"{name}: the data already has {column}. Rename it with `columns`.")
+        ours = pl.concat([data.matches[side] for side in SIDE_NAMES]).unique()
+        renamed = alias_keys(self.aliases, rows["team"].drop_nulls(), ours)
+        key = team_key(pl.col("team")).replace(renamed["key"], renamed["ours"])
+        rows, unreadable = type_columns(rows.with_columns(dates, key=key), values)
+
+        is_ours = pl.col("key").is_in(ours.to_frame().select(team_key(pl.first()))[:, 0].implode())
+        usable = (is_ours & pl.col("date").is_not_null()).fill_null(False)
+        strays, rows = rows.filter(~usable), rows.filter(usable)
+        if names := strays.filter(~is_ours)["team"].unique().sort().to_list():
+            environment.note(
+                f"{name}: the data has no team named {listing(names)}. Pair them with `aliases`."
+            )
+        refuse_clash(rows.with_columns(team="key"), ["team", "date"], values, "its values")
+        lost = list_defects(strays, "joined row", "no date, or no such team", pl.col("team"))
+        data = replace(data, defects=pl.concat([data.defects, unreadable, lost]))
+        return add_dated(data, rows.select("key", "date", *values), name)
+
+
+KINDS = {"file": JoinedFile}

@@ -1,0 +1,90 @@
+"""The settings that say how a user's own files are written."""
+
+from collections.abc import Mapping, Sequence
+from fnmatch import fnmatchcase
+from typing import Any, Literal
+from zoneinfo import available_timezones
+
+import numpy as np
+import polars as pl
+from pydantic import field_validator
+
+from overround.data.cells import clean, column_name, read_numbers
+from overround.data.dates import UK, Calendar, DateOrder
+from overround.data.headers import NUMBERS
+from overround.data.tables import Known, list_defects
+from overround.errors import InputError, unknown
+from overround.scenario.settings import OneOrMore, Settings
+
+
+class Spelling(Settings):
+    """How any table names its columns and writes its dates."""
+
+    columns: dict[str, str] = {}  # noqa: RUF012
+    date_order: DateOrder | None = None
+    timezone: str = UK
+
+    @field_validator("columns", mode="before")
+    @classmethod
+    def _as_typed(cls, columns: Any) -> Any:
+        """TOML takes `over_2.5_odds` for a key within a key, and a bare 1 for a number."""
+        if not isinstance(columns, Mapping):
+            return columns
+        flat = {}
+        for name, header in columns.items():
+            inner = header if isinstance(header, Mapping) else {"": header}
+            flat |= {f"{name}.{rest}".rstrip("."): str(each) for rest, each in inner.items()}
+        return flat
+
+    @field_validator("timezone")
+    @classmethod
+    def _on_the_map(cls, zone: str) -> str:
+        if zone != UK and zone not in available_timezones():
+            raise ValueError(f'{zone!r} is not a time zone like "UTC" or "Europe/Berlin".')
+        return zone
+
+    @property
+    def calendar(self) -> Calendar:
+        return Calendar(self.date_order, self.timezone, "date_order")
+
+
+class Layout(Spelling):
+    """And when a table's prices and extra columns were known."""
+
+    prices: Literal["early", "closing"] = "early"
+    known_before: OneOrMore[str] = ()
+    known_at_kickoff: OneOrMore[str] = ()
+
+    def known(self, extras: Sequence[str]) -> dict[str, Known]:
+        """Which of a file's own columns are declared to be known ahead of the result."""
+        settings: dict[Known, str] = {"before": "known_before", "kickoff": "known_at_kickoff"}
+        known: dict[str, Known] = {}
+        for time, setting in settings.items():
+            for written in getattr(self, setting):
+                pattern = column_name(written)
+                found = [name for name in extras if fnmatchcase(name, pattern)]
+                if not found and any(fnmatchcase(name, pattern) for name in NUMBERS):
+                    raise InputError(
+                        f"{setting}: {written!r} is a match's own statistic, known only after it. "
+                        "If it is really a forecast, give it another name with `columns`."
+                    )
+                if not found:
+                    raise InputError(f"{setting}: {unknown('extra column', written, extras)}")
+                known |= dict.fromkeys(found, time)
+        return known
+
+
+def type_columns(rows: pl.DataFrame, names: Sequence[str]) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """Columns that are mostly numbers become numbers, with a defect for each cell that is not."""
+    rows = rows.with_columns(clean(pl.col(name)) for name in names)
+    defects = [_defects(rows.clear(), "file")]
+    for name in names:
+        (values,), (unreadable,) = read_numbers(rows, [name])
+        if unreadable.sum() <= np.isfinite(values).sum():
+            defects.append(_defects(rows.filter(unreadable), name))
+            rows = rows.with_columns(pl.Series(name, values, nan_to_null=True))
+    return rows, pl.concat(defects)
+
+
+def _defects(rows: pl.DataFrame, name: str) -> pl.DataFrame:
+    return list_defects(rows, "value", "not a number", pl.lit(f"{name} ") + pl.col(name))

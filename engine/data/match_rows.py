@@ -1,0 +1,121 @@
+"""Turns one sheet's cells into rows of matches, still as text, and the books on each row."""
+
+from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from overround.arrays import Floats
+from overround.data.cells import column_name, is_american, read_numbers, read_odds
+from overround.data.dates import marked_utc
+from overround.data.delimited import Section
+from overround.data.headers import LABELS, NUMBERS, name_columns, require
+from overround.data.layout import Layout
+from overround.data.price_headers import BookColumns, find_books, is_price
+from overround.data.tables import MATCHES, ODDS
+from overround.errors import InputError
+
+_SCORE = r"^\s*(\d+)\s*[-–—:]\s*(\d+)\b[^-–—:/]*(?:\(.*\))?\s*$"
+_GOALS = ("home_goals", "away_goals")
+_MOST_GOALS = 99
+_TAKEN = {*MATCHES, "row", "part", "overhang", "day_first", "unreadable"}
+
+
+class MatchFile(NamedTuple):
+    """A file, and the league and season where its address gives them."""
+
+    path: Path
+    league: str | None = None
+    season: str | None = None
+
+
+class Parsed(NamedTuple):
+    rows: pl.DataFrame
+    extras: list[str]
+    books: list[BookColumns]
+    quotes: dict[str, np.ndarray]
+    defects: list[tuple[str, int, str, str, str, None]]
+
+
+def parse_section(section: Section, file: MatchFile, layout: Layout | None) -> Parsed:
+    """Without a `layout` the sheet is a publisher's, whose other columns are not wanted."""
+    (sheet, cells, lines), height = section.sheet, len(section.overhang)
+    headers, mapping = cells.columns, layout.columns if layout else {}
+    names = name_columns(headers, mapping, sheet)
+    goals = _GOALS if names.keys() & _GOALS else ()
+    require(("date", "home", "away", *goals), names, headers, sheet, settable=layout is not None)
+
+    # Results under new/ have closing prices whatever their headers; its fixture list does not.
+    closing_only = {"Country", "League", "Season", "HG", "Res"} <= set(headers)
+    timing = "closing" if closing_only else layout.prices if layout else "early"
+    books = _books(tuple(names), timing)
+    priced = dict.fromkeys(name for book in books for name in book.columns)
+    for name in map(column_name, mapping):
+        if is_price(name) and name not in priced:
+            raise InputError(
+                f"columns.{name}: {sheet} lacks the rest of that book. Name a column for each "
+                "selection of the market, and handicap_line or totals_line if it has a line."
+            )
+
+    if "score" in names and not goals:
+        score = cells[names["score"]]
+        parts = (score.str.extract(_SCORE, n).fill_null(score) for n in (1, 2))
+        cells = cells.with_columns(p.alias(n) for n, p in zip(_GOALS, parts, strict=True))
+        names |= dict(zip(_GOALS, _GOALS, strict=True))
+    statistics = [name for name in NUMBERS if name in names]
+    numeric = [*statistics, *priced]
+    values, unreadable = np.empty((0, height)), np.empty((0, height), bool)
+    if numeric:
+        values, unreadable = read_numbers(cells, [names[name] for name in numeric])
+
+    counts = values[: len(statistics)]
+    wrong = unreadable[: len(statistics)] | (counts < 0)
+    if "home_goals" in names:
+        wrong[:2] |= (counts[:2] % 1 > 0) | (counts[:2] > _MOST_GOALS)
+    counts[wrong] = np.nan
+    defects = [
+        (sheet, lines[row], "value", "not a count", f"{header} {cells[row, header]}", None)
+        for column, row in np.argwhere(wrong).tolist()
+        for header in [names[numeric[column]]]
+    ]
+
+    index = {name: i for i, name in enumerate(numeric)}
+    odds = np.full((len(ODDS), len(books), height), np.nan)
+    handicaps = np.empty((len(books), height))
+    for i, book in enumerate(books):
+        columns = [index[name] for name in book.prices]
+        prices: Floats = values[columns]
+        if unreadable[columns].any() or (layout and is_american(prices)):
+            prices = read_odds(cells, [names[name] for name in book.prices])
+        odds[: len(columns), i] = prices
+        handicaps[i] = values[index[book.line]] if isinstance(book.line, str) else book.line
+    row, book_index = np.nonzero(~np.isnan(odds).all(axis=0).T)
+    quotes = {"match": row, "book": book_index, "line": handicaps[book_index, row]}
+    quotes |= dict(zip(ODDS, odds[:, book_index, row], strict=True))
+
+    spare = [n for n in names if n not in index and n not in LABELS] if layout else []
+    extras = {f"{name}_column" if name in _TAKEN else name: names[name] for name in spare}
+    # Football-Data.co.uk's own layouts always have the day first.
+    usual = "Div" in headers or {"Country", "League", "Home"} <= set(headers)
+    given = {"file": sheet, "league": file.league, "season": file.season, "day_first": usual}
+    constants = {name: value for name, value in given.items() if value is not None}
+    rows = pl.DataFrame(
+        [
+            lines,
+            pl.Series("overhang", section.overhang),
+            *(pl.Series(n, [value]).new_from_index(0, height) for n, value in constants.items()),
+            *(
+                marked_utc(cells.get_column(names[name])).alias(name)
+                for name in LABELS
+                if name in names and name not in constants
+            ),
+            *(pl.Series(name, values[index[name]]) for name in statistics),
+            *(cells.get_column(header).alias(name) for name, header in extras.items()),
+        ]
+    )
+    return Parsed(rows, list(extras), books, quotes, defects)
+
+
+_books = lru_cache(256)(find_books)

@@ -1,0 +1,166 @@
+"""Which columns are a bookmaker's book: by Football-Data.co.uk's codes, or in words."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from overround.data.cells import header_key
+from overround.data.tables import AVERAGE, BEST, UNNAMED
+from overround.markets.catalogue import MARKETS, SELECTIONS
+
+# By prefix. Where a file has two prefixes for one bookmaker, the first counts.
+BOOKMAKERS = {
+    "B365": "bet365",
+    "PS": "pinnacle",
+    "P": "pinnacle",
+    "Avg": AVERAGE,
+    "BbAv": AVERAGE,
+    "Max": BEST,
+    "BbMx": BEST,
+    "1XB": "1xbet",
+    "BF": "betfair",
+    "BFD": "betfred",
+    "BFE": "betfair-exchange",
+    "BMGM": "betmgm",
+    "BS": "blue-square",
+    "BV": "betvictor",
+    "VC": "betvictor",
+    "BW": "bwin",
+    "CL": "coral",
+    "GB": "gamebookers",
+    "IW": "interwetten",
+    "LB": "ladbrokes",
+    "PP": "paddy-power",
+    "SB": "sportingbet",
+    "SJ": "stan-james",
+    "SKB": "skybet",
+    "SO": "sporting-odds",
+    "SY": "stanleybet",
+    "WH": "william-hill",
+}
+
+_SPELLED = {
+    header_key(word): name for pair in BOOKMAKERS.items() for word, name in [pair, pair[1:] * 2]
+}
+
+_SUFFIXES = {"1x2": ("h", "d", "a"), "totals": (">2.5", "<2.5"), "handicap": ("ahh", "aha")}
+
+# The words of a header such as `pinnacle_closing_over_2.5_odds`, by what they say.
+_WORDS = {
+    "closing": "closing|close|final",
+    "early": "opening|open|early",
+    "lay": "lay",
+    "handicap": "asianhandicap|handicap|ah",
+    "draw_no_bet": "drawnobet|dnb",
+    "totals": "totals?",
+    "line": "line",
+    "odds": "odds?|price",
+    "selection": r"homeordraw|homeoraway|draworaway|home|draw|away|yes|no|(?:over|under)[\d.]*",
+    "filler": "back|ft|1x2|btts|doublechance|(?<=home)win|(?<=away)win|team(?:win)?",
+}
+_WORD = re.compile("|".join(f"(?P<{name}>{words})" for name, words in _WORDS.items()))
+_PHRASE = re.compile(f"(.*?)((?:{'|'.join(_WORDS.values())})+)")
+_SHORT = {
+    stem + code: f"{selection}odds"
+    for selection, codes in (("home", "1h"), ("draw", "xd"), ("away", "2a"))
+    for code in codes
+    for stem in ("odds", "odd", *[""] * (code in "1x2"))
+}
+
+
+class BookColumns(NamedTuple):
+    bookmaker: str
+    timing: str
+    market: str
+    side: str
+    prices: tuple[str, ...]
+    line: str | float  # the column that holds it, or the line itself
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return (*self.prices, self.line) if isinstance(self.line, str) else self.prices
+
+
+def bookmaker_name(written: str) -> str:
+    """One name for a bookmaker, as a scenario spells it."""
+    return _SPELLED.get(header_key(written)) or "-".join(written.lower().replace("_", " ").split())
+
+
+def find_books(names: tuple[str, ...], plain_timing: str) -> list[BookColumns]:
+    """The books among these columns. Those not marked as early or closing have `plain_timing`."""
+    by_key = {header_key(name): name for name in reversed(names)}
+    found = [*_coded(by_key, "c", "closing"), *_coded(by_key, "", plain_timing)]
+    books: dict[tuple[object, ...], BookColumns] = {}
+    for book in (*_worded(by_key, plain_timing), *found):
+        books.setdefault((*book[:4], isinstance(book.line, str) or book.line), book)
+    return list(books.values())
+
+
+def is_price(name: str) -> bool:
+    return any(_worded_prices({header_key(name): name}, ""))
+
+
+def _coded(names: Mapping[str, str], mark: str, timing: str) -> Iterator[BookColumns]:
+    for code, bookmaker in BOOKMAKERS.items():
+        stem = code.lower() + mark
+        for market, suffixes in _SUFFIXES.items():
+            if not all(stem + suffix in names for suffix in suffixes):
+                continue
+            line: str | float | None = 2.5 if market == "totals" else 0.0
+            if market == "handicap":
+                shared = "bbahh" if code.startswith("Bb") else f"ah{mark}h"
+                line = names.get(f"{stem}ah") or names.get(shared)
+            if line is not None:
+                prices = tuple(names[stem + suffix] for suffix in suffixes)
+                yield BookColumns(bookmaker, timing, market, "back", prices, line)
+
+
+def _phrases(names: Mapping[str, str]) -> Iterator[tuple[str, str, dict[str | None, str]]]:
+    """Each column that is made of the known words, with the bookmaker before them."""
+    for key, name in names.items():
+        if len(key) < 100 and (phrase := _PHRASE.fullmatch(_SHORT.get(key, key))):
+            words = {word.lastgroup: word[0] for word in _WORD.finditer(phrase[2])}
+            yield name, bookmaker_name(phrase[1] or UNNAMED), words
+
+
+def _worded_prices(
+    names: Mapping[str, str], plain_timing: str
+) -> Iterator[tuple[tuple[str, str, str, str, float | None], str, str]]:
+    """Each price's book, selection and column."""
+    for name, bookmaker, words in _phrases(names):
+        if "odds" not in words or "selection" not in words:
+            continue
+        selection = words["selection"].rstrip("0123456789.")
+        number = words["selection"].removeprefix(selection)
+        number = re.sub(r"^(\d)([27]?5)$", r"\1.\2", number)  # over25 is over 2.5
+        market = next(
+            (each.replace("_", "-") for each in ("handicap", "draw_no_bet") if each in words),
+            next(each for each in MARKETS if selection in _selections(each)),
+        )
+        timing = next((each for each in ("closing", "early") if each in words), plain_timing)
+        line = float(number) if re.fullmatch(r"\d+(\.\d+)?", number) else None
+        yield (bookmaker, timing, market, words.get("lay", "back"), line), selection, name
+
+
+def _worded(names: Mapping[str, str], plain_timing: str) -> Iterator[BookColumns]:
+    books = defaultdict[tuple[str, str, str, str, float | None], dict[str, str]](dict)
+    for book, selection, name in _worded_prices(names, plain_timing):
+        books[book].setdefault(selection, name)
+    lines = {
+        (bookmaker, "closing" if "closing" in words else plain_timing, market): name
+        for name, bookmaker, words in _phrases(names)
+        for market in ("handicap", "totals")
+        if market in words and "odds" not in words and words.get("selection", "home") == "home"
+    }
+    for (bookmaker, timing, market, side, number), prices in books.items():
+        line: str | float | None = number if MARKETS[market].has_line else 0.0
+        if line is None:
+            line = lines.get((bookmaker, timing, market)) or lines.get((UNNAMED, timing, market))
+        if line is not None and prices.keys() >= set(_selections(market)):
+            ordered = tuple(prices[selection] for selection in _selections(market))
+            yield BookColumns(bookmaker, timing, market, side, ordered, line)
+
+
+def _selections(market: str) -> list[str]:
+    return [header_key(SELECTIONS[code]) for code in MARKETS[market].selections]
