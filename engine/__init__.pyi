@@ -26,3 +26,4 @@ from .runs.result import Result as Result
 __version__: str
 from .runs.audit import Audit as Audit, audit as audit
 from .runs.compare import Comparison as Comparison, compare as compare
+from .runs.explore import explore as explore
