@@ -1,0 +1,108 @@
+"""One network, and all that the ensembles share with it."""
+
+from collections.abc import Callable
+from importlib.util import find_spec
+from typing import Annotated, ClassVar, Self
+
+import numpy as np
+from pydantic import Field, PositiveInt, model_validator
+
+from overround.arrays import Floats, Ints
+from overround.models.learner import Learned, Learner, Sample
+from overround.models.networks.stack import Activation, Shape, Table, Terms
+from overround.scenario.settings import OneOrMore
+
+Share = Annotated[float, Field(gt=0, le=1)]
+Dropout = Annotated[float, Field(ge=0, lt=1)]
+Forecaster = Callable[[Floats], Floats]
+
+_WIDTH_STEP = 8  # inputs are padded, so that dropping a constant feature seldom compiles anew
+_MOST_VALUES = 10**8  # in one step of training
+
+
+class Network(Learner):
+    """One feed-forward network, trained with Adam."""
+
+    libraries: ClassVar[tuple[str, ...]] = ("overround.models.networks.trainer",)
+    in_step: ClassVar[bool] = False
+
+    layers: OneOrMore[PositiveInt] = (15,)
+    activation: OneOrMore[Activation] = ("softmax",)  # one for all the layers, or one each
+    epochs: PositiveInt = 100
+    batch_size: PositiveInt = 200
+    learning_rate: Share = 0.025
+    dropout: Dropout = 0.0
+    patience: PositiveInt | None = None  # epochs without a better hold-out loss before a stop
+    holdout: float = Field(0.2, gt=0, lt=1)  # the window's latest share; only with a patience
+
+    @model_validator(mode="after")
+    def _can_be_trained(self) -> Self:
+        if find_spec("tensorflow") is None:
+            raise ValueError(
+                "networks need TensorFlow, which comes with the extra `neural`. "
+                'In Overround\'s folder, run: pip install ".[neural]"'
+            )
+        if len(self.activation) not in (1, len(self.layers)):
+            raise ValueError(
+                f"{len(self.activation)} activations do not fit layers = {list(self.layers)}. "
+                "Give one for all the layers, or one for each."
+            )
+        units = sum(self.layers) + 3
+        if self._stacked * units * max(self.batch_size, units) > _MOST_VALUES:
+            raise ValueError(
+                f"a step of training would hold over {_MOST_VALUES:,} values. "
+                "Choose fewer members, smaller layers or a smaller batch_size."
+            )
+        return self
+
+    @property
+    def _stacked(self) -> int:
+        """How many networks train at once."""
+        return 1
+
+    def _terms(self) -> Terms:
+        return Terms(self.dropout)
+
+    def _draw(self, rows: int, features: int, random: np.random.Generator) -> tuple[Ints, Ints]:
+        """For each member, the rows that it trains on and the features that it sees."""
+        each = (self._stacked, 1)
+        return np.tile(np.arange(rows), each), np.tile(np.arange(features), each)
+
+    def learn(self, sample: Sample, seed: int) -> Learned:
+        forecaster = self._fit(sample, np.ones(len(sample.train)), np.random.default_rng(seed))
+        return Learned(forecaster(sample.new))
+
+    def _fit(self, sample: Sample, emphasis: Floats, random: np.random.Generator) -> Forecaster:
+        """Train the stack, weighting each match by `emphasis`. Gives its members' mean forecast."""
+        from overround.models.networks.trainer import Schedule, new_members, predict, train
+
+        table, (count, width) = _table(sample, emphasis), sample.train.shape
+        shape = Shape(
+            members=self._stacked,
+            sizes=(table.features.shape[1], *self.layers, sample.target.shape[1]),
+            activations=(self.activation * len(self.layers))[: len(self.layers)],
+            batch_size=self.batch_size,
+            drops=self.dropout > 0,
+            bets=False,
+        )
+        if self.patience:
+            count = max(1, count - max(1, round(self.holdout * count)))
+        rows, features = self._draw(count, width, random)
+        inputs = np.zeros((shape.members, shape.sizes[0]), np.bool_)
+        np.put_along_axis(inputs, features, True, axis=1)
+        members = new_members(shape, rows, inputs, random)
+        schedule = Schedule(self.epochs, self.learning_rate, self.patience, self.in_step)
+        held_out = Table(*(column[count:] for column in table))
+        weights = train(shape, table, held_out, members, self._terms(), schedule, random)
+        return lambda new: predict(shape, weights, _widened(new)).mean(axis=0)
+
+
+def _table(sample: Sample, emphasis: Floats) -> Table:
+    odds = np.zeros_like(sample.target)
+    payoff = np.where(odds > 0, odds * sample.target - 1, 0.0)
+    weight = emphasis[:, None]
+    return Table(_widened(sample.train), sample.target * weight, odds, payoff * weight)
+
+
+def _widened(features: Floats) -> Floats:
+    return np.pad(features, [(0, 0), (0, -features.shape[1] % _WIDTH_STEP)])

@@ -1,0 +1,81 @@
+"""The one training loop. The methods differ only in what they hand it."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from overround.arrays import Flags, Floats, Ints
+from overround.errors import InputError
+from overround.models.networks.graph import Training, evaluate
+from overround.models.networks.stack import Shape, Singles, Table, Terms
+
+
+class Schedule(NamedTuple):
+    epochs: int
+    learning_rate: float
+    patience: int | None = None
+    in_step: bool = False  # whether all members see the same batches
+
+
+class Members(NamedTuple):
+    """How each member starts: a row each."""
+
+    weights: Singles
+    free: Flags  # the weights that may move
+    rows: Ints  # the matches that it trains on
+
+
+def new_members(shape: Shape, rows: Ints, inputs: Flags, random: np.random.Generator) -> Members:
+    """Glorot's uniform weights and zero biases. An input that a member lacks stays at weight 0."""
+    weights, free = [], []
+    for layer, units in enumerate(shape.sizes[1:]):
+        seen = np.ones((shape.members, shape.sizes[layer]), np.bool_) if layer else inputs
+        limit = np.sqrt(6 / (seen.sum(axis=1, keepdims=True) + units))
+        links = np.tile(seen, units)
+        biases = np.zeros((shape.members, units))
+        weights += [random.uniform(-limit, limit, links.shape) * links, biases]
+        free += [links, biases == 0]
+    return Members(np.hstack(weights, dtype=np.float32), np.hstack(free), rows)
+
+
+def train(
+    shape: Shape,
+    table: Table,
+    held_out: Table,
+    members: Members,
+    terms: Terms,
+    schedule: Schedule,
+    random: np.random.Generator,
+) -> Singles:
+    """The trained weights: with a patience, each member's best on `held_out`."""
+    training = Training(shape, table, terms, members.weights)
+    rates = members.free * np.float32(schedule.learning_rate)
+    rows = members.rows[:1] if schedule.in_step else members.rows
+    best, least = members.weights.copy(), np.full(shape.members, np.inf)
+    waited = np.zeros(shape.members, np.int64)
+    for _ in range(schedule.epochs):
+        training.epoch(random.permuted(rows, axis=1), rates, int(random.integers(2**30)))
+        if schedule.patience is None:
+            continue
+        # The penalty is left out: a member should stop when it forecasts worse.
+        losses = evaluate(shape, training.weights, held_out, terms._replace(penalty=0))[1]
+        loss = _finite(losses).mean(axis=1)
+        better = (loss < least) & (waited < schedule.patience)
+        best[better], least[better] = training.weights[better], loss[better]
+        waited = np.where(better, 0, waited + 1)
+        rates[waited >= schedule.patience] = 0
+        if waited.min() >= schedule.patience:
+            break
+    return training.weights if schedule.patience is None else best
+
+
+def predict(shape: Shape, weights: Singles, features: Floats) -> Floats:
+    """Probabilities by member, match and outcome."""
+    blank = np.zeros((len(features), shape.sizes[-1]))
+    return _finite(evaluate(shape, weights, Table(features, blank, blank, blank), Terms())[0])
+
+
+def _finite(values: Floats) -> Floats:
+    if not np.isfinite(values).all():
+        raise InputError("the networks' weights overflowed. A smaller `learning_rate` helps.")
+    return values
