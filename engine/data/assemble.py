@@ -6,11 +6,12 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from overround.data.broken_prices import drop_broken
+from overround.arrays import Flags
+from overround.data.broken_prices import judge_books
 from overround.data.cells import respelled, team_key
 from overround.data.headers import NUMBERS
 from overround.data.seasons import name_seasons
-from overround.data.tables import MATCHES, ODDS, SIDE_NAMES, TIMINGS, Dataset
+from overround.data.tables import MATCHES, ODDS, SIDE_NAMES, Dataset
 from overround.errors import InputError, unknown
 from overround.markets.catalogue import MARKETS
 
@@ -24,13 +25,17 @@ def assemble(raw: Dataset, leagues: Sequence[str] = (), seasons: Sequence[int] =
         raise InputError("the data has no matches: no row has a date and two teams.")
     matches = _one_spelling(_one_spelling(raw.matches, SIDE_NAMES), ("league",))
     raw = _once_each(replace(raw, matches=_of_leagues(matches, leagues)))
-    data = arrange(raw, _of_seasons(name_seasons(in_order(raw.matches)), seasons))
-    if data.simulated:
-        return data
-    places = data.matches["file", "line"]
-    quotes, broken = drop_broken(data.quotes, lambda rows: places[data.quotes["match"][rows]])
+    matches = _of_seasons(name_seasons(in_order(raw.matches)), seasons)
+    if raw.simulated:
+        return arrange(raw, matches)
+    places = matches["match", "file", "line"]
+
+    def locate(books: pl.DataFrame) -> pl.DataFrame:
+        return books.join(places, on="match", maintain_order="left")
+
+    quotes, kept, broken = judge_books(raw.quotes, locate)
     defects = pl.concat([raw.defects, broken]).sort("file", "line", maintain_order=True)
-    return replace(data, quotes=quotes.rechunk(), defects=defects)
+    return arrange(replace(raw, quotes=quotes, defects=defects), matches, kept)
 
 
 def in_order(matches: pl.DataFrame) -> pl.DataFrame:
@@ -39,19 +44,17 @@ def in_order(matches: pl.DataFrame) -> pl.DataFrame:
     return matches.sort("date", pl.col("time").fill_null(pl.time(12)), *names, maintain_order=True)
 
 
-def arrange(data: Dataset, matches: pl.DataFrame) -> Dataset:
-    """The data with only `matches`, numbered as they come, and their quotes in that order."""
+def arrange(data: Dataset, matches: pl.DataFrame, kept: Flags | None = None) -> Dataset:
+    """The data with only `matches`, numbered as they come, and their `kept` quotes in that order."""
     old, owners = matches["match"].to_numpy(), data.quotes["match"].to_numpy()
-    numbers = np.full(max(old.max(initial=0), owners.max(initial=0)) + 1, -1)
+    numbers = np.full(max(old.max(initial=0), owners.max(initial=0)) + 1, -1, np.int32)
     numbers[old] = np.arange(matches.height)
     owner = numbers[owners]
-    rank = owner * len(TIMINGS) + data.quotes["timing"].to_physical().to_numpy()
-    if data.quotes["known_at"].count():
-        order = np.lexsort((data.quotes["known_at"].to_physical().fill_null(0).to_numpy(), rank))
-    else:
-        order = np.argsort(rank, kind="stable")
-    kept = order[np.count_nonzero(owner < 0) :]
-    quotes = data.quotes[kept].with_columns(match=pl.Series(owner[kept], dtype=pl.UInt32))
+    if kept is not None:
+        owner[~kept] = -1
+    order = np.argsort(owner, kind="stable")[np.count_nonzero(owner < 0) :].astype(np.uint32)
+    quotes = data.quotes.drop("match")[pl.Series(order)]
+    quotes = quotes.insert_column(0, pl.Series("match", owner[order].view(np.uint32)))
     matches = matches.drop("match").with_row_index("match").select(*MATCHES, pl.exclude(*MATCHES))
     return replace(data, matches=matches.rechunk(), quotes=quotes.rechunk())
 
@@ -92,6 +95,7 @@ def _once_each(raw: Dataset) -> Dataset:
     )
     refuse_clash(told, [*_BOOK[:-1], "own"], ["handicap", *ODDS], "its prices")
     books = books.unique(_BOOK, keep="first", maintain_order=True).select(raw.quotes.columns)
+    books = books.sort("match", "timing", "known_at", maintain_order=True)
     return replace(
         raw,
         matches=pl.concat([raw.matches.filter(~repeated), merged.select(raw.matches.columns)]),

@@ -25,6 +25,8 @@ REASONS = (
 _SOUND, _PRICE, _LINE, _SUM, _OUTLIER, _WRONG_WAY = range(len(REASONS))
 
 _MARKETS = len(MARKETS)
+_WIDTHS = tuple(len(market.selections) for market in MARKETS.values())
+_WINNERS = tuple(market.winners for market in MARKETS.values())
 _HIGHEST_SUM, _LOWEST_SUM, _LOWEST_BEST_SUM = 1.25, 0.99, 0.93
 _WIDEST_LINE = 20.0
 _OUTLIER_GAP = 0.10
@@ -36,65 +38,77 @@ class _Books(NamedTuple):
     match: Ints
     moment: Ints
     market: Ints
-    width: Ints
-    winners: Ints
     line: Floats
-    implied: Floats
+    odds: tuple[Floats, ...]
     is_average: Flags
     is_best: Flags
     may_be_best: Flags
     is_back: Flags
 
 
-def drop_broken(
-    quotes: pl.DataFrame, locate: Callable[[Ints], pl.DataFrame]
-) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """The sound quotes, and a defect for each other, at the file and line that `locate` gives.
+def judge_books(
+    quotes: pl.DataFrame, locate: Callable[[pl.DataFrame], pl.DataFrame]
+) -> tuple[pl.DataFrame, Flags, pl.DataFrame]:
+    """The quotes, which of them to keep, and the defects. `locate` adds a `file` and a `line`.
 
-    Quotes are in order of match and time. A broken timed quote stays, with no prices: without it,
-    the quote before would seem to be still on offer.
+    The quotes of one match and time come together. A broken timed quote is kept, with no prices:
+    without it, the quote before would seem to be still on offer.
     """
-    market = quotes["market"].to_physical().to_numpy().astype(np.int8)
-    moment = pl.coalesce(pl.col("known_at").to_physical(), pl.col("timing").to_physical())
-    with np.errstate(divide="ignore"):
-        implied = 1.0 / quotes.select(ODDS).to_numpy(order="c")
+    timed = quotes["known_at"].is_not_null()
+    moment = quotes["timing"].to_physical().cast(pl.UInt32)
+    if timed.any():
+        moment = quotes.select(pl.struct("timing", "known_at").rle_id()).to_series().cast(pl.UInt32)
+    bookmaker = quotes["bookmaker"]
     faults = _find_faults(
         _Books(
-            match=quotes["match"].to_numpy().astype(np.int32),
-            moment=quotes.select(moment).to_series().to_numpy(writable=True),
-            market=market,
-            width=np.array([len(each.selections) for each in MARKETS.values()], np.int8)[market],
-            winners=np.array([each.winners for each in MARKETS.values()], np.int8)[market],
-            line=quotes["line"].to_numpy(writable=True),
-            implied=implied,
-            is_average=(quotes["bookmaker"] == AVERAGE).to_numpy(writable=True),
-            is_best=(quotes["bookmaker"] == BEST).to_numpy(writable=True),
-            may_be_best=quotes["bookmaker"].is_in([BEST, UNNAMED]).to_numpy(writable=True),
-            is_back=(quotes["side"] == "back").to_numpy(writable=True),
+            match=_frozen(quotes["match"]),
+            moment=_frozen(moment),
+            market=_frozen(quotes["market"].to_physical()),
+            line=_frozen(quotes["line"]),
+            odds=tuple(_frozen(quotes[name]) for name in ODDS),
+            is_average=_frozen(bookmaker == AVERAGE),
+            is_best=_frozen(bookmaker == BEST),
+            may_be_best=_frozen(bookmaker.is_in([BEST, UNNAMED])),
+            is_back=_frozen(quotes["side"] == "back"),
         )
     )
     rows = np.flatnonzero(faults)
-    broken = quotes[rows].drop("line").hstack(locate(rows))
+    broken = (
+        quotes[rows]
+        .drop("line")
+        .with_columns(book=pl.Series(rows), reason=pl.Series(REASONS).gather(faults[rows]))
+    )
+    broken = locate(broken.filter(pl.any_horizontal(pl.col(ODDS).is_not_nan())))
     words = pl.col("bookmaker", "timing", "market").cast(pl.String)
-    detail = pl.concat_str(words, pl.col(ODDS).fill_nan(None), separator=" ", ignore_nulls=True)
-    reasons = pl.Series(REASONS).gather(faults[rows])
-    priced = pl.Series(~np.isnan(implied[rows]).all(axis=1))
-    defects = list_defects(broken, "book", reasons, detail, pl.col("market")).filter(priced)
-    sound = pl.Series(faults == _SOUND)
-    if not broken["known_at"].count():
-        return quotes.filter(sound), defects
-    withdrawn = quotes.with_columns(pl.when(sound).then(pl.col(o)).otherwise(np.nan) for o in ODDS)
-    return withdrawn.filter(sound | pl.col("known_at").is_not_null()), defects
+    prices = pl.col(ODDS).fill_nan(None).round(3)
+    detail = pl.concat_str(words, prices, separator=" ", ignore_nulls=True)
+    defects = list_defects(broken, "book", broken["reason"], detail, pl.col("market"))
+    sound = faults == _SOUND
+    if timed.any():
+        quotes = quotes.with_columns(pl.Series(n, np.where(sound, quotes[n], np.nan)) for n in ODDS)
+    return quotes, sound | timed.to_numpy(), defects
+
+
+def _frozen(column: pl.Series) -> np.ndarray:
+    """Read-only whether or not polars had to copy it, so that the kernel compiles once."""
+    array = column.to_numpy()
+    array.flags.writeable = False
+    return array
+
+
+@step
+def _implied(books: _Books, book: int, selection: int) -> float:
+    return float(1.0 / books.odds[selection][book])
 
 
 @step
 def _own_fault(books: _Books, book: int) -> int:
     total = 0.0
-    for selection in range(books.width[book]):
-        if not 0.0 < books.implied[book, selection] < 1.0:
+    for selection in range(_WIDTHS[books.market[book]]):
+        if not 0.0 < _implied(books, book, selection) < 1.0:
             return _PRICE
-        total += books.implied[book, selection]
-    total /= books.winners[book]
+        total += _implied(books, book, selection)
+    total /= _WINNERS[books.market[book]]
     if not (books.line[book] * 4.0 % 1.0 == 0.0 and abs(books.line[book]) <= _WIDEST_LINE):
         return _LINE
     if not books.is_back[book]:  # lay prices are longer than fair ones, so they sum to under 1
@@ -114,7 +128,7 @@ def _consensus(
         same = books.market[peer] == market and books.line[peer] == line
         if not same or books.is_best[peer]:
             continue
-        value = books.implied[peer, selection]
+        value = _implied(books, peer, selection)
         if books.is_average[peer]:
             average = value
             continue
@@ -146,24 +160,25 @@ def _find_faults(books: _Books) -> Ints:
             if faults[stop] == _SOUND and books.is_back[stop]:
                 sound[found] = stop
                 found += 1
-                for selection in range(books.width[stop]):
+                for selection in range(_WIDTHS[books.market[stop]]):
                     market = books.market[stop]
                     highest[market, selection] = max(
-                        highest[market, selection], books.implied[stop, selection]
+                        highest[market, selection], _implied(books, stop, selection)
                     )
             stop += 1
         peers = sound[:found]
         for book in peers:
-            market, implied = books.market[book], books.implied[book]
-            for selection in range(books.width[book]):
-                floor = implied[selection] + _OUTLIER_GAP
+            market = books.market[book]
+            for selection in range(_WIDTHS[books.market[book]]):
+                floor = _implied(books, book, selection) + _OUTLIER_GAP
                 # No consensus is above the highest, which spares nearly every median.
                 if highest[market, selection] > floor and (
                     _consensus(books, peers, book, market, selection, scratch) > floor
                 ):
                     faults[book] = _OUTLIER
             line = books.line[book]
-            if market == HANDICAP and line != 0 and abs(implied[0] - implied[1]) < _NEAR_EVENS:
+            gap = abs(_implied(books, book, 0) - _implied(books, book, 1))
+            if market == HANDICAP and line != 0 and gap < _NEAR_EVENS:
                 helped = 0 if line > 0 else 2
                 lead = _consensus(books, peers, book, RESULT, helped, scratch)
                 lead -= _consensus(books, peers, book, RESULT, 2 - helped, scratch)

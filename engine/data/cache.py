@@ -2,6 +2,7 @@
 
 import io
 import json
+import os
 import zipfile
 from collections.abc import Callable
 from contextlib import suppress
@@ -9,7 +10,7 @@ from pathlib import Path
 
 import polars as pl
 
-from overround.data.tables import Dataset
+from overround.data.tables import QUOTES, Dataset
 from overround.environment import Environment
 from overround.plugins.fingerprint import installation
 from overround.storage import digest, replacing
@@ -34,7 +35,7 @@ def cached(
         with suppress(OSError):
             _store(data, path)
     with suppress(OSError):
-        path.touch()
+        os.utime(path)
     return data
 
 
@@ -43,6 +44,7 @@ def _restore(path: Path) -> Dataset | None:
     try:
         with zipfile.ZipFile(path) as archive:
             matches, quotes, defects = (pl.read_ipc(archive.read(name)) for name in _TABLES)
+            quotes = quotes.match_to_schema(QUOTES, missing_columns="insert")
             return Dataset(matches, quotes, defects, json.loads(archive.read("known")))
     except (OSError, KeyError, ValueError, EOFError, RuntimeError, zipfile.BadZipFile):
         return None
@@ -50,10 +52,11 @@ def _restore(path: Path) -> Dataset | None:
 
 def _store(data: Dataset, path: Path) -> None:
     with replacing(path) as draft, zipfile.ZipFile(draft, "w") as archive:
-        for name in _TABLES:
-            table = io.BytesIO()
-            getattr(data, name).write_ipc(table, compression="lz4")
-            archive.writestr(name, table.getbuffer())
+        quotes = data.quotes.select(column for column in data.quotes if column.count())
+        for name, table in zip(_TABLES, (data.matches, quotes, data.defects), strict=True):
+            packed = io.BytesIO()
+            table.write_ipc(packed, compression="lz4", record_batch_size=table.height + 1)
+            archive.writestr(name, packed.getbuffer())
         archive.writestr("known", json.dumps(data.known))
     for old in sorted(path.parent.glob("*.zip"), key=lambda each: each.stat().st_mtime)[:-KEPT]:
         old.unlink()

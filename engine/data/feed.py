@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from overround.data.assemble import refuse_clash
-from overround.data.broken_prices import drop_broken
+from overround.data.broken_prices import judge_books
 from overround.data.cells import header_key, read_numbers, read_odds, respelled, team_key
 from overround.data.dates import instants, read_stamps
 from overround.data.enrich import add_quotes, find_matches
@@ -77,7 +77,8 @@ def add_feed(
     places = books["file", "line"]
     quotes = books.with_columns(line="handicap", timing=timing.otherwise(pl.lit("timed")))
     quotes = quotes.select(pl.col(name).cast(dtype) for name, dtype in QUOTES.items())
-    quotes, broken = drop_broken(quotes, lambda faulty: places[faulty])
+    quotes, kept, broken = judge_books(quotes, lambda faulty: faulty.hstack(places[faulty["book"]]))
+    quotes = quotes.filter(kept)
     if max_age:
         quotes = _expire(quotes, dt.timedelta(seconds=seconds(max_age)))
     defects = pl.concat([data.defects, unplaced, strays, partial, broken])

@@ -1,6 +1,7 @@
 """Reads files with a match a row into a dataset."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
@@ -10,7 +11,6 @@ from overround.data.assemble import assemble
 from overround.data.cache import cached
 from overround.data.cells import clean, respelled
 from overround.data.dates import Calendar, instants, read_stamps
-from overround.data.delimited import Section
 from overround.data.headers import LABELS, NUMBERS
 from overround.data.layout import Layout, type_columns
 from overround.data.leagues import COUNTRIES, LEAGUES, NO_LEAGUE
@@ -22,6 +22,7 @@ from overround.environment import Environment
 from overround.errors import InputError
 from overround.storage import digest, read_bytes
 
+_THREADS = 4  # more only wait for the interpreter
 _GOALS = ("home_goals", "away_goals")
 # Some sites give such matches a score of 0-0.
 _UNPLAYED = r"(?i)^(incomplete|postpone|cancel|suspend|abandon|schedule|not started|ns$|pst$|live)"
@@ -35,29 +36,26 @@ def read_match_files(
     seasons: Sequence[int] = (),
 ) -> Dataset:
     """A user's files have a `layout`. Without one they are read as Football-Data.co.uk's."""
-    contents = [read_bytes(file.path) for file in files]
-    hashes = {str(f.path): digest(content) for f, content in zip(files, contents, strict=True)}
     expected = list(layout.columns.values()) if layout else []
 
-    def read() -> Dataset:
-        sections = (
-            (section, file)
-            for file, content in zip(files, contents, strict=True)
-            for section in read_sections(file.path, content, expected)
-        )
-        return read_matches(sections, layout, leagues, seasons)
+    def parse(file: MatchFile, content: bytes) -> list[Parsed]:
+        sections = read_sections(file.path, content, expected)
+        return [parse_section(section, file, layout) for section in sections]
 
+    def read() -> Dataset:
+        with ThreadPoolExecutor(min(environment.workers.count, _THREADS)) as pool:
+            parsed = [each for found in pool.map(parse, files, contents) for each in found]
+        return combine(parsed, layout, leagues, seasons)
+
+    contents = [read_bytes(file.path) for file in files]
+    hashes = {str(f.path): digest(content) for f, content in zip(files, contents, strict=True)}
     inputs = (files, hashes, layout, leagues, seasons)
     return replace(cached(read, inputs, sum(map(len, contents)), environment), hashes=hashes)
 
 
-def read_matches(
-    sections: Iterable[tuple[Section, MatchFile]],
-    layout: Layout | None,
-    leagues: Sequence[str],
-    seasons: Sequence[int],
+def combine(
+    parsed: list[Parsed], layout: Layout | None, leagues: Sequence[str], seasons: Sequence[int]
 ) -> Dataset:
-    parsed = [parse_section(section, file, layout) for section, file in sections]
     rows = pl.concat([each.rows for each in parsed], how="diagonal", rechunk=True)
     rows, bad_rows = _matches(rows.with_row_index("match"))
     calendar = layout.calendar if layout else Calendar("day-first")
@@ -142,12 +140,8 @@ def _quotes(parsed: list[Parsed]) -> pl.DataFrame:
     }
     labels = {name: QUOTES[name] for name in ("bookmaker", "timing", "market", "side")}
     books = pl.DataFrame([b[:4] for each in parsed for b in each.books], labels, orient="row")
-    return (
-        books[columns.pop("book")]
-        .hstack(pl.DataFrame(columns))
-        .with_columns(known_at=None)
-        .select(pl.col(name).cast(dtype) for name, dtype in QUOTES.items())
-    )
+    quotes = books[columns.pop("book")].hstack(pl.DataFrame(columns))
+    return quotes.match_to_schema(QUOTES, missing_columns="insert")
 
 
 def _timed(quotes: pl.DataFrame, matches: pl.Series, known_at: pl.Series) -> pl.DataFrame:

@@ -92,8 +92,11 @@ def parse_section(section: Section, file: MatchFile, layout: Layout | None) -> P
         odds[: len(columns), i] = prices
         handicaps[i] = values[index[book.line]] if isinstance(book.line, str) else book.line
     row, book_index = np.nonzero(~np.isnan(odds).all(axis=0).T)
-    quotes = {"match": row, "book": book_index, "line": handicaps[book_index, row]}
-    quotes |= dict(zip(ODDS, odds[:, book_index, row], strict=True))
+    quotes = {"match": row.astype(np.uint32), "book": book_index.astype(np.uint32)}
+    filled = book_index * height + row
+    quotes |= {
+        n: each.take(filled) for n, each in zip(("line", *ODDS), (handicaps, *odds), strict=True)
+    }
 
     spare = [n for n in names if n not in index and n not in LABELS] if layout else []
     extras = {f"{name}_column" if name in _TAKEN else name: names[name] for name in spare}

@@ -94,7 +94,7 @@ def find_books(names: tuple[str, ...], plain_timing: str) -> list[BookColumns]:
     books: dict[tuple[object, ...], BookColumns] = {}
     for book in (*_worded(by_key, plain_timing), *found):
         books.setdefault((*book[:4], isinstance(book.line, str) or book.line), book)
-    return list(books.values())
+    return sorted(books.values(), key=lambda book: book.timing)
 
 
 def is_price(name: str) -> bool:

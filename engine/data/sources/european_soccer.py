@@ -15,8 +15,8 @@ import polars as pl
 from overround.data.cells import Sheet, team_key
 from overround.data.dated import add_dated, as_of
 from overround.data.delimited import Section
-from overround.data.match_files import read_matches
-from overround.data.match_rows import MatchFile
+from overround.data.match_files import combine
+from overround.data.match_rows import MatchFile, parse_section
 from overround.data.sheets import read_table
 from overround.data.tables import SIDE_NAMES, Dataset, Source
 from overround.environment import Environment
@@ -90,7 +90,9 @@ class EuropeanSoccer(Source):
         lines = rows["id"].cast(pl.UInt32).alias("line")
         leagues = [_CODES.get(name.title(), name.upper()) for name in self.leagues]
         section = Section(Sheet(str(path), cells, lines), np.zeros(len(lines), np.int8))
-        data = read_matches([(section, MatchFile(path))], None, leagues, self.seasons or ())
+        data = combine(
+            [parse_section(section, MatchFile(path), None)], None, leagues, self.seasons or ()
+        )
         rows = data.matches.select("line").join(
             rows.with_columns(lines), on="line", maintain_order="left"
         )

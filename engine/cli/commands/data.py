@@ -1,0 +1,60 @@
+from typing import TYPE_CHECKING
+
+import typer
+
+from overround.cli import explore
+from overround.cli import options as opt
+
+if TYPE_CHECKING:
+    from overround.data.tables import Dataset
+    from overround.environment import Environment
+
+command = typer.Typer(
+    help="Get a scenario's data, list its defects, or chart it.", no_args_is_help=True
+)
+
+
+@command.command()
+def fetch(scenario: opt.ScenarioPath, data: opt.Data = None, settings: opt.Set = None) -> None:
+    """Download what a scenario needs into the cache, so that it runs offline."""
+    from overround.cli.console import Progress, show
+    from overround.environment import environment
+    from overround.report.terminal import plain
+
+    place = environment(data, observer=Progress())
+    found = _load(scenario, settings, place)
+    home = f"Nothing is downloaded while the data folder is {place.data}."
+    summary = f"Ready: {found.matches.height:,} matches from {len(found.hashes):,} files. " + (
+        home if place.data else f"Downloads are kept in {place.cache}."
+    )
+    show({"notes": place.notes}, plain(summary), json=False)
+
+
+@command.command()
+def check(
+    scenario: opt.ScenarioPath,
+    data: opt.Data = None,
+    settings: opt.Set = None,
+    no_cache: opt.NoCache = False,
+    json: opt.Json = False,
+) -> None:
+    """Show what a scenario's data covers, and every row or price that is left out."""
+    from overround.cli.console import Progress, show
+    from overround.data.coverage import coverage
+    from overround.environment import environment
+    from overround.report.coverage import coverage_view
+
+    place = environment(data, cache=not no_cache, observer=Progress())
+    found = coverage(_load(scenario, settings, place)) | {"notes": place.notes}
+    show(found, coverage_view(found), json)
+
+
+command.command("explore")(explore.command)
+
+
+def _load(path: opt.ScenarioPath, settings: opt.Set, place: "Environment") -> "Dataset":
+    from overround.data.load import load_data, read_source
+    from overround.scenario.scenario import load
+
+    scenario, folder = load(path, opt.overrides(settings))
+    return load_data(read_source(scenario.data, folder), place, scenario.seed)
