@@ -55,7 +55,7 @@ class ForecastFile(Spelling, Given):
         sheet = read_table(self.path, (*_KEYS, *_PROBABILITIES), self.columns)
         name, cells, lines = sheet
         values, unreadable = read_numbers(cells, list(_PROBABILITIES))
-        filled = pl.Series((~np.isnan(values) | unreadable).any(axis=0))
+        filled = pl.Series((~np.isnan(values) | unreadable).sum(axis=0) > 0)
         filled &= cells["home"].is_not_null() | cells["away"].is_not_null()
         sheet, values = Sheet(name, cells.filter(filled), lines.filter(filled)), values[:, filled]
         total = values.sum(axis=0)

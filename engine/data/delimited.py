@@ -37,7 +37,8 @@ def split_text(text: str, name: str, expected: Collection[str]) -> list[Section]
     rows = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
     known = LABEL_KEYS | {header_key(header) for header in expected}
     first, separator = _find_header(rows, known)
-    rows, lines = rows[first:], np.arange(first + 1, len(rows) + 1, dtype=np.uint32)
+    lines: Ints = np.arange(first + 1, len(rows) + 1)
+    rows = rows[first:]
     if '"' in text:
         rows, lines = _unquote(rows, separator, first, name)
         separator = _UNIT
@@ -95,7 +96,7 @@ def _unquote(rows: list[str], separator: str, first: int, name: str) -> tuple[li
             yield _UNIT.join(cells).replace("\n", " ")
 
     try:
-        return list(records()), np.array(starts[:-1], np.uint32)
+        return list(records()), np.array(starts[:-1])
     except csv.Error:
         raise InputError(
             f'{name}, line {starts[-1]}: a quotation mark (") is not closed.'
@@ -127,4 +128,4 @@ def _section(header: str, rows: list[str], lines: Ints, separator: str, name: st
         raise InputError(f"{name}, line {line}, has more columns than the header, {PASTED}")
     cells = pl.DataFrame([columns[i].alias(headers[i]) for i in sorted(named.values())])
     overhang = np.where(past > 0, 1, np.where(widths < reach, -1, 0)).astype(np.int8)
-    return Section(Sheet(name, cells, pl.Series("line", lines)), overhang)
+    return Section(Sheet(name, cells, pl.Series("line", lines.astype(np.uint32))), overhang)

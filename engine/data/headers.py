@@ -93,8 +93,8 @@ def name_columns(
     is_long = all(n in names or free.keys() & _QUOTE_KEYS[n] for n in ("selection", "price"))
     for table in (_QUOTE_KEYS, _MATCH_KEYS) if is_long else (_MATCH_KEYS,):
         for name, keys in table.items():
-            if name not in names and (key := next((k for k in keys if k in free), None)):
-                names[name] = free.pop(key)
+            if name not in names and (found := [key for key in keys if key in free]):
+                names[name] = free.pop(found[0])
     for header in reversed(free.values()):
         names.setdefault(column_name(header), header)
     return names

@@ -30,7 +30,7 @@ class Spelling(Settings):
         """TOML takes `over_2.5_odds` for a key within a key, and a bare 1 for a number."""
         if not isinstance(columns, Mapping):
             return columns
-        flat = {}
+        flat: dict[str, str] = {}
         for name, header in columns.items():
             inner = header if isinstance(header, Mapping) else {"": header}
             flat |= {f"{name}.{rest}".rstrip("."): str(each) for rest, each in inner.items()}

@@ -92,7 +92,7 @@ def parse_section(section: Section, file: MatchFile, layout: Layout | None) -> P
         odds[: len(columns), i] = prices
         handicaps[i] = values[index[book.line]] if isinstance(book.line, str) else book.line
     row, book_index = np.nonzero(~np.isnan(odds).all(axis=0).T)
-    quotes = {"match": row.astype(np.uint32), "book": book_index.astype(np.uint32)}
+    quotes: dict[str, np.ndarray] = {"match": row.astype(np.uint32), "book": book_index}
     filled = book_index * height + row
     quotes |= {
         n: each.take(filled) for n, each in zip(("line", *ODDS), (handicaps, *odds), strict=True)

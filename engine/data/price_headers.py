@@ -147,7 +147,7 @@ def _worded(names: Mapping[str, str], plain_timing: str) -> Iterator[BookColumns
     books = defaultdict[tuple[str, str, str, str, float | None], dict[str, str]](dict)
     for book, selection, name in _worded_prices(names, plain_timing):
         books[book].setdefault(selection, name)
-    lines = {
+    lines: dict[tuple[str, str, str], str] = {
         (bookmaker, "closing" if "closing" in words else plain_timing, market): name
         for name, bookmaker, words in _phrases(names)
         for market in ("handicap", "totals")

@@ -33,7 +33,7 @@ def name_seasons(matches: pl.DataFrame) -> pl.DataFrame:
 def running_seasons(past: pl.DataFrame, fixtures: pl.DataFrame) -> pl.DataFrame:
     """The fixtures, each in its league's latest season or, after a summer, in a new one."""
     columns = ("match", "date", "home", "away")
-    seasons = {}
+    seasons: dict[int, str] = {}
     for (league,), listed in fixtures.group_by("league"):
         own = past.filter(league=league)
         before = own.filter(pl.col("date") <= listed["date"].min())

@@ -20,14 +20,14 @@ def coverage_view(found: Mapping[str, Any]) -> RenderableType:
         counts = ([season, *(f"{n:,}" for n in figures)] for season, *figures in rows)
         parts += [table(league, ["Matches", "Played", *seasons[0]["joined"]], counts), ""]
         parts += [_prices([p for p in found["prices"] if p["league"] == league], seasons), ""]
-    return Group(*parts, plain("\n").join(map(plain, _left_out(found["left_out"]))))
+    return Group(*parts, *map(plain, _left_out(found["left_out"])))
 
 
 def _prices(prices: Rows, seasons: Rows) -> RenderableType:
     if not prices:
         return "No prices."
     view = table("Prices", ["Matches"], [])
-    view.add_column("Seasons, with the share of their matches where it is not all")
+    view.add_column("Seasons (share priced, where under 100%)")
     book = itemgetter("market", "bookmaker", "timing", "side")
     for words, group in groupby(prices, book):
         counts = {each["season"]: each["matches"] for each in group}
