@@ -26,6 +26,9 @@ Cluster = Annotated[
 NoCache = Annotated[
     bool, Option("--no-cache", help="Neither read nor keep cached data and forecasts.")
 ]
+Strategies = Annotated[
+    list[str] | None, Option("--strategy", metavar="NAME", help="Only the strategies named.")
+]
 Csv = Annotated[bool, Option("--csv", help="Write the tables as CSV too.")]
 Json = Annotated[bool, Option("--json", help="Print only the summary, as JSON.")]
 

@@ -11,6 +11,7 @@ import polars as pl
 from overround.analysis.money import judge_strategies
 from overround.analysis.scores import model_figures
 from overround.arrays import Ints
+from overround.data.gaps import note_gaps, relevant_defects, where
 from overround.data.load import load_data
 from overround.data.tables import Dataset
 from overround.environment import Environment, Observer, environment
@@ -69,9 +70,12 @@ class Stage:
 def set_stage(plan: Plan, data: Dataset, environment: Environment) -> Stage:
     world = World(data, plan.scenario.betting)
     rows = period_rows(world, plan.scenario.walk_forward)
+    note_gaps(data, rows, plan.scenario.betting.markets, environment.note)
     card = make_card(world, rows) if plan.strategies else None
-    if card and (unpriced := len(rows) - len(card.priced)):
-        environment.note(f"No price to bet at for {unpriced:,} of {len(rows):,} matches.")
+    if card and len(card.priced) < len(rows):
+        unpriced = np.setdiff1d(rows, card.priced, assume_unique=True)
+        counted = f"{len(unpriced):,} of {len(rows):,} matches"
+        environment.note(f"No price to bet at for {counted}: {where(data, unpriced)}.")
     return Stage(
         world, rows, card, forecast_all(world, plan.models, rows, plan.scenario, environment)
     )
@@ -134,7 +138,7 @@ def data_summary(stage: Stage) -> dict[str, Any]:
         "end": last.isoformat(),
         "leagues": sorted(world.matches["league"].unique()),
         "simulated": world.data.simulated,
-        "left_out": world.data.defects.height,
+        "left_out": relevant_defects(world.data, world.board.betting.markets).height,
     }
 
 

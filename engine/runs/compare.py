@@ -34,6 +34,12 @@ class Comparison:
 
         return summary_html(self.summary)
 
+    def charts(self, **choice: str) -> dict[str, Any]:
+        """The page's charts as plotly figures, by name."""
+        from overround.report.pages import comparison_contents
+
+        return comparison_contents(self.summary, self.bets).charts(**choice)
+
     def save(self, folder: str | Path, csv: bool = False) -> None:
         from overround.report.pages import comparison_page
 

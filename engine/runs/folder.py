@@ -79,7 +79,7 @@ def write_table(path: Path, table: pl.DataFrame, csv: bool) -> None:
 def write_csv(path: Path, table: pl.DataFrame) -> None:
     """A leading apostrophe keeps a spreadsheet from running a name such as `=1+1`."""
     safe = table.with_columns(pl.col(pl.String).str.replace(r"^[=+\-@\t\r]", "'${0}"))
-    safe.write_csv(path, datetime_format="%Y-%m-%d %H:%M:%S")
+    safe.write_csv(path, datetime_format="%Y-%m-%d %H:%M:%S", time_format="%H:%M")
 
 
 def _digest(path: Path) -> str:

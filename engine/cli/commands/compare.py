@@ -1,18 +1,14 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument
 
 from overround.cli import options as opt
-
-Only = Annotated[
-    list[str] | None, Option("--strategy", metavar="NAME", help="Compare only those named.")
-]
 
 
 def command(
     runs: Annotated[list[Path], Argument(metavar="RUN...", help="Run folders.")],
-    only: Only = None,
+    only: opt.Strategies = None,
     out: opt.Out = None,
     csv: opt.Csv = False,
     json: opt.Json = False,
