@@ -1,46 +1,76 @@
-"""Spots forecasts that know more than the closing price to a degree that no honest model does.
+"""Measures what a column knows about results that the closing price does not.
 
-If the market's probabilities are true, any other forecast's likelihood ratio against them has a
-mean of 1, so it reaches `ODDS` at most once in `ODDS` tries. That holds for the mean ratio of
-several blends with the market too, and a blend shows a leak even in a model that is poor otherwise.
+It is a score test. If the market's probabilities are true, each result's surprise has a mean of 0
+and a known variance, whatever an honest column says. It does not depend on the column's scale, so
+it finds a leak that a cautious or poor model would hide.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
-from overround.forecast.targets import outcomes
-from overround.forecast.walk import Forecasts
+from overround.arrays import Floats
+from overround.forecast.targets import Question, outcomes
 from overround.timeline.board import book_key
 from overround.timeline.world import World
 
-ODDS = 100
-BELIEVABLE = 0.005  # of log loss a match
-_WEIGHTS = np.array([0.25, 0.5, 0.75, 1.0])
+_FARTHEST = 4.0  # standard deviations, so that no outlier decides the test
+_FEWEST_MOVES = 100
+_FEWEST_MATCHES = 30  # that carry weight: any fewer, and the test's distribution does not hold
+
+# What a column may foretell: which of two selections; or of three, which side, and whether a draw.
+_CONTRASTS = {2: np.array([[1], [0]]), 3: np.array([[1, 0], [0, 1], [-1, 0]])}
 
 
 class Advantage(NamedTuple):
     matches: int
-    gain: float  # in log loss a match over the market, of the best blend with it
+    gain: float  # the log loss a match that the column would save the market
     p_value: float
-
-    @property
-    def too_good(self) -> bool:
-        return self.gain > BELIEVABLE and self.p_value < 1 / ODDS
+    foresight: float  # the share that it explains of the prices' move from decision to close
 
 
-def advantage(world: World, forecasts: Forecasts) -> Advantage | None:
-    """Over the closing prices, else the early ones. None where no match has either."""
-    rows = np.flatnonzero(forecasts.made & world.played)
-    market, line = forecasts.question
-    winner = outcomes(world, forecasts.question)[rows]
-    fair = world.board.latest(market).at(book_key(rows, line))[np.arange(len(rows)), winner]
-    ratios = forecasts.probabilities[0, rows, winner][fair > 0] / fair[fair > 0]
-    if not len(ratios):
-        return None
-    with np.errstate(divide="ignore"):
-        gains = np.log1p(_WEIGHTS[:, None] * (ratios - 1)).sum(axis=1)
-    evidence = np.logaddexp.reduce(gains) - np.log(len(gains))
-    return Advantage(
-        len(ratios), float(gains.max() / len(ratios)), float(np.exp(-max(evidence, 0)))
-    )
+class Yardstick:
+    """The closing probabilities, else the early ones, of the played matches that have either."""
+
+    def __init__(self, world: World, question: Question) -> None:
+        keys = book_key(np.arange(len(world)), question.line)
+        fair = world.board.latest(question.market).at(keys)
+        self._rows = np.flatnonzero(world.played & (fair > 0).all(axis=1))
+        self._fair = fair[self._rows]
+        self._known = world.board.known(question.market).at(keys[self._rows])
+        self._surprise = np.eye(fair.shape[1])[outcomes(world, question)[self._rows]] - self._fair
+
+    def advantage(self, column: Floats) -> Advantage | None:
+        """`column` has a value or NaN for every match. None where too few can be tested."""
+        values = column[self._rows]
+        kept = np.isfinite(values)
+        fair, count = self._fair[kept], int(kept.sum())
+        if count < _FEWEST_MATCHES or not values[kept].std():
+            return None
+        values = np.clip((values - values[kept].mean()) / values[kept].std(), -_FARTHEST, _FARTHEST)
+        news, foresight = _beyond(values[kept], fair), self._foresight(values)
+        weight = news**2
+        if weight.mean() < 1e-6 or weight.sum() ** 2 < _FEWEST_MATCHES * (weight @ weight):
+            return Advantage(count, 0.0, 1.0, foresight)
+        signs = _CONTRASTS[fair.shape[1]]
+        score = news @ self._surprise[kept] @ signs
+        variance = weight @ (fair @ signs**2 - (fair @ signs) ** 2)
+        half = float((score**2 / variance).max()) / 2
+        p_value = min(1.0, len(score) * math.erfc(math.sqrt(half)))
+        return Advantage(count, half / count, p_value, foresight)
+
+    def _foresight(self, values: Floats) -> float:
+        """A copy of the closing price never beats the close, yet fakes a profit at early prices."""
+        move = np.log(self._fair[:, 0] / self._fair[:, -1] * self._known[:, -1] / self._known[:, 0])
+        kept = np.isfinite(values + move) & (abs(move) > 1e-9)
+        if kept.sum() < _FEWEST_MOVES:
+            return 0.0
+        news, move = (_beyond(each[kept], self._known[kept]) for each in (values, move))
+        return float((news @ move) ** 2 / ((news @ news + 1e-6) * (move @ move + 1e-6)))
+
+
+def _beyond(values: Floats, chances: Floats) -> Floats:
+    """What is left of `values` after a regression on the market's probabilities."""
+    market = np.column_stack([np.ones(len(values)), chances[:, :-1], np.log(chances)])
+    return np.asarray(values - market @ np.linalg.lstsq(market.T @ market, market.T @ values)[0])

@@ -6,13 +6,12 @@ from typing import Any
 from rich.console import Group, RenderableType
 from rich.padding import Padding
 
-from overround.report.figures import number
 from overround.report.terminal import SIMULATED, plain, table
 
 _MEANINGS = {
     "look-ahead": "It changed when only what was unknown at {cutoff} was altered.",
     "unrepeatable": "It changed with nothing altered, so it cannot be audited. Use the seed given.",
-    "too good": "No honest model does that. Check when its columns or its file were really known.",
+    "too good": "That is too much to believe. Check when its data was really known.",
 }
 _LIMITS = (
     "An audit cannot catch a small leak that is already in a column, a forecast file or a file "
@@ -34,8 +33,8 @@ def _parts(summary: Mapping[str, Any]) -> Iterator[RenderableType]:
     yield plain(f"Reran with the future altered at {span}{cutoffs[-1]}")
     yield ""
     if rows := [_row(name, lead) for name, lead in summary["models"].items() if lead]:
-        yield table("Model", ("Matches", "Adds to the market", "p-value"), rows)
-        yield plain("What it adds is the log loss saved by its best blend with the market.", "dim")
+        yield table("Model", ("Strongest column", "Matches", "Gain", "p-value"), rows)
+        yield plain("Gain is the log loss that a feature or forecast would save the market.", "dim")
         yield ""
     for each in findings:
         title = "{fault}: a {what} of {where} ({plugin})".format(**each)
@@ -53,4 +52,5 @@ def _parts(summary: Mapping[str, Any]) -> Iterator[RenderableType]:
 
 
 def _row(name: str, lead: Mapping[str, Any]) -> tuple[str, ...]:
-    return name, f"{lead['matches']:,}", number(lead["gain"], "+.4f"), f"{lead['p_value']:.2g}"
+    figures = f"{lead['matches']:,}", f"{lead['gain']:.4f}", f"{lead['p_value']:.2g}"
+    return name, lead["column"][:40], *figures

@@ -2,7 +2,7 @@
 
 It runs the scenario, then runs it again for each of several cut-offs with everything that is not
 yet known then altered. Every feature, forecast and stake up to the cut-off must be identical.
-A leak that is already in the data survives that, so forecasts are also held against the market.
+A leak that is already in the data survives that, so they are also held against the market.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
@@ -12,13 +12,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from overround.analysis.too_good import Advantage, advantage
 from overround.data.load import load_data
 from overround.data.tables import Dataset
 from overround.environment import Environment, Observer, environment
-from overround.errors import InputError, listing
+from overround.errors import InputError
 from overround.plugins.lookup import blamed
-from overround.runs.audit_differences import Difference, Trace, differences, kind_name
+from overround.runs.audit_differences import Difference, Trace, differences
+from overround.runs.audit_market import Lead, strongest_leads
 from overround.runs.audit_refits import Recorder, Replayer, Walk
 from overround.runs.backtest import Stage, replay_all, set_stage
 from overround.runs.plan import Plan, make_plan
@@ -105,12 +105,12 @@ def audit_plan(plan: Plan, data: Dataset, place: Environment, cutoffs: int = CUT
             found[key] = Finding(fault, *control.get(key, each), _spelled(time))
     place.observer.progress("Altering the future", len(times), len(times))
 
-    leads = {name: advantage(world, each) for name, each in original.stage.forecasts.items()}
+    leads = strongest_leads(plan, original.stage)
     for name in (name for name, lead in leads.items() if lead is None):
-        place.note(f"{name} has no prices to be held against, so a leak in the data would pass.")
+        place.note(f"{name} has too few priced matches to be held against the market.")
     explained = {each.where for each in found.values()}
     findings = [*found.values()]
-    findings += [each for each in _too_good(plan, data, leads) if each.where not in explained]
+    findings += [each for each in _too_good(leads) if each.where not in explained]
     summary = {
         "format": FORMAT,
         "name": plan.scenario.name,
@@ -147,19 +147,11 @@ def _cutoffs(stage: Stage, walks: Sequence[Walk], count: int, seed: int) -> list
     return [int(times[part[merits[i % 2][part].argmax()]]) for i, part in enumerate(parts)]
 
 
-def _too_good(
-    plan: Plan, data: Dataset, leads: Mapping[str, Advantage | None]
-) -> Iterator[Finding]:
+def _too_good(leads: Mapping[str, Lead | None]) -> Iterator[Finding]:
     for name, lead in leads.items():
-        if lead and lead.too_good:
-            detail = (
-                f"on {lead.matches:,} matches it improves on the market's log loss by "
-                f"{lead.gain:.3f} (p = {lead.p_value:.1g})"
-            )
-            if data.known:
-                detail += f". The columns declared known in advance are {listing(data.known, 8)}"
-            kind = kind_name(plan.scenario.models[name]["kind"])
-            yield Finding("too good", "forecast", f"models.{name}", kind, None, detail, None)
+        if lead and lead.fault:
+            detail = f"on {lead.matches:,} matches, {lead.column!r} {lead.fault}"
+            yield Finding("too good", lead.what, f"models.{name}", lead.plugin, None, detail, None)
 
 
 def _spelled(time: int) -> str:

@@ -45,7 +45,7 @@ def differences(plan: Plan, old: Trace, new: Trace, time: int) -> Iterator[Diffe
     for name, model in in_order(plan.models).items():
         found = [
             Difference("feature", f"models.{name}", kind_name(feature.kind), *first)
-            for feature in _features(model)
+            for feature in features_of(model)
             if (first := _feature(feature, world, new.stage.world, rows))
         ]
         follows = spoilt.intersection(model.bases)
@@ -67,7 +67,7 @@ def kind_name(kind: str) -> str:
     return PurePath(kind).name
 
 
-def _features(model: Model) -> list[Feature]:
+def features_of(model: Model) -> list[Feature]:
     models = model.candidates if isinstance(model, Tuned) else [model]
     every = (feature for each in models for feature in each.features)
     return list({feature.model_dump_json(): feature for feature in every}.values())

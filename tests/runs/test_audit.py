@@ -9,15 +9,17 @@ import polars as pl
 import pytest
 
 from overround import InputError
+from overround.analysis.too_good import Yardstick
 from overround.data.dated import add_dated
 from overround.environment import environment
-from overround.forecast import walk
+from overround.forecast import work
+from overround.forecast.targets import Question
 from overround.runs.audit import audit, audit_plan
 from overround.runs.plan import make_plan
 from overround.scenario.scenario import load
 from overround.timeline.clock import as_datetimes, read_clock
 from overround.timeline.unknown import alter_unknown
-from support import SMALL, cli, small, small_league, write
+from support import SMALL, cli, small, small_league, world_of, write
 
 LEAKS = """
 import numpy as np
@@ -159,12 +161,12 @@ def test_a_model_that_reads_ahead_is_named_despite_the_cache(league, leaks, cach
 
 
 def test_training_on_later_results_is_caught(league, monkeypatch):
-    honest = walk.make_folds
+    honest = work.make_folds
 
     def greedy(*arguments):
         return [f._replace(train=np.append(f.train, f.test)) for f in honest(*arguments)]
 
-    monkeypatch.setattr(walk, "make_folds", greedy)
+    monkeypatch.setattr(work, "make_folds", greedy)
     (found,) = audited(league, models={"m": {"kind": "softmax", "retrain": "8w"}}).findings
     assert found[:3] == ("look-ahead", "forecast", "models.m")
 
@@ -172,10 +174,40 @@ def test_training_on_later_results_is_caught(league, monkeypatch):
 def test_a_column_that_was_not_really_known_is_too_good(league):
     lead = pl.col("home_goals") - pl.col("away_goals")
     tainted = replace(league, matches=league.matches.with_columns(rain=lead + 3 * pl.col("rain")))
-    model = {"kind": "softmax", "features": "rain", "C": 1, "retrain": "season"}
+    model = {"kind": "softmax", "features": "rain", "retrain": "season"}
     (found,) = audited(tainted, models={"m": model}).findings
-    assert found.fault == "too good"
-    assert "rain" in found.detail
+    assert found[:2] == ("too good", "feature")
+    assert "'rain'" in found.detail
+
+
+def test_a_copy_of_the_closing_price_is_too_good_before_kickoff_alone(league):
+    close = league.quotes.filter(timing="closing", market="1x2", bookmaker="sharp")
+    lean = (close["odds_3"] / close["odds_1"]).log()
+    tainted = replace(league, matches=league.matches.with_columns(rain=lean))
+    models = {"m": {"kind": "softmax", "features": "rain", "retrain": "season"}}
+    (found,) = audited(tainted, models=models, betting={"reference": "sharp"}).findings
+    assert "'rain' foretells" in found.detail
+    assert audited(tainted, models=models, betting={"prices": "closing"}).passed
+
+
+@pytest.mark.parametrize(("column", "passed"), [("home_ppg", False), ("pre_match_ppg_home", True)])
+def test_footystats_whole_season_points_a_game_are_too_good(data, column, passed):
+    path = data / "user-files" / "footystats_epl_2018-19.csv"
+    scenario = {
+        "data": {"source": "file", "path": str(path), "known_before": column},
+        "walk_forward": {"start": "2019-01-01"},
+        "models": {"m": {"kind": "softmax", "features": ["elo", "form", column]}},
+    }
+    assert audit(scenario, cutoffs=1).passed == passed
+
+
+def test_honest_columns_reach_each_p_value_at_about_its_rate():
+    world = world_of(SMALL | {"teams": 20})
+    yardstick, random = Yardstick(world, Question("1x2")), np.random.default_rng(0)
+    draws = (random.standard_t(3, len(world)) for _ in range(600))
+    p_values = np.array([yardstick.advantage(each).p_value for each in draws])
+    assert 0.025 < np.mean(p_values < 0.05) < 0.08
+    assert 0.15 < np.mean(p_values < 0.2) < 0.24
 
 
 def test_the_command_exits_with_1_on_a_forecast_file_that_knows_the_results(tmp_path):
