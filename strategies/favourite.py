@@ -1,10 +1,13 @@
+from overround.markets.catalogue import BACK
 from overround.replay.contract import Offer, rule
 
 
 @rule
 def favourite(offer: Offer) -> float:
-    """Back the model's likeliest selection or, with no model, the shortest price."""
-    return offer.probability if offer.modelled else -offer.odds
+    """Take the model's likeliest selection or, with no model, the shortest price."""
+    if not offer.modelled:
+        return -offer.odds
+    return offer.probability if offer.side == BACK else offer.loss + offer.half_loss
 
 
 KINDS = {"favourite": favourite}

@@ -6,7 +6,7 @@ from overround.replay.contract import Offer, staking
 @staking
 def kelly(offer: Offer, bankroll: float, fraction: PositiveFloat = 0.25) -> float:
     """Stake a fraction of what would grow the bankroll fastest, were this the only bet."""
-    return bankroll * fraction * offer.edge / (offer.odds - 1.0) if offer.edge > 0 else 0.0
+    return bankroll * fraction * offer.kelly
 
 
 KINDS = {"kelly": kelly}

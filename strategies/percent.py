@@ -9,8 +9,8 @@ Percent = Annotated[float, Field(gt=0, le=100)]
 
 @staking
 def percent(offer: Offer, bankroll: float, percent: Percent = 1.0) -> float:
-    """Stake a percentage of the bankroll."""
-    return bankroll * percent / 100.0
+    """Risk a percentage of the bankroll."""
+    return bankroll * percent / 100.0 / offer.risk
 
 
 KINDS = {"percent": percent}

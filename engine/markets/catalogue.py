@@ -32,3 +32,5 @@ MARKETS = {
     "double-chance": Market(DOUBLE_CHANCE, (HOME_OR_DRAW, HOME_OR_AWAY, DRAW_OR_AWAY), winners=2),
 }
 MarketName = Literal["1x2", "totals", "handicap", "btts", "draw-no-bet", "double-chance"]
+SideName = Literal["back", "lay"]
+BY_RESULT = ("1x2", "draw-no-bet", "double-chance")  # the markets that the result alone settles

@@ -6,14 +6,15 @@ import numpy as np
 
 from overround.arrays import Floats
 from overround.compiled import kernel
-from overround.markets.settlement import settle
+from overround.markets.belief import Belief, chances_of, plain
 
 GOALS = 16  # a grid covers 0 to 15 goals a side, and is scaled to sum to 1
 
 # The columns that `chances` gives.
 WIN, HALF_WIN, PUSH, HALF_LOSS, LOSS = range(5)
 
-_LEAD = np.subtract.outer(np.arange(GOALS), np.arange(GOALS)).ravel()
+HOME_GOALS, AWAY_GOALS = np.divmod(np.arange(float(GOALS * GOALS)), GOALS)  # of each cell
+_LEAD = HOME_GOALS - AWAY_GOALS
 _RESULTS = np.stack([_LEAD > 0, _LEAD == 0, _LEAD < 0], axis=1).astype(float)
 
 
@@ -51,13 +52,19 @@ def result_probabilities(grids: Floats) -> Floats:
     return results
 
 
-@kernel
+def grid_belief(grids: Floats) -> Belief:
+    return Belief(HOME_GOALS, AWAY_GOALS, plain(grids.reshape(len(grids), GOALS * GOALS)))
+
+
 def chances(grids: Floats, market: int, selection: int, lines: Floats) -> Floats:
     """For each grid, the probabilities that the bet wins, half wins, pushes, half loses, loses."""
-    found = np.zeros((len(grids), 5))
-    for match in range(len(grids)):
-        for home_goals in range(GOALS):
-            for away_goals in range(GOALS):
-                share = settle(market, selection, lines[match], home_goals, away_goals)
-                found[match, int(2.0 - 2.0 * share)] += grids[match, home_goals, away_goals]
+    return _chances(grid_belief(grids), market, selection, plain(lines))
+
+
+@kernel
+def _chances(belief: Belief, market: int, selection: int, lines: Floats) -> Floats:
+    found = np.empty((len(lines), 5))
+    for row in range(len(lines)):
+        for column, chance in enumerate(chances_of(belief, row, market, selection, lines[row])):
+            found[row, column] = chance
     return found

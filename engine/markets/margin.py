@@ -19,7 +19,7 @@ def remove_margin(odds: Floats, method: Method = "power") -> Floats:
     """Margin-free probabilities for each row of decimal odds; NaN where a price is missing."""
     implied = 1.0 / np.ascontiguousarray(odds, dtype=np.float64)
     terms = np.log(implied) if method == "power" else implied
-    return _solve(terms, get_args(Method).index(method))
+    return _solve(implied, terms, get_args(Method).index(method))
 
 
 @step
@@ -42,14 +42,23 @@ def _bend(method: int, term: float, total: float, x: float) -> tuple[float, floa
 
 
 @kernel
-def _solve(terms: Floats, method: int) -> Floats:
+def _solve(implied: Floats, terms: Floats, method: int) -> Floats:
     books, width = terms.shape
     fair, slopes = np.empty((books, width)), np.empty(width)
     for book in range(books):
-        total = 0.0
+        total = first = second = third = 0.0
         for i in range(width):
-            total += terms[book, i]
+            p, term = implied[book, i], terms[book, i]
+            total, first = total + p, first + p * term
+            second, third = second + p * term**2, third + p * term**3
         x, mass, move = 0.0, 1.0, 0.0
+        if method == _POWER:
+            # Inverting the series of the sum's logarithm spares all but one round of exponentials.
+            mean = first / total
+            spread = second / total - mean**2
+            skew = third / total - 3.0 * mean * spread - mean**3
+            x, a, b = -math.log(total) / mean, spread / (2.0 * mean), skew / (6.0 * mean)
+            x = max(x * (1.0 - a * x + (2.0 * a * a - b) * x * x), -0.5) if abs(x) < 0.5 else 0.0
         for _ in range(100):
             mass, slope = 0.0, 0.0
             for i in range(width):

@@ -5,8 +5,10 @@ import numpy as np
 from overround.arrays import Floats, Ints
 from overround.compiled import kernel, step
 from overround.markets.catalogue import (
+    AWAY,
     BOTH_SCORE,
     DOUBLE_CHANCE,
+    DRAW,
     DRAW_NO_BET,
     DRAW_OR_AWAY,
     HANDICAP,
@@ -24,7 +26,7 @@ def settle(market: int, selection: int, line: float, home_goals: float, away_goa
     A handicap's `line` is the start given to `selection`.
     """
     lead = home_goals - away_goals if selection == HOME else away_goals - home_goals
-    result = 1 - int(np.sign(home_goals - away_goals))  # HOME, DRAW or AWAY
+    result = HOME if home_goals > away_goals else DRAW if home_goals == away_goals else AWAY
     if market == HANDICAP:
         cover = lead + line
     elif market == DRAW_NO_BET:
@@ -39,13 +41,13 @@ def settle(market: int, selection: int, line: float, home_goals: float, away_goa
     else:
         cover = 1.0 if result == selection else -1.0
     # A quarter line is half a bet on each neighbouring line, so covering by 0.25 wins half.
-    return max(-1.0, min(1.0, 2.0 * cover))
+    return 1.0 if cover >= 0.5 else -1.0 if cover <= -0.5 else 2.0 * cover
 
 
 @step
-def net_return(share: float, odds: float) -> float:
-    """Profit on one unit backed at `odds`, of which `share` won or lost."""
-    return share * (odds - 1.0) if share > 0 else share
+def net_return(share: float, gain: float, risk: float) -> float:
+    """Profit on one unit that stands to win `gain` or lose `risk`, of which `share` did."""
+    return share * (gain if share > 0 else risk)
 
 
 @kernel

@@ -1,144 +1,184 @@
 """The card: every price on offer in the test period, in the order of its decision."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
-from overround.arrays import Floats, Ints, Records
+from overround.arrays import Flags, Floats, Ints, Records
 from overround.compiled import kernel
 from overround.errors import InputError, listing
 from overround.forecast.walk import Forecasts
-from overround.markets.catalogue import BACK, RESULT
+from overround.markets.belief import Belief, outcome_belief, plain
+from overround.markets.catalogue import AWAY, BY_RESULT, HANDICAP, LAY, MARKETS, SIDES
+from overround.markets.grid import grid_belief
 from overround.markets.settlement import net_return, settle
 from overround.replay.contract import OFFER
 from overround.replay.ledger import FATE
-from overround.timeline.board import book_key
-from overround.timeline.standing import bettable_timings
+from overround.replay.pricing import apply_belief, appraise, edge_of, offer_chances
+from overround.replay.shop import Shelf, shop
+from overround.scenario.betting import Betting
 from overround.timeline.world import World
 
 
-class _Books(NamedTuple):
-    """A row for each match with prices, and in the last three a column for each selection."""
+@dataclass(frozen=True)
+class Card:
+    """Arrays with a row an offer. A plug-in is only ever shown copies of `offers`."""
 
-    match: Ints
+    offers: Records  # under the market's own probabilities
+    fates: Records
+    closing_edge: Floats
+    bookmakers: Sequence[str]
+    moments: Ints  # the times at which results become known
+    priced: Ints  # the matches that have an offer
+    rows: Ints  # the matches of the test period
+    betting: Betting
+    schedule: pl.DataFrame  # a row for each match of the world, with nothing of its result
+    played: Flags
+
+    def describe(self, match: int) -> str:
+        return "{} v {} on {}".format(*self.schedule["home", "away", "date"].row(match))
+
+    def slates(self, offers: Ints) -> Iterator[tuple[int, int]]:
+        """Where each run of these offers that is decided at one time starts and stops."""
+        time = self.offers["time"][offers]
+        return pairwise(np.flatnonzero(np.diff(time, prepend=-np.inf, append=np.inf)).tolist())
+
+
+class _Matches(NamedTuple):
     time: Ints
     due: Ints
     passed: Ints
     home_goals: Floats
     away_goals: Floats
+    first: Ints  # where its offers start
+    slot: Ints  # where its next offer goes
+
+
+class _Books(NamedTuple):
+    """A shelf, with a row a book and a column a selection."""
+
+    market: int
+    side: int
+    selections: Ints
+    match: Ints
+    line: Floats
     odds: Floats
-    fair: Floats
-
-
-@dataclass(frozen=True)
-class Card:
-    """Arrays with a row an offer. Only `offers` is ever shown to a plug-in."""
-
-    offers: Records  # under the market's own probabilities
-    fates: Records
-    bookmaker: Ints
-    closing_edge: Floats
-    bookmakers: Sequence[str]
-    moments: Ints  # the times at which results become known
-    priced: Ints  # the matches that have an offer
+    average: Floats
+    seller: Ints
+    commission: Floats  # by seller
+    fair: Belief
+    closing: Belief
+    slot: Ints  # where its first offer went
 
 
 def make_card(world: World, rows: Ints) -> Card:
-    board, clock = world.board, world.clock
-    timing, timings = board.betting.prices, _check_prices(world)
-    rows = rows[np.argsort(clock.decided_at[rows], kind="stable")]
-    keys = book_key(rows)
-    odds, bookmaker = np.zeros((len(rows), 3)), np.zeros((len(rows), 3), np.int16)
-    for index, name in enumerate(board.bookmakers):
-        quoted = board.prices(name, "1x2", timing, timings).at(keys)
-        np.putmask(bookmaker, quoted > odds, index)
-        np.fmax(odds, quoted, out=odds)
-    priced = np.flatnonzero(odds[:, 0])
-    if not len(priced):
-        raise InputError(_no_prices(world, rows))
+    return lay_out(world, rows, shop(world, rows), world.board.bookmakers)[0]
 
-    rows, keys = rows[priced], keys[priced]
-    odds, bookmaker = odds.take(priced, axis=0), bookmaker.take(priced, axis=0)
-    moments, due = np.unique(clock.result_at[rows], return_inverse=True)
-    time = clock.decided_at[rows]
-    books = _Books(
-        match=rows,
-        time=time,
-        due=due,
-        passed=np.searchsorted(moments, time, side="right"),
-        home_goals=world.home_goals[rows],
-        away_goals=world.away_goals[rows],
-        odds=odds,
-        fair=board.fair("1x2", timing).at(keys),
-    )
-    offers, fates = np.zeros(odds.size, OFFER), np.empty(odds.size, FATE)
-    _lay_out(books, offers, fates)
-    closing_edge = (board.fair("1x2", "closing").at(keys) * odds - 1).ravel()
-    return Card(offers, fates, bookmaker.ravel(), closing_edge, board.bookmakers, moments, rows)
+
+def lay_out(
+    world: World, rows: Ints, shelves: Sequence[Shelf], bookmakers: Sequence[str]
+) -> tuple[Card, list[Ints]]:
+    """The card, and for each shelf, the place on it of each book's first offer."""
+    board, clock, timing = world.board, world.clock, world.board.betting.prices
+    counts = np.zeros(len(world), np.int64)
+    for shelf in shelves:
+        quoted = sum(~np.isnan(column) for column in shelf.books.values.T)
+        counts += np.bincount(shelf.books.match, quoted, len(world)).astype(np.int64)
+    priced = np.flatnonzero(counts)
+    priced = priced[np.argsort(clock.decided_at[priced], kind="stable")]
+    due, passed, slot = np.zeros((3, len(world)), np.int64)
+    moments, due[priced] = np.unique(clock.result_at[priced], return_inverse=True)
+    passed[priced] = np.searchsorted(moments, clock.decided_at[priced], side="right")
+    slot[priced] = np.cumsum(counts[priced]) - counts[priced]
+    goals = world.home_goals, world.away_goals
+    matches = _Matches(clock.decided_at, due, passed, *goals, slot, slot.copy())
+
+    total, slots = counts.sum(), []
+    offers, fates, closing_edge = np.empty(total, OFFER), np.empty(total, FATE), np.empty(total)
+    for market, side, books, seller in shelves:
+        slots.append(np.empty(len(seller), np.int64))
+        shelved = _Books(
+            market=MARKETS[market].code,
+            side=SIDES.index(side),
+            selections=np.array(MARKETS[market].selections),
+            match=books.match,
+            line=books.line,
+            odds=plain(books.values),
+            average=plain(board.average(market, timing).at(books.key)),
+            seller=seller,
+            commission=np.array(board.betting.commissions(bookmakers), float),
+            fair=board.belief(market, timing, books),
+            closing=board.belief(market, "closing", books),
+            slot=slots[-1],
+        )
+        _fill(shelved, matches, offers, fates, closing_edge)
+    schedule = world.matches["date", "league", "season", "home", "away"]
+    facts = rows, board.betting, schedule, world.played
+    return Card(offers, fates, closing_edge, bookmakers, moments, priced, *facts), slots
 
 
 def modelled_offers(card: Card, forecasts: Forecasts, repeat: int) -> Records:
-    """The card's offers under a model's probabilities."""
-    if forecasts.question.market != "1x2":
-        raise InputError(f"its model forecasts {forecasts.question.market}, and cannot price 1x2.")
+    """The card's offers under a model's probabilities, which are NaN where it has none."""
+    (asked, line), markets = forecasts.question, card.betting.markets
+    own = BY_RESULT if asked == "1x2" else (asked,)
+    if forecasts.grids is None and not set(own) & set(markets):
+        raise InputError(cannot_price(markets))
+    outcomes = outcome_belief(asked, forecasts.probabilities[repeat], line)
+    rates = np.full((len(outcomes.weights), 2), np.nan)
+    others = outcomes._replace(weights=np.full_like(outcomes.weights, np.nan))
+    if forecasts.grids is not None:
+        others = grid_belief(forecasts.grids[repeat])
+        rates = np.einsum("ms,ts->mt", others.weights, np.stack(others[:2]), order="C")
     offers = card.offers.copy()
-    _apply(offers, forecasts.probabilities[repeat])
+    for market in dict.fromkeys(markets):
+        belief, at = (outcomes, line) if market in own else (others, np.nan)
+        apply_belief(offers, MARKETS[market].code, at, belief, rates)
     return offers
 
 
-@kernel
-def _lay_out(books: _Books, offers: Records, fates: Records) -> None:
-    for book in range(len(books.match)):
-        home, away = books.home_goals[book], books.away_goals[book]
-        for selection in range(3):
-            offer, fate = offers[3 * book + selection], fates[3 * book + selection]
-            offer.match, offer.time = books.match[book], books.time[book]
-            offer.market, offer.selection, offer.side = RESULT, selection, BACK
-            offer.odds, offer.last = books.odds[book, selection], selection == 2
-            offer.fair = offer.probability = offer.win = books.fair[book, selection]
-            offer.loss = 1.0 - offer.win
-            offer.fair_edge = offer.edge = offer.fair * offer.odds - 1.0
-            # With no result the stake comes back, as it does for a postponed match.
-            share = 0.0 if np.isnan(home) else settle(RESULT, selection, 0.0, home, away)
-            fate.payoff = net_return(share, offer.odds)
-            fate.due, fate.passed = books.due[book], books.passed[book]
-
-
-@kernel
-def _apply(offers: Records, probabilities: Floats) -> None:
-    for offer in offers:
-        offer.probability = offer.win = probabilities[offer.match, offer.selection]
-        offer.loss = 1.0 - offer.win
-        offer.edge = offer.win * offer.odds - 1.0
-        offer.modelled = True
-
-
-def _check_prices(world: World) -> tuple[str, ...]:
-    board, betting = world.board, world.board.betting
-    if not board.quoted:
-        raise InputError("the data has no prices, so strategies cannot bet. Models can be scored.")
-    if not board.bookmakers:
-        raise InputError(f"betting.bookmaker is missing. Choose from: {', '.join(board.quoted)}.")
-    timings = bettable_timings(betting)
-    if betting.prices not in timings and not (timings and world.data.quotes["known_at"].count()):
-        fault = "older than its information" if timings else "that are not yet known"
-        raise InputError(
-            f"betting.decide = {betting.decision!r} would bet at {betting.prices} prices, {fault}, "
-            "which is look-ahead. Leave `decide` out, or change `prices`."
-        )
-    return timings
-
-
-def _no_prices(world: World, rows: Ints) -> str:
-    quotes = world.data.quotes.filter(pl.col("match").is_in(rows.tolist()), market="1x2")
-    offered = [
-        f"{timing} prices from {listing(sorted(group['bookmaker'].unique()), 20)}"
-        for (timing,), group in sorted(quotes.partition_by("timing", as_dict=True).items())
-    ]
+def cannot_price(markets: Sequence[str]) -> str:
     return (
-        f"betting: the test period has no {world.board.betting.prices} prices from "
-        f"{listing(world.board.bookmakers)}. It has {'; and '.join(offered) or 'no prices at all'}."
+        f"its model cannot price {listing(markets, 6)}. A goal model prices every market, and any "
+        "other only its `target`: 1x2 (with draw-no-bet and double-chance), totals at 2.5, or "
+        "btts. Change the model, or list the strategy's own `markets`."
     )
+
+
+@kernel
+def _fill(
+    books: _Books, matches: _Matches, offers: Records, fates: Records, closing_edge: Floats
+) -> None:
+    market, lays = books.market, books.side == LAY
+    for book in range(len(books.match)):
+        match, line = books.match[book], books.line[book]
+        home, away = matches.home_goals[match], matches.away_goals[match]
+        slot = books.slot[book] = matches.slot[match]
+        for place in range(len(books.selections)):
+            odds, selection = books.odds[book, place], books.selections[place]
+            if np.isnan(odds):
+                continue
+            offer, fate = offers[slot], fates[slot]
+            offer.time, offer.match, offer.odds = matches.time[match], match, odds
+            offer.market, offer.selection, offer.side = market, selection, books.side
+            offer.line = 0.0 - line if market == HANDICAP and selection == AWAY else line
+            offer.bookmaker, offer.average = books.seller[book, place], books.average[book, place]
+            commission = books.commission[offer.bookmaker]
+            gross, offer.risk = (1.0, odds - 1.0) if lays else (odds - 1.0, 1.0)
+            offer.gain, offer.charged = gross * (1.0 - commission), commission > 0
+            offer.home_rate = offer.away_rate = np.nan
+            offer.modelled, offer.last = False, True
+            if slot > matches.first[match] and offers[slot - 1].market == market:
+                offers[slot - 1].last = False
+            appraise(offer, offer_chances(offer, books.fair, book))
+            offer.fair, offer.fair_edge = offer.probability, offer.edge
+            closing_edge[slot] = edge_of(offer, offer_chances(offer, books.closing, book))
+            # With no result the stake comes back, as it does for a postponed match.
+            share = 0.0 if np.isnan(home) else settle(market, selection, offer.line, home, away)
+            fate.payoff = net_return(0.0 - share if lays else share, gross, offer.risk)
+            fate.due, fate.passed = matches.due[match], matches.passed[match]
+            slot += 1
+        matches.slot[match] = slot

@@ -1,16 +1,26 @@
 """Compiles the loop's templates around a plug-in."""
 
+import hashlib
+import inspect
+import re
+import warnings
 from collections.abc import Callable
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
+import numba
 import numpy as np
 
 from overround.arrays import Floats
 from overround.compiled import jit
 from overround.replay import loop
-from overround.replay.contract import Plugin, Rule, Staking
+from overround.replay.contract import OFFER, Offer, Plugin, Rule, Slate, Staking
+from overround.replay.strategy import Strategy
 from overround.scenario.settings import Settings
+
+_CASTS = {int: "np.int64", float: "np.float64", bool: ""}
+_FROZEN = (np.ndarray, np.generic, int, float, str, tuple)
+_KEPT = 256  # compiled functions in memory
 
 
 class Compiled(NamedTuple):
@@ -20,35 +30,123 @@ class Compiled(NamedTuple):
     settings: Floats
 
 
+class _Call(NamedTuple):
+    plugin: Plugin
+    arguments: str
+    constants: str  # numba freezes the globals that it reads, so new values need new code
+
+
 def compile_rule(rule: Rule, settings: Settings) -> Compiled:
-    arguments, numbers = _spell(settings)
-    return Compiled(_chooser(rule, arguments), numbers)
+    call, numbers = _spell(rule, settings)
+    return Compiled(_chooser(call), numbers)
 
 
 def compile_staking(staking: Staking, settings: Settings) -> Compiled:
-    arguments, numbers = _spell(settings)
-    return Compiled(_player(staking, arguments), numbers)
+    call, numbers = _spell(staking, settings)
+    return Compiled(_player(call), numbers)
+
+
+def runs_compiled(strategy: Strategy) -> bool:
+    """Whether `compile_rule` and `compile_staking` can run it. `replay.play` runs any strategy."""
+    return not (
+        strategy.rule.remembers
+        or why_uncompiled(strategy.rule, strategy.rule_settings)
+        or why_uncompiled(strategy.staking, strategy.staking_settings)
+    )
+
+
+def why_uncompiled(plugin: Plugin, settings: Settings) -> str | None:
+    """numba's objection to a plug-in, if it has one."""
+    return None if plugin.is_built_in else _objection(_spell(plugin, settings)[0])
+
+
+def compile_size(staking: Staking, settings: Settings) -> Compiled:
+    """The step that sizes one slate, for a loop in Python to call."""
+    call, numbers = _spell(staking, settings)
+    return Compiled(_sizer(call), numbers)
+
+
+def rule_constants(rule: Any) -> dict[str, Any]:
+    masks = (sum(1 << code for code in set(codes)) for codes in (rule.markets, rule.sides))
+    return dict(zip(("SCORES", "MARKETS", "SIDES"), (rule.scores, *masks), strict=True))
+
+
+def size_template(staking: Any) -> Callable[..., None]:
+    return loop.size_together if staking.together else loop.size_each
+
+
+# A user's code is never kept on disk, as it may have read any file when it was imported.
+@lru_cache(_KEPT)
+def _chooser(call: _Call) -> Any:
+    constants = rule_constants(call.plugin)
+    return jit(loop.choose, keep=call.plugin.is_built_in, judge=_adapter(call), **constants)
+
+
+@lru_cache(_KEPT)
+def _sizer(call: _Call) -> Any:
+    template, keep = size_template(call.plugin), call.plugin.is_built_in
+    size = jit(template, allocates=_is_together(call.plugin), keep=keep, plan=_adapter(call))
+    size.targetoptions.setdefault("_nrt", True)  # or it would inherit the loop's ban on allocating
+    return size
+
+
+@lru_cache(_KEPT)
+def _player(call: _Call) -> Any:
+    built_in = call.plugin.is_built_in
+    return jit(loop.play, allocates=False, keep=built_in, size=_sizer(call), STRICT=not built_in)
+
+
+@lru_cache(_KEPT)
+def _adapter(call: _Call) -> Any:
+    plugin = call.plugin
+    given = "given" if _is_together(plugin) else "as_offer(given)"
+    bankroll = "bankroll, " * (plugin.given - 1)
+    source = f"lambda given, {bankroll}settings: function({given}, {bankroll}{call.arguments})"
+    if plugin.is_built_in:
+        function = jit(plugin.function, allocates=_is_together(plugin), keep=False)
+    else:  # a bad index or a division by zero must fail as it does in Python
+        function = numba.njit(plugin.function, boundscheck=True, forceinline=True, _nrt=True)
+    return _jit_source(source, _is_together(plugin), function=function, as_offer=_as_offer())
 
 
 @cache
-def _chooser(rule: Rule, arguments: str) -> Any:
-    judge = _adapter(rule, arguments)
-    return jit(loop.choose, keep=_is_built_in(rule), judge=judge, SCORES=rule.scores)
+def _as_offer() -> Any:
+    """A plug-in gets a tuple, so it cannot alter the card. Fields that it ignores cost nothing."""
+    fields = (f"{_CASTS[kind]}(row.{name})" for name, kind in Offer.__annotations__.items())
+    return _jit_source(f"lambda row: Offer({', '.join(fields)})", False, Offer=Offer, np=np)
 
 
-@cache
-def _player(staking: Staking, arguments: str) -> Any:
-    template = loop.size_together if staking.together else loop.size_each
-    size = jit(template, allocates=staking.together, keep=False, plan=_adapter(staking, arguments))
-    return jit(loop.play, allocates=False, keep=_is_built_in(staking), size=size)
+def _jit_source(source: str, allocates: bool, **scope: Any) -> Any:
+    code = compile(source, f"<{hashlib.sha256(source.encode()).hexdigest()}>", "eval")
+    return jit(eval(code, {**scope, "__name__": __name__}), allocates=allocates, keep=False)
 
 
-def _is_built_in(plugin: Plugin) -> bool:
-    """A user's code is compiled afresh, as it may have read any file when it was imported."""
-    return plugin.function.__module__.startswith("overround.")
+@lru_cache(_KEPT)
+def _objection(call: _Call) -> str | None:
+    offers, numbers, together = np.zeros(1, OFFER), np.zeros(1), _is_together(call.plugin)
+    given = Slate(offers, 0.0, 0.0, offers, numbers) if together else offers[0]
+    signature = tuple(map(numba.typeof, (given, *[0.0] * (call.plugin.given - 1), numbers)))
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            adapter = _adapter(call)
+            adapter.compile(signature)
+    except Exception as error:  # numba raises errors of many kinds
+        text = re.sub(r"\x1b\[[0-9;]*m|Failed in nopython mode.*", "", str(error))
+        return text.strip().partition("\n")[0].partition(": Cannot determine")[0][:100]
+    kinds, returned = numba.types, adapter.overloads[signature].signature.return_type
+    if together:
+        is_row = isinstance(returned, kinds.List) or getattr(returned, "ndim", 0) == 1
+        returned = returned.dtype if is_row else None
+    if isinstance(returned, kinds.Boolean | kinds.Integer | kinds.Float):
+        return None
+    return f"it does not always return {'an array' if together else 'a number or a bool'}"
 
 
-def _spell(settings: Settings) -> tuple[str, Floats]:
+def _is_together(plugin: Plugin) -> bool:
+    return isinstance(plugin, Staking) and plugin.together
+
+
+def _spell(plugin: Plugin, settings: Settings) -> tuple[_Call, Floats]:
     """The arguments of a call, as source: numbers come from an array, and the rest are literals."""
     arguments: list[str] = []
     numbers: list[float] = []
@@ -58,11 +156,14 @@ def _spell(settings: Settings) -> tuple[str, Floats]:
             numbers.append(value)
         else:
             arguments.append(repr(value))
-    return ", ".join(arguments), np.array(numbers, dtype=np.float64)
+    call = _Call(plugin, ", ".join(arguments), "" if plugin.is_built_in else _constants(plugin))
+    return call, np.array(numbers, dtype=np.float64)
 
 
-def _adapter(plugin: Plugin, arguments: str) -> Any:
-    given = ", ".join(f"given_{index}" for index in range(plugin.given))
-    source = f"lambda {given}, settings: function({given}, {arguments})"
-    scope = {"function": jit(plugin.function, keep=False), "__name__": __name__}
-    return jit(eval(compile(source, f"<{source}>", "eval"), scope), keep=False)
+def _constants(plugin: Plugin) -> str:
+    if not inspect.isfunction(plugin.function):
+        return ""
+    used = inspect.getclosurevars(plugin.function)
+    values = [*used.globals.values(), *used.nonlocals.values()]
+    frozen = (each for each in values if isinstance(each, _FROZEN))
+    return repr([hash(each.tobytes()) if isinstance(each, np.ndarray) else each for each in frozen])

@@ -1,48 +1,87 @@
 """What a strategy is made of: a rule that chooses offers, and a plan that stakes them."""
 
+import datetime as dt
 import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
-from pydantic import create_model
+from pydantic import PlainSerializer, PlainValidator
 
 from overround.arrays import Floats, Records
-from overround.scenario.settings import Settings
+from overround.errors import unknown
+from overround.markets.catalogue import SELECTIONS
+from overround.scenario.settings import Settings, settings_of
 
 NO_BET = -np.inf
 
 
 class Offer(NamedTuple):
-    """One selection at one price. With no model, its probabilities are the market's."""
+    """One side of one selection at one price. With no model, its probabilities are the market's.
 
+    Amounts are for one unit of stake, which in a lay is the backer's stake.
+    """
+
+    # What most strategies read comes first, within one line of the processor's cache.
     time: int  # of the decision, in seconds since 1970
-    line: float  # a handicap's is the start given to this selection
-    odds: float
-    probability: float  # of winning, in full or by half
-    win: float
-    half_win: float
-    push: float
-    half_loss: float
-    loss: float
-    edge: float  # the expected net return on one unit
-    fair: float  # the reference's margin-free probability
-    fair_edge: float
+    odds: float  # after slippage
+    edge: float  # the expected net return
+    kelly: float  # the stake, as a share of the bankroll, that grows it fastest
+    risk: float  # what losing costs: 1, or a lay's liability
+    probability: float  # that the bet wins, in full or by half
     match: int
+    line: float  # a handicap's is the start given to this selection
     market: int
     selection: int
     side: int
     modelled: bool
     last: bool  # of its match and market
+    charged: bool  # with commission
+    bookmaker: int
+    gain: float  # what winning pays, after commission
+    win: float
+    half_win: float
+    push: float
+    half_loss: float
+    loss: float
+    fair: float  # `probability` under the reference's margin-free prices
+    fair_edge: float
+    average: float  # the market's mean odds
+    home_rate: float  # the goals that a goal model expects; else NaN
+    away_rate: float
 
 
-_NARROW = {"match": "i4", "market": "i1", "selection": "i1", "side": "i1"}
-# Compiled code reads an offer as a record with the same fields.
+_NARROW = {
+    "match": "i4",
+    "bookmaker": "i2",
+    **dict.fromkeys(("market", "selection", "side"), "i1"),
+    **dict.fromkeys(("line", "home_rate", "away_rate"), "f4"),
+}
+# The engine keeps offers as records with the same fields.
 OFFER = np.dtype(
     [(name, _NARROW.get(name, kind)) for name, kind in Offer.__annotations__.items()], align=True
 )
+
+
+class NamedOffer(Offer):
+    """An offer as a class sees it: with its place in the schedule."""
+
+    date: dt.date
+    league: str
+    season: str
+    home: str
+    away: str
+
+
+class Bet(NamedTuple):
+    """A settled bet. Its profit is net of commission."""
+
+    offer: NamedOffer
+    stake: float
+    profit: float
+    settled_at: int
 
 
 class Slate(NamedTuple):
@@ -55,9 +94,23 @@ class Slate(NamedTuple):
     open_stakes: Floats
 
 
+def _selection_code(value: Any) -> int:
+    if type(value) is int and 0 <= value < len(SELECTIONS):
+        return value
+    if (name := str(value).strip().lower()) not in SELECTIONS:
+        raise ValueError(unknown("selection", value, SELECTIONS))
+    return SELECTIONS.index(name)
+
+
+# A setting that is written as a name, and arrives as the code that `offer.selection` holds.
+Selection = Annotated[
+    int, PlainValidator(_selection_code), PlainSerializer(lambda code: SELECTIONS[code])
+]
+
+
 @dataclass(frozen=True)
 class Plugin:
-    """A function whose parameters after the first `given` are its settings."""
+    """A function or class whose parameters after the first `given` are its settings."""
 
     function: Callable[..., Any]
     given: int
@@ -67,20 +120,33 @@ class Plugin:
 
     @cached_property
     def settings(self) -> type[Settings]:
-        parameters = list(inspect.signature(self.function, eval_str=True).parameters.values())
-        fields: dict[str, Any] = {}
-        for each in parameters[self.given :]:
-            required = each.default is each.empty
-            guessed = float if required else type(each.default)
-            kind = guessed if each.annotation is each.empty else each.annotation
-            fields[each.name] = (kind, ... if required else each.default)
-        return create_model(self.function.__name__, __base__=Settings, **fields)
+        return settings_of(self.function, self.given, Settings)
+
+    @property
+    def name(self) -> str:
+        return self.function.__name__
+
+    @property
+    def is_built_in(self) -> bool:
+        return self.function.__module__.startswith("overround.")
 
 
 @dataclass(frozen=True)
 class Rule(Plugin):
     scores: bool
     needs_model: bool = False
+    is_recorded: bool = False  # its bets are given, so it chooses nothing
+    # The codes of the markets and sides that it is shown. With none, it is shown them all.
+    markets: tuple[int, ...] = ()
+    sides: tuple[int, ...] = ()
+
+    @property
+    def remembers(self) -> bool:
+        return isinstance(self.function, type)
+
+    def __mro_entries__(self, bases: object) -> tuple[Any]:
+        """A class that is marked as a rule can still be subclassed."""
+        return (self.function,)
 
 
 @dataclass(frozen=True)
@@ -89,23 +155,32 @@ class Staking(Plugin):
 
 
 def rule(function: Callable[..., Any]) -> Rule:
-    """Make a rule of `function(offer, *settings)`.
+    """Make a rule of `function(offer, *settings)`, or of a class.
 
-    One that returns `bool` backs every offer that passes. One that returns `float` backs the
+    A function that returns `bool` takes every offer that passes. One that returns `float` takes the
     highest score in each match and market, unless that is `NO_BET`; the first wins a tie.
+
+    A class is made from its settings. `choose(offers, bankroll)` returns the offers to take, or a
+    dict of a stake for each, and `settled(bet)`, if it has one, hears of each result.
     """
-    returns = inspect.signature(function, eval_str=True).return_annotation
-    if returns not in (bool, float):
+    if isinstance(function, type):
+        if not hasattr(function, "choose"):
+            raise TypeError(f"{function.__name__} needs a method choose(self, offers, bankroll)")
+        return Rule(function, given=0, scores=False)
+    signature = inspect.signature(function, eval_str=True)
+    if signature.return_annotation not in (bool, float):
         raise TypeError(
             f"{function.__name__} must end in `-> bool` to filter or `-> float` to score"
         )
-    return Rule(function, given=1, scores=returns is float)
+    return Rule(function, given=1, scores=signature.return_annotation is float)
 
 
 def staking(function: Callable[..., Any]) -> Staking:
     """Make a staking plan of `function(offer, bankroll, *settings)`, which gives one stake, or of
     `function(slate: Slate, *settings)`, which gives an array of a stake for each of its offers.
     """
-    first = next(iter(inspect.signature(function, eval_str=True).parameters.values()))
-    together = first.annotation is Slate
+    given = list(inspect.signature(function, eval_str=True).parameters.values())
+    together = bool(given) and (given[0].annotation is Slate or given[0].name == "slate")
+    if not together and (len(given) < 2 or given[1].default is not given[1].empty):
+        raise TypeError(f"{function.__name__} must take (offer, bankroll, ...) or (slate, ...)")
     return Staking(function, given=1 if together else 2, together=together)

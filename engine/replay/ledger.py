@@ -5,19 +5,21 @@ to the moment at which it is due, so settling costs one addition a moment, howev
 open, and `moments` gives totals for any period without a row per bet. No plug-in sees the ledger.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from overround.arrays import Floats, Ints, Records
 from overround.compiled import step
+from overround.markets.catalogue import AWAY, LAY
 from overround.scenario.betting import Betting
 
-# What the future holds for an offer: the net return on one unit, the moment at which it is due,
-# and how many moments have passed when it is decided.
+# What the future holds for an offer: the return on one unit before commission, the moment at which
+# it is due, and how many moments have passed when it is decided.
 FATE = np.dtype([("payoff", "f8"), ("due", "i4"), ("passed", "i4")], align=True)
 
-MOMENT = np.dtype([("staked", "f8"), ("profit", "f8")])
+# `risked` is what left the cash, which for a lay is its liability. `profit` is net of commission.
+MOMENT = np.dtype([("staked", "f8"), ("profit", "f8"), ("risked", "f8")])
 
 ACCOUNT = np.dtype(
     [
@@ -38,6 +40,13 @@ class Limits(NamedTuple):
     min_stake: float
     max_stake: float
     rounding: float
+    match_exposure: float
+    exposure: float
+    # Each cap is an amount, above, or a share of the bankroll, below. The other is infinite.
+    stake_share: float
+    match_share: float
+    exposure_share: float
+    loose: bool  # no cap or rounding applies
 
 
 class Ledger(NamedTuple):
@@ -45,17 +54,22 @@ class Ledger(NamedTuple):
     moments: Records
     chosen: Ints  # the offer of each bet
     stakes: Floats  # 0 where a chosen offer was not bet
+    fees: Floats  # each bet's part of the commission; set only where its offer is charged
 
 
-def read_limits(betting: Betting) -> Limits:
-    dust = betting.bankroll * 1e-12  # what rounding errors leave of a lost bankroll
-    most = betting.max_stake or np.inf
-    return Limits(betting.bankroll, max(betting.min_stake, dust), most, betting.rounding)
+def read_limits(betting: Betting, bankroll: float | None = None) -> Limits:
+    bankroll = betting.bankroll if bankroll is None else float(bankroll)
+    dust = bankroll * 1e-12  # what rounding errors leave of a lost bankroll
+    caps = betting.max_stake, betting.max_match_exposure, betting.max_exposure
+    stake, match, total = (cap if isinstance(cap, float) else np.inf for cap in caps)
+    shares = [float(cap[:-1]) / 100 if isinstance(cap, str) else np.inf for cap in caps]
+    amounts = bankroll, max(betting.min_stake, dust), stake, betting.rounding, match, total
+    return Limits._make([*amounts, *shares, not (any(caps) or betting.rounding)])
 
 
 def new_ledger(offers: int, moments: int) -> Ledger:
-    chosen = np.empty(offers, np.int64)
-    return Ledger(np.zeros(1, ACCOUNT), np.zeros(moments, MOMENT), chosen, np.empty(offers))
+    bets = np.empty(offers, np.int64), np.empty(offers), np.empty(offers)
+    return Ledger(np.zeros(1, ACCOUNT), np.zeros(moments, MOMENT), *bets)
 
 
 @step
@@ -66,7 +80,7 @@ def open_account(ledger: Ledger, limits: Limits) -> None:
     account.passed = account.oldest = 0
     account.last_due = account.fault = -1
     for moment in ledger.moments:
-        moment.staked = moment.profit = 0.0
+        moment.staked = moment.profit = moment.risked = 0.0
 
 
 @step
@@ -77,7 +91,7 @@ def settle_until(ledger: Ledger, passed: int) -> None:
     for index in range(account.passed, passed):
         moment = ledger.moments[index]
         bankroll += moment.profit
-        at_stake -= moment.staked
+        at_stake -= moment.risked
         peak = max(peak, bankroll)
         if peak - bankroll > drawdown * peak:
             drawdown = (peak - bankroll) / peak
@@ -94,18 +108,32 @@ def cash(ledger: Ledger) -> float:
 
 
 @step
-def place(ledger: Ledger, fates: Records, start: int, stop: int, limits: Limits) -> None:
+def is_oversized(stake: float, risk: float, peak: float) -> bool:
+    """A fixed stake may outgrow a shrunken bankroll, but none should pass all that it has held."""
+    return stake * risk > peak * (1.0 + 1e-9)
+
+
+@step
+def place(
+    ledger: Ledger, offers: Records, fates: Records, start: int, stop: int, limits: Limits
+) -> None:
     """Turn the stakes asked for from `start` to `stop`, all decided at one time, into bets."""
-    account, stakes = ledger.account[0], ledger.stakes
-    asked = 0.0
+    account, chosen, stakes = ledger.account[0], ledger.chosen, ledger.stakes
+    asked, charged = 0.0, False
     for bet in range(start, stop):
         if not 0.0 <= stakes[bet] < np.inf:
             account.fault = bet
             return
-        stakes[bet] = min(stakes[bet], limits.max_stake)
-        asked += stakes[bet]
+        offer = offers[chosen[bet]]
+        asked += stakes[bet] * offer.risk
+        charged |= offer.charged
     free = cash(ledger)
+    if not limits.loose and free > 0:
+        asked = _cap(ledger, offers, start, stop, limits)
+        room = min(limits.exposure, limits.exposure_share * account.bankroll) - account.at_stake
+        free = max(min(free, room), 0.0)
     share = free / asked if asked > free else 1.0
+    at_stake, last_due = account.at_stake, account.last_due
     for bet in range(start, stop):
         stake = stakes[bet] * share
         if limits.rounding:
@@ -113,9 +141,63 @@ def place(ledger: Ledger, fates: Records, start: int, stop: int, limits: Limits)
         if stake < limits.min_stake * (1.0 - 1e-12):
             stake = 0.0
         stakes[bet] = stake
-        fate = fates[ledger.chosen[bet]]
+        fate, risked = fates[chosen[bet]], stake * offers[chosen[bet]].risk
         moment = ledger.moments[fate.due]
         moment.staked += stake
+        moment.risked += risked
         moment.profit += stake * fate.payoff
-        account.at_stake += stake
-        account.last_due = max(account.last_due, fate.due)
+        at_stake += risked
+        last_due = max(last_due, fate.due)
+    account.at_stake, account.last_due = at_stake, last_due
+    if charged:
+        _charge(ledger, offers, fates, start, stop)
+
+
+@step
+def _end_of_match(ledger: Ledger, offers: Records, first: int, stop: int) -> int:
+    """A match's bets are all decided at one time, and lie together."""
+    end = first + 1
+    while end < stop and offers[ledger.chosen[end]].match == offers[ledger.chosen[first]].match:
+        end += 1
+    return end
+
+
+@step
+def _cap(ledger: Ledger, offers: Records, start: int, stop: int, limits: Limits) -> float:
+    """Hold each stake, and then each match, to its limit. Gives what they would risk in all."""
+    stakes, bankroll, asked = ledger.stakes, ledger.account[0].bankroll, 0.0
+    most = min(limits.max_stake, limits.stake_share * bankroll)
+    room = min(limits.match_exposure, limits.match_share * bankroll)
+    while start < stop:
+        end, risked = _end_of_match(ledger, offers, start, stop), 0.0
+        for bet in range(start, end):
+            stakes[bet] = min(stakes[bet], most)
+            risked += stakes[bet] * offers[ledger.chosen[bet]].risk
+        for bet in range(start, end if risked > room else start):
+            stakes[bet] *= room / risked
+        asked, start = asked + min(risked, room), end
+    return asked
+
+
+@step
+def _pool(offer: Any) -> tuple[int, int, float]:
+    """A market, as an exchange counts them: each line is one."""
+    return offer.bookmaker, offer.market, -offer.line if offer.selection == AWAY else offer.line
+
+
+@step
+def _charge(ledger: Ledger, offers: Records, fates: Records, start: int, stop: int) -> None:
+    """Take commission on each market's net winnings, and share it among the bets that won."""
+    chosen, stakes = ledger.chosen, ledger.stakes
+    while start < stop:
+        end = _end_of_match(ledger, offers, start, stop)
+        for bet in range(start, end):
+            offer, fate, net, won = offers[chosen[bet]], fates[chosen[bet]], 0.0, 0.0
+            for other in range(start, end if fate.payoff > 0 else start):
+                if _pool(offers[chosen[other]]) == _pool(offer):
+                    profit = stakes[other] * fates[chosen[other]].payoff
+                    net, won = net + profit, won + max(profit, 0.0)
+            rate = 1.0 - offer.gain / (1.0 if offer.side == LAY else offer.odds - 1.0)
+            ledger.fees[bet] = rate * net * stakes[bet] * fate.payoff / won if net > 0 else 0.0
+            ledger.moments[fate.due].profit -= ledger.fees[bet]
+        start = end

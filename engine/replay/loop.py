@@ -6,20 +6,32 @@ slate from one bankroll, and the ledger places the bets.
 
 These functions are templates. `compile` copies them with a plug-in in place of `judge` or `plan`,
 so that it is inlined, and one definition serves a single run and a million-variant sweep.
+`interpret` runs the same source as Python, so fields are read by subscript, which both understand.
 """
 
+import math
 from typing import Any
 
 import numpy as np
 
 from overround.arrays import Floats, Ints, Records
 from overround.replay.contract import Slate
-from overround.replay.ledger import Ledger, Limits, cash, open_account, place, settle_until
+from overround.replay.ledger import (
+    Ledger,
+    Limits,
+    cash,
+    is_oversized,
+    open_account,
+    place,
+    settle_until,
+)
 
 judge: Any = None  # (offer, settings) to a verdict or a score
 plan: Any = None  # (offer, bankroll, settings) to a stake, or (slate, settings) to stakes
 size: Any = None  # `size_each` or `size_together`
 SCORES = False
+MARKETS = SIDES = 0  # a bit for each that the rule is shown, or 0 for all
+STRICT = False  # whether an oversized stake is a fault, or is just cut
 
 
 def choose(
@@ -29,15 +41,19 @@ def choose(
     count, pick, best = 0, -1, -np.inf
     for index in range(len(offers)):
         offer = offers[index]
-        if not (offer.modelled and np.isnan(offer.edge)):
+        if (
+            (not MARKETS or MARKETS >> offer["market"] & 1)
+            and (not SIDES or SIDES >> offer["side"] & 1)
+            and not (offer["modelled"] and math.isnan(offer["edge"]))
+        ):
             verdict = judge(offer, settings)
             if SCORES:
                 if verdict > best:
                     pick, best = index, verdict
             elif verdict:
                 pick = index
-        if offer.last or not SCORES:
-            if pick >= 0 and min_odds <= offers[pick].odds <= max_odds:
+        if not SCORES or offer["last"]:
+            if pick >= 0 and min_odds <= offers[pick]["odds"] <= max_odds:
                 chosen[count] = pick
                 count += 1
             pick, best = -1, -np.inf
@@ -49,14 +65,17 @@ def play(
 ) -> None:
     """Stake and settle the first `count` offers of `ledger.chosen`."""
     open_account(ledger, limits)
-    chosen, start = ledger.chosen, 0
-    while start < count and ledger.account[0].fault < 0:
-        stop = start + 1
-        while stop < count and offers[chosen[stop]].time == offers[chosen[start]].time:
+    account, chosen, start = ledger.account[0], ledger.chosen, 0
+    while start < count and account["fault"] < 0:
+        stop, time = start + 1, offers[chosen[start]]["time"]
+        while stop < count and offers[chosen[stop]]["time"] == time:
             stop += 1
-        settle_until(ledger, fates[chosen[start]].passed)
+        settle_until(ledger, fates[chosen[start]]["passed"])
         size(offers, fates, start, stop, settings, ledger)
-        place(ledger, fates, start, stop, limits)
+        for bet in range(start, stop if STRICT else start):
+            if is_oversized(ledger.stakes[bet], offers[chosen[bet]]["risk"], account["peak"]):
+                account["fault"] = bet
+        place(ledger, offers, fates, start, stop, limits)
         start = stop
     settle_until(ledger, len(ledger.moments))
 
@@ -64,7 +83,7 @@ def play(
 def size_each(
     offers: Records, fates: Records, start: int, stop: int, settings: Floats, ledger: Ledger
 ) -> None:
-    bankroll = ledger.account[0].bankroll
+    bankroll = ledger.account[0]["bankroll"]
     for bet in range(start, stop):
         ledger.stakes[bet] = plan(offers[ledger.chosen[bet]], bankroll, settings)
 
@@ -73,16 +92,21 @@ def size_together(
     offers: Records, fates: Records, start: int, stop: int, settings: Floats, ledger: Ledger
 ) -> None:
     account, chosen = ledger.account[0], ledger.chosen
-    while account.oldest < start and fates[chosen[account.oldest]].due < account.passed:
-        account.oldest += 1
-    bets, count = np.empty(start - account.oldest, np.int64), 0
-    for bet in range(account.oldest, start):
-        if ledger.stakes[bet] > 0 and fates[chosen[bet]].due >= account.passed:
-            bets[count] = bet
+    oldest, passed = account["oldest"], account["passed"]
+    while oldest < start and fates[chosen[oldest]]["due"] < passed:
+        oldest += 1
+    account["oldest"] = oldest
+    # The open bets, then the slate.
+    shown, held, count = np.empty(stop - oldest, offers.dtype), np.empty(start - oldest), 0
+    for bet in range(oldest, start):
+        if ledger.stakes[bet] > 0 and fates[chosen[bet]]["due"] >= passed:
+            shown[count], held[count] = offers[chosen[bet]], ledger.stakes[bet]
             count += 1
-    bets = bets[:count]
-    open_bets = offers[chosen[bets]], ledger.stakes[bets]
-    slate = Slate(offers[chosen[start:stop]], account.bankroll, cash(ledger), *open_bets)
-    stakes = plan(slate, settings)
+    for bet in range(start, stop):
+        shown[count + bet - start] = offers[chosen[bet]]
+    new = shown[count : count + stop - start]
+    stakes = plan(
+        Slate(new, account["bankroll"], cash(ledger), shown[:count], held[:count]), settings
+    )
     for bet in range(start, stop):
         ledger.stakes[bet] = stakes[bet - start] if len(stakes) == stop - start else np.nan

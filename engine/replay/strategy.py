@@ -8,6 +8,7 @@ from typing import Any, Self
 from pydantic import Field, PositiveFloat, create_model, model_validator
 
 from overround.errors import InputError, unknown
+from overround.markets.catalogue import MARKETS, SIDES, MarketName, SideName
 from overround.plugins.lookup import Family, absolute_kind
 from overround.replay.contract import Rule, Staking
 from overround.scenario.settings import OneOrMore, Settings, validate
@@ -31,6 +32,9 @@ class Shared(Settings):
     stake: dict[str, Any] = Field({"kind": "flat"})
     min_odds: PositiveFloat | None = None
     max_odds: PositiveFloat | None = None
+    markets: OneOrMore[MarketName] | None = Field(None, min_length=1)
+    sides: OneOrMore[SideName] | None = Field(None, min_length=1)
+    bankroll: PositiveFloat | None = None
 
     @model_validator(mode="after")
     def _in_order(self) -> Self:
@@ -49,6 +53,11 @@ class Strategy:
     min_odds: float
     max_odds: float
     resolved: Mapping[str, Any]  # its table, with the defaults filled in
+    bankroll: float | None = None  # in place of `betting.bankroll`
+
+    @property
+    def is_recorded(self) -> bool:
+        return self.rule.is_recorded
 
 
 def read_strategies(
@@ -57,6 +66,10 @@ def read_strategies(
     """One strategy, or with a list of models, one named `NAME-MODEL` for each."""
     where = f"strategies.{name}"
     rule: Rule = RULES.find(values.get("kind"), f"{where}.kind", folder)
+    for key in rule.settings.model_fields.keys() & Shared.model_fields.keys():
+        raise InputError(
+            f"{where}: every strategy has the key {key}, so {rule.name} cannot. Rename it."
+        )
     keys: Any = create_model("Strategy", __base__=(Shared, rule.settings))
     table: Shared = validate(keys, values, where, folder)
     own = {key: getattr(table, key) for key in rule.settings.model_fields}
@@ -72,19 +85,29 @@ def read_strategies(
         choices = f"one of {', '.join(models)}" if models else "a table under [models]"
         raise InputError(f"{where}.model is missing: {table.kind} needs to name {choices}.")
 
-    written = {key: value for key, value in values.items() if key in own}
-    resolved = table.model_dump(mode="json", exclude_none=True) | written
+    if rule.is_recorded:
+        for key in ("model", "min_odds", "max_odds", "markets", "sides"):
+            if getattr(table, key):
+                raise InputError(f"{where}.{key}: recorded bets are settled as they stand.")
+
+    resolved = table.model_dump(mode="json", exclude_none=True)
     resolved["kind"] = absolute_kind(table.kind, folder)
-    resolved["stake"] = {"kind": absolute_kind(stake_kind, folder), **dict(staking_settings)}
+    resolved["stake"] = {
+        "kind": absolute_kind(stake_kind, folder),
+        **staking_settings.model_dump(mode="json", exclude_none=True),
+    }
+    markets = tuple(each.code for key, each in MARKETS.items() if key in (table.markets or ()))
+    sides = tuple(code for code, key in enumerate(SIDES) if key in (table.sides or ()))
     strategy = Strategy(
         model=table.model[0] if table.model else None,
-        rule=rule,
+        rule=replace(rule, markets=markets, sides=sides) if markets or sides else rule,
         rule_settings=rule.settings.model_construct(**own),
         staking=staking,
         staking_settings=staking_settings,
         min_odds=table.min_odds or 1.0,
         max_odds=table.max_odds or float("inf"),
         resolved=resolved,
+        bankroll=table.bankroll,
     )
     if len(table.model) < 2:
         return {name: strategy}

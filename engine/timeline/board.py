@@ -5,11 +5,13 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
+import polars as pl
 
-from overround.arrays import Floats, Ints
+from overround.arrays import Flags, Floats, Ints
 from overround.data.tables import AVERAGE, BEST, ODDS, Dataset
 from overround.errors import InputError, unknown
-from overround.markets.catalogue import MARKETS
+from overround.markets.belief import Belief, line_belief, outcome_belief
+from overround.markets.catalogue import BY_RESULT, MARKETS
 from overround.markets.margin import remove_margin
 from overround.scenario.betting import Betting
 from overround.timeline.clock import Clock
@@ -17,7 +19,8 @@ from overround.timeline.quote_index import QuoteIndex
 from overround.timeline.standing import Timing, standing
 
 _PINNACLE_STALE = int(dt.datetime(2025, 7, 23, tzinfo=dt.UTC).timestamp())
-_LINES = 256  # room in a key for every quarter line
+_LINE_BITS = 8  # room in a key for every quarter line
+_LINES = 1 << _LINE_BITS
 
 
 class Books(NamedTuple):
@@ -28,11 +31,11 @@ class Books(NamedTuple):
 
     @property
     def match(self) -> Ints:
-        return self.key // _LINES
+        return self.key >> _LINE_BITS
 
     @property
     def line(self) -> Floats:
-        return (self.key % _LINES - _LINES // 2) / 4
+        return ((self.key & (_LINES - 1)) - _LINES // 2) / 4
 
     def at(self, key: Ints) -> Floats:
         """The values at each key; NaN where there is no such book."""
@@ -41,8 +44,21 @@ class Books(NamedTuple):
         if not len(self.key):
             return np.full((len(key), self.values.shape[1]), np.nan)
         place = np.minimum(np.searchsorted(self.key, key), len(self.key) - 1)
-        padded = np.vstack([self.values, np.full(self.values.shape[1], np.nan)])
-        return padded.take(np.where(self.key[place] == key, place, -1), axis=0)
+        values = self.values.take(place, axis=0)
+        values[np.flatnonzero(self.key[place] != key)] = np.nan
+        return values
+
+    def only(self, kept: Flags) -> "Books":
+        return self if kept.all() else Books(self.key[kept], self.values.compress(kept, axis=0))
+
+    def nearest(self, key: Ints) -> Ints:
+        """For each key, that of the same match's book with the nearest line; else itself."""
+        keys = np.concatenate([[-1], self.key, [-1]])
+        place = np.searchsorted(self.key, key)
+        sides = np.stack([keys[place], keys[place + 1], key])
+        gaps = np.where(sides >> _LINE_BITS == key >> _LINE_BITS, abs(sides - key), 2 * _LINES)
+        gaps[2] = _LINES
+        return np.asarray(np.choose(gaps.argmin(axis=0), sides))
 
 
 def book_key(match: Ints, line: Floats | float = 0.0) -> Ints:
@@ -60,6 +76,8 @@ def first_of(choices: Iterable[Books]) -> Books:
 class Board:
     def __init__(self, data: Dataset, clock: Clock, betting: Betting) -> None:
         self._quotes, self._clock, self.betting = QuoteIndex(data.quotes), clock, betting
+        self._table = data.quotes
+        self._prices: dict[object, Books] = {}
         self._fair: dict[tuple[str, Timing], Books] = {}
         self.quoted = self._quotes.bookmakers
         named = [("bookmaker", name) for name in betting.bookmaker]
@@ -77,14 +95,34 @@ class Board:
         return sorted(set(self.betting.bookmaker))
 
     def prices(
-        self, bookmaker: str, market: str, timing: Timing, among: Sequence[str] | None = None
+        self,
+        bookmaker: str,
+        market: str,
+        timing: Timing,
+        among: Sequence[str] | None = None,
+        side: str = "back",
     ) -> Books:
-        """One bookmaker's prices to back, drawn from the quotes whose timing is `among` these."""
-        quotes = self._quotes.find(bookmaker, market, among or (timing, "timed"), "back")
-        quotes = standing(quotes, timing, self._clock)
-        odds = quotes.select(ODDS[: len(MARKETS[market].selections)]).to_numpy(order="c")
-        books = Books(book_key(quotes["match"].to_numpy(), quotes["line"].to_numpy()), odds)
-        return books if np.all(books.key[1:] > books.key[:-1]) else first_of([books])
+        """One bookmaker's prices, drawn from the quotes whose timing is `among` these."""
+        among = tuple(among or (timing, "timed"))
+        asked = bookmaker, market, timing, among, side
+        if asked not in self._prices:
+            rows = self._standing(self._quotes.find(bookmaker, market, among, side), timing)
+            table, (_, selections, has_line, _) = self._table, MARKETS[market]
+            line = table["line"].to_numpy()[rows] if has_line else 0.0
+            odds = [table[name].to_numpy()[rows] for name in ODDS[: len(selections)]]
+            books = Books(book_key(table["match"].to_numpy()[rows], line), np.stack(odds, axis=1))
+            ordered = np.all(books.key[1:] > books.key[:-1])
+            self._prices[asked] = books if ordered else first_of([books])
+        return self._prices[asked]
+
+    def average(self, market: str, timing: Timing) -> Books:
+        """The market's mean prices: as the data gives them, or else of all its bookmakers."""
+        names = [name for name in self.quoted if name != BEST]
+        if AVERAGE in names or not names:
+            return self.prices(AVERAGE, market, timing)
+        books = [self.prices(name, market, timing) for name in names]
+        key = first_of(books).key
+        return Books(key, np.nanmean([each.at(key) for each in books], axis=0))
 
     def fair(self, market: str, timing: Timing) -> Books:
         """The reference's margin-free probabilities. Closing ones are for scoring, not deciding."""
@@ -92,6 +130,17 @@ class Board:
             key, odds = first_of(self._references(market, timing))
             self._fair[market, timing] = Books(key, remove_margin(odds, self.betting.margin))
         return self._fair[market, timing]
+
+    def belief(self, market: str, timing: Timing, books: Books) -> Belief:
+        """What the reference believes of each of `books`, whether or not it quotes their lines."""
+        if not MARKETS[market].has_line:
+            source = "1x2" if market in BY_RESULT else market
+            return outcome_belief(source, self.fair(source, timing).at(books.key))
+        fair = self.fair(market, timing)
+        key = fair.nearest(books.key)
+        near = Books(key, fair.at(key))
+        draw = self.fair("1x2", timing).at(book_key(books.match))[:, 1]
+        return line_belief(market, near.line, near.values[:, 0], draw)
 
     def latest(self, market: str) -> Books:
         """The closing probabilities, else the early ones. For scoring, not deciding."""
@@ -102,6 +151,13 @@ class Board:
         at_kickoff = self.betting.decision == "kickoff"
         return self.latest(market) if at_kickoff else self.fair(market, "early")
 
+    def _standing(self, rows: Ints, timing: Timing) -> Ints:
+        clock = self._clock
+        if clock.early_at is clock.decided_at and not self._table["known_at"].count():
+            return rows
+        quotes = self._table["match", "timing", "known_at"][rows].with_columns(row=pl.Series(rows))
+        return standing(quotes, timing, clock)["row"].to_numpy()
+
     def _references(self, market: str, timing: Timing) -> list[Books]:
         if self.betting.reference != "auto":
             return [self.prices(self.betting.reference, market, timing)]
@@ -109,6 +165,6 @@ class Board:
         live = self._clock.kickoff[sharp.match] < _PINNACLE_STALE
         others = self.bookmakers or [name for name in self.quoted if name not in (BEST, "pinnacle")]
         return [
-            Books(sharp.key[live], sharp.values.compress(live, axis=0)),
+            sharp.only(live),
             *(self.prices(name, market, timing) for name in dict.fromkeys([AVERAGE, *others])),
         ]

@@ -20,17 +20,16 @@ class QuoteIndex:
         bounds = self._starts[:: np.prod(self._shape[1:])]
         names = quotes["bookmaker"].gather(self._order[bounds[:-1][np.diff(bounds) > 0]])
         self._codes = dict(zip(names, names.to_physical(), strict=True))
-        self._quotes = quotes.drop(keys[:3])
         self.bookmakers: list[str] = sorted(self._codes)
 
-    def find(self, bookmaker: str, market: str, timings: Sequence[str], side: str) -> pl.DataFrame:
-        """In order of match within each timing."""
+    def find(self, bookmaker: str, market: str, timings: Sequence[str], side: str) -> Ints:
+        """The rows of the quotes, in order of match within each timing."""
         found = [self._order[:0]]
         for timing in timings if bookmaker in self._codes else ():
             codes = (MARKETS[market].code, SIDES.index(side), TIMINGS.index(timing))
             group = np.ravel_multi_index((self._codes[bookmaker], *codes), self._shape)
             found.append(self._order[self._starts[group] : self._starts[group + 1]])
-        return self._quotes[pl.Series(np.concatenate(found))]
+        return np.concatenate(found, dtype=np.int64)
 
 
 @kernel

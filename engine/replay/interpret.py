@@ -1,0 +1,127 @@
+"""Runs the loop's templates as Python: for a plug-in that numba refuses, or to find its fault."""
+
+import inspect
+import linecache
+import math
+import sys
+from collections.abc import Callable
+from copy import deepcopy
+from functools import partial
+from numbers import Real
+from types import FrameType
+from typing import Any
+
+import numpy as np
+
+from overround.compiled import rebind
+from overround.errors import InputError
+from overround.plugins.lookup import blamed
+from overround.replay import loop
+from overround.replay.card import Card
+from overround.replay.compile import Compiled, rule_constants, size_template
+from overround.replay.contract import NO_BET, Offer, Plugin, Rule, Slate, Staking
+from overround.replay.ledger import Ledger, is_oversized
+from overround.scenario.settings import Settings
+
+_NO_NUMBERS = np.empty(0)
+_is_oversized = is_oversized.py_func  # type: ignore[attr-defined]
+
+
+def interpret_rule(rule: Rule, settings: Settings, card: Card) -> Compiled:
+    call = bind(rule, settings)
+
+    def judge(record: Any, _: object) -> Any:
+        offer = Offer._make(record.item())
+        verdict = guarded(rule, card, offer.match, call, offer)
+        if isinstance(verdict, Real | np.bool_):
+            return verdict
+        if verdict is None:
+            return NO_BET if rule.scores else False
+        fault = f"returned {verdict!r}, which is no {'score' if rule.scores else 'bool'}"
+        raise complaint(rule, card, offer.match, fault, last_line(rule.function, call, offer))
+
+    return Compiled(rebind(loop.choose, judge=judge, **rule_constants(rule)), _NO_NUMBERS)
+
+
+def interpret_staking(staking: Staking, settings: Settings, card: Card, ledger: Ledger) -> Compiled:
+    size = interpret_size(staking, settings, card, ledger).function
+    return Compiled(rebind(loop.play, size=size), _NO_NUMBERS)
+
+
+def interpret_size(staking: Staking, settings: Settings, card: Card, ledger: Ledger) -> Compiled:
+    call = bind(staking, settings)
+
+    def refuse(match: int, fault: str | None, *given: Any) -> None:
+        if fault:
+            raise complaint(staking, card, match, fault, last_line(staking.function, call, *given))
+
+    def each(record: Any, bankroll: float, _: object) -> Any:
+        offer, bankroll = Offer._make(record.item()), float(bankroll)
+        stake = guarded(staking, card, offer.match, call, offer, bankroll)
+        refuse(offer.match, stake_fault(staking, stake, offer.risk, ledger), offer, bankroll)
+        return stake
+
+    def together(slate: Slate, _: object) -> Any:
+        matches, risks = slate.offers["match"].tolist(), slate.offers["risk"].tolist()
+        new, held = (offers.view(np.recarray) for offers in (slate.offers, slate.open_offers))
+        slate = slate._replace(offers=new, open_offers=held)
+        stakes = guarded(staking, card, matches[0], call, slate)
+        if not isinstance(stakes, list | tuple | np.ndarray) or np.shape(stakes) != (len(risks),):
+            refuse(matches[0], f"gave no array of {len(risks)} stakes, one an offer,", slate)
+        for match, stake, risk in zip(matches, stakes, risks, strict=True):
+            refuse(match, stake_fault(staking, stake, risk, ledger), slate)
+        return stakes
+
+    plan = together if staking.together else each
+    return Compiled(rebind(size_template(staking), plan=plan), _NO_NUMBERS)
+
+
+def bind(plugin: Plugin, settings: Settings) -> Callable[..., Any]:
+    """Each replay gets its own copy of the settings, so that none inherits another's changes."""
+    return partial(plugin.function, **deepcopy(dict(settings)))
+
+
+def guarded(plugin: Plugin, card: Card, match: int, call: Callable[..., Any], *given: Any) -> Any:
+    try:
+        return call(*given)
+    except Exception:
+        with blamed(f"{plugin.name}, on {card.describe(match)},"):
+            raise
+
+
+def stake_fault(plugin: Plugin, stake: Any, risk: float, ledger: Ledger) -> str | None:
+    if not (isinstance(stake, Real) and 0 <= float(stake) < math.inf):
+        shown = f"{float(stake):g}" if isinstance(stake, Real) else repr(stake)
+        return f"asked for a stake of {shown}, which is no amount of 0 or more,"
+    peak = ledger.account[0]["peak"]
+    if not plugin.is_built_in and _is_oversized(stake, risk, peak):
+        asked = f"asked to risk {float(stake) * risk:,.2f}"
+        return f"{asked}, more than the bankroll has ever held ({peak:,.2f}),"
+    return None
+
+
+def complaint(plugin: Plugin, card: Card, match: int, fault: str, place: str) -> InputError:
+    return InputError(f"{plugin.name} {fault} on {card.describe(match)}.{place}")
+
+
+def last_line(function: Any, call: Callable[..., Any] | None = None, *given: Any) -> str:
+    """Where a function returns when `call` is made again; with no call, where it begins."""
+    code = inspect.unwrap(function).__code__
+    line = code.co_firstlineno
+
+    def watch(frame: FrameType, event: str, _: object) -> None:
+        nonlocal line
+        if event == "return" and frame.f_code is code:
+            line = frame.f_lineno
+
+    if call:
+        before = sys.getprofile()
+        sys.setprofile(watch)
+        try:
+            call(*given)
+        finally:
+            sys.setprofile(before)
+    linecache.checkcache(code.co_filename)
+    return (
+        f"\n  {code.co_filename}, line {line}: {linecache.getline(code.co_filename, line).strip()}"
+    )

@@ -1,0 +1,99 @@
+"""The loop for a strategy with memory: a class that hears of results, then sees new offers."""
+
+from collections.abc import Iterable, Mapping
+from heapq import heappop, heappush
+from typing import Any
+
+from overround.arrays import Ints, Records
+from overround.plugins.lookup import blamed
+from overround.replay.card import Card
+from overround.replay.compile import Compiled
+from overround.replay.contract import Bet, NamedOffer, Offer
+from overround.replay.interpret import bind, complaint, guarded, last_line, stake_fault
+from overround.replay.ledger import Ledger, Limits, open_account, place, settle_until
+from overround.replay.strategy import Strategy
+
+
+def play_with_memory(
+    card: Card,
+    offers: Records,
+    shown: Ints,
+    strategy: Strategy,
+    size: Compiled,
+    limits: Limits,
+    ledger: Ledger,
+) -> int:
+    """Show it the offers at `shown`, and count the bets that it asks for."""
+    rule, fates, account = strategy.rule, card.fates, ledger.account[0]
+    with blamed(rule.name):
+        bettor = bind(rule, strategy.rule_settings)()
+    listens, waiting, count = hasattr(bettor, "settled"), list[tuple[int, int, Bet]](), 0
+    schedule = card.schedule.rows(named=True)
+
+    def settle(passed: int) -> None:
+        settle_until(ledger, passed)
+        while waiting and waiting[0][0] < passed:
+            bet = heappop(waiting)[2]
+            guarded(rule, card, bet.offer.match, bettor.settled, bet)
+
+    open_account(ledger, limits)
+    for first, last in card.slates(shown):
+        rows = shown[first:last]
+        settle(int(fates[rows[0]]["passed"]))
+        slate = [tuple.__new__(NamedOffer, fields) for fields in offers.take(rows).tolist()]
+        for offer in slate:
+            vars(offer).update(schedule[offer.match])
+        asked = _ask(bettor, slate, strategy, card, ledger)
+        taken = [
+            each
+            for each in sorted(asked)
+            if strategy.min_odds <= slate[each].odds <= strategy.max_odds
+        ]
+        if not taken:
+            continue
+        start, count = count, count + len(taken)
+        ledger.chosen[start:count] = rows[taken]
+        if asked[taken[0]] is None:
+            size.function(offers, fates, start, count, size.settings, ledger)
+        else:
+            ledger.stakes[start:count] = [asked[each] for each in taken]
+        place(ledger, offers, fates, start, count, limits)
+        if account["fault"] >= 0:
+            break
+        if listens:
+            stakes, outcomes = ledger.stakes[start:count].tolist(), fates[rows[taken]].tolist()
+            for index, each, stake, (payoff, due, _) in zip(
+                range(start, count), taken, stakes, outcomes, strict=True
+            ):
+                offer = slate[each]
+                if stake and card.played[offer.match]:
+                    profit = stake * payoff - (float(ledger.fees[index]) if offer.charged else 0.0)
+                    bet = Bet(offer, stake, profit, int(card.moments[due]))
+                    heappush(waiting, (due, index, bet))
+    settle(len(card.moments))
+    return count
+
+
+def _ask(
+    bettor: Any, slate: list[NamedOffer], strategy: Strategy, card: Card, ledger: Ledger
+) -> dict[int, float | None]:
+    """The place of each offer that it takes, with its stake if it names them."""
+    rule, bankroll = strategy.rule, float(ledger.account[0]["bankroll"])
+
+    def choose() -> Any:
+        answer = bettor.choose(list(slate), bankroll)
+        if answer is None or isinstance(answer, Offer) or not isinstance(answer, Iterable):
+            return [] if answer is None else [answer]
+        return answer if isinstance(answer, Mapping) else list(answer)
+
+    answer = guarded(rule, card, slate[0].match, choose)
+    places, named = {id(offer): at for at, offer in enumerate(slate)}, isinstance(answer, Mapping)
+    asked = {}
+    for offer in answer:
+        if id(offer) not in places:
+            fault = "must return offers that it has just been given, or a dict of their stakes,"
+            raise complaint(rule, card, slate[0].match, fault, last_line(bettor.choose))
+        stake = asked[places[id(offer)]] = answer[offer] if named else None
+        if named and (wrong := stake_fault(rule, stake, offer.risk, ledger)):
+            raise complaint(rule, card, offer.match, wrong, last_line(bettor.choose))
+    return asked

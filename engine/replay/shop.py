@@ -1,0 +1,130 @@
+"""Shops among the bookmakers for the prices to bet at."""
+
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from overround.arrays import Floats, Ints
+from overround.errors import InputError, listing, unknown
+from overround.markets.catalogue import BY_RESULT, MARKETS, SIDES
+from overround.markets.margin import remove_margin
+from overround.timeline.board import Board, Books, first_of
+from overround.timeline.standing import bettable_timings
+from overround.timeline.world import World
+
+
+class Shelf(NamedTuple):
+    """The prices on one side of one market, NaN where there is none, and who quotes each."""
+
+    market: str
+    side: str
+    books: Books
+    seller: Ints
+
+
+def shop(world: World, rows: Ints) -> list[Shelf]:
+    """In the catalogue's order, so that the order of a list in the scenario changes nothing."""
+    _check(world)
+    betting, tested = world.board.betting, np.zeros(len(world), bool)
+    tested[rows] = True
+    shelves = []
+    for market in (name for name in MARKETS if name in betting.markets):
+        for side in (name for name in SIDES if name in betting.sides):
+            books, seller = _best(world.board, market, side)
+            kept = tested[books.match]
+            if not kept.any():
+                raise InputError(_no_prices(world, rows, market, side))
+            if betting.min_book and side == "back":
+                total = (1 / books.values).sum(axis=1) / MARKETS[market].winners
+                kept &= ~(total < betting.min_book)
+            books, seller = books.only(kept), seller.compress(kept, axis=0)
+            if slip := betting.slippage * (1 if side == "lay" else -1):
+                books = Books(books.key, books.values + (books.values - 1) * slip)
+            shelves.append(Shelf(market, side, books, seller))
+    if not any(len(shelf.seller) for shelf in shelves):
+        raise InputError(f"betting.min_book = {betting.min_book} leaves out every book.")
+    return shelves
+
+
+def _best(board: Board, market: str, side: str) -> tuple[Books, Ints]:
+    """For each selection at each line, the price that pays most after commission."""
+    quoted = [_quoted(board, name, market, side) for name in board.bookmakers]
+    if len(quoted) == 1:
+        return quoted[0], np.zeros(quoted[0].values.shape, np.int16)
+    key = first_of(quoted).key
+    odds = np.full((len(key), len(MARKETS[market].selections)), np.nan)
+    seller, most = np.zeros(odds.shape, np.int16), np.zeros(odds.shape)
+    for index, commission in enumerate(board.betting.commissions(board.bookmakers)):
+        price = quoted[index].at(key)
+        pays = (1 - commission) * (1 / (price - 1) if side == "lay" else price - 1)
+        better = pays > most
+        for best, own in ((odds, price), (most, pays), (seller, index)):
+            np.copyto(best, own, where=better)
+    return Books(key, odds), seller
+
+
+def _quoted(board: Board, bookmaker: str, market: str, side: str) -> Books:
+    """A bookmaker's own quotes, and where it has none, the prices that its others imply."""
+    betting = board.betting
+    books = board.prices(bookmaker, market, betting.prices, bettable_timings(betting), side)
+    if side == "back" and market in BY_RESULT[1:]:
+        key, odds = _quoted(board, bookmaker, "1x2", side)
+        return first_of([books, Books(key, _from_result(market, odds))])
+    if side == "lay" and betting.lay_spread is not None:
+        key, odds = _quoted(board, bookmaker, market, "back")
+        # Below the margin-free price, laying would collect the bookmaker's margin for nothing.
+        if MARKETS[market].winners == 1:
+            fair = 1 / remove_margin(odds, betting.margin)
+        else:
+            fair = odds * (1 / odds).sum(axis=1, keepdims=True) / MARKETS[market].winners
+        return first_of([books, Books(key, np.maximum(odds * (1 + betting.lay_spread), fair))])
+    return books
+
+
+def _from_result(market: str, odds: Floats) -> Floats:
+    """The prices that anyone gets by splitting a stake between two results."""
+    if market == "draw-no-bet":
+        made = odds[:, [0, 2]] * (1 - 1 / odds[:, [1]])
+    else:
+        made = 1 / (1 / odds[:, [0, 0, 1]] + 1 / odds[:, [1, 2, 2]])
+    return np.where(made > 1, made, np.nan)
+
+
+def _check(world: World) -> None:
+    board, betting = world.board, world.board.betting
+    if not board.quoted:
+        raise InputError("the data has no prices, so strategies cannot bet. Models can be scored.")
+    if not board.bookmakers:
+        raise InputError(f"betting.bookmaker is missing. Choose from: {', '.join(board.quoted)}.")
+    for name in betting.commission if isinstance(betting.commission, dict) else ():
+        if name not in board.quoted:
+            raise InputError(f"betting.commission: {unknown('bookmaker', name, board.quoted)}")
+    timings = bettable_timings(betting)
+    if betting.prices not in timings and not (timings and world.data.quotes["known_at"].count()):
+        fault = "older than its information" if timings else "that are not yet known"
+        raise InputError(
+            f"betting.decide = {betting.decision!r} would bet at {betting.prices} prices, {fault}, "
+            "which is look-ahead. Leave `decide` out, or change `prices`."
+        )
+
+
+def _no_prices(world: World, rows: Ints, market: str, side: str) -> str:
+    betting, names = world.board.betting, listing(world.board.bookmakers)
+    if side == "lay" and betting.lay_spread is None:
+        return (
+            f"betting.sides: the test period has no {market} prices to lay from {names}. "
+            "To lay above their prices to back, state betting.lay_spread, such as 0.02."
+        )
+    quotes = world.data.quotes.filter(
+        pl.col("match").is_in(rows.tolist()),
+        pl.col("market").is_in([market, "1x2"] if market in BY_RESULT else [market]),
+    )
+    offered = [
+        f"{timing} prices from {listing(sorted(group['bookmaker'].unique()), 20)}"
+        for (timing,), group in sorted(quotes.partition_by("timing", as_dict=True).items())
+    ]
+    return (
+        f"betting: the test period has no {betting.prices} prices from {names} on {market}. "
+        f"It has {'; and '.join(offered) or 'none at all on that market'}."
+    )

@@ -1,0 +1,15 @@
+from overround.markets.catalogue import HOME
+from overround.replay.contract import NO_BET, Offer, Selection, rule
+
+
+@rule
+def always(offer: Offer, selection: Selection = HOME, line: float | None = None) -> float:
+    """Take one selection in every match: at `line`, or else at the line nearest to evens."""
+    if offer.selection != selection:
+        return NO_BET
+    if line is not None and offer.line != line:
+        return NO_BET
+    return -abs(1.0 / offer.odds - 0.5) - offer.side  # shown both sides, it backs
+
+
+KINDS = {"always": always}

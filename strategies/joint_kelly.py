@@ -1,0 +1,18 @@
+from typing import Annotated
+
+from pydantic import Field
+
+from overround.arrays import Floats
+from overround.replay.contract import Slate, staking
+from overround.replay.joint import joint_stakes
+
+
+@staking
+def joint_kelly(slate: Slate, fraction: Annotated[float, Field(gt=0, le=1)] = 0.25) -> Floats:
+    """Stake a fraction of what would grow the bankroll fastest, all new and open bets together."""
+    return joint_stakes(
+        slate.offers, slate.open_offers, slate.open_stakes, slate.bankroll * fraction
+    )
+
+
+KINDS = {"joint-kelly": joint_kelly}

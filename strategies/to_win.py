@@ -1,0 +1,12 @@
+from pydantic import PositiveFloat
+
+from overround.replay.contract import Offer, staking
+
+
+@staking
+def to_win(offer: Offer, bankroll: float, amount: PositiveFloat = 1.0) -> float:
+    """Stake what it takes to win the same amount on every bet, after commission."""
+    return amount / offer.gain
+
+
+KINDS = {"to-win": to_win}
