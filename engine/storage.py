@@ -40,7 +40,7 @@ def file_digest(path: Path) -> str:
 
 
 def read_text(path: Path) -> str:
-    return decode(read_bytes(path), path)
+    return decode(read_bytes(path), path).replace("\r\n", "\n").replace("\r", "\n")
 
 
 @contextmanager

@@ -52,7 +52,7 @@ def _restore(path: Path) -> Dataset | None:
 
 def _store(data: Dataset, path: Path) -> None:
     with replacing(path) as draft, zipfile.ZipFile(draft, "w") as archive:
-        quotes = data.quotes.select(column for column in data.quotes if column.count())
+        quotes = data.quotes if data.quotes["known_at"].count() else data.quotes.drop("known_at")
         for name, table in zip(_TABLES, (data.matches, quotes, data.defects), strict=True):
             packed = io.BytesIO()
             table.write_ipc(packed, compression="lz4", record_batch_size=table.height + 1)

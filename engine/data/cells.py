@@ -128,15 +128,3 @@ def column_name(header: str) -> str:
 def header_key(header: str) -> str:
     """What is left of a header without its case, spaces and punctuation."""
     return column_name(header).replace("_", "")
-
-
-def parse_date(text: pl.Expr) -> pl.Expr:
-    """ISO, or the day first. `%Y` would take 93 for the year 93, so `%y` goes before it."""
-    formats = ("%d/%m/%y", "%d/%m/%Y", "%Y-%m-%d")
-    return pl.coalesce(text.str.to_date(format, strict=False) for format in formats)
-
-
-def read_sheet(text: str, name: str) -> Sheet:
-    from overround.data.delimited import split_text
-
-    return split_text(text, name, ())[0].sheet

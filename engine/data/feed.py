@@ -151,7 +151,11 @@ def _check_clock(rows: pl.DataFrame, data: Dataset) -> None:
     """On a clock that is an hour out, prices from the first half would pass for closing ones."""
     kickoff = pl.col("date").dt.combine(pl.col("time"))
     ours = data.matches.select("match", ours=kickoff)
-    both = rows.unique("match").join(ours, on="match").with_columns(gap=kickoff - pl.col("ours"))
+    both = (
+        rows.unique("match", keep="first")
+        .join(ours, on="match")
+        .with_columns(gap=kickoff - pl.col("ours"))
+    )
     off = both.filter(pl.col("gap").abs() >= dt.timedelta(hours=1)).sort("file", "line")
     # One clock's summer time is enough to put a third of the matches out.
     if off.height > max(1, both["gap"].count() // 5):
@@ -200,7 +204,9 @@ def _books(rows: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
         .with_columns(pl.col(ODDS).forward_fill().over(_BOOK))
         .with_columns(whole=pl.sum_horizontal(pl.col(ODDS).is_not_nan()) == width)
     )
-    never = books.filter(~pl.col("whole").any().over(_BOOK)).unique(_BOOK, keep="first")
+    never = books.filter(~pl.col("whole").any().over(_BOOK)).unique(
+        _BOOK, keep="first", maintain_order=True
+    )
     detail = pl.format("{} {}", "bookmaker", "market")
     partial = list_defects(never, "book", "a selection is never priced", detail, pl.col("market"))
     books = books.filter(pl.col("whole") | pl.col("known_at").is_not_null())

@@ -5,6 +5,7 @@ import re
 
 import polars as pl
 
+from overround.data.leagues import DIVISIONS
 from overround.scenario.spans import season_name, season_year
 
 _BREAK = dt.timedelta(days=25)
@@ -32,7 +33,7 @@ def name_seasons(matches: pl.DataFrame) -> pl.DataFrame:
 
 def running_seasons(past: pl.DataFrame, fixtures: pl.DataFrame) -> pl.DataFrame:
     """The fixtures, each in its league's latest season or, after a summer, in a new one."""
-    columns = ("match", "date", "home", "away")
+    columns = ("match", "league", "date", "home", "away")
     seasons: dict[int, str] = {}
     for (league,), listed in fixtures.group_by("league"):
         own = past.filter(league=league)
@@ -79,11 +80,21 @@ def _infer(league: pl.DataFrame) -> pl.DataFrame:
             seasons.append((start, last, known, count + size))
         else:
             seasons.append((first, last, set(teams), size))
-    names = [name for first, last, _, size in seasons for name in [_name(first, last)] * size]
+    autumn_start = league["league"][0] in DIVISIONS or any(_spans_winter(*s[:2]) for s in seasons)
+    names = [
+        name
+        for first, last, _, size in seasons
+        for name in [_name(first, last, autumn_start)] * size
+    ]
     return league.select("match", season=pl.Series(names))
 
 
-def _name(first: dt.date, last: dt.date) -> str:
-    if first.month >= 7 or (last.year > first.year and last.month > 2):
+def _spans_winter(first: dt.date, last: dt.date) -> bool:
+    return first.month >= 7 or (last.year > first.year and last.month > 2)
+
+
+def _name(first: dt.date, last: dt.date, autumn_start: bool) -> str:
+    if _spans_winter(first, last):
         return season_name(first.year)
-    return str(first.year)
+    # A file may begin with the second half of a season.
+    return season_name(first.year - 1) if autumn_start and last.month < 9 else str(first.year)

@@ -5,6 +5,7 @@ from fnmatch import fnmatchcase
 import numpy as np
 import polars as pl
 
+from overround.data.cells import column_name
 from overround.errors import InputError, unknown
 from overround.features.contract import FEATURES, Columns, Feature
 from overround.timeline.world import World
@@ -26,11 +27,11 @@ class Column(Feature):
 
 
 def find_columns(world: World, pattern: str) -> list[str]:
-    """The column of this name, else all that fit it as a pattern, whatever their case."""
+    """The column of this name, else all that fit it as a pattern. A header's spelling will do."""
     columns = world.matches.columns
     if pattern in columns:
         return [pattern]
-    found = [name for name in columns if fnmatchcase(name.casefold(), pattern.casefold())]
+    found = [name for name in columns if fnmatchcase(name, column_name(pattern))]
     if not found:
         raise InputError(unknown("feature", pattern, [*FEATURES.kinds(), *world.data.known]))
     return found
@@ -42,7 +43,8 @@ def require_known(world: World, name: str) -> None:
     if known is None:
         raise InputError(
             f"the column {name!r} is only known after its match, so as a feature it would "
-            'be look-ahead. The "form" feature averages a statistic over earlier matches.'
+            'be look-ahead. The "form" feature averages a statistic over earlier matches. A '
+            "column of your own that really is known sooner goes in data.known_before."
         )
     if known == "kickoff" and not world.at_kickoff:
         raise InputError(

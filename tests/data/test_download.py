@@ -10,9 +10,9 @@ import pytest
 
 from overround import InputError
 from overround.data import download
-from overround.data.load import load_data, read_source
+from overround.data.load import load_data, read_fixtures, read_source
 from overround.environment import environment
-from support import HEADER
+from support import HEADER, cli, write
 
 GOOD = (200, f"{HEADER}\nE0,14/08/2021,15:00,A,B,1,0,2,3.5,4\n", {})
 NEWER = (200, GOOD[1] + "E0,21/08/2021,15:00,B,A,1,0,2,3.5,4\n", {})
@@ -44,8 +44,7 @@ def site(cache, monkeypatch):
     monkeypatch.setattr(download, "time", SimpleNamespace(sleep=site.waits.append, time=time.time))
 
     def load(seasons="2021/22"):
-        url = f"http://127.0.0.1:{server.server_port}"
-        table = {"source": "football-data", "leagues": "E0", "seasons": seasons, "url": url}
+        table = {"source": "football-data", "leagues": "E0", "seasons": seasons, "url": site.url}
         place = environment(observer=SimpleNamespace(say=site.said.append, progress=lambda *_: 0))
         site.notes = place.notes
         return load_data(read_source(table, Path.cwd()), place, 0)
@@ -54,6 +53,7 @@ def site(cache, monkeypatch):
         server.shutdown()
         server.server_close()
 
+    site.url = f"http://127.0.0.1:{server.server_port}"
     site.load, site.stop, site.file = load, stop, cache / "football-data/mmz4281/2122/E0.csv"
     yield site
     stop()
@@ -121,3 +121,26 @@ def test_with_no_network_it_says_which_file_to_put_where(site):
     with pytest.raises(InputError, match="run demo") as error:
         site.load()
     assert str(site.file) in str(error.value)
+
+
+def test_fetch_fills_the_cache(site, tmp_path):
+    keys = ('source = "football-data"', 'leagues = "E0"', 'seasons = "2021"', f'url = "{site.url}"')
+    assert cli("data", "fetch", write(tmp_path / "s.toml", "[data]", *keys)).returncode == 0
+    assert site.file.read_text() == GOOD[1]
+
+
+def test_fixtures_are_always_fresh(site):
+    source = read_source({"source": "football-data", "leagues": "E0", "url": site.url}, Path.cwd())
+    site.answers[:] = [GOOD, NEWER, PAGE]
+    assert [read_fixtures(source, None, environment()).matches.height for _ in "ab"] == [1, 2]
+    with pytest.raises(InputError, match=r"could not download .*fixtures\.csv"):
+        read_fixtures(source, None, environment())
+
+
+def test_a_page_is_not_kept_as_fivethirtyeights_file(site, cache):
+    site.answers[:] = [PAGE]
+    join = {"source": "fivethirtyeight", "url": site.url}
+    source = read_source({"source": "simulated", "teams": 4, "join": [join]}, Path.cwd())
+    with pytest.raises(InputError, match="not FiveThirtyEight's"):
+        load_data(source, environment(), 0)
+    assert not list(cache.rglob("*.csv"))
