@@ -34,7 +34,7 @@ def jit(function: Any, *, allocates: bool = True, keep: bool = True, **names: An
     copy = rebind(function, **names)
     stamp = _stamp(copy)
     copy.__qualname__ = f"{function.__name__}_{stamp}"
-    options = {} if allocates else _STEP
+    options = {"_nrt": True} if allocates else _STEP  # else it would inherit its first caller's
     compiled = numba.njit(nogil=True, cache=keep, error_model="numpy", **options)(copy)
     compiled.stamp = stamp
     return compiled

@@ -33,7 +33,7 @@ def roi_differences(bets: Mapping[str, pl.DataFrame], seed: int) -> list[dict[st
         # How far each week moves this ROI.
         shares = (profit - roi[name] * stake) / stake.sum()
         pull[name] = np.bincount(np.searchsorted(every, week), shares, len(every)).astype(float)
-    pairs = [
+    pairs: list[dict[str, Any]] = [
         {"first": first, "second": second}
         | _difference(roi[first] - roi[second], pull[first] - pull[second], seed)
         for first, second in combinations(sorted(roi, key=lambda name: -roi[name]), 2)

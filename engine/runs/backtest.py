@@ -14,13 +14,14 @@ from overround.arrays import Ints
 from overround.data.gaps import note_gaps, relevant_defects, where
 from overround.data.load import load_data
 from overround.data.tables import Dataset
-from overround.environment import Environment, Observer, environment
+from overround.environment import Environment, Note, Observer, environment
 from overround.errors import InputError
 from overround.forecast.folds import period_rows
 from overround.forecast.walk import Forecasts, forecast_all
 from overround.plugins.lookup import blamed
 from overround.replay.card import Card, make_card, modelled_offers
-from overround.replay.replay import Replay, replay
+from overround.replay.replay import Replay, replay, replay_recorded
+from overround.replay.strategy import Strategy
 from overround.runs.folder import check_destination
 from overround.runs.plan import Plan, make_plan
 from overround.runs.result import FORMAT, Result
@@ -71,7 +72,8 @@ def set_stage(plan: Plan, data: Dataset, environment: Environment) -> Stage:
     world = World(data, plan.scenario.betting)
     rows = period_rows(world, plan.scenario.walk_forward)
     note_gaps(data, rows, plan.scenario.betting.markets, environment.note)
-    card = make_card(world, rows) if plan.strategies else None
+    needs_prices = not all(each.is_recorded for each in plan.strategies.values())
+    card = make_card(world, rows) if needs_prices else None
     if card and len(card.priced) < len(rows):
         unpriced = np.setdiff1d(rows, card.priced, assume_unique=True)
         counted = f"{len(unpriced):,} of {len(rows):,} matches"
@@ -81,23 +83,25 @@ def set_stage(plan: Plan, data: Dataset, environment: Environment) -> Stage:
     )
 
 
-def replay_all(plan: Plan, stage: Stage) -> dict[str, list[Replay]]:
+def replay_all(plan: Plan, stage: Stage, note: Note | None = None) -> dict[str, list[Replay]]:
     """Each strategy, once for each repeat of its model."""
     found: dict[str, list[Replay]] = {}
     for name, strategy in plan.strategies.items():
-        assert stage.card is not None
         card, model = stage.card, stage.forecasts.get(strategy.model or "")
         with blamed(f"strategies.{name}"):
+            if card is None or strategy.is_recorded:
+                found[name] = [replay_recorded(stage.world, stage.rows, strategy, note)]
+                continue
             repeats = range(len(model.probabilities) if model else 1)
             views = (modelled_offers(card, model, i) if model else card.offers for i in repeats)
-            found[name] = [replay(stage.world, card, offers, strategy) for offers in views]
+            found[name] = [replay(stage.world, card, offers, strategy, note) for offers in views]
     return found
 
 
 def backtest(plan: Plan, data: Dataset, environment: Environment) -> Result:
     stage = set_stage(plan, data, environment)
     world, seed = stage.world, plan.scenario.seed
-    replays = replay_all(plan, stage)
+    replays = replay_all(plan, stage, environment.note)
     judged = judge_strategies(replays, seed)
     summary = {
         "format": FORMAT,
@@ -111,7 +115,7 @@ def backtest(plan: Plan, data: Dataset, environment: Environment) -> Result:
         "strategies": {
             name: {"model": plan.strategies[name].model}
             | judged[name]
-            | {"skipped": _skipped(stage, plan.strategies[name].model, each[0])}
+            | {"skipped": _skipped(stage, plan.strategies[name], each[0])}
             for name, each in replays.items()
         },
         "notes": list(environment.notes),
@@ -142,10 +146,10 @@ def data_summary(stage: Stage) -> dict[str, Any]:
     }
 
 
-def _skipped(stage: Stage, model: str | None, first: Replay) -> dict[str, int]:
+def _skipped(stage: Stage, strategy: Strategy, first: Replay) -> dict[str, int]:
     """Why matches and chosen offers gave no settled bet."""
-    assert stage.card is not None
-    priced = stage.card.priced
+    priced = stage.rows if stage.card is None or strategy.is_recorded else stage.card.priced
+    model = strategy.model
     return {
         "no_price": len(stage.rows) - len(priced),
         "no_forecast": int(np.sum(~stage.forecasts[model].made[priced])) if model else 0,

@@ -2,8 +2,7 @@ from typing import TYPE_CHECKING
 
 import typer
 
-from overround.cli import explore
-from overround.cli import options as opt
+from overround.cli import explore, options as opt
 
 if TYPE_CHECKING:
     from overround.data.tables import Dataset

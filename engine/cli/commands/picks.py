@@ -1,0 +1,59 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from overround.cli import options as opt
+
+Fixtures = Annotated[
+    Path | None, Option(metavar="FILE", help="The matches to come; else the source's own list.")
+]
+Bankroll = Annotated[
+    float | None, Option(metavar="AMOUNT", help="What you have now; else the scenario's.")
+]
+AsOf = Annotated[
+    str | None, Option(metavar="TIME", help="Fix the clock, as in '2024-01-30 12:00' (UK time).")
+]
+NewTeams = Annotated[
+    list[str] | None, Option("--new-team", metavar="NAME", help="A club that the data lacks.")
+]
+
+
+def command(
+    scenario: opt.ScenarioPath,
+    fixtures: Fixtures = None,
+    bankroll: Bankroll = None,
+    as_of: AsOf = None,
+    only: opt.Strategies = None,
+    new_teams: NewTeams = None,
+    data: opt.Data = None,
+    out: opt.Out = None,
+    settings: opt.Set = None,
+    jobs: opt.Jobs = None,
+    cluster: opt.Cluster = None,
+    no_cache: opt.NoCache = False,
+    csv: Annotated[bool, Option("--csv", help="Picks are always written as CSV.")] = True,
+    json: opt.Json = False,
+) -> None:
+    """Forecast and stake matches that are not yet played, beside each strategy's backtest."""
+    from overround.cli.console import Progress, show
+    from overround.report.picks import picks_view
+    from overround.runs.picks.choose import picks
+
+    folder = opt.destination(out, f"{scenario.stem}-picks")
+    summary = picks(
+        scenario,
+        fixtures=fixtures,
+        bankroll=bankroll,
+        as_of=as_of,
+        strategies=only or (),
+        new_teams=new_teams or (),
+        data=data,
+        out=folder,
+        overrides=opt.overrides(settings),
+        jobs=jobs,
+        cache=not no_cache,
+        cluster=cluster,
+        observer=Progress(),
+    ).summary
+    show(summary, picks_view(summary), json, folder)

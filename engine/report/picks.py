@@ -1,0 +1,80 @@
+"""Picks as terminal tables."""
+
+import datetime as dt
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import groupby
+from typing import Any
+
+from rich.console import Group, RenderableType
+
+from overround.report.figures import NONE, interval, number, percent
+from overround.report.terminal import SIMULATED, plain, table
+
+Row = Mapping[str, Any]
+_RESULTS = ("home", "draw", "away")
+
+
+def picks_view(summary: Row) -> Group:
+    parts: list[RenderableType] = [plain(summary["name"], "bold")]
+    if summary["data"]["simulated"]:
+        parts.append(plain(SIMULATED, "yellow"))
+    count, bankroll = summary["data"]["fixtures"], f"{summary['bankroll']:,.10g}"
+    parts.append(plain(f"Fixtures: {count:,}, as of {summary['as_of']}. Bankroll: {bankroll}"))
+    results = (row for row in summary["fixtures"] if row["p_home"] is not None)
+    for model, rows in groupby(results, lambda row: row["model"]):
+        headers = ("Home, draw, away", "Fair odds", "Prices")
+        parts += ["", table(f"Model {model}", headers, map(_forecast, rows))]
+    for name in summary["strategies"]:
+        bets = [bet for bet in summary["bets"] if bet["strategy"] == name]
+        parts += ["", *_strategy(name, bets, summary["backtest"])]
+    if summary["bets"]:
+        parts += [
+            "",
+            plain("Each strategy stakes from the whole bankroll: follow only one.", "dim"),
+        ]
+    return Group(*parts)
+
+
+def _fixture(row: Row) -> str:
+    return f"{dt.date.fromisoformat(row['date']):%a %d %b} {row['home']} v {row['away']}"
+
+
+def _forecast(row: Row) -> list[str]:
+    specs = {"p": "5.1%", "fair": "5.2f", "odds": "5.2f"}
+    triples = (
+        " ".join(number(row[f"{key}_{name}"], spec).rjust(5) for name in _RESULTS)
+        for key, spec in specs.items()
+    )
+    return [_fixture(row), *triples]
+
+
+def _strategy(name: str, bets: Sequence[Row], backtest: Row | None) -> Iterator[RenderableType]:
+    if bets:
+        headers = ("Bet", "Chance", "Fair", "Price", "Edge", "Worst\nprice", "Stake")
+        yield table(f"Strategy {name}", headers, map(_bet, bets))
+    else:
+        yield plain(f"Strategy {name}: no bet.", "bold")
+    if backtest:
+        past, period = backtest["strategies"][name], backtest["data"]
+        roi = f"{percent(past['roi'])} ({interval(past['roi_interval'])})"
+        yield plain(
+            f"Backtest, {period['start']} to {period['end']}: {past['bets']:,.0f} bets, ROI "
+            f"{roi}, CLV {percent(past['clv'])}."
+        )
+        yield plain(past["verdict"])
+
+
+def _bet(bet: Row) -> list[str]:
+    line = number(bet["line"], "+g" if bet["market"] == "handicap" else "g").replace(NONE, "")
+    market = bet["market"] * (bet["market"] not in ("1x2", "totals", "handicap"))
+    words = ("lay" * (bet["side"] == "lay"), market, bet["selection"], line)
+    return [
+        _fixture(bet),
+        " ".join(filter(None, words)),
+        number(bet["probability"], ".1%"),
+        number(bet["fair_odds"], ".2f"),
+        number(bet["odds"], ".2f"),
+        percent(bet["edge"]),
+        number(bet["worst_odds"], ".2f"),
+        number(bet["stake"], ",.2f"),
+    ]

@@ -1,0 +1,47 @@
+"""Picks, in memory and in their folder."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from overround.report.picks import picks_view
+from overround.report.terminal import as_text
+from overround.runs.folder import run_folder, write_csv, write_json
+
+BET_COLUMNS: dict[str, Any] = {
+    "strategy": pl.String,
+    "date": pl.Date,
+    "time": pl.Time,
+    **dict.fromkeys(("league", "home", "away", "market", "selection"), pl.String),
+    "line": pl.Float64,
+    **dict.fromkeys(("side", "bookmaker"), pl.String),
+    **dict.fromkeys(
+        ("probability", "fair_odds", "odds", "edge", "worst_odds", "stake"), pl.Float64
+    ),
+}
+
+
+@dataclass(frozen=True, repr=False)
+class Picks:
+    summary: dict[str, Any]
+    fixtures: pl.DataFrame
+    bets: pl.DataFrame
+    hashes: Mapping[str, str]
+
+    def __repr__(self) -> str:
+        return as_text(picks_view(self.summary))
+
+    def save(self, folder: str | Path) -> None:
+        """picks.csv is for the user to edit. Once edited, it is never replaced."""
+        with run_folder(Path(folder), self.hashes) as draft:
+            write_json(draft / "summary.json", self.summary)
+            write_csv(draft / "fixtures.csv", self.fixtures)
+            # Stakes round down, so that together they still fit the bankroll.
+            pennies = (pl.col("stake") * 100 + 1e-6).floor() / 100
+            tidy = self.bets.with_columns(
+                pl.col(pl.Float64).exclude("stake").round(4), stake=pennies
+            )
+            write_csv(draft / "picks.csv", tidy)

@@ -1,0 +1,114 @@
+"""The data as it stands at one moment, and the fixtures that can be forecast from it."""
+
+import datetime as dt
+from collections.abc import Collection
+from dataclasses import replace
+from difflib import get_close_matches
+
+import numpy as np
+import polars as pl
+
+from overround.arrays import Ints
+from overround.data.dates import UK
+from overround.data.tables import QUOTES, Dataset, Source
+from overround.environment import Note
+from overround.errors import InputError, listing
+from overround.timeline.clock import as_datetimes, read_clock
+
+_STALE = dt.timedelta(days=14)
+
+
+def read_moment(as_of: str | dt.date | None) -> dt.datetime:
+    """On the UK's clock, as the data is. A bare date is the start of that day."""
+    try:
+        moment = dt.datetime.fromisoformat(str(as_of)) if as_of else dt.datetime.now(dt.UTC)
+    except ValueError:
+        raise InputError(f"--as-of takes a time like '2024-01-30 12:00', not {as_of!r}.") from None
+    if moment.tzinfo:
+        moment = pl.Series([moment]).dt.convert_time_zone(UK).dt.replace_time_zone(None).item()
+    return moment.replace(microsecond=0)
+
+
+def brought_up_to(now: dt.datetime, source: Source) -> Source:
+    """The source with its seasons running on to today. A simulation would only invent more."""
+    seasons = getattr(source, "seasons", None)
+    if not seasons or hasattr(source, "noise"):
+        return source
+    later = range(max(seasons) + 1, now.year + 1)
+    return source.model_copy(update={"seasons": (*seasons, *later)})
+
+
+def open_fixtures(data: Dataset, now: dt.datetime, new_teams: Collection[str], note: Note) -> Ints:
+    """The listed matches that are still to come, between teams that the data knows."""
+    clock = read_clock(data.matches, "kickoff")
+    matches = data.matches.with_columns(
+        kickoff=as_datetimes(clock.kickoff), result_at=as_datetimes(clock.result_at)
+    )
+    listed = matches[list(data.fixtures)]
+    coming = listed.filter(pl.col("kickoff") >= now)
+    if coming.is_empty():
+        raise InputError(
+            f"every fixture is in the past: the last was on {listed['date'][-1]}, and it is now "
+            f"{now:%Y-%m-%d %H:%M}. Get a newer list, or set the clock with --as-of."
+        )
+    if started := listed.height - coming.height:
+        note(f"Skipped {started:,} of the fixtures, which kicked off before {now:%Y-%m-%d %H:%M}.")
+
+    known = matches.filter(pl.col("home_goals").is_not_null(), pl.col("result_at") <= now)
+    if known.is_empty():
+        raise InputError(f"the data has no result from before {now:%Y-%m-%d %H:%M} to learn from.")
+    latest = dict(known.group_by("league").agg(pl.max("date")).rows())
+    for league in sorted(set(coming["league"]) & latest.keys()):
+        if (age := now.date() - latest[league]) > _STALE:
+            note(
+                f"The last {league} result is from {latest[league]}, {age.days:,} days ago. Unless "
+                "the league has had a break, the data is stale and so are these forecasts."
+            )
+    return _between_known_teams(coming, known, new_teams, note)
+
+
+def _between_known_teams(
+    coming: pl.DataFrame, known: pl.DataFrame, new_teams: Collection[str], note: Note
+) -> Ints:
+    sides = pl.concat(known.select("country", team=side) for side in ("home", "away")).unique()
+    teams = dict(sides.group_by("country").agg("team").rows())
+    allowed = {team.casefold() for team in new_teams}
+    kept, faults = [], []
+    for match, country, *pair in coming["match", "country", "home", "away"].rows():
+        clubs = teams.get(country, [])
+        strangers = [t for t in pair if t not in clubs and t.casefold() not in allowed]
+        kept += [] if strangers else [match]
+        faults += [
+            f"Skipped {' v '.join(pair)}: the data has no team {team!r}.{_likely(team, clubs)} "
+            f"If it is a new club, pass --new-team {team!r}."
+            for team in strangers
+        ]
+    if not kept:
+        raise InputError("no fixture can be forecast.\n" + "\n".join(faults[:20]))
+    for fault in faults:
+        note(fault)
+    return np.array(kept)
+
+
+def _likely(team: str, clubs: list[str]) -> str:
+    nearest = get_close_matches(team, sorted(clubs), n=2, cutoff=0.4)
+    return f" Did you mean {listing(map(repr, nearest)).replace(', ', ' or ')}?" * bool(nearest)
+
+
+def with_prices_in_hand(data: Dataset, rows: Ints, now: dt.datetime) -> Dataset:
+    """The data up to the last fixture, with the fixtures' prices time-stamped `now`.
+
+    Whatever a fixture list calls its prices, they are the ones on offer. But where the history has
+    the match, its closing prices came later.
+    """
+    matches = data.matches.head(int(rows.max()) + 1)
+    quotes = data.quotes.filter(pl.col("match") < matches.height)
+    played = matches["home_goals"].is_not_null().gather(quotes["match"])
+    held = pl.col("match").is_in(rows.tolist()) & (pl.col("timing") != "timed")
+    closing = pl.col("timing") == "closing"
+    has_early = (pl.col("timing") == "early").any().over("match")
+    quotes = quotes.filter(~(held & closing & (has_early | played))).with_columns(
+        timing=pl.when(held).then(pl.lit("timed", QUOTES["timing"])).otherwise("timing"),
+        known_at=pl.when(held).then(now).otherwise("known_at"),
+    )
+    return replace(data, matches=matches, quotes=quotes.rechunk(), fixtures=tuple(rows.tolist()))

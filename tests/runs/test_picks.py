@@ -1,0 +1,118 @@
+import json
+
+import polars as pl
+import pytest
+
+import overround
+from overround import InputError
+from support import EPL, cli, run, small, small_league, write
+
+NOW = "2021-10-01 12:00"  # a Friday
+MODELS = {"goals": {"kind": "dixon-coles"}, "form": {"kind": "softmax"}}
+VALUE = {"kind": "value", "model": "goals", "min_edge": 0.02, "stake": {"kind": "percent"}}
+FORECAST = ("model", "home", "away", "p_home", "p_draw", "p_away")
+SCENARIO = small(models=MODELS, strategies={"value": VALUE}, betting={"bookmaker": "bet365"})
+
+
+@pytest.fixture
+def league(tmp_path):
+    """A scenario whose file stops before one weekend, that weekend's list, and the whole file."""
+    data = small_league()
+    prices = data.quotes.filter(bookmaker="soft", timing="early", market="1x2")
+    rows = data.matches.select(
+        Div="league", Date="date", Time="time", Home="home", Away="away"
+    ).with_columns(
+        FTHG=data.matches["home_goals"],
+        FTAG=data.matches["away_goals"],
+        **{f"B365{side}": prices[f"odds_{i}"].round(2) for i, side in enumerate("HDA", 1)},
+    )
+    friday, monday = pl.date(2021, 10, 1), pl.date(2021, 10, 4)
+    tables = {
+        "whole": rows,
+        "history": rows.filter(pl.col("Date") < friday),
+        "fixtures": rows.filter(pl.col("Date").is_between(friday, monday)).drop("FTHG", "FTAG"),
+    }
+    for name, table in tables.items():
+        table.write_csv(tmp_path / f"{name}.csv", time_format="%H:%M")
+    return lambda name: SCENARIO | {"data": {"source": "file", "path": tmp_path / f"{name}.csv"}}
+
+
+def picks(scenario, folder, **options):
+    return overround.picks(
+        scenario, **{"fixtures": folder / "fixtures.csv", "as_of": NOW, **options}
+    )
+
+
+@pytest.mark.parametrize("history", ["history", "whole"])
+def test_picks_are_the_backtest_s_own_forecasts_and_bets(league, tmp_path, history):
+    found = picks(league(history), tmp_path, bankroll=500)
+    weekend = {"walk_forward": {"start": "2021-10-01", "end": "2021-10-04"}}
+    expected = run(league("whole") | weekend, overrides={"betting.bankroll": 500})
+    assert found.fixtures.select(FORECAST).equals(expected.forecasts.select(FORECAST))
+    bet = ("home", "selection", "odds", "stake")
+    assert found.bets.height
+    assert found.bets.select(bet).equals(expected.bets.select(bet))
+    edges = found.bets["worst_odds"] * found.bets["probability"] - 1
+    assert edges.to_list() == pytest.approx([0.02] * found.bets.height)
+    assert found.summary["backtest"]["data"]["end"] < "2021-10-01"
+
+
+def test_a_scenario_tested_at_the_close_stakes_at_the_list_s_prices(league, tmp_path):
+    early = picks(league("history"), tmp_path).bets
+    path = tmp_path / "history.csv"
+    path.write_text(path.read_text().replace("B365", "B365C"))
+    late = picks(league("history"), tmp_path, overrides={"betting.prices": "closing"})
+    assert late.bets.equals(early)
+
+
+def test_edited_picks_are_kept_and_settled_as_recorded(league, tmp_path):
+    out = tmp_path / "picks"
+    picks(league("history"), tmp_path, out=out)
+    edited = pl.read_csv(out / "picks.csv")[1:].with_columns(odds=3.0, stake=7.0)
+    edited.write_csv(out / "picks.csv")
+    with pytest.raises(InputError, match=r"edited since: picks\.csv"):
+        picks(league("history"), tmp_path, out=out)
+    mine = {"strategies": {"mine": {"kind": "recorded", "path": out / "picks.csv"}}}
+    bets = run(league("whole") | mine).bets
+    assert sorted(bets["home"]) == sorted(edited["home"])
+    assert set(bets["profit"]) <= {14.0, -7.0}
+
+
+def test_an_unknown_team_is_named_and_not_forecast_unless_it_is_new(league, tmp_path):
+    rows = pl.read_csv(tmp_path / "fixtures.csv")
+    team = rows["Home"][0]
+    rows.with_columns(pl.col("Home").replace(team, f"{team} FC")).write_csv(
+        tmp_path / "fixtures.csv"
+    )
+    found = picks(league("history"), tmp_path)
+    assert found.summary["data"]["fixtures"] == rows.height - 1
+    assert f"no team '{team} FC'. Did you mean '{team}'" in " ".join(found.summary["notes"])
+    found = picks(league("history"), tmp_path, new_teams=[f"{team} FC"])
+    assert found.summary["data"]["fixtures"] == rows.height
+
+
+def test_past_fixtures_and_stale_data_are_said_plainly(league, tmp_path):
+    with pytest.raises(InputError, match="every fixture is in the past"):
+        picks(league("history"), tmp_path, as_of="2021-11-01")
+    path = tmp_path / "fixtures.csv"
+    path.write_text(path.read_text().replace("2021-10-", "2021-12-"))
+    notes = picks(league("history"), tmp_path, as_of="2021-12-01").summary["notes"]
+    assert "the data is stale" in " ".join(notes)
+
+
+def test_the_published_fixture_list(data, tmp_path):
+    scenario = {
+        "data": {**EPL, "seasons": "2019/20..2022/23"},
+        "walk_forward": {"start": "2022-07-01"},
+        "betting": {"bookmaker": "bet365"},
+        "models": MODELS,
+        "strategies": {"value": VALUE},
+    }
+    path = write(tmp_path / "scenario.json", json.dumps(scenario))
+    done = cli("picks", path, "--data", data, "--as-of", "2024-01-30 12:00", "--json", cwd=tmp_path)
+    assert "in other leagues" in done.stderr
+    found = pl.DataFrame(json.loads(done.stdout)["fixtures"]).select(FORECAST)
+    days = {"start": "2024-01-30", "end": "2024-02-01"}
+    changes = {"data.seasons": "2019/20..2023/24", "walk_forward": days}
+    assert found.height == 20
+    assert found.equals(run(scenario, data=data, overrides=changes).forecasts.select(FORECAST))
