@@ -11,7 +11,6 @@ This is the only module that imports TensorFlow.
 
 import os
 from collections.abc import Callable
-from contextlib import suppress
 from functools import cache, partial
 from threading import Lock
 from typing import Any
@@ -26,10 +25,6 @@ os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
 os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")
 
 import tensorflow as tf
-
-# Refits are what runs in parallel. It is too late to say so if the caller has used TensorFlow.
-with suppress(RuntimeError):
-    tf.config.threading.set_intra_op_parallelism_threads(1)
 
 Tensor = Any
 

@@ -1,16 +1,22 @@
 """One network, and all that the ensembles share with it."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from importlib.util import find_spec
-from typing import Annotated, ClassVar, Self
+from typing import Annotated, ClassVar, Literal, Self
 
 import numpy as np
 from pydantic import Field, PositiveInt, model_validator
 
 from overround.arrays import Floats, Ints
+from overround.environment import Note
+from overround.features.contract import Columns, side_by_side
+from overround.forecast.contract import Fixtures, Forecast, Past
 from overround.models.learner import Learned, Learner, Sample
+from overround.models.networks.prices import known_prices
 from overround.models.networks.stack import Activation, Shape, Table, Terms
 from overround.scenario.settings import OneOrMore
+from overround.timeline.world import World
 
 Share = Annotated[float, Field(gt=0, le=1)]
 Dropout = Annotated[float, Field(ge=0, lt=1)]
@@ -34,6 +40,10 @@ class Network(Learner):
     dropout: Dropout = 0.0
     patience: PositiveInt | None = None  # epochs without a better hold-out loss before a stop
     holdout: float = Field(0.2, gt=0, lt=1)  # the window's latest share; only with a patience
+    loss: Literal["cross-entropy", "return"] = "cross-entropy"
+    return_weight: Share = 0.5  # the return's share of that loss; the rest is cross-entropy
+
+    _odds: Floats | None = None  # of the window's matches, on a copy that serves one refit
 
     @model_validator(mode="after")
     def _can_be_trained(self) -> Self:
@@ -61,12 +71,28 @@ class Network(Learner):
         return 1
 
     def _terms(self) -> Terms:
-        return Terms(self.dropout)
+        return Terms(self.dropout, return_weight=self.return_weight)
 
     def _draw(self, rows: int, features: int, random: np.random.Generator) -> tuple[Ints, Ints]:
         """For each member, the rows that it trains on and the features that it sees."""
         each = (self._stacked, 1)
         return np.tile(np.arange(rows), each), np.tile(np.arange(features), each)
+
+    def inputs(self, world: World, note: Note) -> Columns:
+        features = super().inputs(world, note)
+        if self.loss != "return":
+            return features
+        return side_by_side([features, known_prices(world, self.target)], len(world))
+
+    def forecast(self, past: Past, fixtures: Fixtures, seed: int) -> Forecast:
+        if self.loss != "return":
+            return super().forecast(past, fixtures, seed)
+        # The prices rode in as the last columns. They go to the loss, and are no features.
+        end, priced = -past.target.shape[1], self.model_copy()
+        priced._odds, names = np.nan_to_num(past.features[:, end:]), past.feature_names[:end]
+        past = replace(past, features=past.features[:, :end], feature_names=names)
+        fixtures = replace(fixtures, features=fixtures.features[:, :end], feature_names=names)
+        return Learner.forecast(priced, past, fixtures, seed)
 
     def learn(self, sample: Sample, seed: int) -> Learned:
         forecaster = self._fit(sample, np.ones(len(sample.train)), np.random.default_rng(seed))
@@ -76,14 +102,14 @@ class Network(Learner):
         """Train the stack, weighting each match by `emphasis`. Gives its members' mean forecast."""
         from overround.models.networks.trainer import Schedule, new_members, predict, train
 
-        table, (count, width) = _table(sample, emphasis), sample.train.shape
+        table, (count, width) = self._table(sample, emphasis), sample.train.shape
         shape = Shape(
             members=self._stacked,
             sizes=(table.features.shape[1], *self.layers, sample.target.shape[1]),
             activations=(self.activation * len(self.layers))[: len(self.layers)],
             batch_size=self.batch_size,
             drops=self.dropout > 0,
-            bets=False,
+            bets=self.loss == "return",
         )
         if self.patience:
             count = max(1, count - max(1, round(self.holdout * count)))
@@ -96,12 +122,12 @@ class Network(Learner):
         weights = train(shape, table, held_out, members, self._terms(), schedule, random)
         return lambda new: predict(shape, weights, _widened(new)).mean(axis=0)
 
-
-def _table(sample: Sample, emphasis: Floats) -> Table:
-    odds = np.zeros_like(sample.target)
-    payoff = np.where(odds > 0, odds * sample.target - 1, 0.0)
-    weight = emphasis[:, None]
-    return Table(_widened(sample.train), sample.target * weight, odds, payoff * weight)
+    def _table(self, sample: Sample, emphasis: Floats) -> Table:
+        # A sample is the window or, in a forward search, its first matches.
+        odds = np.zeros_like(sample.target) if self._odds is None else self._odds[: len(emphasis)]
+        payoff = np.where(odds > 0, odds * sample.target - 1, 0.0)
+        weight = emphasis[:, None]
+        return Table(_widened(sample.train), sample.target * weight, odds, payoff * weight)
 
 
 def _widened(features: Floats) -> Floats:
