@@ -26,12 +26,13 @@ class Record:
     week: Ints
     match: Ints
     stake: Floats
-    payout: Floats  # of a full win, with the stake
+    liability: Floats  # what a full loss costs: the stake, unless the bet is a lay
+    payout: Floats  # of a full win, with the liability
     profit: Floats
 
     def __getitem__(self, rows: Any) -> "Record":
-        columns = (self.week, self.match, self.stake, self.payout, self.profit)
-        return Record(*(column[rows] for column in columns))  # type: ignore[arg-type]
+        columns = (self.week, self.match, self.stake, self.liability, self.payout, self.profit)
+        return Record(*(column[rows] for column in columns))
 
     @cached_property
     def dispersion(self) -> float:
@@ -39,14 +40,14 @@ class Record:
 
         Pushes, half results and bets that hedge each other lower it; bets that agree raise it.
         """
-        gain, loss = self.payout - self.stake, self.stake
+        gain, loss = self.payout - self.liability, self.liability
         by_match = np.bincount(self.match, self.profit)
         in_full = np.where(self.profit > 0, gain, loss)
         settled = np.minimum(np.divide(self.profit, in_full, out=in_full) ** 2, 1.0, out=in_full)
         settled *= gain
-        if not (alone := self.profit @ self.profit):
+        if not (alone := _dot(self.profit, self.profit)):
             return 1.0
-        return float(by_match @ by_match / alone * (settled @ loss) / (gain @ loss))
+        return float(_dot(by_match, by_match) / alone * _dot(settled, loss) / _dot(gain, loss))
 
 
 def simulate(record: Record, expected: Floats, seed: int) -> Floats:
@@ -58,8 +59,9 @@ def simulate(record: Record, expected: Floats, seed: int) -> Floats:
     large = large[np.argsort(-variances[large], kind="stable")[:_MOST_DRAWN]]
     won = random.random((RESAMPLES, len(large)), np.float32) < expected[large] / payout[large]
     rest = np.sqrt(max(variance - variances[large].sum(), 0.0)) * random.normal(size=RESAMPLES)
-    luck = won @ payout[large] - expected[large].sum() + rest
-    return np.asarray(expected.sum() - record.stake.sum() + np.sqrt(record.dispersion) * luck)
+    luck = _dot(won, payout[large]) - expected[large].sum() + rest
+    mean = expected.sum() - record.liability.sum()
+    return np.asarray(mean + np.sqrt(record.dispersion) * luck)
 
 
 def standing(record: Record, edge: Floats, seed: int) -> dict[str, Any] | None:
@@ -68,7 +70,7 @@ def standing(record: Record, edge: Floats, seed: int) -> dict[str, Any] | None:
         return None
     if unknown.any():
         record, edge = record[~unknown], edge[~unknown]
-    profits = simulate(record, record.stake * (1.0 + edge), seed)
+    profits = simulate(record, record.liability + record.stake * edge, seed)
     below, above = _either_side(record, profits)
     return {
         "percentile": 0.5 + (below - above) / (2 * len(profits)),
@@ -83,11 +85,12 @@ def roi_uncertainty(record: Record, seed: int) -> Uncertainty:
     favourites. The odds say how often it is due.
     """
     low, high, p_value = bootstrap_ratio(record.week, record.profit, record.stake, seed)
-    below, _ = _either_side(record, simulate(record, record.stake, seed))
+    below, _ = _either_side(record, simulate(record, record.liability, seed))
     least, most = _wilson_interval(record)
-    best = float((record.payout / record.stake).max()) - 1.0
+    worst = -float((record.liability / record.stake).max())
+    best = float(((record.payout - record.liability) / record.stake).max())
     return Uncertainty(
-        low=max(min(low, least), -1.0),
+        low=max(min(low, least), worst),
         high=min(max(high, most), best),
         p_value=max(p_value, 1.0 - below / (RESAMPLES + 1)),
     )
@@ -97,8 +100,13 @@ def bets_to_confirm(record: Record, bets: float) -> int | None:
     """How many such bets give a test at 5% four chances in five of finding the record's ROI."""
     if (profit := record.profit.sum()) <= 0:
         return None
-    variance = record.dispersion * (record.stake @ record.payout - record.stake @ record.stake)
+    variance = record.dispersion * _dot(record.liability, record.payout - record.liability)
     return max(1, int(np.ceil(bets * (_z(0.95) + _z(0.8)) ** 2 * variance / profit**2)))
+
+
+def _dot(first: Any, second: Any) -> Any:
+    """`@` would wake BLAS's threads, which cost more than the sum does."""
+    return np.einsum("...i,i", first, second)
 
 
 def _either_side(record: Record, profits: Floats) -> tuple[int, int]:
@@ -109,9 +117,9 @@ def _either_side(record: Record, profits: Floats) -> tuple[int, int]:
 
 def _wilson_interval(record: Record) -> tuple[float, float]:
     """The true ROIs from which the record is within 1.96 of their own standard errors."""
-    stake, staked = record.stake, record.stake.sum()
-    paid, width = 1.0 + record.profit.sum() / staked, _z(0.975) ** 2 * record.dispersion / staked**2
-    # At a true payout of x a unit, the variance is x × Σ stake × payout − x² × Σ stake².
-    a, b = 1.0 + width * (stake @ stake), paid + width * (stake @ record.payout) / 2
-    reach = np.sqrt(max(b * b - a * paid**2, 0.0))
-    return float((b - reach) / a - 1.0), float((b + reach) / a - 1.0)
+    risk, risked = record.liability, record.liability.sum()
+    paid, width = 1 + record.profit.sum() / risked, _z(0.975) ** 2 * record.dispersion / risked**2
+    # At a true payout of x for each unit risked, the variance is x Σ risk × payout − x² Σ risk².
+    a, b = 1 + width * _dot(risk, risk), paid + width * _dot(risk, record.payout) / 2
+    reach, scale = np.sqrt(max(b * b - a * paid**2, 0.0)), risked / record.stake.sum()
+    return float(((b - reach) / a - 1) * scale), float(((b + reach) / a - 1) * scale)

@@ -1,6 +1,7 @@
 """The figures of a run's strategies."""
 
 from collections.abc import Mapping, Sequence
+from itertools import accumulate, pairwise
 from statistics import fmean, stdev
 from typing import Any
 
@@ -12,7 +13,7 @@ from overround.analysis.verdict import holm, strategy_verdict
 from overround.replay.replay import Replay
 from overround.timeline.clock import week_of
 
-_COLUMNS = ("placed_at", "match", "net_odds", "stake", "profit")
+_COLUMNS = ("placed_at", "match", "net_odds", "stake", "liability", "profit")
 _EDGES = ("edge", "market_edge", "closing_edge")
 _LUCK = ("roi_interval", "p_value", "bets_to_confirm", "luck", "risk")
 
@@ -31,8 +32,9 @@ def judge_strategies(
 
 def strategy_figures(replays: Sequence[Replay], seed: int) -> dict[str, Any]:
     """Totals are means over the repeats, and ratios are of all their settled bets together."""
+    settled = [each.bets[[*_COLUMNS, *_EDGES]] for each in replays]
     settled = [
-        _columns(each.bets).select(*_COLUMNS, *_EDGES).drop_nulls("profit") for each in replays
+        each.drop_nulls("profit") if each["profit"].has_nulls() else each for each in settled
     ]
     bets, repeats = pl.concat(settled), len(replays)
     stake, profit = bets["stake"], bets["profit"]
@@ -70,22 +72,17 @@ def strategy_figures(replays: Sequence[Replay], seed: int) -> dict[str, Any]:
     return figures
 
 
-def _columns(bets: pl.DataFrame) -> pl.DataFrame:
-    if "net_odds" in bets.columns:
-        return bets
-    return bets.with_columns(net_odds="odds", match=pl.struct("date", "home").rle_id())
-
-
 def _luck(
     settled: Sequence[pl.DataFrame], bankroll: float, market_roi: float | None, seed: int
 ) -> dict[str, Any]:
-    bets, repeats, each_repeat = pl.concat(settled), len(settled), []
-    placed_at, match, odds, stake, profit = (bets[n].to_physical().to_numpy() for n in _COLUMNS)
+    bets, repeats = pl.concat(settled), len(settled)
+    placed_at, match, odds, *amounts = (bets[name].to_physical().to_numpy() for name in _COLUMNS)
     # The repeats are one record at a share of each stake: those on one match count as dependent.
-    week, share, first = week_of(placed_at // 10**6), stake / repeats, 0
-    record = Record(week, match, share, share * odds, profit / repeats)
-    for each in settled:
-        each_repeat.append(record[first : (first := first + each.height)])
+    stake, liability, profit = amounts if repeats == 1 else (each / repeats for each in amounts)
+    payout = liability + stake * (odds - 1.0)
+    record = Record(week_of(placed_at // 10**6), match, stake, liability, payout, profit)
+    ends = accumulate((each.height for each in settled), initial=0)
+    each_repeat = [record[first:last] for first, last in pairwise(ends)]
     low, high, p_value = roi_uncertainty(record, seed)
     return {
         "roi_interval": [low, high],

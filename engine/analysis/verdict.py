@@ -38,5 +38,35 @@ def strategy_verdict(figures: Mapping[str, Any], tried: int) -> str:
     return f"Could be luck ({p}): an edge of this size takes {bets} bets to confirm."
 
 
+def search_verdict(summary: Mapping[str, Any]) -> str:
+    walk, best = summary["walk_forward"], summary["best"]
+    if (p_value := best["p_value_adjusted"]) is None:
+        return "Too few results to tell skill from luck."
+    if summary["subject"] == "strategy":
+        won, followed = best["profit"] > 0, walk["profit"] if walk["bets"] else None
+        failure, outcome = "Even the winner made no profit.", "Walk-forward made {}money."
+    else:
+        won, followed = (best["gain"] or 0.0) > 0, walk["gain"]
+        failure, outcome = (
+            "The winner is no better than the model as written.",
+            "Walk-forward did {}better.",
+        )
+    if not won:
+        finding = failure
+    elif p_value <= LEVEL:
+        finding = f"The winner does better than luck explains ({_p(p_value)})."
+    elif summary["p_value"] <= LEVEL:
+        finding = (
+            f"The winner could be luck, but another variant passes ({_p(summary['p_value'])})."
+        )
+    else:
+        finding = (
+            f"The winner could be luck, as the best of {summary['variants']:,} ({_p(p_value)})."
+        )
+    if followed is None:
+        return finding
+    return f"{finding} {outcome.format('' if followed > 0 else 'no ')}"
+
+
 def _p(p_value: float) -> str:
     return "p < 0.001" if p_value < 0.001 else f"p = {p_value:.{3 if p_value < 0.1 else 2}f}"

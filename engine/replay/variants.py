@@ -1,0 +1,162 @@
+"""Replays many variants of one strategy through a run's own loop, and keeps only their totals."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from overround.arrays import Floats, Ints, Records
+from overround.compiled import jit, step
+from overround.replay.card import Card
+from overround.replay.compile import compile_rule, compile_staking, runs_compiled
+from overround.replay.ledger import Ledger, Limits, new_ledger, read_limits
+from overround.replay.replay import play
+from overround.replay.strategy import Strategy
+from overround.scenario.settings import Settings
+
+# For each offer: the week in which it settles, or -1 with no result; the variance of one unit at
+# a price that breaks even; and its closing edge.
+TERMS = np.dtype([("week", "i8"), ("variance", "f8"), ("closing_edge", "f8")])
+WEEK = np.dtype([(name, "f8") for name in ("bets", "staked", "profit")])
+WHOLE = np.dtype([(n, "f8") for n in ("variance", "closed", "closing", "bankroll", "drawdown")])
+
+choose: Any = None  # the templates of `loop`, compiled around the strategy
+stake: Any = None
+
+
+class Tally(NamedTuple):
+    terms: Records
+    moment_week: Ints
+    weeks: Records  # by variant and week
+    whole: Records  # by variant
+
+
+def add_variants(
+    card: Card, offers: Records, strategy: Strategy, numbers: Mapping[str, Floats], tally: Tally
+) -> None:
+    """Add each variant's totals to `tally`. `numbers` has a column for each key that varies."""
+    done = _add_compiled(card, offers, strategy, numbers, tally) if runs_compiled(strategy) else 0
+    # What the compiled loop left undone goes the way of a run, which also words any fault.
+    for variant in range(done, len(tally.whole)):
+        values = {key: column[variant].item() for key, column in numbers.items()}
+        played = play(card, offers, _with_numbers(strategy, values))
+        ends = played.final_bankroll, played.max_drawdown
+        _add(tally, variant, played.moments, played.offer, played.stake, *ends)
+
+
+def numbers_of(strategy: Strategy) -> list[str]:
+    """The keys that can vary with no change of code."""
+    return [key for part in _numbers(strategy) for key in part]
+
+
+def _numbers(strategy: Strategy) -> tuple[dict[str, float], ...]:
+    rule, staking = (
+        {prefix + name: value for name, value in settings if type(value) in (bool, int, float)}
+        for prefix, settings in (
+            ("", strategy.rule_settings),
+            ("stake.", strategy.staking_settings),
+        )
+    )
+    return rule, {"min_odds": strategy.min_odds, "max_odds": strategy.max_odds}, staking
+
+
+def _with_numbers(strategy: Strategy, values: Mapping[str, float]) -> Strategy:
+    def changed(settings: Settings, prefix: str) -> Settings:
+        own = {
+            name: type(old)(values[prefix + name])
+            for name, old in settings
+            if prefix + name in values
+        }
+        return settings.model_copy(update=own)
+
+    return replace(
+        strategy,
+        rule_settings=changed(strategy.rule_settings, ""),
+        staking_settings=changed(strategy.staking_settings, "stake."),
+        min_odds=values.get("min_odds", strategy.min_odds),
+        max_odds=values.get("max_odds", strategy.max_odds),
+    )
+
+
+def _add_compiled(
+    card: Card, offers: Records, strategy: Strategy, numbers: Mapping[str, Floats], tally: Tally
+) -> int:
+    def rows(defaults: Mapping[str, float]) -> Floats:
+        """A row a variant, laid out as `compile` lays out one."""
+        table = np.empty((len(tally.whole), len(defaults)))
+        for place, (key, value) in enumerate(defaults.items()):
+            table[:, place] = numbers.get(key, value)
+        return table
+
+    chooser = compile_rule(strategy.rule, strategy.rule_settings).function
+    player = compile_staking(strategy.staking, strategy.staking_settings).function
+    settings = tuple(map(rows, _numbers(strategy)))
+    limits = read_limits(card.betting, strategy.bankroll)
+    ledger, done = new_ledger(len(offers), len(card.moments)), np.zeros(1, np.int64)
+    built_in = strategy.rule.is_built_in and strategy.staking.is_built_in
+    try:
+        _looper(chooser, player, built_in)(
+            offers, card.fates, settings, limits, ledger, tally, done
+        )
+    except Exception:
+        if built_in:
+            raise
+    return int(done[0])
+
+
+@lru_cache(64)
+def _looper(chooser: Any, player: Any, built_in: bool) -> Any:
+    return jit(_loop, allocates=False, keep=built_in, choose=chooser, stake=player)
+
+
+def _loop(
+    offers: Records,
+    fates: Records,
+    settings: tuple[Floats, Floats, Floats],
+    limits: Limits,
+    ledger: Ledger,
+    tally: Tally,
+    done: Ints,
+) -> None:
+    rule, odds, staking = settings
+    for variant in range(len(odds)):
+        count = choose(offers, rule[variant], odds[variant, 0], odds[variant, 1], ledger.chosen)
+        stake(offers, fates, count, staking[variant], limits, ledger)
+        account = ledger.account[0]
+        if account.fault >= 0:
+            return
+        bets = ledger.chosen[:count], ledger.stakes[:count]
+        _add(tally, variant, ledger.moments, bets[0], bets[1], account.bankroll, account.drawdown)
+        done[0] = variant + 1
+
+
+@step
+def _add(
+    tally: Tally,
+    variant: int,
+    moments: Records,
+    chosen: Ints,
+    stakes: Floats,
+    bankroll: float,
+    drawdown: float,
+) -> None:
+    weeks, whole = tally.weeks[variant], tally.whole[variant]
+    for moment in range(len(moments)):
+        weeks[tally.moment_week[moment]].profit += moments[moment].profit
+    variance = closed = closing = 0.0
+    for bet in range(len(chosen)):
+        terms, amount = tally.terms[chosen[bet]], stakes[bet]
+        if amount > 0 and terms.week >= 0:
+            weeks[terms.week].bets += 1.0
+            weeks[terms.week].staked += amount
+            variance += amount * amount * terms.variance
+            if not np.isnan(terms.closing_edge):
+                closed += amount
+                closing += amount * terms.closing_edge
+    whole.variance += variance
+    whole.closed += closed
+    whole.closing += closing
+    whole.bankroll += bankroll
+    whole.drawdown += drawdown

@@ -1,0 +1,1 @@
+"""The parts of a sweep: its variants, their stages, and their trials."""

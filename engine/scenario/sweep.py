@@ -1,0 +1,114 @@
+"""The `[sweep]` table: the keys to vary, and how to search them."""
+
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal, NamedTuple, Self
+
+import numpy as np
+from pydantic import Field, PositiveInt, StrictFloat, StrictInt, model_validator
+
+from overround.errors import InputError, unknown
+from overround.scenario.settings import Settings, validate
+from overround.scenario.spans import spelled
+
+MOST_VARIANTS = 5_000_000
+_SWEPT = ("seed", "repeats", "data", "walk_forward", "betting", "models", "strategies")
+_EXAMPLE = '"strategies.value.min_edge" = [0, 0.05, 0.1]'
+
+
+class Search(Settings):
+    samples: PositiveInt | None = None
+    choose: Literal["profit", "roi", "rps", "log_loss", "brier", "accuracy"] | None = None
+    period: Annotated[str, spelled(r"season|[1-9]\d{0,3}w", '"1w", "4w" or "season"')] = "4w"
+    min_count: PositiveInt = 30  # of bets or forecasts, before a variant can be chosen
+
+
+class Range(Settings):
+    """Evenly spaced `steps`. Without them: every whole number, or any number in a sample."""
+
+    start: StrictInt | StrictFloat = Field(alias="from")
+    to: StrictInt | StrictFloat
+    steps: PositiveInt | None = None
+    log: bool = False
+
+    @model_validator(mode="after")
+    def _sound(self) -> Self:
+        if self.to < self.start:
+            raise ValueError(f"from ({self.start}) is above to ({self.to}).")
+        if self.log and self.start <= 0:
+            raise ValueError("a range with log = true must start above 0.")
+        return self
+
+    @property
+    def whole(self) -> bool:
+        return isinstance(self.start, int) and isinstance(self.to, int)
+
+    @property
+    def size(self) -> int | None:
+        if self.start == self.to:
+            return 1
+        return self.steps or (int(self.to - self.start) + 1 if self.whole else None)
+
+    def at(self, places: np.ndarray) -> np.ndarray:
+        """The values at these steps or, with no size, at these shares of the way."""
+        share = places / max((self.size or 2) - 1, 1)
+        if self.log:
+            values = self.start * (self.to / self.start) ** share
+        else:
+            values = self.start + (self.to - self.start) * share
+        # Twelve digits, so that 0.15 is the 0.15 that a user would type.
+        largest = values if self.log else max(abs(self.start), abs(self.to), 1e-9)
+        scale = 10.0 ** (11 - np.floor(np.log10(largest)))
+        values = np.round(values * scale) / scale
+        integral = self.whole and (not self.steps or np.all(values == np.round(values)))
+        return np.asarray(np.round(values).astype(np.int64) if integral else values)
+
+
+class Axis(NamedTuple):
+    key: str
+    values: list[Any] | Range
+
+    @property
+    def size(self) -> int | None:
+        return self.values.size if isinstance(self.values, Range) else len(self.values)
+
+    @property
+    def numeric(self) -> bool:
+        return isinstance(self.values, Range) or all(type(v) in (int, float) for v in self.values)
+
+
+def read_sweep(table: Mapping[str, Any], folder: Path) -> tuple[Search, list[Axis]]:
+    options = {key: value for key, value in table.items() if key in Search.model_fields}
+    keys = dict(_flatten({key: value for key, value in table.items() if key not in options}))
+    axes = [_axis(key, values, folder) for key, values in keys.items()]
+    if not axes:
+        raise InputError(f"the scenario has nothing to sweep. Under [sweep], write {_EXAMPLE}.")
+    search = validate(Search, options, "sweep", folder)
+    for axis in axes:
+        if axis.size is None and not search.samples:
+            raise InputError(f"sweep: {axis.key} needs `steps`, or the sweep needs `samples`.")
+    return search, axes
+
+
+def _flatten(table: Mapping[str, Any], above: str = "") -> Iterator[tuple[str, Any]]:
+    """TOML reads a dotted key without quotes as tables within tables."""
+    for key, value in table.items():
+        if isinstance(value, Mapping) and value and not {"from", "to", "steps"} & set(value):
+            yield from _flatten(value, f"{above}{key}.")
+        else:
+            yield above + key, value
+
+
+def _axis(key: str, values: Any, folder: Path) -> Axis:
+    if (head := key.partition(".")[0]) not in _SWEPT:
+        raise InputError(f"sweep: {unknown('key', head, [*_SWEPT, *Search.model_fields])}")
+    if isinstance(values, Mapping) and values:
+        return Axis(key, validate(Range, values, f"sweep: {key}", folder))
+    if isinstance(values, tuple | range | np.ndarray):
+        values = values.tolist() if isinstance(values, np.ndarray) else list(values)
+    if not isinstance(values, list) or not values:
+        raise InputError(
+            f"sweep: {key} needs a list of one value or more, or a range such as "
+            f"{{ from = 0.0, to = 0.2, steps = 5 }}, not {values!r}."
+        )
+    return Axis(key, list({repr(value): value for value in values}.values()))
