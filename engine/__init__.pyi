@@ -46,3 +46,4 @@ from .runs.compare import Comparison as Comparison, compare as compare
 from .runs.explore import explore as explore
 from .runs.picks.choose import picks as picks
 from .runs.picks.result import Picks as Picks
+from .runs.sweep import SweepResult as SweepResult, sweep as sweep

@@ -1,6 +1,7 @@
 """A scenario file, read and checked as far as it can be without its plug-ins."""
 
 import json
+import re
 import tomllib
 from collections.abc import Mapping
 from importlib.resources import files
@@ -83,4 +84,8 @@ def _parse(path: Path) -> dict[str, Any]:
     try:
         return dict(json.loads(text)) if path.suffix == ".json" else tomllib.loads(text)
     except (ValueError, TypeError) as error:
-        raise InputError(f"{path} is not a valid scenario: {error}.") from None
+        # The line's repr shows what cannot be seen, such as a no-break space.
+        found = re.search(r"line (\d+)", str(error))
+        line = text.split("\n")[int(found[1]) - 1].rstrip("\r")[:200] if found else ""
+        shown = f"\n  {line!r}" * bool(line)
+        raise InputError(f"{path} is not a valid scenario: {error}.{shown}") from None

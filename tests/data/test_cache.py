@@ -2,8 +2,7 @@ import os
 
 import pytest
 
-from overround.data import cache as parsed
-from overround.data import match_files
+from overround.data import cache as parsed, match_files
 from support import match_file, read
 
 ROW = "E0,13/02/2020,,A,B,1,0,2,3.5,4"
