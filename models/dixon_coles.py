@@ -1,14 +1,22 @@
 """Goal models: a scoring rate for each side, and from the two a grid of scores."""
 
-from typing import ClassVar, Literal
+from typing import Annotated, ClassVar, Literal
 
 import numpy as np
-from pydantic import Field, NonNegativeFloat
+from pydantic import BeforeValidator, Field, NonNegativeFloat, PositiveFloat
 
+from overround.arrays import Flags, Floats
 from overround.errors import InputError
 from overround.forecast.contract import Fixtures, Forecast, Model, Past
 from overround.markets.grid import score_grids
 from overround.models.goal_solver import Matches, fit_goals
+
+Sides = tuple[Floats, Floats]
+Shares = Annotated[
+    dict[str, PositiveFloat],
+    BeforeValidator(lambda value: {value: 1.0} if isinstance(value, str) else value),
+    Field(min_length=1),
+]
 
 
 class Poisson(Model):
@@ -18,12 +26,17 @@ class Poisson(Model):
 
     decay: float = Field(0.0018, ge=0, le=1)  # a match's weight falls by this rate each day
     prior: NonNegativeFloat = 10.0  # the precision of a team's strength about its company's
+    fit_on: Shares = {"goals": 1.0}  # noqa: RUF012
     features: tuple[()] = ()
     target: Literal["1x2"] = "1x2"
 
     @property
     def is_random(self) -> bool:
         return False
+
+    @property
+    def past_statistics(self) -> tuple[str, ...]:
+        return tuple(name for name in self.fit_on if name != "goals")
 
     def forecast(self, past: Past, fixtures: Fixtures, seed: int) -> Forecast:
         home_rate, away_rate, rho = np.empty((3, len(fixtures.home)))
@@ -35,8 +48,9 @@ class Poisson(Model):
                 for name in ("league", "tier", "home", "away")
             )
             league, tier, home, away = ids
-            goals = past.home_goals[old], past.away_goals[old]
-            matches = Matches(league, tier, home, away, *goals, weight[old])
+            goals: Sides = past.home_goals[old], past.away_goals[old]
+            shown: Sides = self._shown(past, old, goals) if self.past_statistics else goals
+            matches = Matches(league, tier, home, away, *goals, *shown, weight[old])
             fit = fit_goals(matches, self.prior, self.low_scores)
             if not fit.converged:
                 raise InputError("the fit did not converge. A larger `prior` or `window` helps.")
@@ -44,6 +58,18 @@ class Poisson(Model):
             home_rate[new], away_rate[new] = fit.home_rate[first:], fit.away_rate[first:]
             rho[new] = fit.rho
         return Forecast(grids=score_grids(home_rate, away_rate, rho))
+
+    def _shown(self, past: Past, rows: Flags, goals: Sides) -> Sides:
+        """The mix of statistics, each scaled to sum to the goals. Goals fill in any gaps."""
+        scored = np.stack(goals)
+        mix = self.fit_on.get("goals", 0.0) * scored
+        for name in self.past_statistics:
+            values = past.statistics[name][rows].T
+            known = (values >= 0).all(axis=0)
+            scale = scored[:, known].sum() / (values[:, known].sum() or 1.0)
+            mix += self.fit_on[name] * np.where(known, scale * values, scored)
+        home, away = mix / sum(self.fit_on.values())
+        return home, away
 
 
 class DixonColes(Poisson):

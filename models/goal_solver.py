@@ -38,6 +38,8 @@ class Matches(NamedTuple):
     away: Ints
     home_goals: Floats
     away_goals: Floats
+    home_shown: Floats  # what the rates are fitted to: the goals, or a steadier measure of them
+    away_shown: Floats
     weight: Floats
 
 
@@ -234,7 +236,8 @@ def _derive(
         home, away = weight * lam + x0 * bend * rho, weight * mu + y0 * bend * rho
         curvature[i, 0], curvature[i, 1], curvature[i, 2] = home, away, x0 * y0 * bend * rho
         curvature[i, 3], curvature[i, 4], curvature[i, 5] = x0 * bend, y0 * bend, -bend * q
-        home, away = weight * (x - lam) + x0 * slope * rho, weight * (y - mu) + y0 * slope * rho
+        home = weight * (matches.home_shown[i] - lam) + x0 * slope * rho
+        away = weight * (matches.away_shown[i] - mu) + y0 * slope * rho
         _scatter(layout.slots, i, home, away, -1.0, gradient)
         _scatter(layout.slots, i, weight * lam, weight * mu, 1.0, diagonal)
         rho_slope += slope

@@ -27,18 +27,26 @@ class Softmax(Learner):
         return Learned(predict_softmax(weights, sample.new), abs(weights[:, 1:]).sum(axis=0))
 
 
-def fit_softmax(features: Floats, target: Floats, penalty: float) -> Floats:
-    """For each class, an intercept and a weight a feature. `target` may be any probabilities."""
+def fit_softmax(
+    features: Floats, target: Floats, penalty: float, offset: Floats | None = None
+) -> Floats:
+    """For each class, an intercept and a weight a feature. `target` may be any probabilities.
+
+    With an `offset` to each logit, the fit is a correction, so its intercept is penalised too.
+    """
     design, target = np.vstack([np.ones(len(features)), features.T]), target.T
     classes, width = len(target), len(design)
     # Only differences between classes matter, so solve in an orthonormal basis of those.
     basis = np.linalg.qr(np.eye(classes, classes - 1) - 1 / classes)[0]
-    ridge = np.tile(np.append(_INTERCEPT_PENALTY, np.full(width - 1, penalty)), (classes - 1, 1))
+    ridge = np.full((classes - 1, width), penalty)
+    if offset is None:
+        ridge[:, 0] = _INTERCEPT_PENALTY
+    start = 0.0 if offset is None else np.ascontiguousarray(offset.T)
     observed = basis.T @ (target @ design.T)
     hessian = np.empty((classes - 1, width, classes - 1, width))
     theta, move, best = np.zeros_like(ridge), np.zeros_like(ridge), np.inf
     for _ in range(200):
-        chances, log_totals = _normalise(basis @ theta @ design)
+        chances, log_totals = _normalise(basis @ theta @ design + start)
         loss = log_totals.sum() - (theta * (observed - ridge * theta / 2)).sum()
         if loss > best + 1e-9 * abs(best):
             move /= 2
@@ -59,9 +67,18 @@ def fit_softmax(features: Floats, target: Floats, penalty: float) -> Floats:
 
 
 def predict_softmax(weights: Floats, features: Floats) -> Floats:
+    return softmax(predict_logits(weights, features))
+
+
+def predict_logits(weights: Floats, features: Floats) -> Floats:
     # Summed row by row, so that a match's forecast does not depend on the others in its batch.
     logits = (np.ascontiguousarray(features) * weights[:, None, 1:]).sum(axis=2) + weights[:, :1]
-    return _normalise(logits)[0].T
+    return np.asarray(logits.T)
+
+
+def softmax(logits: Floats) -> Floats:
+    """Probabilities from a row of logits a match."""
+    return _normalise(logits.T)[0].T
 
 
 def _normalise(logits: Floats) -> tuple[Floats, Floats]:

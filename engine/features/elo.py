@@ -1,45 +1,66 @@
 """Elo ratings, which a team keeps from one division to the next."""
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 from pydantic import PositiveFloat
 
 from overround.arrays import Floats, Ints
 from overround.compiled import kernel
+from overround.errors import InputError
 from overround.features.contract import Columns, Feature, by_side
+from overround.scenario.settings import Settings
 from overround.scenario.spans import DAY
+from overround.timeline.board import book_key
 from overround.timeline.clock import Events
 from overround.timeline.world import Ids, World
 
 _START, _TIER_GAP = 1500.0, 120.0
 _LONG_ABSENCE = 300 * DAY
+_USUAL = {"goals": (12.0, 60.0), "results": (18.0, 60.0), "odds": (175.0, 80.0)}
 
 
 class _Rules(NamedTuple):
-    k: float
+    score: Floats  # the home side's, from 0 to 1
+    k: Floats
     home_advantage: float
     newcomer: float
 
 
-class Elo(Feature):
-    """Elo on results, moving further after a wide win."""
-
-    k: PositiveFloat = 12.0
-    home_advantage: float = 60.0
+class EloSettings(Settings):
+    on: Literal["goals", "results", "odds"] = "goals"  # on goals, a wide win moves it further
+    k: PositiveFloat | None = None  # this and the next follow `on`
+    home_advantage: float | None = None
     newcomer: float = -100.0  # where a team from outside the data starts, against its league
     difference: bool = True
 
     def build(self, world: World) -> Columns:
-        rules = _Rules(self.k, self.home_advantage, self.newcomer)
+        k, home_advantage = _USUAL[self.on]
+        if self.home_advantage is not None:
+            home_advantage = self.home_advantage
         lead = world.home_goals - world.away_goals
-        ratings = _rate(world.events, world.ids, world.clock.kickoff, lead, rules)
-        return by_side(["elo"], ratings, self.difference)
+        score = _priced_score(world) if self.on == "odds" else (1 + np.sign(lead)) / 2
+        width = np.sqrt(1 + abs(lead)) if self.on == "goals" else np.ones(len(world))
+        rules = _Rules(score, (self.k or k) * width, home_advantage, self.newcomer)
+        ratings = _rate(world.events, world.ids, world.clock.kickoff, rules)
+        name = "elo" if self.on == "goals" else f"elo_on_{self.on}"
+        return by_side([name], ratings, self.difference)
+
+
+class Elo(EloSettings, Feature):
+    """Elo ratings on goals, on results, or on earlier matches' odds."""
+
+
+def _priced_score(world: World) -> Floats:
+    fair = world.board.latest("1x2").at(book_key(np.arange(len(world))))
+    if np.isnan(fair).all():
+        raise InputError('Elo on odds needs prices, and the data has none. Set on = "goals".')
+    return fair[:, 0] + fair[:, 1] / 2
 
 
 @kernel
-def _rate(events: Events, ids: Ids, kickoff: Ints, lead: Floats, rules: _Rules) -> Floats:
-    found = np.empty((len(lead), 2, 1))
+def _rate(events: Events, ids: Ids, kickoff: Ints, rules: _Rules) -> Floats:
+    found = np.empty((len(kickoff), 2, 1))
     rating, last_seen = np.full(ids.teams, np.nan), np.zeros(ids.teams, np.int64)
     leagues = ids.league.max() + 1
     level, opened = np.full(leagues, np.nan), np.zeros(leagues, np.int64)
@@ -55,13 +76,12 @@ def _rate(events: Events, ids: Ids, kickoff: Ints, lead: Floats, rules: _Rules) 
             last_seen[team] = kickoff[match]
         if not events.is_result[event]:
             found[match, 0, 0], found[match, 1, 0] = rating[home], rating[away]
-            continue
-        gap = rating[home] + rules.home_advantage - rating[away]
-        surprise = (1.0 + np.sign(lead[match])) / 2.0 - 1.0 / (1.0 + 10.0 ** (-gap / 400.0))
-        move = rules.k * np.sqrt(1.0 + abs(lead[match])) * surprise
-        rating[home] += move
-        rating[away] -= move
-        level[league] += 0.01 * ((rating[home] + rating[away]) / 2.0 - level[league])
+        elif not np.isnan(rules.score[match]):
+            gap = rating[home] + rules.home_advantage - rating[away]
+            move = rules.k[match] * (rules.score[match] - 1.0 / (1.0 + 10.0 ** (-gap / 400.0)))
+            rating[home] += move
+            rating[away] -= move
+            level[league] += 0.01 * ((rating[home] + rating[away]) / 2.0 - level[league])
     return found
 
 

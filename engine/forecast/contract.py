@@ -1,8 +1,10 @@
 """What a model is given, and what it gives back."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import ClassVar, Literal, NamedTuple
+from dataclasses import dataclass, field, fields
+from typing import Any, ClassVar, Literal, NamedTuple, Self
+
+import numpy as np
 
 from overround.arrays import Floats, Ints
 from overround.environment import Note
@@ -43,6 +45,18 @@ class Fixtures:
     features: Floats
     feature_names: tuple[str, ...]
     bases: Mapping[str, Base] = field(default_factory=dict, kw_only=True)
+
+    def take(self, rows: Ints) -> Self:
+        """Copies of some of the rows."""
+
+        def cut(value: Any) -> Any:
+            if isinstance(value, Mapping):
+                return {name: cut(each) for name, each in value.items()}
+            if isinstance(value, Base):
+                return Base(*map(cut, value))
+            return value.take(rows, axis=0) if isinstance(value, np.ndarray) else value
+
+        return type(self)(**{each.name: cut(getattr(self, each.name)) for each in fields(self)})
 
 
 @dataclass(frozen=True, slots=True)

@@ -45,6 +45,11 @@ def plan_work(
             warm_up = _warm_up_folds(world, model, np.flatnonzero(needed[name]), scenario)
         work[name] = Work(job, test, warm_up)
         for base in model.bases:
+            if question_of(models[base].target) != question_of(model.target):
+                raise InputError(
+                    f"models.{name}: its target is {model.target!r}, but it reads {base}, whose "
+                    f"target is {models[base].target!r}. Give them the same market."
+                )
             keep_grids[base] |= model.reads_grids or job.keep_grids
             for fold in test + warm_up:
                 needed[base][fold.train] = needed[base][fold.test] = True

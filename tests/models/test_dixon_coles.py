@@ -1,10 +1,13 @@
+from dataclasses import replace
+
 import numpy as np
 import polars as pl
 import pytest
 from scipy.stats import poisson
 
+from overround import InputError
 from overround.models.goal_solver import Matches, fit_goals
-from support import EPL, match_file, read, run, write
+from support import EPL, match_file, read, run, run_on, small, small_league, write
 
 
 def season(data, name):
@@ -27,7 +30,7 @@ def test_one_season_with_no_prior(data, name, low_scores, likelihood, home, rho)
     )
     x, y = rows["home_goals"].to_numpy(), rows["away_goals"].to_numpy()
     zeros = np.zeros(380, int)
-    arrays = (zeros, zeros, hosts, guests, x, y, np.ones(380))
+    arrays = (zeros, zeros, hosts, guests, x, y, x, y, np.ones(380))
     lam, mu, r, converged = fit_goals(Matches(*map(np.array, arrays)), 0.0, low_scores)
     cells = [(x == i) & (y == j) for i in (0, 1) for j in (0, 1)]
     tau = np.select(cells, [1 - lam * mu * r, 1 + lam * r, 1 + mu * r, 1 - r], 1)
@@ -73,3 +76,30 @@ def test_a_window_of_one_goalless_match_still_fits(tmp_path):
     scenario = {"data": table, "walk_forward": {"start": "2024-03-05"}}
     forecasts = run(scenario | {"models": {"m": {"kind": "dixon-coles"}}}).forecasts
     assert all(0.1 < p < 0.6 for p in forecasts["p_home", "p_draw", "p_away"].row(0))
+
+
+def with_xg(home_xg, away_xg):
+    league = small_league()
+    return replace(league, matches=league.matches.with_columns(home_xg=home_xg, away_xg=away_xg))
+
+
+def home_chances(league, fit_on):
+    model = {"kind": "dixon-coles", "fit_on": fit_on, "retrain": "season"}
+    return run_on(league, small(models={"m": model})).forecasts["p_home"].to_numpy()
+
+
+def test_xg_is_scaled_to_goals_and_goals_fill_its_gaps():
+    doubled = pl.when(pl.col("match") % 3 > 0).then(2 * pl.col("home_goals"))
+    league = with_xg(doubled, 2 * pl.col("away_goals"))
+    assert home_chances(league, "xg") == pytest.approx(home_chances(league, "goals"), abs=1e-6)
+
+
+def test_a_mix_lies_between_goals_and_xg():
+    league = with_xg(pl.lit(0.5), pl.lit(2.0))
+    goals, mix, xg = (home_chances(league, on) for on in ("goals", {"goals": 1, "xg": 1}, "xg"))
+    assert goals.mean() > mix.mean() + 0.05 > xg.mean() + 0.1
+
+
+def test_fitting_on_a_statistic_that_the_data_lacks_is_refused():
+    with pytest.raises(InputError, match=r"unknown statistic 'xgs'.*mean 'xg'"):
+        home_chances(small_league(), "xgs")

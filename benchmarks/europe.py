@@ -1,0 +1,66 @@
+"""The table in docs/models.md: `python -m benchmarks.europe`, with OVERROUND_DATA set.
+
+It runs scenarios/europe.toml, and scores each model on the matches with Pinnacle closing prices.
+"""
+
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from overround.analysis.bootstrap import bootstrap_ratio
+from overround.analysis.scores import match_scores
+from overround.data.load import load_data
+from overround.environment import environment
+from overround.runs.backtest import backtest
+from overround.runs.plan import make_plan
+from overround.scenario.scenario import load
+
+GROUPS = {"top five": ["E0", "D1", "I1", "SP1", "F1"], "Serie A": ["I1"], "all": None}
+_MATCH = ["league", "date", "home", "away"]
+
+
+def measure(data: Path | None = None) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The scores by group of leagues and model, and each strategy's bets."""
+    plan, place = make_plan(*load("europe")), environment(data, cache=False)
+    dataset = load_data(plan.source, place, 0)
+    result = backtest(plan, dataset, place)
+    closed = dataset.quotes.filter(bookmaker="pinnacle", timing="closing", market="1x2")["match"]
+    scored = result.forecasts.join(dataset.matches[closed].select(_MATCH), on=_MATCH, how="semi")
+    scores = [
+        {"leagues": group, "model": model}
+        | _scores(rows.filter(pl.col("league").is_in(leagues)) if leagues else rows)
+        for group, leagues in GROUPS.items()
+        for (model,), rows in scored.drop_nulls("home_goals").group_by("model", maintain_order=True)
+    ]
+    bets = [
+        {"strategy": name} | {key: figures[key] for key in ("bets", "clv", "roi")}
+        for name, figures in result.summary["strategies"].items()
+    ]
+    return pl.DataFrame(scores), pl.DataFrame(bets).with_columns(
+        worth=pl.col("bets") * pl.col("clv")
+    )
+
+
+def _scores(rows: pl.DataFrame) -> dict[str, float]:
+    outcome = (1 - (rows["home_goals"] - rows["away_goals"]).sign()).cast(int).to_numpy()
+    own, close = (
+        match_scores(rows[[f"{who}_{s}" for s in ("home", "draw", "away")]].to_numpy(), outcome)[
+            "rps"
+        ]
+        for who in ("p", "market")
+    )
+    week = rows["date"].dt.truncate("1w").to_physical().to_numpy() // 7
+    low, high = bootstrap_ratio(week, own - close, np.ones(len(own)), 0)[:2]
+    return {
+        "matches": len(own),
+        "rps": own.mean(),
+        "close": close.mean(),
+        "gap_from": low,
+        "gap_to": high,
+    }
+
+
+if __name__ == "__main__":
+    with pl.Config(float_precision=5, tbl_rows=-1, tbl_hide_dataframe_shape=True):
+        print(*measure(), sep="\n")

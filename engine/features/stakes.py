@@ -1,0 +1,112 @@
+"""What each team still has to play for, late in a season.
+
+A team near a line in the table (the title, promotion, Europe, relegation) has more at stake than
+one that can neither rise nor fall, and the more so the fewer matches remain. A season's length is
+judged from the league's last two, so the figure needs no list of fixtures to come.
+"""
+
+import numpy as np
+
+from overround.arrays import Floats, Ints
+from overround.compiled import kernel
+from overround.features.contract import Columns, Feature, by_side
+from overround.timeline.clock import Events
+from overround.timeline.world import Ids, World
+
+_FEWEST_TEAMS, _MOST_TEAMS = 8, 32  # anything else is no ordinary league
+_LAST_MATCHES = 15
+_REACH = 3.4  # the variance of a gap in points, for each match that remains
+
+# How much each line matters: those under the first six places, in a top tier and in a lower one,
+# then those over the last two, three and four.
+_UPPER = np.array([[1.0, 0.5, 0.4, 0.4, 0.4, 0.3], [0.4, 0.8, 0.2, 0.3, 0.15, 0.3]])
+_LOWER = np.array([0.4, 0.85, 0.35])
+
+
+class Stakes(Feature):
+    """`stakes`: from 0 to 1, for a last match that decides everything. `urgency`: its ceiling."""
+
+    difference: bool = False
+
+    def build(self, world: World) -> Columns:
+        return by_side(["stakes", "urgency"], stakes(world), self.difference)
+
+
+def stakes(world: World) -> Floats:
+    """By match and side: the stakes, then the urgency."""
+    return _stakes(world.events, world.ids, world.home_goals - world.away_goals)
+
+
+@kernel
+def _stakes(events: Events, ids: Ids, lead: Floats) -> Floats:
+    found = np.zeros((len(lead), 2, 2))
+    seasons, leagues = ids.season.max() + 1, ids.league.max() + 1
+    members, size = np.full((seasons, _MOST_TEAMS + 1), -1), np.zeros(seasons, np.int64)
+    points, played = np.zeros(members.shape), np.zeros(members.shape)
+    before, current = np.full(seasons, -1), np.full(leagues, -1)
+    ranked = np.zeros(_MOST_TEAMS + 1)
+    for event in range(len(events.match)):
+        match = events.match[event]
+        season, league = ids.season[match], ids.league[match]
+        if events.is_result[event] and season > current[league]:
+            before[season], current[league] = current[league], season
+        for side in range(2):
+            team, teams = ids.away[match] if side else ids.home[match], size[season]
+            row = 0
+            while row < min(teams, _MOST_TEAMS) and members[season, row] != team:
+                row += 1
+            if events.is_result[event]:
+                members[season, row], size[season] = team, max(teams, row + 1)
+                margin = -lead[match] if side else lead[match]
+                points[season, row] += 3.0 * (margin > 0) + (margin == 0)
+                played[season, row] += 1
+            elif _FEWEST_TEAMS <= teams <= _MOST_TEAMS:
+                left = np.rint(_meetings(played, size, before, season) * (teams - 1))
+                left -= played[season, row]
+                if 1 <= left <= _LAST_MATCHES:
+                    _rank(points[season, :teams], ranked)
+                    near = _nearness(ranked[:teams], points[season, row], left, ids.tier[match])
+                    urgency = 1.0 - np.log(left) / np.log(_LAST_MATCHES + 1.0)
+                    found[match, side, 0], found[match, side, 1] = near * urgency, urgency
+    return found
+
+
+@kernel
+def _meetings(played: Floats, size: Ints, before: Ints, season: int) -> float:
+    """How often teams meet: twice, or the more of the last two seasons, as one may be cut short."""
+    most = 2.0
+    for _ in range(2):
+        season = before[season]
+        if season < 0:
+            break
+        total = 0.0
+        for row in range(size[season]):
+            total += played[season, row]
+        most = max(most, total / (size[season] * (size[season] - 1)))
+    return most
+
+
+@kernel
+def _rank(points: Floats, ranked: Floats) -> None:
+    """An insertion sort, highest first. numpy's sort would take seconds to compile."""
+    for count in range(len(points)):
+        place = count
+        while place and ranked[place - 1] < points[count]:
+            ranked[place] = ranked[place - 1]
+            place -= 1
+        ranked[place] = points[count]
+
+
+@kernel
+def _nearness(ranked: Floats, own: float, left: float, tier: int) -> float:
+    idle, upper = 1.0, _UPPER[1 if tier > 0 else 0]
+    for line in range(len(upper) + len(_LOWER)):
+        low = line - len(upper)
+        above = line + 1 if low < 0 else len(ranked) - 2 - low
+        weight = upper[line] if low < 0 else _LOWER[low]
+        rival = ranked[above] if own >= ranked[above - 1] else ranked[above - 1]
+        idle *= 1.0 - weight * np.exp(-((own - rival) ** 2) / (2.0 * _REACH * left))
+    return 1.0 - idle
+
+
+KINDS = {"stakes": Stakes}

@@ -1,0 +1,199 @@
+"""The flagship models: ratings from performances, from past prices, and against early prices.
+
+Each model is a list of formulas, and a match gets the first for which it has the features. A
+formula gives the log odds of home against away, those of the draw, and the mean total of goals.
+Its weights start where seasons up to 2018/19 put them, and each refit corrects them as far as its
+window warrants, so a few hundred matches are enough.
+"""
+
+from collections.abc import Mapping
+from typing import ClassVar, Literal, NamedTuple
+
+import numpy as np
+
+from overround.arrays import Flags, Floats
+from overround.environment import Note
+from overround.errors import listing
+from overround.features.contract import Columns, Feature, build_features
+from overround.features.strength import EarlyPrices, PastPrices, Performance
+from overround.forecast.contract import Fixtures, Forecast, Model, Past
+from overround.models.rates import grids_matching
+from overround.models.softmax import fit_softmax, predict_logits, softmax
+from overround.timeline.world import World
+
+# How far a league's weights may be from the usual ones, as standard deviations.
+_CONSTANT_SPREAD, _WEIGHT_SPREAD, _TOTAL_SPREAD = 0.02, 0.05, 0.05
+_RESULT_VARIANCE, _TOTAL_VARIANCE = 0.6, 2.7
+
+
+class Formula(NamedTuple):
+    feature: Feature
+    needs: str  # the column without which it does not apply
+    results: float  # their share in the target; closing probabilities are the rest
+    lead: Mapping[str, float]
+    draw: Mapping[str, float]
+    total: Mapping[str, float]
+
+
+# fmt: off
+_PERFORMANCE = Formula(
+    Performance(), "lead", 1.0,
+    lead={
+        "": -0.018, "lead": 1.5, "lead_cubed": 0.04, "form": 0.2, "home_advantage": -0.11,
+        "stature": 0.17, "venue": 0.62, "stakes": 1.06,
+    },
+    draw={
+        "": -0.175, "lead_squared": -0.09, "draws": 1.37, "total": -0.33,
+        "both_stakes": -0.42, "shared_stakes": 0.73, "urgency": -0.06,
+    },
+    total={"": 2.508, "lead_squared": 0.19, "total": 0.96, "urgency": 0.21},
+)
+_PAST_PRICES = Formula(
+    PastPrices(), "priced_lead", 0.4,
+    lead={
+        "": 0.004, "priced_lead": 1.57, "priced_lead_cubed": 0.03, "priced_form": 0.75,
+        "priced_stature": 0.02, "priced_reset": 0.74, "priced_surprise": 0.5,
+        "priced_luck": -0.22, "priced_lead_by_width": 1.57, "stakes": 0.85,
+    },
+    draw={
+        "": -0.195, "priced_lead_squared": -0.11, "priced_width": 2.69, "draws": 0.61,
+        "total": -0.03, "both_stakes": -0.28, "shared_stakes": 0.51, "urgency": -0.04,
+    },
+    total={
+        "": 2.559, "priced_lead_squared": 0.14, "priced_width": -3.72, "total": 0.52,
+        "priced_total": 0.58, "urgency": 0.15,
+    },
+)
+_EARLY_PRICES = Formula(
+    EarlyPrices(), "early_lead", 0.15,
+    lead={
+        "": 0.0, "early_lead": 1.0, "early_gap": 0.76, "early_gap_when_fresh": -0.56,
+        "early_gap_when_late": -0.35, "early_gap_in_top_tier": -0.17, "early_crowd_lead": 0.07,
+        "early_moves": 1.01, "priced_form": 0.09, "priced_surprise": 0.52, "priced_luck": -0.18,
+        "stakes": 0.07,
+    },
+    draw={
+        "": 0.03, "early_draw": 1.13, "early_width_gap": 0.66, "early_crowd_draw": 0.33,
+        "early_draw_moves": 0.68,
+    },
+    total={"": 2.638, "early_draw": 0.13, "total": 0.98, "priced_total": 1.18, "early_total": 0.93},
+)
+# fmt: on
+
+
+class PerformanceRatings(Model):
+    """Ratings from goals, shots, corners and xG. It reads no price at all."""
+
+    formulas: ClassVar[tuple[Formula, ...]] = (_PERFORMANCE,)
+
+    features: tuple[()] = ()
+    target: Literal["1x2"] = "1x2"
+
+    @property
+    def is_random(self) -> bool:
+        return False
+
+    def inputs(self, world: World, note: Note) -> Columns:
+        shots = world.column("home_shots") + world.column("away_shots")
+        _say_where(world, np.isnan(shots), note, "shots", "ratings use the statistics there are")
+        return build_features(world, [formula.feature for formula in self.formulas])
+
+    def forecast(self, past: Past, fixtures: Fixtures, seed: int) -> Forecast:
+        count = len(fixtures.home)
+        chances, total, left = np.empty((count, 3)), np.empty(count), np.ones(count, bool)
+        for formula in self.formulas:
+            rows = left & _applies(formula, fixtures)
+            if rows.any():
+                chances[rows] = _results(formula, past, fixtures)[rows]
+                total[rows] = _totals(formula, past, fixtures)[rows]
+                left &= ~rows
+        return Forecast(chances, grids_matching(chances, np.clip(total, 0.5, 8.0)))
+
+
+class MarketRatings(PerformanceRatings):
+    """Ratings from earlier matches' prices and performances. It never sees a match's own prices."""
+
+    formulas: ClassVar[tuple[Formula, ...]] = (_PAST_PRICES, _PERFORMANCE)
+
+    target: Literal["closing"] = "closing"  # type: ignore[assignment]
+
+    def inputs(self, world: World, note: Note) -> Columns:
+        unpriced, unclosed = _lacks(world, "early"), _lacks(world, "closing")
+        bare = _say_where(world, unpriced & unclosed, note, "prices", "ratings use performances")
+        instead = "ratings use early ones, and learn from results"
+        _say_where(world, unclosed & ~bare, note, "closing prices", instead)
+        return super().inputs(world, note)
+
+
+class ClosingLine(MarketRatings):
+    """Where a match's early prices will close, judging by those ratings."""
+
+    formulas: ClassVar[tuple[Formula, ...]] = (_EARLY_PRICES, _PAST_PRICES, _PERFORMANCE)
+
+    def inputs(self, world: World, note: Note) -> Columns:
+        instead = "closing-line forecasts as market-ratings does"
+        _say_where(world, _lacks(world, "early"), note, "early prices", instead)
+        return super().inputs(world, note)
+
+
+def _lacks(world: World, timing: Literal["early", "closing"]) -> Flags:
+    return ~np.isin(np.arange(len(world)), world.board.fair("1x2", timing).match)
+
+
+def _say_where(world: World, lacking: Flags, note: Note, what: str, instead: str) -> Flags:
+    """Name the leagues in which every match lacks something, and give their matches."""
+    league = world.ids.league
+    bare: Flags = (np.bincount(league, ~lacking) == 0)[league]
+    if bare.any():
+        names = world.matches["league"].filter(bare).unique().sort()
+        note(f"No {what} in {listing(names)}: {instead}.")
+    return bare
+
+
+def _applies(formula: Formula, rows: Fixtures) -> Flags:
+    return ~np.isnan(rows.features[:, rows.feature_names.index(formula.needs)])
+
+
+def _terms(rows: Fixtures, *parts: Mapping[str, float]) -> tuple[Floats, list[Floats]]:
+    """The features that the parts name, and each part's sum at its usual weights."""
+    names = list(dict.fromkeys(name for part in parts for name in part if name))
+    values = rows.features.take([rows.feature_names.index(name) for name in names], axis=1)
+    values[np.isnan(values)] = 0.0
+    weights = (np.array([part.get(name, 0.0) for name in names]) for part in parts)
+    sums = [np.einsum("mf,f->m", values, each) for each in weights]
+    return values, [each + part[""] for each, part in zip(sums, parts, strict=True)]
+
+
+def _results(formula: Formula, past: Past, fixtures: Fixtures) -> Floats:
+    def design(rows: Fixtures) -> tuple[Floats, Floats]:
+        values, (lead, draw) = _terms(rows, formula.lead, formula.draw)
+        return values * _WEIGHT_SPREAD / _CONSTANT_SPREAD, np.stack([lead / 2, draw, -lead / 2], 1)
+
+    known = _applies(formula, past)
+    target = formula.results * np.eye(3)[past.outcome] + (1 - formula.results) * past.target
+    values, usual = (each[known] for each in design(past))
+    # Closing probabilities are far less noisy than results, so fewer of them move the weights.
+    noise = (((target[known] - softmax(usual)) ** 2).sum() / _RESULT_VARIANCE + 1) / (
+        len(usual) + 1
+    )
+    weights = fit_softmax(values, target[known], noise / _CONSTANT_SPREAD**2, usual)
+    values, usual = design(fixtures)
+    return softmax(usual + predict_logits(weights, values))
+
+
+def _totals(formula: Formula, past: Past, fixtures: Fixtures) -> Floats:
+    known = _applies(formula, past)
+    values, (usual,) = _terms(past, formula.total)
+    design = np.column_stack([np.ones(len(usual)), values])[known]
+    excess = (past.home_goals + past.away_goals - usual)[known]
+    ridge = _TOTAL_VARIANCE / _TOTAL_SPREAD**2 * np.eye(design.shape[1])
+    weights = np.linalg.solve(design.T @ design + ridge, design.T @ excess)
+    values, (usual,) = _terms(fixtures, formula.total)
+    return usual + predict_logits(weights[None], values)[:, 0]
+
+
+KINDS = {
+    "market-ratings": MarketRatings,
+    "closing-line": ClosingLine,
+    "performance-ratings": PerformanceRatings,
+}

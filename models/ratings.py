@@ -1,0 +1,40 @@
+"""Each rating as a model: a softmax regression turns it into probabilities."""
+
+from pydantic import PositiveFloat
+
+from overround.environment import Note
+from overround.features.attack_defence import AttackDefenceSettings
+from overround.features.contract import Columns, Features, build_features, side_by_side
+from overround.features.elo import EloSettings
+from overround.features.pi_ratings import PiSettings
+from overround.models.softmax import Softmax
+from overround.timeline.world import World
+
+
+class _OnRating(Softmax):
+    features: Features = ()  # any more, beside the rating
+    C: PositiveFloat = 1.0
+
+    def build(self, world: World) -> Columns:
+        raise NotImplementedError
+
+    def inputs(self, world: World, note: Note) -> Columns:
+        return side_by_side([self.build(world), build_features(world, self.features)], len(world))
+
+
+class Elo(EloSettings, _OnRating):
+    """Elo ratings on goals, on results, or on earlier matches' odds."""
+
+
+class PiRatings(PiSettings, _OnRating):
+    """Constantinou and Fenton's pi-ratings."""
+
+
+class AttackDefence(AttackDefenceSettings, _OnRating):
+    """Attack and defence ratings on goals, shots, corners, xG or any other statistic."""
+
+    difference: bool = True
+    C: PositiveFloat = 0.01  # its columns are many, and much alike
+
+
+KINDS = {"elo": Elo, "pi-ratings": PiRatings, "attack-defence": AttackDefence}

@@ -1,0 +1,81 @@
+"""Stacking: a learner on top of other models."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from pydantic import Field, ValidationInfo, field_validator
+
+from overround.errors import InputError
+from overround.forecast.contract import Fixtures, Forecast, Model, Past
+from overround.forecast.kinds import read_model
+from overround.models.combined import Combined, pooled
+from overround.models.learner import Learner
+from overround.plugins.lookup import absolute_kind
+from overround.scenario.settings import OneOrMore, folder_of
+
+_LEAST_STACKED = 100  # with fewer matches to learn from, it weighs its models equally
+
+
+class Stack(Combined):
+    """Any learner, on other models' forecasts and any features of its own."""
+
+    models: OneOrMore[str] = Field(("dixon-coles", "market"), min_length=1)
+    learner: Mapping[str, Any] = {"kind": "softmax", "C": 0.1}
+
+    @field_validator("learner", mode="before")
+    @classmethod
+    def _a_learner(cls, table: Any, info: ValidationInfo) -> Mapping[str, Any]:
+        table, folder = table if isinstance(table, Mapping) else {"kind": table}, folder_of(info)
+        for key in table.keys() & Model.model_fields.keys():
+            raise ValueError(f"set {key} on the stack itself.")
+        try:
+            learner = read_model(table, "", folder)
+        except InputError as error:
+            raise ValueError(str(error).removeprefix(".")) from None
+        if not isinstance(learner, Learner):
+            raise ValueError(f'{table["kind"]} does not learn from features, as "softmax" does.')
+        return {**table, "kind": absolute_kind(table["kind"], folder)}
+
+    @cached_property
+    def _learner(self) -> Model:
+        return read_model(self.learner, "learner", Path.cwd())
+
+    @property
+    def bases(self) -> tuple[str, ...]:
+        return self.models
+
+    @property
+    def is_random(self) -> bool:
+        return self._learner.is_random
+
+    @property
+    def libraries(self) -> tuple[str, ...]:  # type: ignore[override]
+        return self._learner.libraries
+
+    def code(self) -> list[object]:
+        return [type(self), *self._learner.code()]
+
+    def combine(self, past: Past, fixtures: Fixtures, seed: int) -> Forecast:
+        whole = np.flatnonzero(self._known(past).all(axis=0))
+        if len(whole) < _LEAST_STACKED:
+            equal = np.full(len(self.models), 1 / len(self.models))
+            return Forecast(pooled(self._views(fixtures), equal, "log"))
+        past = replace(past, **self._widened(past)).take(whole)
+        made = self._learner.forecast(past, replace(fixtures, **self._widened(fixtures)), seed)
+        return made if isinstance(made, Forecast) else Forecast(made)
+
+    def _widened(self, rows: Fixtures) -> dict[str, Any]:
+        """Each base's log probabilities, less their mean, after the stack's own features."""
+        logs = np.log(self._views(rows))
+        names = [f"{name}_{i + 1}" for name in self.models for i in range(logs.shape[2])]
+        return {
+            "features": np.hstack([rows.features, *(logs - logs.mean(axis=2, keepdims=True))]),
+            "feature_names": (*rows.feature_names, *names),
+        }
+
+
+KINDS = {"stack": Stack}

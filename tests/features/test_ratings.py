@@ -1,0 +1,127 @@
+import datetime as dt
+
+import numpy as np
+import polars as pl
+import pytest
+
+from overround import InputError
+from overround.features.attack_defence import AttackDefence
+from overround.features.elo import Elo
+from overround.features.kalman import Dynamics, rate
+from overround.features.pi_ratings import PiRatings
+from overround.features.stakes import stakes
+from overround.scenario.betting import Betting
+from overround.timeline.world import World
+from support import EPL, HEADER, match_file, read, run, small_league, world_of
+
+
+def daily(folder, *matches, first=dt.date(2020, 8, 1), **betting):
+    """A world with one match a day, each given as home, away and the two scores."""
+    rows = [
+        f"E0,{first + dt.timedelta(day):%d/%m/%Y},15:00,{match},2,4,4"
+        for day, match in enumerate(matches)
+    ]
+    return world_of(match_file(folder, *rows), decide="kickoff", **betting)
+
+
+def test_pi_ratings_before_the_last_round_of_2015_16(data):
+    world = World(read({**EPL, "seasons": "2008/09..2015/16"}, data), Betting(decide="kickoff"))
+    ratings = PiRatings(difference=False).build(world).values
+    last_round = world.matches.filter(date=dt.date(2016, 5, 15))
+    for home, expected in (
+        ("Southampton", (0.94280097, 0.21240516)),
+        ("Stoke", (0.27533743, 0.41752676)),
+    ):
+        match = last_round.filter(home=home)["match"].item()
+        assert ratings[match] == pytest.approx(expected, abs=1e-8)
+
+
+def test_elo_on_odds_takes_the_fair_win_and_half_the_draw_as_the_result(tmp_path):
+    world = daily(tmp_path, "A,B,0,5", "A,B,0,0")
+    move = 175 * (0.5 + 0.25 / 2 - 1 / (1 + 10 ** (-80 / 400)))
+    assert Elo(on="odds").build(world).values[:, 0] == pytest.approx([0, 2 * move])
+    on_results = Elo(on="results", k=10, home_advantage=0)
+    assert on_results.build(world).values[:, 0].tolist() == [0, -10]
+
+
+def test_elo_on_odds_needs_prices(tmp_path):
+    table = match_file(tmp_path, "E0,01/08/2020,15:00,A,B,1,0", header=HEADER.split(",B365")[0])
+    with pytest.raises(InputError, match="needs prices"):
+        Elo(on="odds").build(world_of(table))
+
+
+def test_elo_variants_score_as_wunderlich_and_memmert_found(data):
+    """Their log losses in bits. They also had European cup matches, and their own prices."""
+    published = {"market": 1.3795, "odds": 1.3913, "goals": 1.4008, "results": 1.4032}
+    models = {on: {"kind": "elo", "on": on} for on in published} | {"market": {"kind": "market"}}
+    scenario = {
+        "data": {**EPL, "leagues": ["E0", "D1", "SP1", "I1"], "seasons": "2007/08..2016/17"},
+        "walk_forward": {"start": "2012-07-01", "retrain": "season"},
+        "betting": {"decide": "kickoff", "reference": "average"},
+        "models": models,
+    }
+    figures = run(scenario, data=data).summary["models"]
+    bits = {name: figures[name]["log_loss"] / np.log(2) for name in published}
+    assert sorted(bits, key=bits.get) == list(published)
+    assert bits == pytest.approx(published, abs=0.005)
+
+
+@pytest.mark.parametrize("total", [False, True])
+def test_the_filter_gives_the_exact_posterior_mean(tmp_path, total):
+    """Against Gaussian process regression with the same covariance, solved in one piece."""
+    random = np.random.default_rng(0)
+    pairs = np.array([random.choice(5, 2, replace=False) for _ in range(40)])
+    world = daily(tmp_path, *(f"T{home},T{away},0,0" for home, away in pairs))
+    value, noise = random.normal(size=40), random.uniform(0.5, 2, 40)
+    dynamics = Dynamics(form=0.7, form_days=9.0, founder=1.2, base=0.3, base_spread=0.5)
+    design = np.eye(5)[pairs[:, 0]] + (1 if total else -1) * np.eye(5)[pairs[:, 1]]
+    apart = abs(np.subtract.outer(np.arange(40), np.arange(40)))
+    covariance = 0.5**2 + design @ design.T * (1.2**2 + 0.7**2 * np.exp(-apart / 9))
+    noisy = covariance + np.diag(noise)
+    exact = [
+        0.3 + covariance[i, :i] @ np.linalg.solve(noisy[:i, :i], value[:i] - 0.3) for i in range(40)
+    ]
+    assert rate(world, value, dynamics, total=total, noise=noise).expected == pytest.approx(exact)
+
+
+def test_a_league_learns_what_promoted_teams_are_worth():
+    world = World(small_league(), Betting())
+    ids, first = world.ids, world.matches["season"].min()
+    was_below = np.zeros(ids.teams, bool)
+    was_below[ids.home[(ids.tier == 1) & (world.matches["season"] == first).to_numpy()]] = True
+    strength = -2.0 * was_below
+    dynamics = Dynamics(founder=5.0, mover=0.01, arrival=5.0, carried=0.0)
+    rated = rate(world, strength[ids.home] - strength[ids.away], dynamics)
+    second = (world.matches["season"] == "2019/20").to_numpy() & (ids.tier == 0)
+    leads = rated.expected[second & was_below[ids.home]]
+    assert leads[-1] == pytest.approx(-2, abs=0.05)
+
+
+def test_a_league_of_more_teams_than_seats_keeps_their_ratings(tmp_path):
+    crowd = [f"H{i},G{i},0,0" for i in range(40)]
+    world = daily(tmp_path, "A,B,4,0", *crowd, "A,B,0,0")
+    rated = rate(world, world.home_goals - world.away_goals, Dynamics(founder=3.0, carried=1.0))
+    assert rated.expected[-1] == pytest.approx(4 * 18 / 19)
+
+
+def test_attack_and_defence_come_apart(tmp_path):
+    """A scores 3 more than the rest, and B lets in 2 more."""
+    pairs = [(h, a) for _ in range(25) for h in "ABCD" for a in "ABCD" if h != a]
+    goals = lambda side, rival: 1 + 3 * (side == "A") + 2 * (rival == "B")  # noqa: E731
+    world = daily(tmp_path, *(f"{h},{a},{goals(h, a)},{goals(a, h)}" for h, a in pairs))
+    names, values = AttackDefence(speed=20).build(world)
+    row = dict(zip(names, values[-12], strict=True))
+    assert row["home_goals_attack"] - row["away_goals_attack"] == pytest.approx(3, abs=0.1)
+    assert row["home_goals_defence"] - row["away_goals_defence"] == pytest.approx(2, abs=0.1)
+    assert (row["home_goals_expected"], row["away_goals_expected"]) == pytest.approx(
+        (6, 1), abs=0.2
+    )
+
+
+def test_on_the_last_day_of_2011_12_the_title_and_survival_were_at_stake(data):
+    world = World(read({**EPL, "seasons": "2011/12"}, data), Betting())
+    found, last_day = stakes(world), world.matches.filter(date=dt.date(2012, 5, 13))
+    title, idle = (last_day.filter(home=home)["match"].item() for home in ("Man City", "Swansea"))
+    assert found[title, :, 0].min() > 0.5
+    assert found[idle, 0].tolist() == pytest.approx([0, 1], abs=0.01)
+    assert not found[world.matches.select(pl.col("date") < dt.date(2012, 1, 1)).to_series()].any()
