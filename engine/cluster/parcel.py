@@ -4,7 +4,9 @@ import io
 import sys
 import uuid
 from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 from functools import cache
+from importlib import import_module
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from types import FunctionType
@@ -15,7 +17,7 @@ import cloudpickle
 from overround.plugins.fingerprint import source_digest
 from overround.plugins.modules import load_file, own_sources
 
-PLUGIN_PREFIX = "overround_plugin_"
+_PLUGIN_PREFIX = "overround_plugin_"
 _LIBRARIES = (
     *("numpy", "numba", "scipy", "scikit-learn", "lightgbm"),
     *("xgboost", "xgboost-cpu", "tensorflow", "tensorflow-cpu"),
@@ -75,20 +77,30 @@ def _is_users(file: object) -> bool:
 class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
     def reducer_override(self, value: Any) -> Any:
         """What a module defines goes by name, so that each worker compiles it once."""
-        function = getattr(value, "__dict__", {}).get("function")  # of a rule or a staking plan
-        named = value if isinstance(value, type | FunctionType) else function
-        if isinstance(named, type | FunctionType):
-            module, name = sys.modules.get(named.__module__), named.__qualname__
-            if module and vars(module).get(name) is value:
-                if module.__name__.startswith(PLUGIN_PREFIX):
-                    return _from_file, (module.__file__, name)
-                if named is function and module.__name__ != "__main__":
-                    return getattr, (module, name)
+        if isinstance(value, type | FunctionType) and value.__module__ != "__main__":
+            module, name = sys.modules.get(value.__module__), value.__qualname__
+            defined = getattr(module, "__dict__", {}).get(name)
+            if getattr(defined, "function", None) is value:  # inside a rule or a staking plan
+                return getattr, (_Named(value.__module__, name), "function")
+            if defined is value and value.__module__.startswith(_PLUGIN_PREFIX):
+                return _Named(value.__module__, name).__reduce__()
         return super().reducer_override(value)
 
 
-def _from_file(path: str, name: str) -> Any:
-    return getattr(load_file(Path(path)), name)
+@dataclass(frozen=True)
+class _Named:
+    """Unpickles as the thing that it names."""
+
+    module: str
+    name: str
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        file = sys.modules[self.module].__file__ if self.module.startswith(_PLUGIN_PREFIX) else None
+        return _find, (self.module, file, self.name)
+
+
+def _find(module: str, file: str | None, name: str) -> Any:
+    return getattr(load_file(Path(file)) if file else import_module(module), name)
 
 
 def _dumps(value: object) -> bytes:

@@ -120,8 +120,10 @@ def _first(
 
 def _bet(old: pl.DataFrame, new: pl.DataFrame, time: int) -> tuple[str, str] | None:
     placed = pl.col("placed_at") <= as_datetimes(np.array([time]))[0]
-    before, after = (bets.filter(placed).select(*_BET, "odds", "stake") for bets in (old, new))
-    both = before.join(after, on=[*_BET, "odds"], how="full", coalesce=True, nulls_equal=True)
+    key = [*_BET, "odds"]
+    copy = pl.int_range(pl.len()).over(key)  # a record of bets may hold one offer twice
+    before, after = (bets.filter(placed).select(*key, "stake", copy=copy) for bets in (old, new))
+    both = before.join(after, on=[*key, "copy"], how="full", coalesce=True, nulls_equal=True)
     both = both.with_columns(pl.col("stake", "stake_right").fill_null(0.0))
     for bet in both.filter(pl.col("stake") != pl.col("stake_right")).sort(_BET)[:1].to_dicts():
         what = "the stake on {selection} at {odds:g}".format(**bet)

@@ -14,13 +14,14 @@ from overround.cluster import client, parcel
 from overround.environment import Observer, environment
 from overround.runs.backtest import backtest
 from overround.runs.plan import make_plan
+from overround.runs.sweep import sweep
 from overround.scenario.scenario import load
 from support import small, small_league, write
 
 PLUGINS = """
 import numpy as np
 from sklearn.naive_bayes import GaussianNB
-from overround import History, Model, feature
+from overround import History, Model, Offer, feature, rule
 
 @feature
 def recent(past: History) -> float:
@@ -38,6 +39,10 @@ class Noisy(Model):
         assert not self.fails
         counts = np.bincount(past.outcome, minlength=3) + EXTRA
         return np.tile(np.random.default_rng(seed).dirichlet(counts), (len(fixtures.home), 1))
+
+@rule
+def long(offer: Offer, shortest: float = 3.0) -> bool:
+    return offer.odds >= shortest and offer.edge > 0
 """
 
 
@@ -80,7 +85,7 @@ def plan_of(folder, extra=1, **settings):
     models = {
         "noisy": {"kind": f"{plugins}:Noisy", **settings},
         "bayes": {"kind": f"{plugins}:Bayes", "features": ["elo", f"{plugins}:recent"]},
-        "tuned": {"kind": "softmax"},
+        "tuned": {"kind": "softmax", "tune": {"C": [0.001, 1]}},
     }
     models = {name: model | {"retrain": "8w"} for name, model in models.items()}
     strategies = {"value": {"kind": "value", "model": list(models)}}
@@ -100,6 +105,22 @@ def test_a_cluster_gives_the_local_result_and_sees_an_edit(nodes, address):
         results.append(run_at(plan, address))
         assert results[-1] == run_at(plan)
     assert results[0] != results[1]
+
+
+def test_a_sweep_of_a_users_rule_gives_the_local_result(nodes, address):
+    plan = plan_of(nodes.hidden)
+    own = {"kind": f"{nodes.hidden / 'plugins.py'}:long", "model": "noisy", "markets": "1x2"}
+    grid = {
+        "strategies.own.shortest": {"from": 1.5, "to": 5, "steps": 1500},
+        "models.noisy.window": ["1y", "2y"],
+    }
+    models = {"noisy": plan.scenario.models["noisy"]}
+    scenario = small(models=models, strategies={"own": own}, sweep=grid)
+    far, near = sweep(scenario, cluster=address, cache=False), sweep(scenario, jobs=1, cache=False)
+    assert far.variants.equals(near.variants)
+    assert far.variants["profit"].n_unique() > 50
+    for key in ("best", "walk_forward", "p_value", "overfit_probability"):
+        assert far.summary[key] == near.summary[key]
 
 
 def test_a_failure_on_a_worker_names_the_users_own_file_and_line(nodes, address):

@@ -24,7 +24,7 @@ from support import SMALL, cli, small, small_league, world_of, write
 LEAKS = """
 import numpy as np
 import polars as pl
-from overround import Model
+from overround import Model, rule
 from overround.features.contract import Columns, Feature
 
 def price(world, timing, rows=pl.all().last()):
@@ -72,6 +72,15 @@ class Keeps(Model):
 
     def forecast(self, past, fixtures, seed):
         return chances(WORLD.home_goals[fixtures.features[:, 0].astype(int)])
+
+class Spy(Keeps):
+    def forecast(self, past, fixtures, seed):
+        return chances(np.zeros(len(fixtures.home)))
+
+@rule
+class Tipped:
+    def choose(self, offers, bankroll):
+        return [o for o in offers if WORLD.home_goals[o.match] > WORLD.away_goals[o.match]]
 
 class Unseeded(Model):
     def forecast(self, past, fixtures, seed):
@@ -158,6 +167,15 @@ def test_a_model_that_reads_ahead_is_named_despite_the_cache(league, leaks, cach
     (found,) = audited(league, models={"m": model}, strategies=VALUE).findings
     assert found[:4] == (fault, "forecast", "models.m", f"leaks.py:{kind}")
     assert not (cache / "forecasts").exists()
+
+
+def test_a_strategy_that_reads_results_is_named(league, leaks):
+    strategies = VALUE | {"tips": {"kind": f"{leaks}:Tipped", "model": "m"}}
+    (found,) = audited(
+        league, models={"m": {"kind": f"{leaks}:Spy"}}, strategies=strategies
+    ).findings
+    assert found[:4] == ("look-ahead", "stake", "strategies.tips", "leaks.py:Tipped with flat")
+    assert "the stake on" in found.detail
 
 
 def test_training_on_later_results_is_caught(league, monkeypatch):
