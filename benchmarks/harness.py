@@ -27,7 +27,7 @@ class Comparison(NamedTuple):
         ratio = self.theirs / self.ours
         short = "  short of the goal" if judge and ratio < self.goal else ""
         times = f"{_duration(self.theirs):>10}{_duration(self.ours):>10}"
-        return f"{self.work:<48}{self.baseline:<16}{times}{ratio:>8.1f}×{self.goal:>6g}×{short}"
+        return f"{self.work:<58}{self.baseline:<16}{times}{ratio:>8.1f}×{self.goal:>6g}×{short}"
 
 
 class Limit(NamedTuple):
@@ -41,7 +41,7 @@ class Limit(NamedTuple):
     def line(self, judge: bool) -> str:
         over = "  over the limit" if judge and self.ours > self.most else ""
         ours, most = f"{self.ours:.3g} {self.unit}", f"at most {self.most:g} {self.unit}"
-        return f"{self.work:<74}{ours:>10}{most:>16}{over}"
+        return f"{self.work:<84}{ours:>10}{most:>16}{over}"
 
 
 @dataclass(frozen=True)
