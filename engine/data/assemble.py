@@ -45,7 +45,7 @@ def in_order(matches: pl.DataFrame) -> pl.DataFrame:
 
 
 def arrange(data: Dataset, matches: pl.DataFrame, kept: Flags | None = None) -> Dataset:
-    """The data with only `matches`, numbered as they come, and their `kept` quotes in that order."""
+    """Only `matches`, numbered as they come, and their `kept` quotes in that order."""
     old, owners = matches["match"].to_numpy(), data.quotes["match"].to_numpy()
     numbers = np.full(max(old.max(initial=0), owners.max(initial=0)) + 1, -1, np.int32)
     numbers[old] = np.arange(matches.height)

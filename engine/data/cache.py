@@ -5,6 +5,7 @@ import json
 import os
 import zipfile
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 
@@ -42,8 +43,8 @@ def cached(
 def _restore(path: Path) -> Dataset | None:
     """None if it is absent or damaged: the archive's checksums catch a changed byte."""
     try:
-        with zipfile.ZipFile(path) as archive:
-            matches, quotes, defects = (pl.read_ipc(archive.read(name)) for name in _TABLES)
+        with zipfile.ZipFile(path) as archive, ThreadPoolExecutor() as pool:
+            matches, quotes, defects = pool.map(lambda n: pl.read_ipc(archive.read(n)), _TABLES)
             quotes = quotes.match_to_schema(QUOTES, missing_columns="insert")
             return Dataset(matches, quotes, defects, json.loads(archive.read("known")))
     except (OSError, KeyError, ValueError, EOFError, RuntimeError, zipfile.BadZipFile):

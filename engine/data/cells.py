@@ -71,7 +71,9 @@ def is_american(prices: Floats) -> bool:
 
 
 def _stacked(cells: pl.DataFrame, headers: list[str]) -> pl.Series:
-    return pl.concat([cells.get_column(header) for header in headers], rechunk=True)
+    if len(set(headers)) < len(headers):  # two names may be mapped to one header
+        return pl.concat([cells.get_column(header) for header in headers])
+    return cells[headers].unpivot(variable_name=" ", value_name="  ").to_series(1)
 
 
 def _typed_numbers(text: pl.Series) -> pl.Series:

@@ -2,7 +2,7 @@
 
 import csv
 from collections.abc import Collection, Iterator
-from itertools import pairwise
+from itertools import pairwise, repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -105,20 +105,20 @@ def _unquote(rows: list[str], separator: str, first: int, name: str) -> tuple[li
 
 def _section(header: str, rows: list[str], lines: Ints, separator: str, name: str) -> Section:
     headers = [cell.strip() for cell in header.split(separator)]
-    widths = np.array([row.count(separator) for row in rows]) + 1
+    widths = np.fromiter(map(str.count, rows, repeat(separator)), np.int64, len(rows)) + 1
     width = max(len(headers), int(widths.max()), 2)
     check_size(name, len(rows), width)
-    columns = pl.read_csv(
+    grid = pl.read_csv(
         "\n".join([separator * (width - 1), *rows, ""]).encode(),
         has_header=False,
         separator=separator,
         quote_char=None,
         infer_schema=False,
-    )[1:].get_columns()
+    ).slice(1)
     named = {header: i for i, header in reversed(list(enumerate(headers))) if header}
     reach = max(named.values(), default=0) + 1
     past = np.zeros(len(rows), np.int64)
-    for column in columns[reach:]:
+    for column in map(grid.to_series, range(reach, width)):
         if column.count():
             past += (column.str.strip_chars() != "").fill_null(False).to_numpy()
     unheaded = (past > 0) & (widths > len(headers))
@@ -126,6 +126,8 @@ def _section(header: str, rows: list[str], lines: Ints, separator: str, name: st
     if wrong.any() and _score(headers, LABEL_KEYS):
         line = lines[wrong.argmax()]
         raise InputError(f"{name}, line {line}, has more columns than the header, {PASTED}")
-    cells = pl.DataFrame([columns[i].alias(headers[i]) for i in sorted(named.values())])
+    kept, numbered = sorted(named.values()), grid.columns
+    cells = grid[[numbered[i] for i in kept]]
+    cells.columns = [headers[i] for i in kept]
     overhang = np.where(past > 0, 1, np.where(widths < reach, -1, 0)).astype(np.int8)
     return Section(Sheet(name, cells, pl.Series("line", lines.astype(np.uint32))), overhang)

@@ -1,9 +1,8 @@
 """Reads a long table of quotes, one price a row, and builds the books that stood at each time."""
 
 import datetime as dt
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -13,9 +12,9 @@ from overround.data.broken_prices import judge_books
 from overround.data.cells import header_key, read_numbers, read_odds, respelled, team_key
 from overround.data.dates import instants, read_stamps
 from overround.data.enrich import add_quotes, find_matches
+from overround.data.headers import require
 from overround.data.layout import Layout
 from overround.data.price_headers import bookmaker_name
-from overround.data.sheets import read_tables
 from overround.data.tables import ODDS, QUOTES, UNNAMED, Dataset, list_defects
 from overround.errors import InputError
 from overround.markets.catalogue import MARKETS, SELECTIONS
@@ -58,13 +57,15 @@ _BOOK = (*_OFFER, "handicap")
 
 def add_feed(
     data: Dataset,
-    paths: Sequence[Path],
+    rows: pl.DataFrame,
     layout: Layout,
     aliases: Mapping[str, str],
     max_age: str | None = None,
     handicap_line: str | None = None,
 ) -> Dataset:
-    rows = read_tables(paths, (*_MATCH, "selection", "price"), layout.columns)
+    """`rows` are as `read_tables` gives them."""
+    headers = rows.drop("file", "line").columns
+    require(_MATCH, headers, headers, rows["file"][0], settable=True)
     rows, unplaced = _place(_read_times(rows, layout))
     listed = rows.unique(_MATCH, keep="first", maintain_order=True)["file", "line", *_MATCH]
     joined, strays = find_matches(data, listed, aliases)

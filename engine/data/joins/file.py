@@ -1,7 +1,6 @@
 """`source = "file"` in a join: the user's table of matches, of dated team facts or of quotes."""
 
 from dataclasses import replace
-from pathlib import Path
 from typing import Annotated, Literal
 
 import polars as pl
@@ -17,7 +16,7 @@ from overround.data.layout import Layout, type_columns
 from overround.data.match_files import read_match_files
 from overround.data.match_rows import MatchFile
 from overround.data.pairing import alias_keys
-from overround.data.sheets import expand, read_table, read_tables
+from overround.data.sheets import expand, read_tables
 from overround.data.tables import SIDE_NAMES, Dataset, Join, list_defects
 from overround.environment import Environment
 from overround.errors import InputError, listing
@@ -38,20 +37,20 @@ class JoinedFile(Layout, Join):
     def apply(self, data: Dataset, environment: Environment) -> Dataset:
         paths = expand(self.path)
         name = listing([path.name for path in paths], 2)
-        columns = set(read_table(paths[0], columns=self.columns).cells.columns)
+        rows = read_tables(paths, ("date",), self.columns)
+        columns = set(rows.columns)
         if {"selection", "price"} <= columns:
-            data = add_feed(data, paths, self, self.aliases, self.max_age, self.handicap_line)
+            data = add_feed(data, rows, self, self.aliases, self.max_age, self.handicap_line)
         elif "team" in columns and not columns & set(SIDE_NAMES):
-            data = self._add_team_facts(data, paths, name, environment)
+            data = self._add_team_facts(data, rows, name, environment)
         else:
             own = read_match_files([MatchFile(path) for path in paths], environment, self)
             data = add_per_match(data, name, own, self.aliases)
         return replace(data, hashes={**data.hashes, **{str(p): file_digest(p) for p in paths}})
 
     def _add_team_facts(
-        self, data: Dataset, paths: list[Path], name: str, environment: Environment
+        self, data: Dataset, rows: pl.DataFrame, name: str, environment: Environment
     ) -> Dataset:
-        rows = read_tables(paths, ("date", "team"), self.columns)
         dates = read_stamps(rows["file", "line"], rows["date"], self.calendar)["date"]
         labels = ("file", "line", "date", "time", "team", "league", "country", "season")
         values = [column for column in rows.columns if column not in labels]

@@ -11,7 +11,7 @@ from overround.data.headers import QUOTE_LABELS
 from overround.data.layout import Layout
 from overround.data.match_files import read_match_files
 from overround.data.match_rows import MatchFile
-from overround.data.sheets import expand, read_sections
+from overround.data.sheets import expand, read_sections, read_tables
 from overround.data.tables import Dataset, Source
 from overround.environment import Environment
 from overround.scenario.settings import OneOrMore, UserPath
@@ -50,7 +50,9 @@ class Files(Layout, Source):
         if not {"selection", "price"} <= set(data.matches.columns):
             return data
         matches = data.matches.drop(*QUOTE_LABELS, strict=False)
-        return add_feed(replace(data, matches=matches), paths, self, {})
+        return add_feed(
+            replace(data, matches=matches), read_tables(paths, (), self.columns), self, {}
+        )
 
 
 KINDS = {"file": Files}
