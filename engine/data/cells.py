@@ -120,10 +120,10 @@ def team_key(name: pl.Expr) -> pl.Expr:
 
 
 @lru_cache(4096)
-def column_name(header: str) -> str:
-    """A header in snake case, as in `pre_match_ppg_home`. Patterns keep their wildcards."""
+def column_name(header: str, keep: str = "") -> str:
+    """A header in snake case, as in `pre_match_ppg_home`. A pattern can `keep` its wildcards."""
     words = re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z])", " ", unicodedata.normalize("NFKC", header))
-    return "_".join(re.findall(r"(?:[\w<>*?]|(?<=\d)\.(?=\d))+", words.casefold())) or header
+    return "_".join(re.findall(rf"(?:[\w<>{keep}]|(?<=\d)\.(?=\d))+", words.casefold())) or "column"
 
 
 @lru_cache(4096)

@@ -90,6 +90,7 @@ def _read_times(rows: pl.DataFrame, layout: Layout) -> pl.DataFrame:
     optional = ("time", "known_at", "bookmaker", "market", "handicap", "side")
     timed = "known_at" in rows
     rows = rows.with_columns(pl.lit(None, pl.String).alias(n) for n in optional if n not in rows)
+    rows = rows["file", "line", *_MATCH, "selection", "price", *optional]
     places = rows["file", "line"]
     stamps = read_stamps(places, rows["date"], layout.calendar, rows["time"])
     known_at = instants(places, rows["known_at"], layout.calendar)

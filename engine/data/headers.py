@@ -17,10 +17,11 @@ LABELS = {
     "away": "away_team away at away_team_name away_name team2 team_away guest visitor",
     "score": "score ft final_score full_time",
     "status": "status",
-    "known_at": "known_at quoted_at odds_time last_update updated_at snapshot_time",
+    "known_at": "known_at quoted_at odds_time snapshot_time",
 }
 QUOTE_LABELS = {
-    "known_at": LABELS["known_at"] + " timestamp recorded_at captured_at collected_at",
+    "known_at": LABELS["known_at"]
+    + " last_update updated_at timestamp recorded_at captured_at collected_at",
     "bookmaker": "bookmaker bookie book sportsbook bookmaker_key",
     "market": "market market_key market_type",
     "selection": "selection outcome outcome_name runner",

@@ -61,7 +61,7 @@ class Layout(Spelling):
         known: dict[str, Known] = {}
         for time, setting in settings.items():
             for written in getattr(self, setting):
-                pattern = column_name(written)
+                pattern = column_name(written, "*?")
                 found = [name for name in extras if fnmatchcase(name, pattern)]
                 if not found and any(fnmatchcase(name, pattern) for name in NUMBERS):
                     raise InputError(

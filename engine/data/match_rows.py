@@ -20,7 +20,7 @@ from overround.errors import InputError
 _SCORE = r"^\s*(\d+)\s*[-–—:]\s*(\d+)\b[^-–—:/]*(?:\(.*\))?\s*$"
 _GOALS = ("home_goals", "away_goals")
 _MOST_GOALS = 99
-_TAKEN = {*MATCHES, "row", "part", "overhang", "day_first", "unreadable"}
+_TAKEN = {*MATCHES, "row", "first", "overhang", "day_first", "unreadable"}
 
 
 class MatchFile(NamedTuple):

@@ -31,7 +31,8 @@ def find_columns(world: World, pattern: str) -> list[str]:
     columns = world.matches.columns
     if pattern in columns:
         return [pattern]
-    found = [name for name in columns if fnmatchcase(name, column_name(pattern))]
+    spellings = (pattern, column_name(pattern, "*?"))
+    found = [name for name in columns if any(fnmatchcase(name, each) for each in spellings)]
     if not found:
         raise InputError(unknown("feature", pattern, [*FEATURES.kinds(), *world.data.known]))
     return found

@@ -93,6 +93,8 @@ def test_dated_facts_predate_the_day_of_the_decision(history):
     assert seen(decide="kickoff") == [2, None]
     assert seen(decide="early") == [1, None]
     assert seen(decide="3d") == [None, None]
+    table = history("date,team,injuries,known_at", "2024-03-01,Ash,5,2024-03-15 09:00")
+    assert (seen(decide="early"), seen(decide="kickoff")) == ([None, None], [5, None])
     with pytest.raises(InputError, match=r"line 2 and .*line 3"):
         read(history("date,team,injuries", "2024-03-14,Ash,1", "2024-03-14,Ash,2"))
 

@@ -24,14 +24,26 @@ from overround.scenario.settings import OneOrMore, UserPath
 from overround.scenario.spans import spelled
 from overround.storage import file_digest
 
+Age = Annotated[str, spelled(r"[1-9]\d{0,4}(min|h|d)", '"30min", "6h" or "2d"')]
+_NOT_FACTS = (
+    "file",
+    "line",
+    "key",
+    "team",
+    "date",
+    "time",
+    "known_at",
+    "league",
+    "country",
+    "season",
+)
+
 
 class JoinedFile(Layout, Join):
     """Your own table. Its headers show whether a row is a match, a team on a date, or a price."""
 
     path: OneOrMore[UserPath] = Field(min_length=1)
-    max_age: Annotated[str, spelled(r"[1-9]\d{0,4}(min|h|d)", '"30min", "6h" or "2d"')] | None = (
-        None
-    )
+    max_age: Age | None = None
     handicap_line: Literal["own", "home"] | None = None
 
     def apply(self, data: Dataset, environment: Environment) -> Dataset:
@@ -52,8 +64,10 @@ class JoinedFile(Layout, Join):
         self, data: Dataset, rows: pl.DataFrame, name: str, environment: Environment
     ) -> Dataset:
         dates = read_stamps(rows["file", "line"], rows["date"], self.calendar)["date"]
-        labels = ("file", "line", "date", "time", "team", "league", "country", "season")
-        values = [column for column in rows.columns if column not in labels]
+        if "known_at" in rows:  # a fact that was recorded late counts from then
+            recorded = read_stamps(rows["file", "line"], rows["known_at"], self.calendar)["date"]
+            dates = recorded.zip_with((recorded > dates).fill_null(False), dates)
+        values = [column for column in rows.columns if column not in _NOT_FACTS]
         for column in (c for c in values if f"home_{c}" in data.matches):
             raise InputError(f"{name}: the data already has {column}. Rename it with `columns`.")
         ours = pl.concat([data.matches[side] for side in SIDE_NAMES]).unique()

@@ -3,6 +3,7 @@
 import datetime as dt
 import time
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 from pydantic import Field, field_validator
@@ -15,7 +16,7 @@ from overround.environment import Environment
 from overround.errors import InputError, listing, unknown
 from overround.scenario.settings import OneOrMore
 from overround.scenario.spans import HOUR, Seasons, season_name
-from overround.storage import decode
+from overround.storage import decode, read_text
 
 CREDIT = (
     "Downloading from Football-Data.co.uk, published by Joseph Buchdahl. Its data has no open "
@@ -53,8 +54,19 @@ class FootballData(Source):
 
             downloader = Downloader(CREDIT, environment, fall_back=False)
             for name in sorted(lists):
-                downloader.fetch(f"{self.url.rstrip('/')}/{name}", root / name, _check)
-        return read_match_files([MatchFile(root / name) for name in sorted(lists)], environment)
+                downloader.fetch(
+                    f"{self.url.rstrip('/')}/{name}",
+                    root / name,
+                    partial(_check, may_be_empty=True),
+                )
+        # Between seasons, a list has only its header.
+        paths = [root / name for name in sorted(lists)]
+        filled = [path for path in paths if "\n" in read_text(path).strip(", \n")]
+        if not filled:
+            raise InputError(
+                "Football-Data.co.uk lists no fixtures now. Name a file with --fixtures."
+            )
+        return read_match_files([MatchFile(path) for path in filled], environment)
 
     def files(self, environment: Environment) -> list[MatchFile]:
         root = (environment.data or environment.cache) / "football-data"
@@ -112,9 +124,9 @@ class FootballData(Source):
         return (asked > ended and file.path in marks) or time.time() - asked < FRESH_FOR
 
 
-def _check(content: bytes) -> None:
+def _check(content: bytes, may_be_empty: bool = False) -> None:
     header, *rows = decode(content, "the answer").strip().splitlines() or [""]
-    if "Date" not in header.split(",") or not rows:
+    if "Date" not in header.split(",") or not (rows or may_be_empty):
         raise InputError(f"the answer is not a file of matches; it starts {header[:40]!r}")
 
 
