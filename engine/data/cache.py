@@ -51,13 +51,19 @@ def _restore(path: Path) -> Dataset | None:
         return None
 
 
+def _packed(table: pl.DataFrame) -> memoryview:
+    packed = io.BytesIO()
+    table.write_ipc(packed, compression="lz4", record_batch_size=table.height + 1)
+    return packed.getbuffer()
+
+
 def _store(data: Dataset, path: Path) -> None:
+    quotes = data.quotes if data.quotes["known_at"].count() else data.quotes.drop("known_at")
+    with ThreadPoolExecutor() as pool:
+        tables = pool.map(_packed, (data.matches, quotes, data.defects))
     with replacing(path) as draft, zipfile.ZipFile(draft, "w") as archive:
-        quotes = data.quotes if data.quotes["known_at"].count() else data.quotes.drop("known_at")
-        for name, table in zip(_TABLES, (data.matches, quotes, data.defects), strict=True):
-            packed = io.BytesIO()
-            table.write_ipc(packed, compression="lz4", record_batch_size=table.height + 1)
-            archive.writestr(name, packed.getbuffer())
+        for name, table in zip(_TABLES, tables, strict=True):
+            archive.writestr(name, table)
         archive.writestr("known", json.dumps(data.known))
     for old in sorted(path.parent.glob("*.zip"), key=lambda each: each.stat().st_mtime)[:-KEPT]:
         old.unlink()
