@@ -36,3 +36,26 @@ def test_value_on_published_forecasts(data):
     assert model["forecasts"] == 3784
     assert (model["rps"], model["accuracy"]) == pytest.approx((0.200314, 0.539905), abs=1e-6)
     assert summary["models"]["market"]["market_rps"] == pytest.approx(0.193229, abs=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("market", "selection", "bets", "profit"),
+    [("totals", "over", 2279, -116.32), ("handicap", "home", 2280, -109.435)],
+)
+def test_one_selection_in_every_match(data, market, selection, bets, profit):
+    scenario = {
+        "data": EPL | {"seasons": "2019/20..2024/25"},
+        "betting": BETTING | {"markets": market},
+        "strategies": {"s": {"kind": "always", "selection": selection}},
+    }
+    figures = run(scenario, data=data).summary["strategies"]["s"]
+    assert (figures["bets"], figures["profit"]) == (bets, pytest.approx(profit))
+    assert figures["clv_coverage"] > 0.99
+
+
+@pytest.mark.parametrize("name", ["markets", "strategies"])
+def test_the_shipped_scenarios_bet_with_every_strategy(data, name):
+    overrides = {"data.seasons": "2018/19..2019/20", "walk_forward.retrain": "season"}
+    figures = run(name, data=data, overrides=overrides).summary["strategies"]
+    assert len(figures) == 7
+    assert all(each["bets"] > 10 and each["clv_coverage"] > 0.99 for each in figures.values())

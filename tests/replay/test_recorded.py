@@ -1,0 +1,88 @@
+import polars as pl
+import pytest
+
+from overround import InputError
+from support import match_file, run, run_on, small, small_league, write
+
+HEADER = "date,home,away,market,selection,line,side,odds,stake,probability"
+ROWS = ["E0,09/03/2024,,A,B,1,0,2,3.5,4", "E0,16/03/2024,,-C,D,1,1,2,3.5,4"]
+
+
+def settle(folder, *bets, header=HEADER, **betting):
+    strategy = {"kind": "recorded", "path": write(folder / "bets.csv", header, *bets)}
+    return run(
+        {"data": match_file(folder, *ROWS), "betting": betting, "strategies": {"s": strategy}}
+    )
+
+
+@pytest.mark.parametrize(
+    ("bets", "profit"),
+    [
+        (["1x2,home,,back,7,20,", "1x2,home,,lay,4,35,"], 14.25),
+        (["1x2,away,,back,7,20,", "1x2,away,,lay,4,35,"], 14.25),
+        (["1x2,home,,back,3,10,", "1x2,draw,,back,4,10,"], 9.5),
+        (["1x2,home,,back,1.5,10,", "1x2,draw,,back,4,10,"], -5),
+        (["1x2,home,,back,3,10,", "totals,over,2.5,back,2,10,"], 9),
+        (["handicap,home,-0.5,back,3,10,", "handicap,away,0.5,back,2,10,"], 9.5),
+        (["handicap,home,-0.5,back,3,10,", "handicap,away,-0.5,back,2,10,"], 9),
+    ],
+)
+def test_commission_is_on_each_market_s_net_winnings(tmp_path, bets, profit):
+    result = settle(tmp_path, *(f"2024-03-09,A,B,{bet}" for bet in bets), commission=0.05)
+    assert result.bets["profit"].sum() == pytest.approx(profit)
+    assert result.summary["strategies"]["s"]["final_bankroll"] == pytest.approx(1000 + profit)
+
+
+def test_bets_stand_as_written_whatever_the_limits(tmp_path):
+    bets = settle(
+        tmp_path,
+        "2024-03-16,'-C,D,handicap,away,+0.25,back,1.9,100,0.6",
+        "09/03/2024, a ,B,,Home,,,6/4,£10,0.5",
+        "2024-03-09,A,B,1x2,draw,,back,3.5,,",
+        "2024-03-09,A,B,1x2,away,,back,,0,",
+        "2024-04-01,A,D,1x2,away,,back,3,5,",
+        max_stake=1,
+        slippage=0.5,
+    ).bets
+    assert bets["home", "odds", "stake"].rows() == [("A", 2.5, 10), ("-C", 1.9, 100)]
+    assert bets["profit"].to_list() == pytest.approx([15, 45])
+    assert bets["probability"].to_list() == pytest.approx([0.5, 0.6])
+    assert bets["edge"][0] == pytest.approx(0.25)
+
+
+def test_a_file_with_no_stakes_is_no_bets(tmp_path):
+    assert settle(tmp_path, "2024-03-09,A,B,1x2,draw,,back,3.5,0,").bets.is_empty()
+
+
+def test_a_run_s_own_bets_settle_alike_as_a_record(tmp_path):
+    betting = {"markets": ["1x2", "handicap"], "sides": ["back", "lay"], "lay_spread": 0.05}
+    betting["commission"] = 0.02
+    strategy = {"kind": "buchdahl", "min_edge": -0.05, "stake": {"kind": "percent"}}
+    first = run_on(small_league(), small(betting=betting, strategies={"s": strategy})).bets
+    first.reverse().write_csv(tmp_path / "bets.csv")
+    record = {"kind": "recorded", "path": tmp_path / "bets.csv"}
+    second = run_on(small_league(), small(betting=betting, strategies={"s": record})).bets
+    assert first["side"].n_unique() == 2
+    assert first.select(pl.col(pl.String)).equals(second.select(pl.col(pl.String)))
+    for column in ("stake", "profit", "edge", "closing_edge"):
+        assert second[column].to_list() == pytest.approx(first[column].to_list())
+
+
+@pytest.mark.parametrize(
+    ("bet", "message"),
+    [
+        ("A,Z,1x2,home,,back,2,1,", "no match with the date and teams of line 2"),
+        ("A,B,1x2,over,,back,2,1,", "line 2: the selection must be of its market"),
+        ("A,B,corners,over,9.5,back,2,1,", "line 2: the market must be one of"),
+        ("A,B,totals,over,,back,2,1,", "line 2: totals and handicap need a line"),
+        ("A,B,1x2,home,,buy,2,1,", "line 2: the side must be"),
+        ("A,B,1x2,home,,back,,1,", "line 2: the odds must be above 1"),
+        ("A,B,1x2,home,,back,2,-1,", "line 2: the stake must be"),
+        ("A,B,1x2,home,,back,2,ten,", "line 2: the stake must be"),
+        ("A,B,1x2,home,,back,2,1,55", "line 2: the probability must be"),
+        ("A,B,1x2,home,,back,2,1001,", "line 2: a bankroll that began at 1,000 lacks the cash"),
+    ],
+)
+def test_mistakes(tmp_path, bet, message):
+    with pytest.raises(InputError, match=message):
+        settle(tmp_path, f"2024-03-09,{bet}")
