@@ -52,6 +52,14 @@ def result_probabilities(grids: Floats) -> Floats:
     return results
 
 
+def grid_rates(grids: Floats) -> Floats:
+    """The inverse of `score_grids`: a row for each grid of its two means and its rho."""
+    cells = grids.reshape(len(grids), GOALS * GOALS)
+    home, away = (np.einsum("mc,c->m", cells, goals) for goals in (HOME_GOALS, AWAY_GOALS))
+    independent = np.maximum(home * away * np.exp(-home - away), 1e-30)
+    return np.stack([home, away, 1 - grids[:, 1, 1] / independent], axis=1)
+
+
 def grid_belief(grids: Floats) -> Belief:
     return Belief(HOME_GOALS, AWAY_GOALS, plain(grids.reshape(len(grids), GOALS * GOALS)))
 

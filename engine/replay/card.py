@@ -14,7 +14,7 @@ from overround.errors import InputError, listing
 from overround.forecast.walk import Forecasts
 from overround.markets.belief import Belief, outcome_belief, plain
 from overround.markets.catalogue import AWAY, BY_RESULT, HANDICAP, LAY, MARKETS, SIDES
-from overround.markets.grid import grid_belief
+from overround.markets.grid import grid_belief, grid_rates
 from overround.markets.settlement import net_return, settle
 from overround.replay.contract import OFFER
 from overround.replay.ledger import FATE
@@ -128,11 +128,11 @@ def modelled_offers(card: Card, forecasts: Forecasts, repeat: int) -> Records:
     if forecasts.grids is None and not set(own) & set(markets):
         raise InputError(cannot_price(markets))
     outcomes = outcome_belief(asked, forecasts.probabilities[repeat], line)
-    rates = np.full((len(outcomes.weights), 2), np.nan)
+    rates = np.full((len(outcomes.weights), 3), np.nan)
     others = outcomes._replace(weights=np.full_like(outcomes.weights, np.nan))
     if forecasts.grids is not None:
         others = grid_belief(forecasts.grids[repeat])
-        rates = np.einsum("ms,ts->mt", others.weights, np.stack(others[:2]), order="C")
+        rates = grid_rates(forecasts.grids[repeat])
     offers = card.offers.copy()
     for market in dict.fromkeys(markets):
         belief, at = (outcomes, line) if market in own else (others, np.nan)
@@ -169,7 +169,7 @@ def _fill(
             commission = books.commission[offer.bookmaker]
             gross, offer.risk = (1.0, odds - 1.0) if lays else (odds - 1.0, 1.0)
             offer.gain, offer.charged = gross * (1.0 - commission), commission > 0
-            offer.home_rate = offer.away_rate = np.nan
+            offer.home_rate = offer.away_rate = offer.rho = np.nan
             offer.modelled, offer.last = False, True
             if slot > matches.first[match] and offers[slot - 1].market == market:
                 offers[slot - 1].last = False

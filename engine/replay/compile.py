@@ -105,7 +105,8 @@ def _adapter(call: _Call) -> Any:
     if plugin.is_built_in:
         function = jit(plugin.function, allocates=_is_together(plugin), keep=False)
     else:  # a bad index or a division by zero must fail as it does in Python
-        function = numba.njit(plugin.function, boundscheck=True, forceinline=True, _nrt=True)
+        checks = {"boundscheck": True, "error_model": "python"}
+        function = numba.njit(plugin.function, forceinline=True, _nrt=True, **checks)
     return _jit_source(source, _is_together(plugin), function=function, as_offer=_as_offer())
 
 

@@ -51,13 +51,14 @@ class Offer(NamedTuple):
     average: float  # the market's mean odds
     home_rate: float  # the goals that a goal model expects; else NaN
     away_rate: float
+    rho: float  # how its low scores depend on each other, in Dixon and Coles's sense
 
 
 _NARROW = {
     "match": "i4",
     "bookmaker": "i2",
     **dict.fromkeys(("market", "selection", "side"), "i1"),
-    **dict.fromkeys(("line", "home_rate", "away_rate"), "f4"),
+    **dict.fromkeys(("line", "home_rate", "away_rate", "rho"), "f4"),
 }
 # The engine keeps offers as records with the same fields.
 OFFER = np.dtype(

@@ -5,6 +5,7 @@ import linecache
 import math
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from copy import deepcopy
 from functools import partial
 from numbers import Real
@@ -104,8 +105,8 @@ def complaint(plugin: Plugin, card: Card, match: int, fault: str, place: str) ->
     return InputError(f"{plugin.name} {fault} on {card.describe(match)}.{place}")
 
 
-def last_line(function: Any, call: Callable[..., Any] | None = None, *given: Any) -> str:
-    """Where a function returns when `call` is made again; with no call, where it begins."""
+def last_line(function: Any, call: Callable[..., Any], *given: Any) -> str:
+    """Where a function returns when `call` is made again."""
     code = inspect.unwrap(function).__code__
     line = code.co_firstlineno
 
@@ -114,13 +115,11 @@ def last_line(function: Any, call: Callable[..., Any] | None = None, *given: Any
         if event == "return" and frame.f_code is code:
             line = frame.f_lineno
 
-    if call:
-        before = sys.getprofile()
-        sys.setprofile(watch)
-        try:
-            call(*given)
-        finally:
-            sys.setprofile(before)
+    before = sys.getprofile()
+    sys.setprofile(watch)
+    with suppress(Exception):  # a class need not do the same twice
+        call(*given)
+    sys.setprofile(before)
     linecache.checkcache(code.co_filename)
     return (
         f"\n  {code.co_filename}, line {line}: {linecache.getline(code.co_filename, line).strip()}"

@@ -14,7 +14,7 @@ import numpy as np
 from overround.arrays import Floats, Ints, Records
 from overround.compiled import kernel, step
 from overround.markets.catalogue import LAY
-from overround.markets.grid import GOALS
+from overround.markets.grid import GOALS, score_grids
 from overround.markets.settlement import net_return, settle
 
 # The trapezium rule, after a change of variable that makes both tails vanish fast.
@@ -23,7 +23,7 @@ _U = np.arange(-3.2, 12.1, _STEP)
 _T = np.exp(_U - np.exp(-_U))
 _WEIGHT = _STEP * _T * (1.0 + np.exp(-_U))
 _NODES = len(_T)
-_HOME_RATE, _AWAY_RATE = 1.5, 1.2  # where no goal model says otherwise
+_TYPICAL = (1.5, 1.2, -0.05)  # the goal rates and rho, where no goal model says otherwise
 _DUST = 1e-6  # of the bankroll
 
 
@@ -74,9 +74,13 @@ def _list_outcomes(bets: Records) -> _Outcomes:
             widest, room, matches = max(widest, width), room + _most_ways(width), matches + 1
             first_bet[matches] = bet
     chance, pays = np.empty(room + 1), np.empty((room + 1, widest))
+    home, away, rho = np.empty(1), np.empty(1), np.empty(1)
     for match in range(matches):
         own, start = bets[first_bet[match] : first_bet[match + 1]], first_way[match]
-        ways = _group_scores(own, chance[start:], pays[start:])
+        home[0], away[0], rho[0] = _TYPICAL
+        if own[0].home_rate > 0 and own[0].away_rate > 0:
+            home[0], away[0], rho[0] = own[0].home_rate, own[0].away_rate, own[0].rho
+        ways = _group_scores(own, score_grids(home, away, rho)[0], chance[start:], pays[start:])
         first_way[match + 1] = start + ways
         _rake(own, chance[start : start + ways], pays[start:])
         for way in range(start, start + ways):
@@ -94,18 +98,14 @@ def _most_ways(bets: int) -> int:
 
 
 @step
-def _group_scores(bets: Records, chance: Floats, shares: Floats) -> int:
+def _group_scores(bets: Records, grid: Floats, chance: Floats, shares: Floats) -> int:
     """Scores that settle every bet alike are one way to end. Gives how many ways there are."""
-    known = not np.isnan(bets[0].home_rate)
-    home_rate = max(bets[0].home_rate, 0.05) if known else _HOME_RATE
-    away_rate = max(bets[0].away_rate, 0.05) if known else _AWAY_RATE
-    ways, home_chance = 0, math.exp(-home_rate - away_rate)
+    ways = 0
     for home in range(GOALS):
-        cell = home_chance
         for away in range(GOALS):
             for index in range(len(bets)):
                 bet = bets[index]
-                share = settle(bet.market, bet.selection, bet.line, home, away)
+                share = settle(bet.market, bet.selection, bet.line, float(home), float(away))
                 shares[ways, index] = -share if bet.side == LAY else share
             way = index = 0
             while index < len(bets):
@@ -113,15 +113,13 @@ def _group_scores(bets: Records, chance: Floats, shares: Floats) -> int:
                 way, index = (way, index + 1) if alike else (way + 1, 0)
             if way == ways:
                 chance[way], ways = 0.0, ways + 1
-            chance[way] += cell
-            cell *= away_rate / (away + 1)
-        home_chance *= home_rate / (home + 1)
+            chance[way] += max(grid[home, away], 1e-30)
     return ways
 
 
 @step
 def _rake(bets: Records, chance: Floats, shares: Floats) -> None:
-    """Poisson goals say how the bets go together. Scale them until each has its own chances."""
+    """The grid says how the bets go together. Scale it until each has its own chances."""
     for _ in range(200):
         moved = 0.0
         for index in range(len(bets)):

@@ -92,8 +92,8 @@ def _ask(
     for offer in answer:
         if id(offer) not in places:
             fault = "must return offers that it has just been given, or a dict of their stakes,"
-            raise complaint(rule, card, slate[0].match, fault, last_line(bettor.choose))
+            raise complaint(rule, card, slate[0].match, fault, last_line(bettor.choose, choose))
         stake = asked[places[id(offer)]] = answer[offer] if named else None
         if named and (wrong := stake_fault(rule, stake, offer.risk, ledger)):
-            raise complaint(rule, card, offer.match, wrong, last_line(bettor.choose))
+            raise complaint(rule, card, offer.match, wrong, last_line(bettor.choose, choose))
     return asked

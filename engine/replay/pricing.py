@@ -52,7 +52,7 @@ def apply_belief(offers: Records, market: int, line: float, belief: Belief, rate
             known = 1.0 if np.isnan(line) or offer.line == line else np.nan
             appraise(offer, (a * known, b * known, c * known, d * known, e * known))
             offer.home_rate, offer.away_rate = rates[offer.match, 0], rates[offer.match, 1]
-            offer.modelled = True
+            offer.rho, offer.modelled = rates[offer.match, 2], True
 
 
 @kernel

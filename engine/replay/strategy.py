@@ -66,13 +66,13 @@ def read_strategies(
     """One strategy, or with a list of models, one named `NAME-MODEL` for each."""
     where = f"strategies.{name}"
     rule: Rule = RULES.find(values.get("kind"), f"{where}.kind", folder)
-    for key in rule.settings.model_fields.keys() & Shared.model_fields.keys():
-        raise InputError(
-            f"{where}: every strategy has the key {key}, so {rule.name} cannot. Rename it."
-        )
-    keys: Any = create_model("Strategy", __base__=(Shared, rule.settings))
-    table: Shared = validate(keys, values, where, folder)
-    own = {key: getattr(table, key) for key in rule.settings.model_fields}
+    for key in rule.settings.model_fields.keys() & {"kind", "model"}:
+        raise InputError(f"{where}: {rule.name} cannot have a setting named {key}. Rename it.")
+    keys: Any = create_model("Strategy", __base__=(rule.settings, Shared))
+    whole: Shared = validate(keys, values, where, folder)
+    own = {key: getattr(whole, key) for key in rule.settings.model_fields}
+    # A key that the rule names as its own setting is the rule's alone.
+    table = Shared.model_construct(**{key: value for key, value in whole if key not in own})
     stake = dict(table.stake)
     stake_kind = stake.pop("kind", None)
     staking: Staking = STAKING.find(stake_kind, f"{where}.stake.kind", folder)
@@ -90,12 +90,13 @@ def read_strategies(
             if getattr(table, key):
                 raise InputError(f"{where}.{key}: recorded bets are settled as they stand.")
 
-    resolved = table.model_dump(mode="json", exclude_none=True)
+    resolved = whole.model_dump(mode="json", exclude_none=True)
     resolved["kind"] = absolute_kind(table.kind, folder)
-    resolved["stake"] = {
+    plan = {
         "kind": absolute_kind(stake_kind, folder),
         **staking_settings.model_dump(mode="json", exclude_none=True),
     }
+    resolved |= {} if "stake" in own else {"stake": plan}
     markets = tuple(each.code for key, each in MARKETS.items() if key in (table.markets or ()))
     sides = tuple(code for code, key in enumerate(SIDES) if key in (table.sides or ()))
     strategy = Strategy(

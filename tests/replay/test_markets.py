@@ -19,9 +19,9 @@ from support import HEADER, match_file, run, run_on, small, small_league, world_
 
 FIXTURE = "Date,Home,Away,FTHG,FTAG,"
 EVERY_MARKET = (
-    "home_odds,draw_odds,away_odds,over_2.25_odds,under_2.25_odds,over_3_odds,under_3_odds,"
+    "home_odds,draw_odds,away_odds,over_2.25_odds,under_2.25_odds,over_2.75_odds,under_2.75_odds,over_3_odds,under_3_odds,"
     "handicap_line,handicap_home_odds,handicap_away_odds,btts_yes_odds,btts_no_odds",
-    "2.2,3.4,3.3,1.9,1.95,2.9,1.42,-0.25,1.92,1.95,1.85,1.95",
+    "2.2,3.4,3.3,1.9,1.95,2.4,1.6,2.9,1.42,-0.25,1.92,1.95,1.85,1.95",
 )
 GRID = score_grids(np.array([1.9]), np.array([1.1]), np.array([-0.1]))
 
@@ -59,7 +59,7 @@ def returns(offer, odds=None):
 
 
 def test_edge_kelly_and_the_worst_price_allow_for_pushes_halves_and_commission(offers):
-    assert len(offers) == 2 * (3 + 4 + 2 + 2 + 2 + 3)
+    assert len(offers) == 2 * (3 + 6 + 2 + 2 + 2 + 3)
     staked = offers[offers["kelly"] > 0]
     assert all(staked[result].any() for result in ("half_win", "push", "half_loss", "side"))
     for offer, worst in zip(offers, worst_odds(offers, 0.03), strict=True):
@@ -84,7 +84,7 @@ def test_joint_kelly_across_markets_grows_as_fast_as_the_best_stakes_under_the_g
     bounds, start = [(0, 1)] * len(offers), np.zeros(len(offers))
     best = minimize(lambda x: -growth(x), start, bounds=bounds, constraints=cash, tol=1e-12)
     found = joint_stakes(offers, offers[:0], np.empty(0), 1.0)
-    assert growth(found) == pytest.approx(-best.fun, rel=1e-4)
+    assert growth(found) == pytest.approx(-best.fun, rel=1e-6)
     assert growth(found) > 1.2 * max(map(growth, np.diag(offers["kelly"])))
 
 
@@ -178,7 +178,7 @@ def test_markets_listed_in_another_order_give_the_same_bets():
 
 
 def test_a_model_bets_only_on_markets_that_it_can_price():
-    def bets(markets, **own):
+    def bets(markets, /, **own):
         scenario = small(
             betting={"markets": markets},
             models={"m": {"kind": "market"}},

@@ -6,8 +6,7 @@ from textwrap import dedent
 import cloudpickle
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from overround import InputError
 from overround.replay.card import make_card
@@ -123,7 +122,7 @@ def test_a_class_hears_of_each_result_when_it_is_known_and_no_sooner(tmp_path):
     LOG = []
     @rule
     class mine:
-        def __init__(self, stake: float = 10.0):
+        def __init__(self, stake: float = 1.0):
             self.stake = stake
         def choose(self, offers, bankroll):
             LOG.append((sorted({offer.home for offer in offers}), bankroll))
@@ -132,10 +131,7 @@ def test_a_class_hears_of_each_result_when_it_is_known_and_no_sooner(tmp_path):
             LOG.append((bet.offer.home, bet.profit))
             self.stake += 1
     """
-    table = plug_in(tmp_path, source) | {"stake": {"kind": "flat"}}
-    with pytest.raises(InputError, match="every strategy has the key stake"):
-        strategy_of(table)
-    table = plug_in(tmp_path, source.replace("stake: float", "a: float").replace("= stake", "= a"))
+    table = plug_in(tmp_path, source) | {"stake": 10}
     for _ in range(2):
         assert replayed(tmp_path, table)[0]["stake"].to_list() == [10, 10, 12]
     log = strategy_of(table).rule.function.choose.__globals__["LOG"]

@@ -37,7 +37,7 @@ def test_bets_stand_as_written_whatever_the_limits(tmp_path):
     bets = settle(
         tmp_path,
         "2024-03-16,'-C,D,handicap,away,+0.25,back,1.9,100,0.6",
-        "09/03/2024, a ,B,,Home,,,6/4,£10,0.5",
+        "9 Mar 2024, a ,B,,Home,,,6/4,£10,0.5",
         "2024-03-09,A,B,1x2,draw,,back,3.5,,",
         "2024-03-09,A,B,1x2,away,,back,,0,",
         "2024-04-01,A,D,1x2,away,,back,3,5,",
