@@ -85,9 +85,7 @@ def _chooser(call: _Call) -> Any:
 @lru_cache(_KEPT)
 def _sizer(call: _Call) -> Any:
     template, keep = size_template(call.plugin), call.plugin.is_built_in
-    size = jit(template, allocates=_is_together(call.plugin), keep=keep, plan=_adapter(call))
-    size.targetoptions.setdefault("_nrt", True)  # or it would inherit the loop's ban on allocating
-    return size
+    return jit(template, allocates=_is_together(call.plugin), keep=keep, plan=_adapter(call))
 
 
 @lru_cache(_KEPT)

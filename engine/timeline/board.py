@@ -155,7 +155,7 @@ class Board:
         clock = self._clock
         if clock.early_at is clock.decided_at and not self._table["known_at"].count():
             return rows
-        quotes = self._table["match", "timing", "known_at"][rows].with_columns(row=pl.Series(rows))
+        quotes = self._table[rows].with_columns(row=pl.Series(rows))
         return standing(quotes, timing, clock)["row"].to_numpy()
 
     def _references(self, market: str, timing: Timing) -> list[Books]:

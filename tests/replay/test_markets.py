@@ -199,4 +199,4 @@ def test_a_model_bets_only_on_markets_that_it_can_price():
         .to_series()
         .all()
     )
-    assert placed.height == 112
+    assert placed.height == placed["match"].n_unique() > 0

@@ -26,9 +26,9 @@ def test_the_consensus_rule_s_threshold(tmp_path):
 
 
 def test_with_no_average_column_the_consensus_is_the_bookmakers_mean(tmp_path):
-    row = "E0,09/03/2024,,A,B,1,0,2.3,3.1,3.1,1.85,3.6,4,1.85,3.6,4"
+    row = "E0,09/03/2024,,A,B,1,0,2.24,3.3,3.3,1.88,3.6,4,1.88,3.6,4"
     data = match_file(tmp_path, row, header=HEADER + ",WHH,WHD,WHA,BWH,BWD,BWA")
-    for alpha, bets in ((0.06, 1), (0.07, 0)):
+    for alpha, bets in ((0.05, 1), (0.06, 0)):
         strategies = {"s": {"kind": "consensus", "alpha": alpha}}
         scenario = {"data": data, "betting": {"bookmaker": "bet365"}, "strategies": strategies}
         assert run(scenario).bets.height == bets
