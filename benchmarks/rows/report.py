@@ -63,6 +63,7 @@ def _open(path: Path) -> tuple[float, int]:
         page = browser.new_page(viewport={"width": 1280, "height": 900})
         began = time.perf_counter()
         page.goto(path.as_uri())
+        page.locator("[data-chart=bankroll]").scroll_into_view_if_needed()
         page.wait_for_selector(".scatterlayer .trace", state="attached")
         page.wait_for_selector("#bet-list td", state="attached")
         seconds = time.perf_counter() - began
