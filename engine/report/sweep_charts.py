@@ -60,7 +60,7 @@ def walk_charts(
             c.line(name, colour, dash, x=ends, y=c.numbers(lead.fill_nan(0).fill_null(0).cum_sum()))
             for name, key, colour, dash in (
                 ("Over the market", "market_rps", c.MARKET, "dash"),
-                ("Over the baseline", "baseline_rps", c.BLUE, "solid"),
+                ("Over the model as written", "baseline_rps", c.BLUE, "solid"),
             )
             if (lead := (periods[key] - periods["rps"]) * count).count()
         ]
