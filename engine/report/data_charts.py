@@ -55,7 +55,7 @@ def result_charts(leagues: dict[str, Json], matches: pl.DataFrame) -> Iterator[C
             View({"league": name}, _histogram(goals.filter(kept), blank.filter(kept), kinds))
             for name, kept in chosen.items()
         ],
-        _stacked("Goals", dtick=1),
+        _stacked("Goals", step=1),
     )
 
 
@@ -113,9 +113,9 @@ def _histogram(values: pl.Series, group: pl.Series, groups: dict[str, str]) -> l
     ]
 
 
-def _stacked(title: str, **ticks: int) -> Json:
+def _stacked(title: str, step: int | None = None) -> Json:
     look = {"barmode": "stack", "bargap": 0.1, "hovermode": "x unified"}
-    return {"xaxis": c.axis(title, zeroline=False, **ticks), "yaxis": _SHARE, **look}
+    return {"xaxis": c.axis(title, zeroline=False, dtick=step), "yaxis": _SHARE, **look}
 
 
 def _correlations(matches: pl.DataFrame, statistics: list[str]) -> Iterator[View]:

@@ -29,21 +29,18 @@ def ledger(strategies: Mapping[str, Any], bets: pl.DataFrame) -> pl.DataFrame:
     repeats = pl.Series([each["repeats"] for each in strategies.values()])
     share, stake = 1 / pl.lit(repeats).gather("number"), pl.col("stake")
     # Bets are taken to win or lose in full, and on one match together, which errs on the wide side.
-    paid, odds = (
-        1 + pl.col("market_edge").fill_null(0),
-        pl.col("net_odds" if "net_odds" in bets else "odds"),
-    )
-    spread = stake * (paid * (odds - paid)).clip(0).sqrt()
-    match = pl.struct("number", "repeat", "date", "home", "away").hash()
+    expected = stake * pl.col("market_edge").fill_null(0)
+    above, below = stake * (pl.col("net_odds") - 1) - expected, expected + pl.col("liability")
+    spread = (above * below).clip(0).sqrt()
     return bets.with_columns(number=number).with_columns(
         day=pl.col("settled_at").dt.date().to_physical(),
         count=share,
         staked=stake * share,
         realised=pl.col("profit") * share,
         by_model=stake * pl.col("edge").fill_null(0) * share,
-        by_market=stake * pl.col("market_edge").fill_null(0) * share,
+        by_market=expected * share,
         by_close=stake * pl.col("closing_edge").fill_null(0) * share,
-        variance=spread * spread.sum().over(match) * share,
+        variance=spread * spread.sum().over("number", "repeat", "match") * share,
     )
 
 

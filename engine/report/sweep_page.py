@@ -7,9 +7,11 @@ import polars as pl
 from overround.report.figures import number
 from overround.report.page import Page, Section, Tile
 from overround.report.sheets import MODEL, STRATEGY, Column, Figures, Row, Sheet, written
-from overround.report.sweep_charts import MEASURES, setting_charts, walk_charts
+from overround.report.sweep_charts import MEASURES, setting_charts, short_names
+from overround.report.walk_charts import walk_charts
 
 _LEADERS = 10
+_AS_WRITTEN = Column("RPS as written", "baseline_rps", written(".4f"))
 
 
 def sweep_page(summary: Figures, variants: pl.DataFrame, periods: pl.DataFrame) -> str:
@@ -18,13 +20,13 @@ def sweep_page(summary: Figures, variants: pl.DataFrame, periods: pl.DataFrame) 
 
 def sweep_contents(summary: Figures, variants: pl.DataFrame, periods: pl.DataFrame) -> Page:
     best, walk = summary["best"], summary["walk_forward"]
-    columns = STRATEGY if summary["subject"] == "strategy" else MODEL
+    columns = STRATEGY if summary["subject"] == "strategy" else (*MODEL, _AS_WRITTEN)
     rows = [
         Row(
             "Walk-forward",
             walk,
             0,
-            f"Its choice changed {walk['switches']:,} times in {walk['periods']:,} periods.",
+            f"Periods: {walk['periods']:,}. Changes of variant: {walk['switches']:,}.",
         ),
         Row("Winner, in hindsight", best, 1, _settings(best["name"], best["settings"])),
     ]
@@ -45,19 +47,19 @@ def _tiles(summary: Figures) -> Iterator[Tile]:
     walk, best = (number(summary[each].get(key), spec) for each in ("walk_forward", "best"))
     yield Tile(f"{title}, walk-forward", walk, f"choosing again every {summary['period']}")
     yield Tile(f"{title} of the winner", best, f"the best of {summary['variants']:,}, in hindsight")
-    yield Tile("p-value", number(summary["p_value"], ".3f"), "corrected for the whole search")
+    yield Tile(
+        "p-value of the search", number(summary["p_value"], ".3f"), "for all variants together"
+    )
     overfit = number(summary["overfit_probability"], ".0%")
-    yield Tile("Chance of overfitting", overfit, "that a winner does worse than the median later")
+    yield Tile("Chance of overfitting", overfit, "that a winner is below the median elsewhere")
 
 
 def _leaders(summary: Figures, variants: pl.DataFrame) -> Sheet:
     key = summary["choose"]
-    top = variants.top_k(
-        _LEADERS, by=[pl.col(key).fill_nan(None) * MEASURES[key].sign, -pl.col("variant")]
-    )
-    top = top.sort(
-        pl.col(key) * MEASURES[key].sign, "variant", descending=[True, False], nulls_last=True
-    )
+    # One with too few bets or forecasts to be chosen has no p-value, and comes last.
+    merit = pl.col("p_value_adjusted").is_not_null(), pl.col(key) * MEASURES[key].sign
+    ranked = variants.lazy().sort(merit, descending=True, nulls_last=True, maintain_order=True)
+    top = ranked.head(_LEADERS).collect()
     rows = [
         Row(
             f"Variant {each['variant']}",
@@ -72,8 +74,9 @@ def _leaders(summary: Figures, variants: pl.DataFrame) -> Sheet:
 
 
 def _settings(name: str, values: Figures) -> str:
+    names = short_names(list(values))
     told = (
-        f"{key} = {format(value, '.6g' if isinstance(value, float) else '')}"
+        f"{names[key]} = {format(value, '.6g' if isinstance(value, float) else '')}"
         for key, value in values.items()
         if value is not None
     )

@@ -1,5 +1,7 @@
 """The charts must agree with the summary, and with sums made here from the tables."""
 
+from dataclasses import replace
+
 import numpy as np
 import polars as pl
 import pytest
@@ -58,6 +60,18 @@ def test_the_band_holds_95_in_100_outcomes_drawn_from_the_markets_probabilities(
     assert np.mean((low < profits) & (profits < high)) == pytest.approx(0.95, abs=0.01)
 
 
+def test_a_lay_has_the_same_range_of_luck_as_the_bet_that_it_takes(result):
+    stake, odds = pl.col("stake"), pl.col("odds")
+    laid = result.bets.with_columns(
+        net_odds=2.0, liability=stake * (odds - 1), market_edge=-pl.col("market_edge")
+    )
+    backs, lays = (
+        each.charts(strategy="value")["expectation"].data
+        for each in (result, replace(result, bets=laid))
+    )
+    assert lays[1].y == pytest.approx([-low for low in backs[0].y], abs=0.02)
+
+
 def test_a_band_of_odds_holds_its_lower_bound(tmp_path):
     rows = ("E0,09/03/2024,,A,B,1,0,2,3.5,4", "E0,10/03/2024,,C,D,0,0,1.99,3.5,4")
     result = run({"data": match_file(tmp_path, *rows), "strategies": FAVOURITE})
@@ -107,8 +121,9 @@ def test_a_page_leaves_out_what_the_run_lacks(tmp_path):
     assert "bankroll" not in charts
     assert charts["confusion"].data[0].x == ("over", "under")
     idle = run(small(strategies={"idle": {"kind": "favourite", "min_odds": 99}}))
-    unplayed = match_file(tmp_path, "E0,16/03/2024,,C,D,,,2,3.5,4")
-    ahead = run({"data": unplayed, "strategies": FAVOURITE, "models": {"m": {"kind": "market"}}})
+    table = match_file(tmp_path, "E0,13/03/2024,,C,D,1,0,2,3.5,4", "E0,23/03/2024,,D,C,,,2,3.5,4")
+    unplayed = {"data": table, "walk_forward": {"start": "2024-03-20"}}
+    ahead = run(unplayed | {"strategies": FAVOURITE, "models": {"m": {"kind": "market"}}})
     for result in (idle, ahead):
         assert not result.charts()
         assert '<p id="verdict">No bet was settled.' in result.html()

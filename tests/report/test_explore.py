@@ -40,7 +40,7 @@ def test_a_small_file_gives_the_figures_worked_out_by_hand(tmp_path):
 
 
 def test_it_needs_a_result_but_no_prices(tmp_path):
-    table = match_file(tmp_path, "09/03/2024,A,B,0,0", header="Date,HomeTeam,AwayTeam,FTHG,FTAG")
+    table = match_file(tmp_path, "19/03/2024,A,B,0,0", header="Date,HomeTeam,AwayTeam,FTHG,FTAG")
     page = explore({"data": table}, out=tmp_path / "out")
     assert set(page.charts()) == {"results", "goals", "statistic", "difference", "correlation"}
     with pytest.raises(InputError, match="no played match"):

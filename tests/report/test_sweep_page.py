@@ -1,0 +1,53 @@
+import polars as pl
+import pytest
+
+from overround.report.sweep_page import sweep_contents
+from overround.runs.sweep import sweep
+from support import small
+
+EDGE, ODDS = "strategies.value.min_edge", "strategies.value.max_odds"
+
+
+def swept(**tables):
+    scenario = small(models={"goals": {"kind": "dixon-coles", "retrain": "season"}}, **tables)
+    result = sweep(scenario, cache=False, jobs=1)
+    return result, sweep_contents(result.summary, result.variants, result.periods)
+
+
+def test_a_sweeps_charts_agree_with_its_tables(visit):
+    result, page = swept(
+        strategies={"value": {"kind": "value", "model": "goals"}},
+        sweep={EDGE: {"from": 0, "to": 0.295, "steps": 60}, ODDS: [10, 3]},
+    )
+    charts, summary = page.charts(setting="max_odds", figure="Profit"), result.summary
+    winner, walk = (line.y[-1] for line in charts["walk_forward"].data)
+    assert winner == pytest.approx(summary["best"]["profit"], abs=1e-3)
+    assert walk == pytest.approx(summary["walk_forward"]["profit"], abs=1e-3)
+
+    worst, best, mean, star = charts["settings"].data
+    short = result.variants.filter(pl.col(ODDS) == 3)
+    assert mean.x == ("3", "10")
+    profit = short["profit"]
+    expected = [profit.min(), profit.max(), profit.mean()]
+    assert [worst.y[0], best.y[0], mean.y[0]] == pytest.approx(expected, abs=1e-5)
+    assert float(star.x[0]) == summary["best"]["settings"][ODDS]
+
+    cells = charts["pairs"].data[0]
+    assert (len(cells.x), cells.x[1]) == (30, "0.01")
+    group = short.filter(pl.col(EDGE).is_between(0.009, 0.016))
+    assert cells.z[0][1] == pytest.approx(group["profit"].mean(), abs=1e-5)
+
+    shown = visit(page.html(), width=360)
+    assert shown.inner_text("#verdict") == summary["verdict"]
+    assert shown.locator("figure").count() == 5
+    leader = shown.locator("#leaders tbody th").first.inner_text()
+    assert leader == f"Variant {summary['best']['variant']}"
+
+
+def test_a_sweep_of_one_text_setting_of_a_model_has_a_curve_and_no_heat_map():
+    result, page = swept(sweep={"models.goals.window": ["2y", "1y", "all"]})
+    charts = page.charts(figure="RPS")
+    assert "pairs" not in charts
+    curve = charts["settings"].data[0]
+    assert curve.x == ("2y", "1y", "all")
+    assert curve.y == pytest.approx(result.variants["rps"].to_list(), abs=1e-6)
