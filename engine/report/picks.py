@@ -50,8 +50,9 @@ def _forecast(row: Row) -> list[str]:
 
 def _strategy(name: str, bets: Sequence[Row], backtest: Row | None) -> Iterator[RenderableType]:
     if bets:
+        shops = len({bet["bookmaker"] for bet in bets}) > 1
         headers = ("Bet", "Chance", "Fair", "Price", "Edge", "Worst\nprice", "Stake")
-        yield table(f"Strategy {name}", headers, map(_bet, bets))
+        yield table(f"Strategy {name}", headers, (_bet(bet, shops) for bet in bets))
     else:
         yield plain(f"Strategy {name}: no bet.", "bold")
     if backtest:
@@ -64,10 +65,11 @@ def _strategy(name: str, bets: Sequence[Row], backtest: Row | None) -> Iterator[
         yield plain(past["verdict"])
 
 
-def _bet(bet: Row) -> list[str]:
+def _bet(bet: Row, shops: bool) -> list[str]:
     line = number(bet["line"], "+g" if bet["market"] == "handicap" else "g").replace(NONE, "")
     market = bet["market"] * (bet["market"] not in ("1x2", "totals", "handicap"))
-    words = ("lay" * (bet["side"] == "lay"), market, bet["selection"], line)
+    where = f"at {bet['bookmaker']}" * shops
+    words = ("lay" * (bet["side"] == "lay"), market, bet["selection"], line, where)
     return [
         _fixture(bet),
         " ".join(filter(None, words)),

@@ -40,7 +40,7 @@ class Picks:
             write_json(draft / "summary.json", self.summary)
             write_csv(draft / "fixtures.csv", self.fixtures)
             # Stakes round down, so that together they still fit the bankroll.
-            pennies = (pl.col("stake") * 100 + 1e-6).floor() / 100
+            pennies = ((pl.col("stake") * 100 + 1e-6).floor() / 100).round(2)
             tidy = self.bets.with_columns(
                 pl.col(pl.Float64).exclude("stake").round(4), stake=pennies
             )
