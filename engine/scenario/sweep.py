@@ -73,8 +73,22 @@ class Axis(NamedTuple):
         return self.values.size if isinstance(self.values, Range) else len(self.values)
 
     @property
+    def section(self) -> str:
+        return self.key.partition(".")[0]
+
+    @property
+    def table(self) -> str:
+        return ".".join(self.key.split(".")[:2])
+
+    @property
     def numeric(self) -> bool:
         return isinstance(self.values, Range) or all(type(v) in (int, float) for v in self.values)
+
+    @property
+    def is_strategy_number(self) -> bool:
+        """Whether one compiled loop can run through its values."""
+        apart = (self.table, f"{self.table}.bankroll")
+        return self.section == "strategies" and self.key not in apart and self.numeric
 
 
 def read_sweep(table: Mapping[str, Any], folder: Path) -> tuple[Search, list[Axis]]:
@@ -105,10 +119,11 @@ def _axis(key: str, values: Any, folder: Path) -> Axis:
     if isinstance(values, Mapping) and values:
         return Axis(key, validate(Range, values, f"sweep: {key}", folder))
     if isinstance(values, tuple | range | np.ndarray):
-        values = values.tolist() if isinstance(values, np.ndarray) else list(values)
+        values = list(values)
     if not isinstance(values, list) or not values:
         raise InputError(
             f"sweep: {key} needs a list of one value or more, or a range such as "
             f"{{ from = 0.0, to = 0.2, steps = 5 }}, not {values!r}."
         )
+    values = [each.item() if isinstance(each, np.generic) else each for each in values]
     return Axis(key, list({repr(value): value for value in values}.values()))

@@ -27,6 +27,19 @@ from overround import Offer, rule, staking
 def in_python(offer: Offer, least: float = 0.0) -> bool:
     return json.loads(json.dumps(float(offer.edge))) > least
 
+@rule
+class Cooling:
+    def __init__(self, rest: int):
+        self.rest, self.wait = rest, 0
+
+    def choose(self, offers, bankroll):
+        self.wait -= 1
+        return [offer for offer in offers if offer.edge > 0.1 and self.wait <= 0]
+
+    def settled(self, bet):
+        if bet.profit < 0:
+            self.wait = self.rest
+
 @staking
 def fragile(offer: Offer, bankroll: float, size: int = 1) -> float:
     return 3.0 - size
@@ -78,6 +91,11 @@ def test_every_market_friction_and_repeat_counts_as_in_a_run():
 def test_a_rule_that_runs_as_python_is_swept(tmp_path):
     kind = f"{write(tmp_path / 'mine.py', PLUGINS)}:in_python"
     assert_equals_runs(scenario({"strategies.value.least": [0, 0.1], FRACTION: [0.1]}, kind=kind))
+
+
+def test_a_class_is_swept(tmp_path):
+    kind = f"{write(tmp_path / 'mine.py', PLUGINS)}:Cooling"
+    assert_equals_runs(scenario({"strategies.value.rest": [0, 3]}, kind=kind))
 
 
 def test_one_variant_s_bad_stake_is_named(tmp_path):
@@ -216,7 +234,9 @@ def test_a_mistake_is_refused_before_any_data_is_read(grid, message, monkeypatch
 
 
 def test_the_command_writes_a_folder_that_can_be_swept_again(tmp_path):
-    path = write(tmp_path / "mine.json", json.dumps(scenario({EDGE: [0, 0.1, 0.2]})))
+    write(tmp_path / "mine.py", PLUGINS)
+    values = scenario({"strategies.value.rest": {"from": 0, "to": 2}}, kind="mine.py:Cooling")
+    path = write(tmp_path / "mine.json", json.dumps(values))
     done = cli("sweep", path, "--out", tmp_path / "out", "--json", "--csv")
     summary = json.loads(done.stdout)
     assert {"variants", "best", "walk_forward", "p_value", "overfit_probability"} <= set(summary)

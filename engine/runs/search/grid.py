@@ -6,28 +6,22 @@ from bisect import bisect_right
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import polars as pl
 
-from overround.errors import InputError, unknown
+from overround.errors import InputError
+from overround.plugins.lookup import absolute_kind
 from overround.replay.variants import numbers_of
 from overround.runs.plan import Plan, make_plan
+from overround.runs.search.subjects import Subject, check_tables, find_subjects
 from overround.scenario.scenario import Scenario, with_key
-from overround.scenario.settings import as_list, validate
+from overround.scenario.settings import validate
 from overround.scenario.sweep import MOST_VARIANTS, Axis, Range, read_sweep
 
 MOST_GROUPS = 10_000
 _CHECKED = 20  # of an axis of numbers, every value up to this many, and else its extremes
-
-
-class Subject(NamedTuple):
-    """A strategy or a model, and the axes that bear on it."""
-
-    name: str
-    table: str
-    axes: Sequence[Axis]
 
 
 @dataclass(frozen=True)
@@ -51,7 +45,12 @@ class Grid:
         self.search, axes = read_sweep(scenario.sweep, folder)
         self.keys = [axis.key for axis in axes]
         self.bets = bool(scenario.strategies)
-        subjects = self._subjects(axes)
+        self._axes = axes
+        check_tables(scenario, axes)
+        staged = (axis for axis in axes if axis.section != "strategies")
+        firsts = {axis.key: _values(axis, np.zeros(1, int)).tolist()[0] for axis in staged}
+        models = self._whole_plan(firsts | {"strategies": {}}).models
+        subjects = find_subjects(scenario, axes, [name for name in models if models[name].bases])
         _check_size(subjects, self.search.samples)
         random = np.random.default_rng(scenario.seed)
         self.groups: list[Group] = []
@@ -85,7 +84,7 @@ class Grid:
 
     def table(self) -> pl.DataFrame:
         """A row a variant, with its settings: numbers as they are, and the rest as text."""
-        axes = {axis.key: axis for group in self.groups for axis in group.subject.axes}
+        axes = {axis.key: axis for axis in self._axes}
         frames = []
         for group in self.groups:
             fixed = {k: v if axes[k].numeric else _text(v) for k, v in group.fixed.items()}
@@ -97,54 +96,18 @@ class Grid:
 
     def resolved(self) -> dict[str, Any]:
         """The scenario with its paths made absolute, from which the sweep can be repeated."""
-        return self._whole_plan({}).resolved() | {"sweep": self.scenario.sweep}
+        ranges = {
+            key: values.model_dump(by_alias=True) if isinstance(values, Range) else values
+            for key, values in self._axes
+        }
+        written = self._written | {"sweep": self.search.model_dump(exclude_none=True) | ranges}
+        return dict(_absolute(written, "", self._folder))
 
     def _whole_plan(self, settings: Mapping[str, Any]) -> Plan:
         values = self._written
         for key in sorted(settings):  # a whole table before a key inside it
             values = with_key(values, key, settings[key])
         return make_plan(validate(Scenario, values, "", self._folder), self._folder)
-
-    def _subjects(self, axes: Sequence[Axis]) -> list[Subject]:
-        """The tables that the keys name, or else all that they bear on."""
-        scenario, section = self.scenario, "strategies" if self.bets else "models"
-        for axis in axes:
-            head, _, name = _table_of(axis.key).partition(".")
-            if head in ("models", "strategies") and name not in getattr(scenario, head):
-                names = getattr(scenario, head)
-                raise InputError(
-                    f"sweep: in {axis.key}, {unknown(f'name under {head}', name, names)}"
-                )
-        if not getattr(scenario, section):
-            raise InputError(
-                "the scenario has no [models.NAME] or [strategies.NAME] table to test."
-            )
-        named, keys = {_table_of(axis.key) for axis in axes}, set(self.keys)
-        tables = {f"{section}.{name}": each for name, each in getattr(scenario, section).items()}
-        firsts = {a.key: _values(a, np.zeros(1, int)).tolist()[0] for a in axes if _moves_stage(a)}
-        models = self._whole_plan_of_models(firsts)
-        subjects = []
-        for table in [table for table in tables if table in named] or tables:
-            name, any_model = table.partition(".")[2], bool({table, f"{table}.model"} & keys)
-            used = as_list(tables[table].get("model", [])) if self.bets else [name]
-            for model in [""] if any_model or not used else used:
-                reads_all = any_model or (model in models and bool(models[model].bases))
-                mine = (table, f"models.{model}")
-                own = [
-                    axis
-                    for axis in axes
-                    if _table_of(axis.key) in mine
-                    or not axis.key.startswith(("strategies.", *([] if reads_all else ["models."])))
-                ]
-                if own:
-                    label = f"{name}-{model}" if model and len(used) > 1 else name
-                    subjects.append(Subject(label, table, sorted(own, key=_slowness)))
-        if idle := keys - {axis.key for subject in subjects for axis in subject.axes}:
-            raise InputError(f"sweep: no strategy that is swept uses {_table_of(min(idle))}.")
-        return subjects
-
-    def _whole_plan_of_models(self, settings: Mapping[str, Any]) -> Mapping[str, Any]:
-        return self._whole_plan({**settings, "strategies": {}}).models
 
     def _add(self, subject: Subject, columns: Mapping[str, np.ndarray]) -> None:
         """Cut the subject's variants, given as a column of places for each axis, into groups."""
@@ -159,7 +122,7 @@ class Grid:
             possible = np.broadcast_to(np.less_equal(least, most), len(rows))  # type: ignore[arg-type]
             rows = rows[possible]
             self.impossible += len(possible) - len(rows)
-        outer = [axis.key for axis in subject.axes if not _is_number_of_strategy(axis)]
+        outer = [axis.key for axis in subject.axes if not axis.is_strategy_number]
         changes = np.zeros(len(rows), bool)
         for key in outer:
             changes[1:] |= np.diff(columns[key][rows]) != 0
@@ -179,7 +142,8 @@ class Grid:
         seen: set[tuple[str, str, Any]] = set()
         for group in self.groups:
             rows = {0}
-            kinds = repr([group.subject.name, *(i for i in group.fixed.items() if i[0][0] == "s")])
+            own = [item for item in group.fixed.items() if item[0].startswith("strategies.")]
+            kinds = repr((group.subject.name, own))
             for key, values in group.varied.items():
                 for row in _telling_rows(values):
                     if (kinds, key, values[row]) not in seen:
@@ -190,24 +154,6 @@ class Grid:
             for key in group.varied:
                 if key.split(".", 2)[2] not in numbers_of(plan.strategies[group.subject.name]):
                     raise InputError(f"sweep: {key} is not a number, so give its values as text.")
-
-
-def _table_of(key: str) -> str:
-    return ".".join(key.split(".")[:2])
-
-
-def _moves_stage(axis: Axis) -> bool:
-    return not axis.key.startswith("strategies.")
-
-
-def _is_number_of_strategy(axis: Axis) -> bool:
-    key = axis.key.split(".", 2)[2:]
-    return axis.numeric and not _moves_stage(axis) and key not in ([], ["bankroll"])
-
-
-def _slowness(axis: Axis) -> tuple[bool, ...]:
-    """What costs most to change comes first, and so changes least often."""
-    return not axis.key.startswith("data"), not _moves_stage(axis), _is_number_of_strategy(axis)
 
 
 def _size(axes: Sequence[Axis]) -> float:
@@ -244,7 +190,7 @@ def _draw(
 def _values(axis: Axis, places: np.ndarray) -> np.ndarray:
     if isinstance(axis.values, Range):
         return axis.values.at(places)
-    as_numbers = _is_number_of_strategy(axis)
+    as_numbers = axis.is_strategy_number
     listed = np.array(axis.values) if as_numbers else np.fromiter(axis.values, object)
     return np.asarray(listed[places])
 
@@ -253,6 +199,16 @@ def _telling_rows(values: np.ndarray) -> Iterator[int]:
     rows = np.unique(values, return_index=True)[1]
     yield from (rows if len(rows) <= _CHECKED else rows[[0, -1]]).tolist()
     yield int(np.argmax(values % 1 != 0))  # a fraction, where only whole numbers may do
+
+
+def _absolute(value: Any, key: str, folder: Path) -> Any:
+    if isinstance(value, Mapping):
+        return {name: _absolute(each, name, folder) for name, each in value.items()}
+    if isinstance(value, list | tuple):
+        return [_absolute(each, key, folder) for each in value]
+    if isinstance(value, str | Path) and key.rpartition(".")[2] == "path":
+        return str(folder / Path(value).expanduser())
+    return absolute_kind(value, folder) if isinstance(value, str) else value
 
 
 def _text(value: Any) -> str:

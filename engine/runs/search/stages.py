@@ -76,7 +76,8 @@ def make_calendar(grid: Grid, stages: Stages) -> Calendar:
     """Covers every variant's test period. Reading all their data first shows its faults at once."""
     periods = {}
     for group in grid.groups:
-        timing = [item for item in group.fixed.items() if not item[0].startswith(("mod", "str"))]
+        apart = ("models.", "strategies.")
+        timing = [item for item in group.fixed.items() if not item[0].startswith(apart)]
         periods[repr(timing)] = group
     results, decisions, seasons = set[int](), set[int](), dict[str, int]()
     for group in periods.values():
