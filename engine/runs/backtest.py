@@ -17,6 +17,7 @@ from overround.data.tables import Dataset
 from overround.environment import Environment, Note, Observer, environment
 from overround.errors import InputError
 from overround.forecast.folds import period_rows
+from overround.forecast.tuning_table import tuning_figures
 from overround.forecast.walk import Forecasts, forecast_all
 from overround.plugins.lookup import blamed
 from overround.replay.card import Card, make_card, modelled_offers
@@ -110,7 +111,8 @@ def backtest(plan: Plan, data: Dataset, environment: Environment) -> Result:
         "betting": plan.scenario.betting.model_dump(mode="json")
         | {"bookmaker": list(world.board.bookmakers), "decide": plan.scenario.betting.decision},
         "models": {
-            name: model_figures(world, each, seed) for name, each in stage.forecasts.items()
+            name: model_figures(world, each, seed) | tuning_figures(each.chosen)
+            for name, each in stage.forecasts.items()
         },
         "strategies": {
             name: {"model": plan.strategies[name].model}
