@@ -15,4 +15,4 @@ table = pd.concat([pd.read_csv(path, **options) for path in paths])
 seconds = time.perf_counter() - began
 
 goals = pd.to_numeric(table["FTHG"], errors="coerce")
-print(json.dumps({"seconds": seconds, "played": int(goals.count()), "goals": goals.sum()}))
+print(json.dumps({"seconds": seconds, "played": int(goals.count()), "goals": int(goals.sum())}))
