@@ -136,7 +136,7 @@ def breakdown_charts(strategies: Mapping[str, Any], bets: pl.DataFrame) -> Itera
     """`bets` is a `ledger`."""
     names, amounts = list(strategies), ("count", "staked", "realised", "by_market", "variance")
     groups = {
-        "selection": pl.col("selection").cast(pl.Enum(SELECTIONS)),
+        "selection": _selection(),
         "odds band": _band("odds", _ODDS, "g"),
         "edge band": _band("edge", _EDGES, ".0%"),
     }
@@ -152,6 +152,13 @@ def breakdown_charts(strategies: Mapping[str, Any], bets: pl.DataFrame) -> Itera
             for (number,), own in totals.partition_by("number", as_dict=True).items()
         ]
         yield Chart(f"by_{split.replace(' ', '_')}", f"By {split}", question, views)
+
+
+def _selection() -> pl.Expr:
+    """Laying a selection is apart from backing it."""
+    name = pl.col("selection")
+    laid = pl.when(side="lay").then("lay " + name).otherwise(name)
+    return laid.cast(pl.Enum([*SELECTIONS, *(f"lay {each}" for each in SELECTIONS)]))
 
 
 def _band(column: str, bounds: tuple[float, ...], spec: str) -> pl.Expr:

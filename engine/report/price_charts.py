@@ -71,7 +71,11 @@ def price_charts(world: World, outcome: Ints) -> Iterator[Chart]:
         "The return on backing every home, draw and away price, by its odds, with 95% whiskers. "
         "Bars that sink to the right mean that longshots carry more of the margin.",
         returns,
-        {"xaxis": c.categories("Odds"), "yaxis": c.axis("ROI", "~%", ".1%"), "showlegend": False},
+        {
+            "xaxis": c.categories("Odds", tickangle=-40),
+            "yaxis": c.axis("ROI", "~%", ".1%"),
+            "showlegend": False,
+        },
     )
 
 

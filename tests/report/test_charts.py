@@ -63,13 +63,15 @@ def test_the_band_holds_95_in_100_outcomes_drawn_from_the_markets_probabilities(
 def test_a_lay_has_the_same_range_of_luck_as_the_bet_that_it_takes(result):
     stake, odds = pl.col("stake"), pl.col("odds")
     laid = result.bets.with_columns(
-        net_odds=2.0, liability=stake * (odds - 1), market_edge=-pl.col("market_edge")
+        side=pl.lit("lay"),
+        net_odds=2.0,
+        liability=stake * (odds - 1),
+        market_edge=-pl.col("market_edge"),
     )
-    backs, lays = (
-        each.charts(strategy="value")["expectation"].data
-        for each in (result, replace(result, bets=laid))
-    )
-    assert lays[1].y == pytest.approx([-low for low in backs[0].y], abs=0.02)
+    backs, lays = (each.charts(strategy="value") for each in (result, replace(result, bets=laid)))
+    low, high = backs["expectation"].data[0], lays["expectation"].data[1]
+    assert high.y == pytest.approx([-each for each in low.y], abs=0.02)
+    assert lays["by_selection"].data[0].y[0] == "lay " + backs["by_selection"].data[0].y[0]
 
 
 def test_a_band_of_odds_holds_its_lower_bound(tmp_path):
