@@ -1,6 +1,7 @@
 """The table in docs/models.md: `python -m benchmarks.europe`, with OVERROUND_DATA set.
 
-It runs scenarios/europe.toml, and scores each model on the matches with Pinnacle closing prices.
+It runs scenarios/europe.toml, and scores each model on the matches that have early prices and
+Pinnacle closing prices.
 """
 
 from pathlib import Path
@@ -27,6 +28,7 @@ def measure(data: Path | None = None) -> tuple[pl.DataFrame, pl.DataFrame]:
     result = backtest(plan, dataset, place)
     closed = dataset.quotes.filter(bookmaker="pinnacle", timing="closing", market="1x2")["match"]
     scored = result.forecasts.join(dataset.matches[closed].select(_MATCH), on=_MATCH, how="semi")
+    scored = scored.filter(pl.len().over(_MATCH) == len(plan.models))
     scores = [
         {"leagues": group, "model": model}
         | _scores(rows.filter(pl.col("league").is_in(leagues)) if leagues else rows)

@@ -67,9 +67,10 @@ _PAST_PRICES = Formula(
 _EARLY_PRICES = Formula(
     EarlyPrices(), "early_lead", 0.15,
     lead={
-        "": 0.0, "early_lead": 1.0, "early_gap": 0.76, "early_gap_when_fresh": -0.56,
-        "early_gap_when_late": -0.35, "early_gap_in_top_tier": -0.17, "early_crowd_lead": 0.07,
-        "early_moves": 1.01, "priced_form": 0.09, "priced_surprise": 0.52, "priced_luck": -0.18,
+        "": 0.0, "early_lead": 1.0, "early_gap": 0.65, "early_gap_when_fresh": -0.63,
+        "early_gap_when_late": -0.46, "early_gap_in_top_tier": -0.15, "early_gap_by_size": 0.25,
+        "early_gap_by_wait": 0.27, "early_gap_by_margin": 0.55, "early_crowd_lead": 0.08,
+        "early_moves": 1.0, "priced_form": 0.09, "priced_surprise": 0.51, "priced_luck": -0.18,
         "stakes": 0.07,
     },
     draw={

@@ -16,6 +16,7 @@ from overround.features.contract import Columns, Feature
 from overround.features.kalman import Rated, rate
 from overround.features.stakes import stakes
 from overround.markets.margin import remove_margin
+from overround.scenario.spans import DAY
 from overround.timeline.board import Books, book_key
 from overround.timeline.world import World
 
@@ -104,6 +105,9 @@ class EarlyPrices(Feature):
         crowd = np.nan_to_num(_tempered(_log_odds(average) - _log_odds(early)))
         total = _implied_total(_at(world, board.fair("totals", "early"), 2.5))
         rated_total = np.where(np.isnan(market.total), _goal_totals(world), market.total)
+        # Prices are softer far from kick-off, and where Pinnacle guards them with a wide margin.
+        wait = np.minimum((world.clock.kickoff - world.clock.early_at) / DAY, 4.0)
+        book = (1 / _at(world, board.prices("pinnacle", "1x2", "early"))).sum(axis=1)
         columns = _columns(
             "early_",
             lead=_log_odds(early)[0],
@@ -112,6 +116,9 @@ class EarlyPrices(Feature):
             gap_when_fresh=gap / (1 + market.rated.played.mean(axis=1)),
             gap_when_late=gap * _motives(world)["urgency"],
             gap_in_top_tier=gap * (world.ids.tier == 0),
+            gap_by_size=gap * 4 * abs(gap),
+            gap_by_wait=gap * (wait - 1) / 2,
+            gap_by_margin=gap * 30 * np.nan_to_num(np.clip(book - 1.03, -0.02, 0.03)),
             width_gap=informed * (market.width - 0.01 * lead**2 - _width(early)),
             crowd_lead=crowd[0],
             crowd_draw=crowd[1],
