@@ -24,7 +24,7 @@ _LOWER = np.array([0.4, 0.85, 0.35])
 
 
 class Stakes(Feature):
-    """`stakes`: from 0 to 1, for a last match that decides everything. `urgency`: its ceiling."""
+    """What each team has to play for, from 0 to 1, and how near its season is to the end."""
 
     difference: bool = False
 
