@@ -15,7 +15,7 @@ _EASED_GOALS = 1.015  # gives back the goals that this takes from the total
 
 
 def grids_matching(probabilities: Floats, total: Floats) -> Floats:
-    """Nearly Poisson scores with about this mean total, and exactly these chances of each result."""
+    """Nearly Poisson scores, with about this mean total and exactly these chances."""
     wanted, rho = lead_of(probabilities), np.full(len(total), _RHO)
     total, margin, missing = _EASED_GOALS * total, np.zeros(len(total)), wanted
     for _ in range(3):
