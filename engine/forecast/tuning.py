@@ -16,7 +16,7 @@ from overround.arrays import Ints
 from overround.environment import Note
 from overround.errors import InputError
 from overround.features.contract import Columns, side_by_side
-from overround.forecast.contract import Base, Fixtures, Forecast, Model, Past
+from overround.forecast.contract import Fixtures, Forecast, Model, Past
 from overround.forecast.tuning_table import describe, read_candidates
 from overround.markets.grid import result_probabilities
 from overround.plugins.lookup import absolute_kind, blamed
@@ -107,10 +107,11 @@ class Tuned(Model):
         if count - first < _FEWEST_HELD_OUT or not first:
             return 0
         past = replace(past, days=past.days - past.days[first:].min())
-        earlier = _take(Past, past, np.arange(first))
+        earlier = past.take(np.arange(first))
         losses = []
         for index in range(len(self.candidates)):
-            made = self._run(index, earlier, _take(Fixtures, past, np.arange(first, count)), seed)
+            recent = _without_results(past.take(np.arange(first, count)))
+            made = self._run(index, earlier, recent, seed)
             chances = made.probabilities
             if chances is None:
                 chances = result_probabilities(np.asarray(made.grids))
@@ -121,7 +122,7 @@ class Tuned(Model):
 
     def _run(self, index: int, past: Past, fixtures: Fixtures, seed: int) -> Forecast:
         candidate = self.candidates[index]
-        past = _take(Past, past, _in_window(past, candidate.window if self._slides else None))
+        past = past.take(_in_window(past, candidate.window if self._slides else None))
         with blamed(f"tuning, with {self.labels[index]},"):
             made = candidate.forecast(self._own(index, past), self._own(index, fixtures), seed)
         return made if isinstance(made, Forecast) else Forecast(np.asarray(made, np.float64))
@@ -198,14 +199,5 @@ def _in_window(past: Past, window: str | None) -> Ints:
     return recent if len(recent) else rows[-1:]
 
 
-def _take(kind: type[Rows], past: Past, rows: Ints) -> Rows:
-    """Copies of some rows. As `Fixtures`, they have no results."""
-
-    def cut(value: Any) -> Any:
-        if isinstance(value, Mapping):
-            return {name: cut(each) for name, each in value.items()}
-        if isinstance(value, Base):
-            return Base(*map(cut, value))
-        return value.take(rows, axis=0) if isinstance(value, np.ndarray) else value
-
-    return kind(**{each.name: cut(getattr(past, each.name)) for each in fields(kind)})
+def _without_results(past: Past) -> Fixtures:
+    return Fixtures(**{each.name: getattr(past, each.name) for each in fields(Fixtures)})
