@@ -133,19 +133,17 @@ def luck_sheet(strategies: Mapping[str, Figures]) -> Sheet:
 
 
 def model_sheet(models: Mapping[str, Figures]) -> Sheet:
-    """The models, then the market as a baseline: once for each set of matches forecast."""
-    rows, rivals = [], dict[tuple[Any, ...], list[str]]()
-    scores = ("accuracy", "log_loss", "brier", "rps")
-    for series, (name, each) in enumerate(models.items()):
-        rows.append(
-            Row(name, {**each, "rps": each["priced_rps" if each["priced"] else "rps"]}, series)
-        )
-        if each["priced"]:
-            rival = (each["priced"], *(each[f"market_{score}"] for score in scores))
-            rivals.setdefault(rival, []).append(name)
-    for rival, names in rivals.items():
-        label = "the market" if len(rivals) == 1 else f"the market, for {listing(names, 2)}"
-        rows.append(Row(label, dict(zip(("forecasts", *scores), rival, strict=True))))
+    """The models, then each market as a baseline, on the most matches that any model forecast."""
+    rows = [
+        Row(name, {**each, "rps": each["priced_rps" if each["priced"] else "rps"]}, series)
+        for series, (name, each) in enumerate(models.items())
+    ]
+    by_count = sorted(models.values(), key=lambda each: each["priced"])
+    widest = {each["market"]: each for each in by_count if each["priced"]}
+    for market, each in widest.items():
+        scores = {key: each[f"market_{key}"] for key in ("accuracy", "log_loss", "brier", "rps")}
+        label = "the market" if len(widest) == 1 else f"{market} market"
+        rows.append(Row(label, {"forecasts": each["priced"], **scores}))
     note = "Lower RPS is better. Both are on the matches that the market priced."
     return Sheet("Model", MODEL, rows, note)
 
