@@ -42,7 +42,7 @@ def model_figures(world: World, forecasts: Forecasts, seed: int) -> dict[str, An
     rival = match_scores(fair[priced], outcome[priced])
     own_rps = scores["rps"].mean(axis=0)[priced]
     gap, interval = own_rps - rival["rps"], None
-    if len(gap):
+    if gap.any():  # the market as a model has none
         week = week_of(world.clock.kickoff[rows[priced]])
         interval = np.clip(bootstrap_ratio(week, gap, np.ones(len(gap)), seed)[:2], -1, 1).tolist()
     return {

@@ -11,7 +11,7 @@ from overround.features.contract import Columns, Feature, by_side, side_by_side
 from overround.scenario.settings import OneOrMore
 from overround.timeline.world import World
 
-Function = Literal["lags", "mean", "median", "std", "mode", "count", "streak"]
+Function = Literal["lags", "mean", "median", "std", "mode", "count", "streak", "longest"]
 _CODES = {
     "mean": windows.MEAN,
     "median": windows.MEDIAN,
@@ -19,7 +19,9 @@ _CODES = {
     "mode": windows.MODE,
     "count": windows.COUNT,
     "streak": windows.STREAK,
+    "longest": windows.LONGEST_STREAK,
 }
+_COUNTS = ("count", "streak", "longest")
 # What a loss, a draw and a win each add to these statistics.
 _RESULTS = {"wins": (0, 0, 1), "draws": (0, 1, 0), "losses": (1, 0, 0), "points": (0, 1, 3)}
 
@@ -92,9 +94,7 @@ class FullSet(Template):
     def build(self, world: World) -> Columns:
         parts = []
         for statistics, counted in ((self.statistics, False), (("wins", "draws", "losses"), True)):
-            functions = [
-                name for name in self.functions if (name in ("count", "streak")) == counted
-            ]
+            functions = [name for name in self.functions if (name in _COUNTS) == counted]
             if functions:
                 settings = dict(self) | {"statistics": statistics, "functions": functions}
                 parts.append(Template.model_validate(settings).build(world))

@@ -14,7 +14,7 @@ from overround.compiled import kernel, step
 from overround.timeline.clock import Events
 from overround.timeline.world import Ids
 
-LAG, MEAN, MEDIAN, STD, MODE, COUNT, STREAK = range(7)
+LAG, MEAN, MEDIAN, STD, MODE, COUNT, STREAK, LONGEST_STREAK = range(8)
 SEASON = 0  # as a window: all of this season's matches
 LONGEST = 100  # matches in a window
 
@@ -131,9 +131,13 @@ def _other(function: int, values: Floats, walk: _Walk, i: int) -> float:
             if run > longest:
                 longest, result = run, walk.ranked[rank, i]
         return result
+    run = 0
     for value in values:
         if value > 0:
-            result += 1.0
+            run += 1
+            result = max(result, run)
         elif function == STREAK:
             break
+        elif function == LONGEST_STREAK:
+            run = 0
     return result

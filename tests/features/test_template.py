@@ -26,6 +26,7 @@ def plain(function, values):
         "mode": values.drop_nulls().mode().min(),
         "count": above.sum(),
         "streak": above.reverse().cast(pl.Int8).cum_min().sum(),
+        "longest": (above.rle().struct.field("len") * above.rle().struct.field("value")).max(),
     }[function]
     return pl.when(values.count() > 0).then(summary)
 
@@ -48,7 +49,9 @@ def appearances(world):
     ).sort("match", "side")
 
 
-@pytest.mark.parametrize("function", ["mean", "median", "std", "mode", "count", "streak"])
+@pytest.mark.parametrize(
+    "function", ["mean", "median", "std", "mode", "count", "streak", "longest"]
+)
 def test_each_function_agrees_with_polars(world, function):
     lasts = (7, 3, "season", 4)
     found = columns(Template(statistics="cards", functions=function, last=lasts), world)
