@@ -13,7 +13,8 @@ from overround.errors import InputError
 from overround.forecast.targets import outcomes
 from overround.forecast.walk import Forecasts
 from overround.runs.backtest import Stage
-from overround.runs.search.grid import Group, Subject
+from overround.runs.search.grid import Group
+from overround.runs.search.subjects import Subject
 from overround.runs.search.trials import Followed, Trials
 from overround.timeline.board import book_key
 

@@ -1,0 +1,66 @@
+from itertools import combinations
+
+import numpy as np
+import pytest
+from calibration import one_run, one_sweep, rates
+
+from overround.analysis.search import Judge, Totals, conclude, overfit_probability
+
+
+def findings(weekly, chunk=None):
+    weeks, chunk = weekly.shape[1], chunk or len(weekly)
+    judge = Judge.over(weeks, np.array([0, weeks // 2]), 1, 0)
+    digests = []
+    for first in range(0, len(weekly), chunk):
+        part = np.pad(weekly[first : first + chunk], ((0, 0), (1, 0)))
+        count, profit = (part != 0).cumsum(axis=1), part.cumsum(axis=1)
+        totals = Totals(count, profit, None, profit, np.zeros(len(part)))
+        digests.append(judge.digest(totals, first))
+    return conclude(judge, digests)
+
+
+def test_the_size_of_a_chunk_changes_nothing():
+    weekly = np.random.default_rng(0).normal(size=(50, 60))
+    whole, parts = findings(weekly), findings(weekly, 7)
+    assert whole.leaders == parts.leaders == [None, weekly[:, :30].sum(axis=1).argmax()]
+    assert whole.best == parts.best == weekly.sum(axis=1).argmax()
+    assert whole.p_values == pytest.approx(parts.p_values, abs=0.002)
+    assert whole.overfit_probability == parts.overfit_probability
+
+
+def test_the_correction_is_for_distinct_variants_whatever_their_stakes():
+    random = np.random.default_rng(0)
+    weekly = random.normal(size=(40, 100))
+    weekly -= weekly.mean(axis=1, keepdims=True)
+    weekly[0] += 0.23 * weekly[0].std()  # 2.3 standard errors: one in 80 alone
+    copies = weekly[:1] * np.arange(1, 41)[:, None]
+    assert findings(copies).p_value == pytest.approx(0.0125, abs=0.008)
+    stakes = 10 ** random.uniform(-3, 3, (40, 1))
+    assert findings(weekly * stakes).p_value == pytest.approx(1 - (1 - 0.0125) ** 40, abs=0.05)
+
+
+@pytest.mark.parametrize("parts", [1, 2])
+def test_overfitting_is_as_its_definition_gives(parts):
+    slices = np.random.default_rng(1).uniform(1, 2, (1500, 10, parts))
+    below = []
+    for half in combinations(range(10), 5):
+        sums = slices[:, half].sum(axis=1), np.delete(slices, half, axis=1).sum(axis=1)
+        first, rest = (s[:, 0] / s[:, 1] if parts == 2 else s[:, 0] for s in sums)
+        below.append(rest[first.argmax()] < np.median(rest))
+    assert overfit_probability([slices[:9], slices[9:]]) == pytest.approx(np.mean(below))
+
+
+def test_with_fair_prices_luck_is_called_luck():
+    found = rates(one_run, 20) | rates(one_sweep, 20)
+    assert np.mean([rate for name, rate in found.items() if "covers" in name]) >= 0.9
+    assert 0.8 <= np.mean([rate for name, rate in found.items() if "middle" in name]) <= 0.97
+    assert found["any: corrected p <= 0.05"] <= 0.15
+    assert found["sweep: p <= 0.05"] <= 0.15
+    assert 0.25 <= found["sweep: p <= 0.5"] <= 0.75
+    assert 0.3 <= found["sweep: overfitting, mean"] <= 0.7
+
+
+def test_a_planted_edge_is_found():
+    found = rates(one_run, 3, planted=0.2) | rates(one_sweep, 3, planted=0.2)
+    assert found["value: p <= 0.05"] == found["sweep: p <= 0.05"] == 1
+    assert found["sweep: walk-forward p <= 0.05"] == 1
