@@ -26,7 +26,10 @@ class Cluster:
         try:
             import distributed
         except ImportError:
-            raise InputError("a cluster needs Dask: pip install 'overround[cluster]'.") from None
+            raise InputError(
+                "a cluster needs Dask, which comes with the extra `cluster`. "
+                'In Overround\'s folder, run: pip install ".[cluster]"'
+            ) from None
         self._address = address
         for name in ("distributed", "distributed.client"):  # failures are raised instead
             logging.getLogger(name).setLevel(logging.CRITICAL)

@@ -4,7 +4,7 @@ import json
 import math
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from functools import reduce
+from functools import partial, reduce
 from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -71,8 +71,8 @@ def _limit(count: int, where: str) -> None:
 
 
 def describe(change: Mapping[str, Any]) -> str:
-    spelled = (f"{k} = {json.dumps(v, default=str, ensure_ascii=False)}" for k, v in change.items())
-    return ", ".join(spelled) or "no change"
+    spell = partial(json.dumps, default=str, ensure_ascii=False)
+    return ", ".join(f"{k} = {spell(v)}".removesuffix(".0") for k, v in change.items()) or "as set"
 
 
 def tuning_figures(chosen: Sequence[tuple[int, int, str]]) -> dict[str, Any]:

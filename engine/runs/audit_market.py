@@ -14,7 +14,9 @@ from overround.runs.backtest import Stage
 from overround.runs.plan import Plan
 
 BELIEVABLE = 0.005  # of log loss a match
-LEVEL = 0.01  # for all of an audit's features together, and again for its forecasts
+# Each is for all of an audit's columns of that sort together. Every new setting gives forecasts
+# another try at being lucky, so theirs is stricter.
+LEVELS = {"feature": 0.01, "forecast": 0.001}
 FORESEEABLE = 0.5  # of the variance of the move to the close
 _LEAST_PROBABILITY = 1e-3
 
@@ -31,7 +33,7 @@ class Lead(NamedTuple):
     @property
     def fault(self) -> str | None:
         """Why it is too good to believe, if it is."""
-        if self.gain > BELIEVABLE and self.p_value < LEVEL:
+        if self.gain > BELIEVABLE and self.p_value < LEVELS[self.what]:
             return (
                 f"would save the market {self.gain:.3f} of log loss a match "
                 f"(p = {self.p_value:.1g})"
