@@ -6,6 +6,7 @@ Its weights start where seasons up to 2018/19 put them, and each refit corrects 
 window warrants, so a few hundred matches are enough.
 """
 
+import datetime as dt
 from collections.abc import Mapping
 from typing import ClassVar, Literal, NamedTuple
 
@@ -86,6 +87,7 @@ class PerformanceRatings(Model):
     """Ratings from goals, shots, corners and xG. It reads no price at all."""
 
     formulas: ClassVar[tuple[Formula, ...]] = (_PERFORMANCE,)
+    fitted_until: ClassVar[dt.date | None] = dt.date(2019, 7, 1)
 
     features: tuple[()] = ()
     target: Literal["1x2"] = "1x2"

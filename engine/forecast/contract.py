@@ -1,5 +1,6 @@
 """What a model is given, and what it gives back."""
 
+import datetime as dt
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from typing import Any, ClassVar, Literal, NamedTuple, Self
@@ -78,6 +79,7 @@ class Model(Settings):
 
     learns: ClassVar[bool] = True
     reads_grids: ClassVar[bool] = False  # it needs its bases' grids, whatever the markets
+    fitted_until: ClassVar[dt.date | None] = None  # the end of the data behind its constants
     libraries: ClassVar[tuple[str, ...]] = ()  # imported before the refits start
 
     window: Window | None = None

@@ -69,3 +69,13 @@ def test_they_beat_dixon_coles_on_one_league_with_closing_prices_alone(data):
     }
     gap = {name: m["rps_gap"] for name, m in run(scenario, data=data).summary["models"].items()}
     assert gap["market-ratings"] < gap["performance-ratings"] < gap["goals"]
+
+
+@pytest.mark.parametrize(("start", "said"), [("2019-01-01", True), ("2019-07-01", False)])
+def test_a_run_on_the_seasons_behind_its_constants_says_so(data, start, said):
+    scenario = {
+        "data": {"source": "football-data", "leagues": "E0", "seasons": "2018..2019"},
+        "walk_forward": {"start": start, "retrain": "never"},
+        "models": {"m": {"kind": "market-ratings"}},
+    }
+    assert ("in sample" in " ".join(run(scenario, data=data).summary["notes"])) == said
