@@ -58,6 +58,8 @@ def _workers(jobs: int | None, cluster: str | None) -> Workers:
     if jobs is not None and jobs < 1:
         raise InputError(f"jobs must be 1 or more, not {jobs}.")
     if cluster is not None:
+        if not cluster.strip():
+            raise InputError("the cluster's address is empty. Write it like tcp://HOST:8786.")
         from overround.cluster.client import Cluster
 
         return Cluster(cluster)

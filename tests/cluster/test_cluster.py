@@ -123,6 +123,15 @@ def test_a_sweep_of_a_users_rule_gives_the_local_result(nodes, address):
         assert far.summary[key] == near.summary[key]
 
 
+def test_a_class_from_a_notebook_travels_by_value(nodes, address, monkeypatch):
+    monkeypatch.syspath_prepend(Path.cwd())
+    cell = {"__name__": "__main__"}
+    exec(PLUGINS.replace("from own_tools.priors import EXTRA", "EXTRA = 2"), cell)
+    monkeypatch.setattr(sys.modules["__main__"], "Noisy", cell["Noisy"], raising=False)
+    plan = make_plan(*load(small(models={"m": {"kind": "__main__:Noisy", "retrain": "8w"}})))
+    assert run_at(plan, address) == run_at(plan)
+
+
 def test_a_failure_on_a_worker_names_the_users_own_file_and_line(nodes, address):
     with pytest.raises(InputError) as error:
         run_at(plan_of(nodes.hidden, fails=True), address)
@@ -164,6 +173,8 @@ def test_an_empty_or_lost_scheduler_is_an_error(nodes, monkeypatch):
 
 
 def test_an_unreachable_cluster_fails(monkeypatch):
+    with pytest.raises(InputError, match="address is empty"):
+        environment(cluster="")
     monkeypatch.setattr(client, "CONNECT_SECONDS", 0.3)
     with socket.create_server(("127.0.0.1", 0)) as server:
         address = f"tcp://127.0.0.1:{server.getsockname()[1]}"

@@ -34,7 +34,7 @@ def chances(result):
 
 
 def test_each_window_chooses_on_its_own_most_recent_part(tmp_path):
-    """Home sides win all matches before 2021 and none after, so the choice turns early in 2021/22."""
+    """Home sides win all matches before 2021 and none after, so the choice soon turns."""
     league, early = small_league(), (pl.col("date").dt.year() < 2021).cast(pl.Float64)
     turned = league.matches.with_columns(home_goals=early, away_goals=1 - early)
     kind = f"{write(tmp_path / 'fixed.py', FIXED)}:Fixed"
