@@ -66,7 +66,7 @@ def _solve(implied: Floats, terms: Floats, method: int) -> Floats:
                 mass += fair[book, i]
                 slope += slopes[i]
             move = (1.0 - mass) / slope if slope < 0 else 0.0
-            if not abs(move) > 1e-6:
+            if not abs(move) > 1e-5:
                 break
             # Books under 1 need a negative parameter, which must stay above -1.
             x = max(x + move, (x - 1.0) / 2.0)

@@ -54,7 +54,7 @@ class Ledger(NamedTuple):
     moments: Records
     chosen: Ints  # the offer of each bet
     stakes: Floats  # 0 where a chosen offer was not bet
-    fees: Floats  # each bet's part of the commission; set only where its offer is charged
+    fees: Floats  # each bet's part of the commission
 
 
 def read_limits(betting: Betting, bankroll: float | None = None) -> Limits:
@@ -68,7 +68,7 @@ def read_limits(betting: Betting, bankroll: float | None = None) -> Limits:
 
 
 def new_ledger(offers: int, moments: int) -> Ledger:
-    bets = np.empty(offers, np.int64), np.empty(offers), np.empty(offers)
+    bets = np.empty(offers, np.int64), np.empty(offers), np.zeros(offers)
     return Ledger(np.zeros(1, ACCOUNT), np.zeros(moments, MOMENT), *bets)
 
 

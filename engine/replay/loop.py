@@ -65,7 +65,7 @@ def play(
 ) -> None:
     """Stake and settle the first `count` offers of `ledger.chosen`."""
     open_account(ledger, limits)
-    account, chosen, start = ledger.account[0], ledger.chosen, 0
+    account, chosen, start = ledger.account[0], ledger.chosen, np.int64(0)
     while start < count and account["fault"] < 0:
         stop, time = start + 1, offers[chosen[start]]["time"]
         while stop < count and offers[chosen[stop]]["time"] == time:

@@ -67,7 +67,7 @@ def play_with_memory(
             ):
                 offer = slate[each]
                 if stake and card.played[offer.match]:
-                    profit = stake * payoff - (float(ledger.fees[index]) if offer.charged else 0.0)
+                    profit = stake * payoff - float(ledger.fees[index])
                     bet = Bet(offer, stake, profit, int(card.moments[due]))
                     heappush(waiting, (due, index, bet))
     settle(len(card.moments))

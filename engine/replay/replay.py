@@ -68,7 +68,7 @@ def replay_recorded(
     """It brings its own prices, so it needs no card."""
     record = Recorded(**dict(strategy.rule_settings))
     card, ledger = play_recorded(world, rows, record, strategy.bankroll, note or _ignore)
-    return _write_out(card, card.offers, _read(card, card.offers, ledger, len(card.offers)))
+    return _write_out(card, card.offers, _read(card, ledger, len(card.offers)))
 
 
 def play(
@@ -132,7 +132,7 @@ def play(
     if (bet := ledger.account[0]["fault"]) >= 0:
         match = card.describe(int(offers["match"][ledger.chosen[bet]]))
         raise InputError(f"{strategy.staking.name} asked for {ledger.stakes[bet]} on {match}.")
-    return _read(card, offers, ledger, count)
+    return _read(card, ledger, count)
 
 
 def check_offers(card: Card, offers: Records, strategy: Strategy) -> None:
@@ -166,10 +166,10 @@ def _ignore(text: str) -> None:
     pass
 
 
-def _read(card: Card, offers: Records, ledger: Ledger, count: int) -> Played:
+def _read(card: Card, ledger: Ledger, count: int) -> Played:
     placed = np.flatnonzero(ledger.stakes[:count])
     offer, stake, account = ledger.chosen[placed], ledger.stakes[placed], ledger.account[0]
-    fee = np.where(offers["charged"][offer], ledger.fees[placed], 0.0)
+    fee = ledger.fees[placed]
     figures = count - len(placed), float(account["bankroll"]), float(account["drawdown"])
     return Played(
         offer, stake, *figures, stake * card.fates["payoff"][offer] - fee, fee, ledger.moments
@@ -178,7 +178,8 @@ def _read(card: Card, offers: Records, ledger: Ledger, count: int) -> Played:
 
 def _write_out(card: Card, offers: Records, played: Played) -> Replay:
     taken = offers.take(played.offer)
-    match, market = taken["match"].astype(np.int64), taken["market"].astype(np.uint32)
+    codes = ("match", "market", "selection", "side", "bookmaker")
+    match, market, selection, side, bookmaker = (taken[name].astype(np.uint32) for name in codes)
     has_line = np.array([each.has_line for each in MARKETS.values()])[market]
     numbers = {
         "line": np.where(has_line, taken["line"].astype(float), np.nan),
@@ -200,11 +201,11 @@ def _write_out(card: Card, offers: Records, played: Played) -> Replay:
             as_datetimes(card.moments[card.fates["due"][played.offer]]).alias("settled_at"),
             *card.schedule[match],
             pl.Series("market", list(MARKETS)).gather(market),
-            pl.Series("selection", SELECTIONS).gather(taken["selection"]),
-            pl.Series("side", SIDES).gather(taken["side"]),
-            pl.Series("bookmaker", card.bookmakers, pl.String).gather(taken["bookmaker"]),
+            pl.Series("selection", SELECTIONS).gather(selection),
+            pl.Series("side", SIDES).gather(side),
+            pl.Series("bookmaker", card.bookmakers, pl.String).gather(bookmaker),
             *(pl.Series(name, values, nan_to_null=True) for name, values in numbers.items()),
-            pl.Series("match", match),
+            pl.Series("match", match.astype(np.int64)),
         ]
     )
     return Replay(bets, played, taken)

@@ -8,7 +8,8 @@ import numpy as np
 import polars as pl
 
 from overround.arrays import Flags, Floats, Ints
-from overround.data.tables import AVERAGE, BEST, ODDS, Dataset
+from overround.compiled import kernel
+from overround.data.tables import AVERAGE, BEST, Dataset
 from overround.errors import InputError, unknown
 from overround.markets.belief import Belief, line_belief, outcome_belief
 from overround.markets.catalogue import BY_RESULT, MARKETS
@@ -41,12 +42,7 @@ class Books(NamedTuple):
         """The values at each key; NaN where there is no such book."""
         if np.array_equal(key, self.key):
             return self.values
-        if not len(self.key):
-            return np.full((len(key), self.values.shape[1]), np.nan)
-        place = np.minimum(np.searchsorted(self.key, key), len(self.key) - 1)
-        values = self.values.take(place, axis=0)
-        values[np.flatnonzero(self.key[place] != key)] = np.nan
-        return values
+        return _look_up(self.key, self.values, key)
 
     def only(self, kept: Flags) -> "Books":
         return self if kept.all() else Books(self.key[kept], self.values.compress(kept, axis=0))
@@ -68,9 +64,28 @@ def book_key(match: Ints, line: Floats | float = 0.0) -> Ints:
 
 def first_of(choices: Iterable[Books]) -> Books:
     """For each match and line, the book from the first choice that has one."""
-    keys, values = zip(*choices, strict=True)
-    key, first = np.unique(np.concatenate(keys), return_index=True)
-    return Books(key, np.concatenate(values).take(first, axis=0))
+    keys, values = (np.concatenate(each) for each in zip(*choices, strict=True))
+    order = np.argsort(keys, kind="stable")  # which merges sorted runs in one pass
+    keys = keys.take(order)
+    first = np.flatnonzero(np.diff(keys, prepend=-1))
+    return Books(keys.take(first), values.take(order.take(first), axis=0))
+
+
+@kernel
+def _look_up(keys: Ints, values: Floats, wanted: Ints) -> Floats:
+    """Each search starts where the last ended, as keys are nearly always wanted in order."""
+    found, place = np.empty((len(wanted), values.shape[1])), 0
+    for row in range(len(wanted)):
+        if row and wanted[row] < wanted[row - 1]:
+            place = 0
+        stride = 1
+        while stride:
+            ahead = place + stride <= len(keys) and keys[place + stride - 1] < wanted[row]
+            place, stride = (place + stride, stride * 2) if ahead else (place, stride // 2)
+        known = place < len(keys) and keys[place] == wanted[row]
+        for column in range(values.shape[1]):
+            found[row, column] = values[place, column] if known else np.nan
+    return found
 
 
 class Board:
@@ -107,10 +122,8 @@ class Board:
         asked = bookmaker, market, timing, among, side
         if asked not in self._prices:
             rows = self._standing(self._quotes.find(bookmaker, market, among, side), timing)
-            table, (_, selections, has_line, _) = self._table, MARKETS[market]
-            line = table["line"].to_numpy()[rows] if has_line else 0.0
-            odds = [table[name].to_numpy()[rows] for name in ODDS[: len(selections)]]
-            books = Books(book_key(table["match"].to_numpy()[rows], line), np.stack(odds, axis=1))
+            match, line, odds = self._quotes.read(rows, market)
+            books = Books(book_key(match, line), odds)
             ordered = np.all(books.key[1:] > books.key[:-1])
             self._prices[asked] = books if ordered else first_of([books])
         return self._prices[asked]

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
-from overround.arrays import Ints
+from overround.arrays import Floats, Ints
 from overround.compiled import kernel
-from overround.data.tables import TIMINGS
+from overround.data.tables import ODDS, TIMINGS
 from overround.markets.catalogue import MARKETS, SIDES
 
 
@@ -20,6 +20,8 @@ class QuoteIndex:
         bounds = self._starts[:: np.prod(self._shape[1:])]
         names = quotes["bookmaker"].gather(self._order[bounds[:-1][np.diff(bounds) > 0]])
         self._codes = dict(zip(names, names.to_physical(), strict=True))
+        self._match, self._line = quotes["match"].to_numpy(), quotes["line"].to_numpy()
+        self._odds = tuple(quotes[name].to_numpy() for name in ODDS)
         self.bookmakers: list[str] = sorted(self._codes)
 
     def find(self, bookmaker: str, market: str, timings: Sequence[str], side: str) -> Ints:
@@ -30,6 +32,25 @@ class QuoteIndex:
             group = np.ravel_multi_index((self._codes[bookmaker], *codes), self._shape)
             found.append(self._order[self._starts[group] : self._starts[group + 1]])
         return np.concatenate(found, dtype=np.int64)
+
+    def read(self, rows: Ints, market: str) -> tuple[Ints, Floats, Floats]:
+        """The match, the line and the row of prices of each of these quotes on one market."""
+        _, selections, has_line, _ = MARKETS[market]
+        return _gather(rows, self._match, self._line, self._odds, len(selections), has_line)
+
+
+@kernel
+def _gather(
+    rows: Ints, match: Ints, line: Floats, odds: tuple[Floats, ...], width: int, has_line: bool
+) -> tuple[Ints, Floats, Floats]:
+    matches, lines = np.empty(len(rows), np.int64), np.empty(len(rows))
+    books = np.empty((len(rows), width))
+    for index, row in enumerate(rows):
+        matches[index], lines[index] = match[row], line[row] if has_line else 0.0
+        books[index, 0], books[index, 1] = odds[0][row], odds[1][row]
+        if width > 2:
+            books[index, 2] = odds[2][row]
+    return matches, lines, books
 
 
 @kernel
