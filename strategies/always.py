@@ -1,9 +1,8 @@
-from overround.markets.catalogue import HOME
 from overround.replay.contract import NO_BET, Offer, Selection, rule
 
 
 @rule
-def always(offer: Offer, selection: Selection = HOME, line: float | None = None) -> float:
+def always(offer: Offer, selection: Selection, line: float | None = None) -> float:
     """Take one selection in every match: at `line`, or else at the line nearest to evens."""
     if offer.selection != selection:
         return NO_BET

@@ -131,7 +131,7 @@ def _objection(call: _Call) -> str | None:
             adapter.compile(signature)
     except Exception as error:  # numba raises errors of many kinds
         text = re.sub(r"\x1b\[[0-9;]*m|Failed in nopython mode.*", "", str(error))
-        return text.strip().partition("\n")[0].partition(": Cannot determine")[0][:100]
+        return text.strip().partition("\n")[0].partition(": Cannot determine")[0][:100].rstrip(".")
     kinds, returned = numba.types, adapter.overloads[signature].signature.return_type
     if together:
         is_row = isinstance(returned, kinds.List) or getattr(returned, "ndim", 0) == 1

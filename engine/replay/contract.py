@@ -5,7 +5,7 @@ import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, Any, NamedTuple, NewType
 
 import numpy as np
 from pydantic import PlainSerializer, PlainValidator
@@ -104,8 +104,9 @@ def _selection_code(value: Any) -> int:
 
 
 # A setting that is written as a name, and arrives as the code that `offer.selection` holds.
+Name = NewType("Name", int)
 Selection = Annotated[
-    int, PlainValidator(_selection_code), PlainSerializer(lambda code: SELECTIONS[code])
+    Name, PlainValidator(_selection_code), PlainSerializer(lambda code: SELECTIONS[code])
 ]
 
 

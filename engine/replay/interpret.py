@@ -94,10 +94,10 @@ def stake_fault(plugin: Plugin, stake: Any, risk: float, ledger: Ledger) -> str 
     if not (isinstance(stake, Real) and 0 <= float(stake) < math.inf):
         shown = f"{float(stake):g}" if isinstance(stake, Real) else repr(stake)
         return f"asked for a stake of {shown}, which is no amount of 0 or more,"
-    peak = ledger.account[0]["peak"]
-    if not plugin.is_built_in and _is_oversized(stake, risk, peak):
+    account = ledger.account[0]
+    if not plugin.is_built_in and _is_oversized(stake, risk, account):
         asked = f"asked to risk {float(stake) * risk:,.2f}"
-        return f"{asked}, more than the bankroll has ever held ({peak:,.2f}),"
+        return f"{asked}, more than the bankroll has ever held ({account['peak']:,.2f}),"
     return None
 
 

@@ -25,6 +25,7 @@ ACCOUNT = np.dtype(
     [
         ("bankroll", "f8"),  # cash, and open stakes at cost
         ("at_stake", "f8"),
+        ("opening", "f8"),
         ("peak", "f8"),
         ("drawdown", "f8"),
         ("passed", "i8"),  # moments settled
@@ -37,6 +38,7 @@ ACCOUNT = np.dtype(
 
 class Limits(NamedTuple):
     bankroll: float
+    opening: float  # the same, unless this replay takes over from an earlier one
     min_stake: float
     max_stake: float
     rounding: float
@@ -63,7 +65,15 @@ def read_limits(betting: Betting, bankroll: float | None = None) -> Limits:
     caps = betting.max_stake, betting.max_match_exposure, betting.max_exposure
     stake, match, total = (cap if isinstance(cap, float) else np.inf for cap in caps)
     shares = [float(cap[:-1]) / 100 if isinstance(cap, str) else np.inf for cap in caps]
-    amounts = bankroll, max(betting.min_stake, dust), stake, betting.rounding, match, total
+    amounts = (
+        bankroll,
+        bankroll,
+        max(betting.min_stake, dust),
+        stake,
+        betting.rounding,
+        match,
+        total,
+    )
     return Limits._make([*amounts, *shares, not (any(caps) or betting.rounding)])
 
 
@@ -76,6 +86,7 @@ def new_ledger(offers: int, moments: int) -> Ledger:
 def open_account(ledger: Ledger, limits: Limits) -> None:
     account = ledger.account[0]
     account.bankroll = account.peak = limits.bankroll
+    account.opening = limits.opening
     account.at_stake = account.drawdown = 0.0
     account.passed = account.oldest = 0
     account.last_due = account.fault = -1
@@ -108,9 +119,9 @@ def cash(ledger: Ledger) -> float:
 
 
 @step
-def is_oversized(stake: float, risk: float, peak: float) -> bool:
+def is_oversized(stake: float, risk: float, account: Any) -> bool:
     """A fixed stake may outgrow a shrunken bankroll, but none should pass all that it has held."""
-    return stake * risk > peak * (1.0 + 1e-9)
+    return bool(stake * risk > max(account["peak"], account["opening"]) * (1.0 + 1e-9))
 
 
 @step

@@ -65,7 +65,8 @@ def play(
 ) -> None:
     """Stake and settle the first `count` offers of `ledger.chosen`."""
     open_account(ledger, limits)
-    account, chosen, start = ledger.account[0], ledger.chosen, np.int64(0)
+    account, chosen = ledger.account[0], ledger.chosen
+    start: Any = np.int64(0)  # a literal 0 would have every step compiled twice
     while start < count and account["fault"] < 0:
         stop, time = start + 1, offers[chosen[start]]["time"]
         while stop < count and offers[chosen[stop]]["time"] == time:
@@ -73,7 +74,7 @@ def play(
         settle_until(ledger, fates[chosen[start]]["passed"])
         size(offers, fates, start, stop, settings, ledger)
         for bet in range(start, stop if STRICT else start):
-            if is_oversized(ledger.stakes[bet], offers[chosen[bet]]["risk"], account["peak"]):
+            if is_oversized(ledger.stakes[bet], offers[chosen[bet]]["risk"], account):
                 account["fault"] = bet
         place(ledger, offers, fates, start, stop, limits)
         start = stop

@@ -75,4 +75,5 @@ def worst_odds(offers: Records, min_edge: float = 0.0) -> Floats:
     paid = won * offers["gain"]
     with np.errstate(divide="ignore", invalid="ignore"):
         back, lay = (offers["odds"] - 1) * (min_edge + lost) / paid, (paid - min_edge) / lost
-    return np.where(offers["side"] == LAY, 1 + lay, 1 + back)
+    worst: Floats = 1 + np.where(offers["side"] == LAY, lay, back)
+    return worst

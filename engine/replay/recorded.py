@@ -47,7 +47,7 @@ class Recorded:
 
 
 def play_recorded(
-    world: World, rows: Ints, record: Recorded, bankroll: float | None, note: Note
+    world: World, rows: Ints, record: Recorded, bankroll: float | None, note: Note | None
 ) -> tuple[Card, Ledger]:
     """The bets were struck, so no limit or slippage applies to them. Commission does."""
     bets = _find_matches(_read(record), world, rows, record, note)
@@ -90,7 +90,7 @@ def _shelve(bets: pl.DataFrame, bookmakers: list[str]) -> Shelf:
 
 
 def _find_matches(
-    bets: pl.DataFrame, world: World, rows: Ints, record: Recorded, note: Note
+    bets: pl.DataFrame, world: World, rows: Ints, record: Recorded, note: Note | None
 ) -> pl.DataFrame:
     keys = ["date", "home", "away"]
     matches = world.matches.select("match", "date", _name("home", "away")).unique(
@@ -107,7 +107,7 @@ def _find_matches(
             f"line{'s' * (len(lost) > 1)} {listing(lost)}. Spell them as the data does."
         )
     tested = pl.col("match").is_in(rows.tolist()).fill_null(False)
-    if outside := bets.filter(~tested)["row"].to_list():
+    if note and (outside := bets.filter(~tested)["row"].to_list()):
         note(f"{record.path.name}: outside the test period, so left out: lines {listing(outside)}.")
     return bets.filter(tested).sort("match", "place", "line", "odds", "stake", "bookmaker")
 

@@ -119,6 +119,7 @@ def _no_prices(world: World, rows: Ints, market: str, side: str) -> str:
     quotes = world.data.quotes.filter(
         pl.col("match").is_in(rows.tolist()),
         pl.col("market").is_in([market, "1x2"] if market in BY_RESULT else [market]),
+        pl.col("side").is_in([side, "back"]),
     )
     offered = [
         f"{timing} prices from {listing(sorted(group['bookmaker'].unique()), 20)}"
@@ -126,5 +127,5 @@ def _no_prices(world: World, rows: Ints, market: str, side: str) -> str:
     ]
     return (
         f"betting: the test period has no {betting.prices} prices from {names} on {market}. "
-        f"It has {'; and '.join(offered) or 'none at all on that market'}."
+        f"It has {'; and '.join(offered) or f'none to {side} on that market'}."
     )

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from numbers import Real
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
@@ -21,8 +22,12 @@ from overround.scenario.spans import Decide
 _EXCHANGE_COMMISSION = 0.05
 
 
+def _is_number(value: Any) -> bool:
+    return isinstance(value, Real) and not isinstance(value, bool)
+
+
 def _rate(value: Any) -> float:
-    if type(value) not in (int, float) or not 0 <= value < 1:
+    if not _is_number(value) or not 0 <= value < 1:
         raise ValueError(f"should be a fraction, such as 0.02 for 2%, not {value!r}.")
     return float(value)
 
@@ -34,7 +39,7 @@ def _rates(value: Any) -> float | dict[str, float]:
 
 
 def _cap(value: Any) -> float | str:
-    if type(value) in (int, float) and 0 < value < float("inf"):
+    if _is_number(value) and 0 < value < float("inf"):
         return float(value)
     if re.fullmatch(r"\d*\.?\d+ ?%", str(value)) and 0 < float(value[:-1]) <= 100:
         return str(value)

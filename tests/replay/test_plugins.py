@@ -140,7 +140,7 @@ def test_a_class_hears_of_each_result_when_it_is_known_and_no_sooner(tmp_path):
 
 def test_a_strategy_and_its_card_can_be_sent_to_a_worker():
     card = make_card(World(small_league(), Betting(bookmaker="best")), np.arange(56))
-    for table in ({"kind": "always", "markets": "1x2"}, {"kind": "stop-loss"}):
+    for table in ({"kind": "always", "selection": "draw", "markets": "1x2"}, {"kind": "stop-loss"}):
         strategy = strategy_of(table)
         sent, copy = cloudpickle.loads(cloudpickle.dumps((card, strategy)))
         assert np.array_equal(
@@ -154,6 +154,12 @@ def test_a_replay_can_cover_part_of_the_period_from_another_bankroll():
     played = play(card, card.offers, strategy, bankroll=50, during=(times[2], times[4]))
     assert set(card.offers["time"][played.offer]) == set(times[2:4])
     assert played.final_bankroll == pytest.approx(50 + played.profit.sum())
+
+
+def test_a_fixed_stake_is_cut_to_a_bankroll_that_an_earlier_replay_shrank(tmp_path):
+    card = make_card(world_of(match_file(tmp_path, *ROWS)), np.arange(3))
+    strategy = strategy_of(plug_in(tmp_path, "@staking\ndef mine(offer, bankroll):\n    return 10"))
+    assert play(card, card.offers, strategy, bankroll=4, compiled=False).stake[0] == 2
 
 
 STAKE = (

@@ -86,3 +86,11 @@ def test_a_run_s_own_bets_settle_alike_as_a_record(tmp_path):
 def test_mistakes(tmp_path, bet, message):
     with pytest.raises(InputError, match=message):
         settle(tmp_path, f"2024-03-09,{bet}")
+
+
+def test_a_record_needs_no_prices_in_the_data(tmp_path):
+    data = match_file(tmp_path, "2024-03-09,A,B,2,1", header="Date,Home,Away,FTHG,FTAG")
+    path = write(tmp_path / "bets.csv", HEADER, "2024-03-09,A,B,totals,over,2.75,back,1.9,100,")
+    result = run({"data": data, "strategies": {"s": {"kind": "recorded", "path": path}}})
+    assert result.bets["profit"].to_list() == pytest.approx([45])
+    assert result.summary["strategies"]["s"]["clv"] is None

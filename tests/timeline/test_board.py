@@ -1,5 +1,8 @@
+import numpy as np
 import pytest
+from hypothesis import given, strategies as st
 
+from overround.timeline.board import Books
 from support import HEADER, match_file, world_of
 
 
@@ -24,3 +27,12 @@ def test_a_tuesday_match_with_no_time_does_not_see_its_close(tmp_path):
     assert early.clock.decided_at == late.clock.decided_at
     assert early.board.known("1x2").values[0, 0] == pytest.approx(0.5)
     assert late.board.known("1x2").values[0, 0] == pytest.approx(0.25)
+
+
+@given(st.sets(st.integers(0, 2000)), st.lists(st.integers(0, 2000)))
+def test_books_are_found_in_any_order(keys, wanted):
+    key = np.array(sorted(keys), np.int64)
+    wanted = np.array([*wanted, *keys], np.int64)
+    found = Books(key, key[:, None] + 0.5).at(wanted)[:, 0]
+    expected = np.where(np.isin(wanted, key), wanted + 0.5, np.nan)
+    assert np.array_equal(found, expected, equal_nan=True)

@@ -1,0 +1,151 @@
+"""Plays one strategy over the card, compiled as far as it can be.
+
+Compiled code cannot say where it failed. So when a user's plug-in fails there, the same loop runs
+again as Python, which names the match and the line.
+"""
+
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext, suppress
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from overround.arrays import Floats, Ints, Records
+from overround.environment import Note
+from overround.errors import InputError, listing
+from overround.markets.catalogue import MARKETS, SIDES
+from overround.replay.card import Card, cannot_price
+from overround.replay.compile import compile_rule, compile_size, compile_staking, why_uncompiled
+from overround.replay.contract import Offer, Plugin, rule
+from overround.replay.interpret import interpret_rule, interpret_size, interpret_staking
+from overround.replay.ledger import MOMENT, Ledger, Limits, new_ledger, read_limits
+from overround.replay.memory import play_with_memory
+from overround.replay.strategy import Strategy
+from overround.scenario.settings import Settings
+
+Span = tuple[int, int]  # from one time of decision, up to but not including another
+Compiles = Callable[[Plugin, Settings], bool]
+
+
+class Played(NamedTuple):
+    offer: Ints
+    stake: Floats
+    unfunded: int  # offers that were chosen, but got no stake
+    final_bankroll: float
+    max_drawdown: float
+    profit: Floats = np.empty(0)  # net of `fee`
+    fee: Floats = np.empty(0)
+    moments: Records = np.empty(0, MOMENT)
+
+
+def play(
+    card: Card,
+    offers: Records,
+    strategy: Strategy,
+    note: Note | None = None,
+    *,
+    bankroll: float | None = None,
+    during: Span | None = None,
+    compiled: bool = True,
+) -> Played:
+    def compiles(plugin: Plugin, settings: Settings) -> bool:
+        objection = compiled and why_uncompiled(plugin, settings)
+        if objection and note:
+            note(f"{plugin.name} runs as Python, which is slower. It did not compile: {objection}.")
+        return compiled and not objection
+
+    check_offers(card, offers, strategy)
+    limits = read_limits(card.betting, strategy.bankroll)
+    if bankroll is not None:
+        limits = limits._replace(bankroll=float(bankroll))
+    ledger = new_ledger(len(offers), len(card.moments))
+    chosen = ledger.chosen[: _choose(card, offers, strategy, ledger, compiles)]
+    if during:
+        chosen = chosen[slice(*np.searchsorted(offers["time"][chosen], during))]
+    if strategy.rule.remembers:
+        plan = strategy.staking, strategy.staking_settings
+        fast = compiled and strategy.staking.is_built_in
+        size = compile_size(*plan) if fast else interpret_size(*plan, card, ledger)
+        count = play_with_memory(card, offers, chosen.copy(), strategy, size, limits, ledger)
+    else:
+        ledger.chosen[: (count := len(chosen))] = chosen
+        _stake(card, offers, strategy, count, limits, ledger, compiles)
+    if (bet := ledger.account[0]["fault"]) >= 0:
+        match = card.describe(int(offers["match"][ledger.chosen[bet]]))
+        raise InputError(f"{strategy.staking.name} asked for {ledger.stakes[bet]} on {match}.")
+    return read_ledger(card, ledger, count)
+
+
+def check_offers(card: Card, offers: Records, strategy: Strategy) -> None:
+    """Refuse a strategy that could never bet on one of its markets or sides."""
+    own = {
+        "markets": [list(MARKETS)[code] for code in strategy.rule.markets],
+        "sides": [SIDES[code] for code in strategy.rule.sides],
+    }
+    for key, names in own.items():
+        if absent := [name for name in names if name not in getattr(card.betting, key)]:
+            raise InputError(
+                f"its {key} must be among betting.{key}, which lacks {listing(absent)}."
+            )
+    if offers[0]["modelled"] and set(card.betting.markets) != {"1x2"}:
+        priced = np.bincount(offers["market"], ~np.isnan(offers["edge"]), len(MARKETS))
+        markets = own["markets"] or card.betting.markets
+        if unpriced := [name for name in markets if not priced[MARKETS[name].code]]:
+            raise InputError(cannot_price(unpriced))
+
+
+def read_ledger(card: Card, ledger: Ledger, count: int) -> Played:
+    placed = np.flatnonzero(ledger.stakes[:count])
+    offer, stake, account = ledger.chosen[placed], ledger.stakes[placed], ledger.account[0]
+    fee = ledger.fees[placed]
+    figures = count - len(placed), float(account["bankroll"]), float(account["drawdown"])
+    return Played(
+        offer, stake, *figures, stake * card.fates["payoff"][offer] - fee, fee, ledger.moments
+    )
+
+
+@rule
+def _anything(offer: Offer) -> bool:
+    return True
+
+
+def _choose(
+    card: Card, offers: Records, strategy: Strategy, ledger: Ledger, compiles: Compiles
+) -> int:
+    """A class chooses later, among all the offers that it may be shown."""
+    own, settings = strategy.rule, strategy.rule_settings
+    odds = strategy.min_odds, strategy.max_odds
+    if own.remembers:
+        own = replace(_anything, markets=own.markets, sides=own.sides)
+        settings, odds = Settings(), (1.0, np.inf)
+    if compiles(own, settings):
+        with _forgiving(own):
+            choose, numbers = compile_rule(own, settings)
+            return int(choose(offers, numbers, *odds, ledger.chosen))
+    choose, numbers = interpret_rule(own, settings, card)
+    return int(choose(offers, numbers, *odds, ledger.chosen))
+
+
+def _stake(
+    card: Card,
+    offers: Records,
+    strategy: Strategy,
+    count: int,
+    limits: Limits,
+    ledger: Ledger,
+    compiles: Compiles,
+) -> None:
+    plan = strategy.staking, strategy.staking_settings
+    if compiles(*plan):
+        with _forgiving(strategy.staking):
+            stake, numbers = compile_staking(*plan)
+            stake(offers, card.fates, count, numbers, limits, ledger)
+            if ledger.account[0]["fault"] < 0:
+                return
+    stake, numbers = interpret_staking(*plan, card, ledger)
+    stake(offers, card.fates, count, numbers, limits, ledger)
+
+
+def _forgiving(plugin: Plugin) -> AbstractContextManager[None]:
+    return nullcontext() if plugin.is_built_in else suppress(Exception)
