@@ -154,7 +154,7 @@ def _spell(plugin: Plugin, settings: Settings) -> tuple[_Call, Floats]:
             arguments.append(f"{type(value).__name__}(settings[{len(numbers)}])")
             numbers.append(value)
         else:
-            arguments.append(repr(value))
+            arguments.append(repr(tuple(value) if isinstance(value, list) else value))
     call = _Call(plugin, ", ".join(arguments), "" if plugin.is_built_in else _constants(plugin))
     return call, np.array(numbers, dtype=np.float64)
 

@@ -71,6 +71,17 @@ def test_no_small_change_beats_the_stakes_when_every_outcome_is_listed(seed):
     assert (slope[~staked] <= level + 1e-4).all()
 
 
+def test_sure_profits_take_all_the_cash():
+    random = np.random.default_rng(0)
+    for matches in [2, 4, 5, 40] * 5:
+        chances, implied = random.dirichlet([3, 2, 2], (2, matches))
+        made = offers(chances.ravel(), 1 / (0.97 * implied.ravel()))
+        made["match"], made["selection"] = np.divmod(np.arange(len(made)), 3)
+        stakes = shares(made)
+        assert stakes.sum() == pytest.approx(1, abs=1e-4)
+        assert stakes @ made["edge"] >= 1 / 0.97 - 1
+
+
 def test_a_scenario_s_joint_kelly_allows_for_a_match_still_in_play(tmp_path):
     header = "Div,Date,Time,Home,Away,FTHG,FTAG,B365CH,B365CD,B365CA"
     rows = [f"E0,09/03/2024,{hour}:00,A{hour},B{hour},1,0,2,3.5,4" for hour in (12, 13)]
