@@ -1,4 +1,4 @@
-"""Joseph Buchdahl's "wisdom of the crowd" system, published on Football-Data.co.uk."""
+"""Joseph Buchdahl's rule: a sharp bookmaker's prices are the best forecast there is."""
 
 from overround.replay.contract import Offer, rule
 

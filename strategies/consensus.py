@@ -1,4 +1,4 @@
-"""Kaunitz, Zhong and Kreiner (2017), "Beating the bookies with their own numbers"."""
+"""The rule of Kaunitz, Zhong and Kreiner."""
 
 from overround.markets.catalogue import BACK
 from overround.replay.contract import Offer, rule

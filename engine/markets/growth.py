@@ -1,8 +1,8 @@
 """Finds the stakes that maximise the expected logarithm of wealth, over independent matches.
 
 A hundred matches have too many joint outcomes to list, but 1/W is the integral of exp(-tW) over t,
-and at each t the expectation is a product over matches. Some forty values of t give the gradient
-with no sampling. They also give the curvature as a small block for each match plus forty columns,
+and at each t the expectation is a product over matches. Under fifty values of t give the gradient
+with no sampling. They also give the curvature as a small block for each match and a column each,
 so each step of the interior-point method takes time in proportion to the number of bets.
 """
 
@@ -16,8 +16,8 @@ from overround.compiled import kernel, step
 
 # The trapezium rule, after a change of variable that makes both tails vanish fast.
 _STEP = 0.4
-_U = np.arange(-3.2, 12.1, _STEP)
-_T = np.exp(_U - np.exp(-_U))
+_U = np.arange(-3.2, 15.0, _STEP)
+_T = np.exp(_U - np.exp(-_U)) / 20.0  # which leaves room for a long shot to multiply wealth
 _WEIGHT = _STEP * _T * (1.0 + np.exp(-_U))
 _NODES = len(_T)
 _CASH, _SLOPE = _NODES, _NODES + 1  # the columns after one for each node

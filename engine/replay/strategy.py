@@ -74,7 +74,7 @@ def read_strategies(
     # A key that the rule names as its own setting is the rule's alone.
     table = Shared.model_construct(**{key: value for key, value in whole if key not in own})
     stake = dict(table.stake)
-    stake_kind = stake.pop("kind", None)
+    stake_kind = stake.pop("kind", "flat")
     staking: Staking = STAKING.find(stake_kind, f"{where}.stake.kind", folder)
     staking_settings = validate(staking.settings, stake, f"{where}.stake", folder)
 

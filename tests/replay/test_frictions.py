@@ -9,7 +9,7 @@ ROWS = [
     "E0,12/03/2024,20:00,C,D,1,0,2,4,4",
     "E0,13/03/2024,20:00,E,F,1,0,2,4,4",
 ]
-EVERYTHING = {"kind": "buchdahl", "min_edge": -1, "stake": {"kind": "flat", "amount": 10}}
+EVERYTHING = {"kind": "buchdahl", "min_edge": -1, "stake": {"amount": 10}}
 
 
 def bets(folder, strategy=EVERYTHING, **betting):

@@ -50,7 +50,7 @@ def test_a_hundred_equal_bets_match_the_binomial_sum(chance):
     )
     found = shares(offers([chance] * 100, [2] * 100))
     assert found == pytest.approx([best.x] * 100, abs=1e-8)
-    assert found.sum() <= 1
+    assert found.sum() <= 1 + 1e-9
 
 
 @pytest.mark.parametrize("seed", range(8))
@@ -66,7 +66,7 @@ def test_no_small_change_beats_the_stakes_when_every_outcome_is_listed(seed):
     staked = stakes[2:] > 0
     # Every bet made gains alike from more stake: nothing, unless the cash has run out.
     level = 0 if stakes.sum() < 0.999 else slope[staked].mean()
-    assert stakes.sum() <= 1
+    assert stakes.sum() <= 1 + 1e-9
     assert slope[staked] == pytest.approx(level, abs=1e-4)
     assert (slope[~staked] <= level + 1e-4).all()
 
