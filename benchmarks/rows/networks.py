@@ -31,7 +31,8 @@ def measure(bench: Bench) -> Iterator[Comparison]:
     seconds, ours = bench.time(lambda: forecast(MEMBERS))
     expected = log_loss(np.array(theirs["forecast"]))
     agree(f"the log-loss of {timed} networks", log_loss(forecast(timed)), expected, 0.02)
-    agree(f"the log-loss of {MEMBERS} networks", log_loss(ours), expected, 0.03)
+    # A larger ensemble may forecast better, but not worse.
+    agree(f"the log-loss of {MEMBERS} networks", max(log_loss(ours), expected), expected, 0.01)
     work = f"Train {MEMBERS} networks (Keras: {timed}, scaled)"
     yield Comparison(work, "Keras loop", theirs["seconds"] * MEMBERS / timed, seconds, 50)
 
