@@ -54,6 +54,8 @@ class Cluster:
     ) -> Iterator[Done]:
         from distributed import KilledWorker
 
+        if not tasks:
+            return
         parcel, packed = pack((work, shared), tasks)
         pending: deque[Any] = deque()
         try:

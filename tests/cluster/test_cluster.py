@@ -12,6 +12,7 @@ import pytest
 from overround import InputError
 from overround.cluster import client, parcel
 from overround.environment import Observer, environment
+from overround.runs.audit import audit_plan
 from overround.runs.backtest import backtest
 from overround.runs.plan import make_plan
 from overround.runs.sweep import sweep
@@ -130,6 +131,7 @@ def test_a_class_from_a_notebook_travels_by_value(nodes, address, monkeypatch):
     monkeypatch.setattr(sys.modules["__main__"], "Noisy", cell["Noisy"], raising=False)
     plan = make_plan(*load(small(models={"m": {"kind": "__main__:Noisy", "retrain": "8w"}})))
     assert run_at(plan, address) == run_at(plan)
+    assert audit_plan(plan, small_league(), environment(cluster=address)).passed
 
 
 def test_a_failure_on_a_worker_names_the_users_own_file_and_line(nodes, address):
