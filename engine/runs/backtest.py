@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import polars as pl
 
 from overround.analysis.money import judge_strategies
 from overround.analysis.scores import model_figures
@@ -122,12 +121,13 @@ def backtest(plan: Plan, data: Dataset, environment: Environment) -> Result:
         },
         "notes": list(environment.notes),
     }
-    bets, unsettled = bet_table(replays), pl.col("profit").is_null()
+    bets = bet_table(replays)
+    unsettled = bets[bets["profit"].is_null().arg_true()]
     return Result(
         summary=summary,
         forecasts=forecast_table(world, stage.forecasts),
-        bets=bets.drop_nulls("profit"),
-        unsettled=bets.filter(unsettled),
+        bets=bets.drop_nulls("profit") if unsettled.height else bets,
+        unsettled=unsettled,
         defects=data.defects,
         scenario=plan.resolved(),
         hashes=data.hashes,
