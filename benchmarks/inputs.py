@@ -54,3 +54,17 @@ def peer_table(bench: Bench, data: Dataset) -> Path:
     path = bench.scratch / "matches.csv"
     table.drop_nulls("early_1").write_csv(path)
     return path
+
+
+def simulated(countries: int) -> dict[str, Any]:
+    """Twenty seasons of 15,200 matches a country, of which the last two are tested."""
+    return {
+        "data": {
+            "source": "simulated",
+            "countries": countries,
+            "teams": 20,
+            "seasons": "2005..2024",
+        },
+        "walk_forward": {"start": "2023-07-01"},
+        "betting": {"bookmaker": "soft", "bankroll": 1e6},
+    }

@@ -1,0 +1,57 @@
+"""The goals that have no baseline: start-up, the shipped scenarios, and growth."""
+
+import json
+import os
+import sys
+import time
+from collections.abc import Iterator
+
+from benchmarks.harness import Bench, Limit, output_of
+from benchmarks.inputs import simulated
+
+_COMMAND = (sys.executable, "-m", "overround")
+# A process of its own, whose peak is the run's alone. Linux counts it in kilobytes.
+_PEAK = """
+import resource, sys, overround
+overround.run(sys.argv[1], data=sys.argv[2], out=sys.argv[3], cache=False)
+print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)
+"""
+
+
+def measure(bench: Bench) -> Iterator[Limit]:
+    seconds, _ = bench.time(lambda: output_of(*_COMMAND, "--help"))
+    yield Limit("backtest --help", seconds, 0.3, "s")
+    if bench.small:
+        return
+
+    os.environ["NUMBA_CACHE_DIR"] = str(bench.scratch / "numba")
+    began = time.perf_counter()
+    bench.backtest("run", "demo")
+    yield Limit(
+        "The first run of the demo, compiling included", time.perf_counter() - began, 20, "s"
+    )
+    del os.environ["NUMBA_CACHE_DIR"]
+
+    yield Limit("backtest run epl", _cost(bench, "epl")[0], 30, "s")
+    seconds, gigabytes = _cost(bench, "europe")
+    yield Limit("backtest run europe", seconds, 30, "s")
+    yield Limit("Its peak memory", gigabytes, 3, "GB")
+
+    costs = []
+    for countries in (10, 100):
+        scenario = simulated(countries) | {
+            "models": {"goals": {"kind": "dixon-coles"}, "form": {"kind": "softmax"}},
+            "strategies": {"value": {"kind": "value", "model": ["goals", "form"]}},
+        }
+        path = bench.scratch / "growth.json"
+        path.write_text(json.dumps(scenario))
+        costs.append(_cost(bench, path, warm=countries == 10))
+    for what, less, more in zip(("time", "memory"), *costs, strict=True):
+        yield Limit(f"The {what} for 1,520,000 matches, against 152,000", more / less, 12, "×")
+
+
+def _cost(bench: Bench, scenario: object, warm: bool = True) -> tuple[float, float]:
+    for _ in range(1 + warm):
+        began = time.perf_counter()
+        peak = output_of(sys.executable, "-c", _PEAK, scenario, bench.data, bench.scratch / "run")
+    return time.perf_counter() - began, int(peak) / 1e6
