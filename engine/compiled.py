@@ -1,17 +1,22 @@
-"""Compiles kernels with numba, behind a disk cache that cannot go stale.
+"""Compiles kernels with numba, behind a disk cache that cannot go stale or run damaged code.
 
 numba only notices a change to a kernel's own file. Here a kernel's cache entry is also named after
 the kernels, constants and tuples that its module imports, so a change to those recompiles it too.
 """
 
-import hashlib
+import pickle
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from types import FunctionType
-from typing import Any, TypeVar, cast
+from typing import Any, NamedTuple, TypeVar, cast
 
 import numba
+from numba.core.caching import FunctionCache
+from numba.core.serialize import dumps
+
+from overround import storage
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -35,7 +40,11 @@ def jit(function: Any, *, allocates: bool = True, keep: bool = True, **names: An
     stamp = _stamp(copy)
     copy.__qualname__ = f"{function.__name__}_{stamp}"
     options = {"_nrt": True} if allocates else _STEP  # else it would inherit its first caller's
-    compiled = numba.njit(nogil=True, cache=keep, error_model="numpy", **options)(copy)
+    compiled = numba.njit(nogil=True, error_model="numpy", **options)(copy)
+    if keep:
+        with suppress(RuntimeError):  # numba found no folder to write in
+            compiled._cache = cached = FunctionCache(copy)
+            cached._cache_file = _Entries(Path(cached.cache_path), cached._impl.filename_base)
     compiled.stamp = stamp
     return compiled
 
@@ -46,6 +55,28 @@ def rebind(function: Any, **names: Any) -> Any:
     copy = FunctionType(function.__code__, scope, None, function.__defaults__, function.__closure__)
     copy.__doc__ = function.__doc__
     return copy
+
+
+class _Entries(NamedTuple):
+    """A checked file for each signature.
+
+    numba's own files have no checksum, fail on a full disk, and are numbered in an index, so that
+    two runs at once can file one signature's code under another.
+    """
+
+    folder: Path
+    name: str
+
+    def save(self, key: object, code: object) -> None:
+        storage.keep(self._path(key), dumps((key, code)))
+
+    def load(self, key: object) -> object:
+        content = storage.recall(self._path(key))
+        stored, code = pickle.loads(content) if content else (None, None)
+        return code if stored == key else None
+
+    def _path(self, key: object) -> Path:
+        return self.folder / f"{self.name}.{_digest((numba.__version__, key))}.nbc"
 
 
 def _stamp(function: FunctionType) -> str:
@@ -60,10 +91,14 @@ def _stamp(function: FunctionType) -> str:
             parts.append((name, value))
         elif isinstance(value, type) and issubclass(value, tuple):
             parts.append((name, getattr(value, "_fields", None)))
-    return hashlib.sha256(repr(parts).encode()).hexdigest()[:12]
+    return _digest(parts)
+
+
+def _digest(parts: object) -> str:
+    return storage.digest(repr(parts).encode())[:12]
 
 
 @cache
 def _file_digest(filename: str) -> str:
     path = Path(filename)
-    return hashlib.sha256(path.read_bytes()).hexdigest() if path.is_file() else filename
+    return storage.file_digest(path) if path.is_file() else filename

@@ -2,8 +2,9 @@
 
 import hashlib
 import uuid
+import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from charset_normalizer import from_bytes
@@ -53,3 +54,22 @@ def replacing(path: Path) -> Iterator[Path]:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def keep(path: Path, content: bytes | memoryview) -> None:
+    """Cache `content` with its checksum. A full or read-only cache only costs time."""
+    with suppress(OSError), replacing(path) as draft, draft.open("wb") as file:
+        file.writelines([content, _checksum(content)])
+
+
+def recall(path: Path) -> bytes | None:
+    """What `keep` stored, or None if it is absent or damaged."""
+    with suppress(OSError, ValueError), path.open("rb") as file:
+        content = file.read(path.stat().st_size - len(_checksum(b"")))
+        if file.read() == _checksum(content):
+            return content
+    return None
+
+
+def _checksum(content: bytes | memoryview) -> bytes:
+    return zlib.crc32(content, 1).to_bytes(4)  # from 1, or four zeros would pass

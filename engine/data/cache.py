@@ -47,7 +47,7 @@ def _restore(path: Path) -> Dataset | None:
             matches, quotes, defects = pool.map(lambda n: pl.read_ipc(archive.read(n)), _TABLES)
             quotes = quotes.match_to_schema(QUOTES, missing_columns="insert")
             return Dataset(matches, quotes, defects, json.loads(archive.read("known")))
-    except (OSError, KeyError, ValueError, EOFError, RuntimeError, zipfile.BadZipFile):
+    except Exception:  # a damaged header can send zipfile to any of its decompressors
         return None
 
 

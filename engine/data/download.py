@@ -5,13 +5,15 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
 from pathlib import Path
-
-import httpx
+from typing import TYPE_CHECKING
 
 from overround import __version__
 from overround.environment import Environment
 from overround.errors import InputError
-from overround.storage import replacing
+from overround.storage import digest, file_digest, replacing
+
+if TYPE_CHECKING:
+    import httpx
 
 PAUSE = 0.5  # seconds between requests
 RETRY_WAITS = (2.0, 8.0)
@@ -44,10 +46,15 @@ class Downloader:
             content = self._get(url)
             if content is not None:
                 check(content)
-            elif not self.fall_back:
+            elif not self.fall_back or is_altered(path):
                 raise DownloadError("the server has no such file")
         except (DownloadError, InputError) as error:
             self._failure = cause = str(error).rstrip(".")
+            if is_altered(path):
+                raise InputError(
+                    f"{path} has changed since it was downloaded, and {url} gave no new copy: "
+                    f"{cause}.\nIf the change is yours, delete {_receipt(path).name} beside it."
+                ) from None
             if self.fall_back and path.exists():
                 self.environment.note(f"Could not refresh {url}: {cause}. Using the older copy.")
                 return True
@@ -56,8 +63,7 @@ class Downloader:
                 "of such files with --data. `backtest run demo` needs no network."
             ) from None
         if content is not None:
-            with replacing(path) as draft:
-                draft.write_bytes(content)
+            _save(path, content)
         return path.exists()
 
     def _get(self, url: str) -> bytes | None:
@@ -66,10 +72,7 @@ class Downloader:
         for backoff in (*RETRY_WAITS, None):
             time.sleep(PAUSE if self._requests else 0)
             self._requests += 1
-            try:
-                response, content = _request(url)
-            except (httpx.HTTPError, httpx.InvalidURL) as error:
-                raise DownloadError(f"no answer ({error})") from None
+            response, content = _request(url)
             if response.status_code == 200:
                 return content
             if response.status_code in (300, 404, 410):  # Apache offers similar names with a 300
@@ -82,18 +85,45 @@ class Downloader:
         raise DownloadError(f"the server answered {response.status_code} {response.reason_phrase}")
 
 
-def _request(url: str) -> tuple[httpx.Response, bytes]:
-    headers = {"User-Agent": f"overround/{__version__}"}
-    with httpx.stream("GET", url, headers=headers, follow_redirects=True, timeout=30) as response:
-        content = bytearray()
-        for chunk in response.iter_bytes():
-            content += chunk
-            if len(content) > LARGEST:
-                raise DownloadError(f"it is larger than {LARGEST // 2**20} MB")
-    return response, bytes(content)
+def is_altered(path: Path) -> bool:
+    """Whether a download is no longer as it came. A file that was saved by hand has no receipt."""
+    try:
+        return _receipt(path).read_bytes() != file_digest(path).encode()
+    except FileNotFoundError:
+        return False
 
 
-def _retry_after(response: httpx.Response) -> float:
+def _receipt(path: Path) -> Path:
+    return path.with_name(f"{path.name}.sha256")
+
+
+def _save(path: Path, content: bytes) -> None:
+    try:
+        with replacing(_receipt(path)) as receipt, replacing(path) as draft:
+            receipt.write_bytes(digest(content).encode())
+            draft.write_bytes(content)
+    except OSError as error:
+        raise InputError(
+            f"cannot save {path}: {error.strerror}. OVERROUND_CACHE can name another folder."
+        ) from None
+
+
+def _request(url: str) -> tuple["httpx.Response", bytes]:
+    import httpx
+
+    headers, content = {"User-Agent": f"overround/{__version__}"}, bytearray()
+    try:
+        with httpx.stream("GET", url, headers=headers, follow_redirects=True, timeout=30) as answer:
+            for chunk in answer.iter_bytes():
+                content += chunk
+                if len(content) > LARGEST:
+                    raise DownloadError(f"it is larger than {LARGEST // 2**20} MB")
+    except (httpx.HTTPError, httpx.InvalidURL) as error:
+        raise DownloadError(f"no answer ({error})") from None
+    return answer, bytes(content)
+
+
+def _retry_after(response: "httpx.Response") -> float:
     text = response.headers.get("Retry-After", "").strip()
     try:
         if text.isdigit():

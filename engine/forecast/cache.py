@@ -1,16 +1,15 @@
 """Keeps forecasts on disk, under a digest of everything that made them."""
 
 import hashlib
-import zipfile
+import io
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 
 from overround.forecast.refit import Job, Refit
 from overround.plugins.fingerprint import code_digest
-from overround.storage import replacing
+from overround.storage import keep, recall
 
 
 def cache_path(folder: Path, job: Job, refits: Sequence[Refit]) -> Path | None:
@@ -35,15 +34,11 @@ def cache_path(folder: Path, job: Job, refits: Sequence[Refit]) -> Path | None:
 
 
 def read_cached(path: Path) -> dict[str, np.ndarray] | None:
-    """None if it is absent or damaged: the archive's checksums catch a changed byte."""
-    try:
-        with path.open("rb") as file, np.load(file) as stored:
-            return dict(stored)
-    except (OSError, ValueError, EOFError, NotImplementedError, zipfile.BadZipFile):
-        return None
+    content = recall(path)
+    return dict(np.load(io.BytesIO(content))) if content else None
 
 
 def write_cached(path: Path, arrays: Mapping[str, np.ndarray]) -> None:
-    # A full or read-only cache only costs time.
-    with suppress(OSError), replacing(path) as draft:
-        np.savez(draft, allow_pickle=False, **arrays)
+    packed = io.BytesIO()
+    np.savez(packed, allow_pickle=False, **arrays)
+    keep(path, packed.getbuffer())

@@ -7,6 +7,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
+from faults import disk_full_after
 
 from overround import InputError
 from overround.data import download
@@ -144,3 +145,22 @@ def test_a_page_is_not_kept_as_fivethirtyeights_file(site, cache):
     with pytest.raises(InputError, match="not FiveThirtyEight's"):
         load_data(source, environment(), 0)
     assert not list(cache.rglob("*.csv"))
+
+
+def test_a_copy_that_lost_rows_is_downloaded_again_or_refused(site):
+    site.answers = [NEWER]
+    site.load()
+    site.file.write_text(GOOD[1])
+    assert site.load().matches.height == 2
+    site.file.write_text(GOOD[1])
+    for site.answers in ([PAGE], [(404, "", {})]):
+        with pytest.raises(InputError, match=r"has changed since(.|\n)*delete E0.csv.sha256"):
+            site.load()
+    site.file.with_name("E0.csv.sha256").unlink()
+    assert site.load().matches.height == 1
+
+
+def test_a_full_disk_is_named_and_leaves_no_part_of_a_file(site):
+    with disk_full_after(70), pytest.raises(InputError, match=r"cannot save .*E0\.csv"):
+        site.load()
+    assert not list(site.file.parent.iterdir())

@@ -1,7 +1,12 @@
+import subprocess
+import sys
+
 import polars as pl
 import pytest
+from faults import disk_full_after
 
 from overround import InputError, Result
+from overround.runs.folder import check_destination, run_folder
 from support import match_file, run, small, write
 
 SCENARIO = small(
@@ -56,3 +61,45 @@ def test_names_stay_text_in_csv_files_and_the_terminal(tmp_path):
     result = run(scenario, out=tmp_path / "run", csv=True)
     assert pl.read_csv(tmp_path / "run/bets.csv")["home", "profit"].row(0) == ("'=1+1", -1)
     assert "[red] [2J" in repr(result)
+
+
+def fill(out, text):
+    with run_folder(out, {}) as draft:
+        write(draft / "a.txt", text)
+
+
+def test_a_kill_between_the_two_renames_leaves_the_earlier_run_in_sight(tmp_path):
+    fill(tmp_path / "run", "old")
+    before = contents(tmp_path / "run")
+    script = """
+import os, pathlib
+from overround.runs.folder import run_folder
+pathlib.Path.rename = lambda old, new: (os.rename(old, new), os._exit(9))
+with run_folder(pathlib.Path("run"), {}): pass
+"""
+    assert subprocess.call([sys.executable, "-c", script], cwd=tmp_path) == 9
+    assert [contents(each) for each in tmp_path.glob("run*")] == [before]
+
+
+def test_a_file_that_is_saved_there_during_the_write_is_kept(tmp_path):
+    fill(tmp_path / "run", "old")
+    with pytest.raises(InputError, match="notes"), run_folder(tmp_path / "run", {}):
+        write(tmp_path / "run/notes.txt", "mine")
+    assert contents(tmp_path / "run")["notes.txt"] == b"mine\n"
+
+
+def test_a_full_disk_is_named_and_leaves_the_earlier_run(tmp_path):
+    result = run(SCENARIO, out=tmp_path / "run")
+    before = contents(tmp_path / "run")
+    for size in (10, 9_000, 200_000):
+        with disk_full_after(size), pytest.raises(InputError, match="too large"):
+            result.save(tmp_path / "run", csv=True)
+    assert [contents(each) for each in tmp_path.iterdir()] == [before]
+
+
+def test_a_place_that_cannot_take_a_run_is_refused_before_the_work(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(InputError, match="a new folder inside it"):
+        check_destination(tmp_path)
+    with pytest.raises(InputError, match="cannot write in"):
+        check_destination(write(tmp_path / "file", "") / "run")

@@ -7,6 +7,7 @@ import polars as pl
 
 from overround.data.cache import cached
 from overround.data.dates import read_dates
+from overround.data.download import Downloader, is_altered
 from overround.data.enrich import add_per_match
 from overround.data.sheets import read_sections
 from overround.data.tables import QUOTES, Dataset, Join, Known
@@ -51,9 +52,7 @@ class FiveThirtyEight(Join):
 
     def _locate(self, environment: Environment) -> Path:
         path = (environment.data or environment.cache) / "fivethirtyeight" / "spi_matches.csv"
-        if environment.data is None and not path.exists():
-            from overround.data.download import Downloader
-
+        if environment.data is None and (not path.exists() or is_altered(path)):
             Downloader(CREDIT, environment).fetch(
                 self.url, path, lambda got: _read(got, Path(path.name))
             )

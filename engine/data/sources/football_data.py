@@ -8,6 +8,7 @@ from pathlib import Path
 
 from pydantic import Field, field_validator
 
+from overround.data.download import Downloader, is_altered
 from overround.data.leagues import COUNTRIES, LEAGUES
 from overround.data.match_files import read_match_files
 from overround.data.match_rows import MatchFile
@@ -50,8 +51,6 @@ class FootballData(Source):
         root = (environment.data or environment.cache) / "football-data"
         lists = {_FIXTURE_LISTS[league in COUNTRIES] for league in self.leagues}
         if environment.data is None:
-            from overround.data.download import Downloader
-
             downloader = Downloader(CREDIT, environment, fall_back=False)
             for name in sorted(lists):
                 downloader.fetch(
@@ -102,11 +101,7 @@ class FootballData(Source):
                     yield MatchFile(path, league, season_name(year))
 
     def _download(self, wanted: list[MatchFile], root: Path, environment: Environment) -> None:
-        stale = [file for file in wanted if not self._is_current(file)]
-        if not stale:
-            return
-        from overround.data.download import Downloader
-
+        stale = [file for file in wanted if not self._is_current(file) or is_altered(file.path)]
         downloader = Downloader(CREDIT, environment)
         for done, file in enumerate(stale, 1):
             url = f"{self.url.rstrip('/')}/{file.path.relative_to(root).as_posix()}"
