@@ -1,6 +1,7 @@
 """Replays one strategy, and writes out its bets."""
 
 from dataclasses import dataclass, field
+from typing import Self
 
 import numpy as np
 import polars as pl
@@ -26,6 +27,14 @@ class Replay:
     bets: pl.DataFrame
     played: Played
     offers: Records = field(default_factory=lambda: np.empty(0, OFFER))  # of the bets
+
+    @classmethod
+    def of(cls, bets: pl.DataFrame, bankroll: float) -> Self:
+        """Bets cut from other replays, as if they were all that a bankroll had placed."""
+        steps = bets.group_by("settled_at").agg(pl.sum("profit")).sort("settled_at")["profit"]
+        funds = np.maximum(np.append(bankroll, steps).cumsum(), 0.0)
+        drawdown = float((1 - funds / np.maximum.accumulate(funds)).max()) if funds[0] else 0.0
+        return cls(bets, Played(np.empty(0, int), np.empty(0), 0, float(funds[-1]), drawdown))
 
 
 def replay(

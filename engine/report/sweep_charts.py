@@ -148,7 +148,8 @@ def _heat_maps(x: _Setting, y: _Setting, figures: pl.DataFrame, winner: int) -> 
 
 def _spread(values: pl.Series, winner: int, walk: Mapping[str, Any]) -> View:
     title, spec, _ = MEASURES[values.name]
-    counts, edges = np.histogram(values.filter(values.is_finite()), bins=min(40, 2 * len(values)))
+    finite = values.filter(values.is_finite()).round(9)  # rounding errors make no range to cut
+    counts, edges = np.histogram(finite, bins=min(40, 2 * len(values)))
     share = counts / counts.sum()
     traces = [
         c.bars(

@@ -250,3 +250,11 @@ def test_the_command_writes_a_folder_that_can_be_swept_again(tmp_path):
 @pytest.mark.parametrize("path", SHIPPED, ids=lambda path: path.stem)
 def test_the_shipped_sweeps_are_sound(path):
     assert Grid(*load(path)).size > 1
+
+
+def test_variants_that_are_all_ruined_still_get_their_page(tmp_path):
+    grid = {"strategies.f.min_odds": [1.5, 2], "min_count": 1, "choose": "roi"}
+    scenario = small(strategies={"f": {"kind": "favourite"}}, betting={"bankroll": 5}, sweep=grid)
+    result = sweep(scenario, out=tmp_path / "run")
+    assert result.variants["profit"].to_list() == pytest.approx([-5, -5])
+    assert (tmp_path / "run/report.html").exists()

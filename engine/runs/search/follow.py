@@ -5,7 +5,6 @@ money to the next period, so no stake ever depends on a result that was not know
 """
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 import polars as pl
@@ -46,7 +45,7 @@ def follow_leaders(trials: Trials, best: int, leaders: Sequence[int | None]) -> 
             with blamed(f"strategies.{name}"):
                 for repeat, parts in enumerate(repeats):
                     _bet(parts, stage, offers[repeat % len(offers)], strategy, bankroll, span)
-    followed = [_as_replay(pl.concat(parts), bankroll, winner[0]) for parts in repeats]
+    followed = [Replay.of(pl.concat(parts), bankroll) for parts in repeats]
     hindsight = _by_period(trials, winner).select("period", best_profit="profit")
     periods = (
         pl.DataFrame({"period": range(len(leaders))})
@@ -80,14 +79,6 @@ def _bet(
     if (cash := bankroll + float(returned.sum())) > 1e-9 * bankroll:
         played = replay(stage.world, stage.card, offers, strategy, bankroll=cash, during=span)
         parts.append(played.bets)
-
-
-def _as_replay(bets: pl.DataFrame, bankroll: float, like: Replay) -> Replay:
-    steps = bets.group_by("settled_at").agg(pl.col("profit").sum()).sort("settled_at")["profit"]
-    funds = np.maximum(np.append(bankroll, steps).cumsum(), 0.0)
-    drawdown = float((1 - funds / np.maximum.accumulate(funds)).max())
-    played = like.played._replace(final_bankroll=float(funds[-1]), max_drawdown=drawdown)
-    return replace(like, bets=bets, played=played)
 
 
 def _by_period(trials: Trials, repeats: Sequence[Replay]) -> pl.DataFrame:
