@@ -1,6 +1,7 @@
 """Reads text, and writes files whole or not at all."""
 
 import hashlib
+import math
 import uuid
 import zlib
 from collections.abc import Iterator
@@ -12,11 +13,16 @@ from charset_normalizer import from_bytes
 from overround.errors import InputError
 
 LARGEST = 500 * 10**6  # bytes in a file
+_ENCODINGS = ("utf_8", "utf_16", "cp1252")
 
 
 def decode(content: bytes, name: object) -> str:
     """Text in any encoding that spreadsheets and editors save."""
-    text = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
+    readings = from_bytes(
+        content, cp_isolation=list(_ENCODINGS), threshold=math.inf, preemptive_behaviour=False
+    )
+    # Not `best()`, which goes by looks and takes a UTF-8 "−0.25" or "€10" for Windows-1252.
+    text = min(readings, key=lambda each: _ENCODINGS.index(each.encoding), default=None)
     if text is None:
         raise InputError(f"{name} is not text in UTF-8, UTF-16 or Windows-1252.")
     return str(text)

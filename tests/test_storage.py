@@ -1,4 +1,6 @@
-from overround.storage import keep, recall
+import pytest
+
+from overround.storage import decode, keep, recall
 
 
 def test_a_change_to_any_byte_or_to_the_length_is_seen(tmp_path):
@@ -10,3 +12,12 @@ def test_a_change_to_any_byte_or_to_the_length_is_seen(tmp_path):
         for damaged in (whole[:i], bytes(i), whole[:i] + bytes([byte ^ 1]) + whole[i + 1 :]):
             path.write_bytes(damaged)
             assert recall(path) is None
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_text_comes_back_as_it_was_saved_however_odd_it_looks(encoding):
+    rows = "date,team,shift,why\n" + "2024-01-29 18:00,Arsenal,0.25,striker injured\n" * 4
+    for word in ("−0.25", "€10", "Köln", "½ £ ±§", "Beşiktaş", "charset=cp1252 é", "Köln" * 900):
+        for text in (f"a,b\n{word},{word}", rows + word):
+            saved = text.encode(encoding, "ignore")
+            assert decode(saved, "") == saved.decode(encoding)

@@ -47,6 +47,8 @@ def instants(places: pl.DataFrame, text: pl.Series, calendar: Calendar) -> pl.Se
     """When something became known, on the UK's clock. For a bare date, that is when it ends."""
     stamps = read_stamps(places, text, calendar)
     day_over = (pl.col("date") + pl.duration(days=1)).cast(pl.Datetime("us"))
+    if calendar.zone != UK:  # a day in the Americas ends hours after the UK's
+        day_over = pl.coalesce(_in_uk(day_over, calendar.zone), day_over)
     at = pl.col("date").dt.combine(pl.col("time"), "us")
     return stamps.select(pl.coalesce(at, day_over).alias(text.name)).to_series()
 
@@ -78,13 +80,15 @@ def read_stamps(
         )
     at = pl.col("date").cast(pl.Datetime("us")) + (seconds * 1e6).round().cast(pl.Duration("us"))
     if calendar.zone != UK or rows["offset"].count():
-        zoned = (at - pl.duration(minutes=offset)).dt.replace_time_zone("UTC")
-        local = at.dt.replace_time_zone(calendar.zone, ambiguous="latest", non_existent="null")
-        moved = (
-            each.dt.convert_time_zone(UK).dt.replace_time_zone(None) for each in (zoned, local)
-        )
-        at = pl.coalesce(*moved, at)
+        stated = _in_uk(at - pl.duration(minutes=offset), "UTC")
+        at = pl.coalesce(stated, _in_uk(at, calendar.zone), at)
     return rows.select(pl.coalesce(at.dt.date(), "date"), "unreadable", time=at.dt.time())
+
+
+def _in_uk(at: pl.Expr, zone: str) -> pl.Expr:
+    """Null for a time that the zone's clocks skipped."""
+    local = at.dt.replace_time_zone(zone, ambiguous="latest", non_existent="null")
+    return local.dt.convert_time_zone(UK).dt.replace_time_zone(None)
 
 
 def marked_utc(column: pl.Series) -> pl.Series:

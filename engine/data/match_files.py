@@ -17,13 +17,12 @@ from overround.data.leagues import COUNTRIES, LEAGUES, NO_LEAGUE
 from overround.data.match_rows import MatchFile, Parsed, parse_section
 from overround.data.pasted import refuse_pasted
 from overround.data.sheets import read_sections
-from overround.data.tables import DEFECTS, QUOTES, Dataset, list_defects
+from overround.data.tables import DEFECTS, GOAL_NAMES, QUOTES, Dataset, list_defects
 from overround.environment import Environment
 from overround.errors import InputError
 from overround.storage import digest, read_bytes
 
 _THREADS = 4  # more only wait for the interpreter
-_GOALS = ("home_goals", "away_goals")
 # Some sites give such matches a score of 0-0.
 _UNPLAYED = r"(?i)^(incomplete|postpone|cancel|suspend|abandon|schedule|not started|ns$|pst$|live)"
 
@@ -89,7 +88,7 @@ def combine(
 
 def _matches(rows: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
     """The rows that are matches, and a defect for each other row that is not blank."""
-    absent = dict.fromkeys(LABELS, pl.String()) | dict.fromkeys(_GOALS, pl.Float64())
+    absent = dict.fromkeys(LABELS, pl.String()) | dict.fromkeys(GOAL_NAMES, pl.Float64())
     rows = rows.with_columns(pl.lit(None, t).alias(n) for n, t in absent.items() if n not in rows)
     rows = rows.with_columns(
         *(respelled(rows[name], clean) for name in LABELS),
@@ -100,9 +99,9 @@ def _matches(rows: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
     detail = pl.concat_str(date, home, away, separator=", ", ignore_nulls=True)
     others = rows.filter(~usable, detail != "")
     unplayed = pl.col("status").str.contains(_UNPLAYED).fill_null(False)
-    scored = pl.all_horizontal(pl.col(_GOALS).is_not_null()) & ~unplayed
+    scored = pl.all_horizontal(pl.col(GOAL_NAMES).is_not_null()) & ~unplayed
     return (
-        rows.filter(usable).with_columns(pl.when(scored).then(pl.col(_GOALS)).name.keep()),
+        rows.filter(usable).with_columns(pl.when(scored).then(pl.col(GOAL_NAMES)).name.keep()),
         list_defects(others, "row", "no date or no two teams", detail),
     )
 

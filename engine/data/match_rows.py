@@ -14,11 +14,11 @@ from overround.data.delimited import Section
 from overround.data.headers import LABELS, NUMBERS, name_columns, require
 from overround.data.layout import Layout
 from overround.data.price_headers import BookColumns, find_books, is_price
-from overround.data.tables import MATCHES, ODDS
+from overround.data.tables import GOAL_NAMES, MATCHES, ODDS
 from overround.errors import InputError
 
 _SCORE = r"^\s*(\d+)\s*[-–—:]\s*(\d+)\b[^-–—:/]*(?:\(.*\))?\s*$"
-_GOALS = ("home_goals", "away_goals")
+_EXTRA_TIME = r"(?i)(\d|\b)(a\.?)?e\.?t\b|extra"
 _MOST_GOALS = 99
 _TAKEN = {*MATCHES, "row", "first", "overhang", "day_first", "unreadable"}
 
@@ -44,7 +44,7 @@ def parse_section(section: Section, file: MatchFile, layout: Layout | None) -> P
     (sheet, cells, lines), height = section.sheet, len(section.overhang)
     headers, mapping = cells.columns, layout.columns if layout else {}
     names = name_columns(headers, mapping, sheet)
-    goals = _GOALS if names.keys() & _GOALS else ()
+    goals = GOAL_NAMES if names.keys() & GOAL_NAMES else ()
     require(("date", "home", "away", *goals), names, headers, sheet, settable=layout is not None)
 
     # Results under new/ have closing prices whatever their headers; its fixture list does not.
@@ -61,9 +61,14 @@ def parse_section(section: Section, file: MatchFile, layout: Layout | None) -> P
 
     if "score" in names and not goals:
         score = cells[names["score"]]
+        for line in lines.filter(score.str.contains(_EXTRA_TIME))[:1]:
+            raise InputError(
+                f"{sheet}, line {line}: the score is after extra time, and bets are settled on 90 "
+                "minutes. Write the score as it stood then."
+            )
         parts = (score.str.extract(_SCORE, n).fill_null(score) for n in (1, 2))
-        cells = cells.with_columns(p.alias(n) for n, p in zip(_GOALS, parts, strict=True))
-        names |= dict(zip(_GOALS, _GOALS, strict=True))
+        cells = cells.with_columns(p.alias(n) for n, p in zip(GOAL_NAMES, parts, strict=True))
+        names |= dict(zip(GOAL_NAMES, GOAL_NAMES, strict=True))
     statistics = [name for name in NUMBERS if name in names]
     numeric = [*statistics, *priced]
     values, unreadable = np.empty((0, height)), np.empty((0, height), bool)

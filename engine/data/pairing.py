@@ -12,13 +12,13 @@ import numpy as np
 import polars as pl
 
 from overround.data.cells import team_key
+from overround.data.tables import GOAL_NAMES
 from overround.errors import InputError, unknown
 
 DAYS_OFF = 2
 _FIT = 0.8
 # How many matches must agree before two schedules are taken for one on their own evidence.
 _RUN_WITH_SCORES, _RUN_WITHOUT = 6, 15
-_GOALS = ("home_goals", "away_goals")
 _PAIR = ("team", "team_ours")
 
 
@@ -27,7 +27,9 @@ class _Schedule:
 
     def __init__(self, matches: pl.DataFrame, first_day: int, weeks: int) -> None:
         pool = pl.col("country") if "country" in matches.columns else pl.lit("")
-        goals = [pl.col(n) if n in matches.columns else pl.lit(None, pl.Float64) for n in _GOALS]
+        goals = [
+            pl.col(n) if n in matches.columns else pl.lit(None, pl.Float64) for n in GOAL_NAMES
+        ]
         sides = pl.concat(
             matches.select(
                 "row",

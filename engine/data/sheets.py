@@ -4,6 +4,7 @@ import glob
 import io
 import re
 import zipfile
+import zlib
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
@@ -18,6 +19,7 @@ from overround.errors import InputError
 from overround.storage import LARGEST, decode, read_bytes
 
 _WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+_DAMAGED_ZIP = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError)
 _SPARE = {"file": "file_column", "line": "handicap"}  # these two names say where a row is
 
 
@@ -26,7 +28,10 @@ def expand(patterns: Iterable[Path]) -> list[Path]:
     paths = set()
     for pattern in patterns:
         # The folders that exist are taken as they are, even with brackets in their names.
-        root = next(path for path in (pattern, *pattern.parents) if path.exists())
+        try:
+            root = next(path for path in (pattern, *pattern.parents) if path.exists())
+        except OSError as error:
+            raise InputError(f"cannot read {pattern}: {error.strerror}.") from None
         rest = str(pattern.relative_to(root))
         found = glob.glob(rest, root_dir=root, recursive=True)  # noqa: PTH207
         if not found and root != pattern:
@@ -68,17 +73,18 @@ def read_tables(
 def read_sections(path: Path, content: bytes, expected: Collection[str]) -> list[Section]:
     """Every run of rows under a header. Of a workbook, the sheets with the most known headers."""
     suffix = path.suffix.lower()
+    label = str(path).encode(errors="replace").decode()  # a name need not be valid Unicode
     if suffix in (".parquet", ".pq"):
-        sections = [_parquet(content, str(path))]
+        sections = [_parquet(content, label)]
     elif suffix in _WORKBOOKS:
-        sheets = _worksheets(content, str(path))
+        sheets = _worksheets(content, label)
         sections = [each for name, text in sheets for each in split_text(text, name, expected)]
         known = LABEL_KEYS | set(map(header_key, expected))
         scores = [len(known & set(map(header_key, s.sheet.cells.columns))) for s in sections]
         enough = min(3, max(scores, default=0))
         sections = [each for each, score in zip(sections, scores, strict=True) if score >= enough]
     else:
-        sections = split_text(decode(content, path), str(path), expected)
+        sections = split_text(decode(content, path), label, expected)
     sections = [each for each in sections if each.sheet.cells.height]
     if not sections:
         raise InputError(f"{path} has no header with rows under it.")
@@ -92,7 +98,7 @@ def _parquet(content: bytes, name: str) -> Section:
         check_size(name, table.select(pl.len()).collect().item(), len(schema))
         simple = pl.selectors.all() - pl.selectors.nested() - pl.selectors.binary()
         cells = table.select((simple - pl.selectors.duration()).cast(pl.String)).collect()
-    except pl.exceptions.PolarsError as error:
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
         raise InputError(f"{name} is not a Parquet file: {str(error).splitlines()[0]}") from None
     lines = pl.Series("line", np.arange(1, cells.height + 1, dtype=np.uint32))
     return Section(Sheet(name, cells, lines), np.zeros(cells.height, np.int8))
@@ -111,8 +117,8 @@ def _worksheets(content: bytes, name: str) -> Iterator[tuple[str, str]]:
                 cells = sheet.to_polars().select(pl.all().str.replace_all(r'[\t\r\n"]', " "))
                 text = cells.write_csv(include_header=False, separator="\t", quote_style="never")
                 yield f"{name}, sheet {title}", text
-    except (fastexcel.FastExcelError, zipfile.BadZipFile) as error:
-        cause = str(error).splitlines()[0]
+    except (fastexcel.FastExcelError, *_DAMAGED_ZIP) as error:
+        cause = str(error).partition("\n")[0]
         raise InputError(f"{name} is not an Excel workbook ({cause}). Save it again.") from None
 
 

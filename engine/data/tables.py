@@ -35,6 +35,7 @@ MATCHES = pl.Schema(
 )
 
 SIDE_NAMES = ("home", "away")
+GOAL_NAMES = ("home_goals", "away_goals")
 TIMINGS = ("early", "closing", "timed")
 ODDS = ("odds_1", "odds_2", "odds_3")
 

@@ -12,7 +12,7 @@ from pydantic import NonNegativeInt, PositiveInt
 
 from overround.errors import InputError, unknown
 from overround.scenario.betting import Betting
-from overround.scenario.settings import Settings, validate
+from overround.scenario.settings import Settings, at_home, validate
 from overround.scenario.walk_forward import WalkForward
 from overround.storage import read_text
 
@@ -38,7 +38,10 @@ def load(source: ScenarioLike, overrides: Mapping[str, Any] | None = None) -> tu
     if isinstance(source, Mapping):
         values, folder = source, Path.cwd()
     else:
-        path = _locate(Path(source).expanduser())
+        try:
+            path = _locate(at_home(source))
+        except OSError as error:
+            raise InputError(f"cannot read {source}: {error.strerror}.") from None
         values, folder = {"name": path.stem, **_parse(path)}, path.absolute().parent
     for key, value in (overrides or {}).items():
         values = with_key(values, key, value)
@@ -61,7 +64,7 @@ def parse_override(text: str) -> tuple[str, Any]:
         raise InputError(f"--set takes KEY=VALUE, such as betting.bankroll=500, not {text!r}.")
     try:
         return key, tomllib.loads(f"value = {value}")["value"]
-    except tomllib.TOMLDecodeError:
+    except (ValueError, RecursionError):
         return key, value
 
 
@@ -83,9 +86,9 @@ def _parse(path: Path) -> dict[str, Any]:
     text = read_text(path)
     try:
         return dict(json.loads(text)) if path.suffix == ".json" else tomllib.loads(text)
-    except (ValueError, TypeError) as error:
+    except (ValueError, TypeError, RecursionError) as error:
         # The line's repr shows what cannot be seen, such as a no-break space.
-        found = re.search(r"line (\d+)", str(error))
+        found = re.search(r"line (\d+),? column \d+(\)| \(char \d+\))$", str(error))
         line = text.split("\n")[int(found[1]) - 1].rstrip("\r")[:200] if found else ""
         shown = f"\n  {line!r}" * bool(line)
         raise InputError(f"{path} is not a valid scenario: {error}.{shown}") from None

@@ -1,6 +1,7 @@
 """The base of every table of settings, and the wording of its errors."""
 
 import inspect
+import os
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
@@ -79,7 +80,12 @@ def folder_of(info: ValidationInfo) -> Path:
 
 
 def _beside_scenario(path: Path, info: ValidationInfo) -> Path:
-    return folder_of(info) / path.expanduser()
+    return folder_of(info) / at_home(path)
+
+
+def at_home(path: str | Path) -> Path:
+    """With `~` as the home folder. `Path.expanduser` would fail on a name such as `~$odds.xlsx`."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
 
 
 def as_list(value: Any) -> Any:

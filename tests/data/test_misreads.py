@@ -1,0 +1,59 @@
+import datetime as dt
+import io
+import os
+import sys
+import zipfile
+
+import polars as pl
+import pytest
+
+from overround import InputError
+from overround.data.dates import Calendar, instants
+from overround.scenario.scenario import load
+from support import match_file, read, write
+
+SCORED = "date,home,away,score"
+
+
+@pytest.mark.parametrize("score", ["2-1 aet", "2-1 (a.e.t.)", "2:1 ET", "2-1 after extra time"])
+def test_a_score_after_extra_time_settles_no_bet(tmp_path, score):
+    table = match_file(tmp_path, "2020-02-13,A,B,1-0", f"2020-02-20,B,A,{score}", header=SCORED)
+    with pytest.raises(InputError, match="line 3: the score is after extra time"):
+        read(table)
+
+
+def test_a_bare_date_is_known_when_it_ends_on_its_own_clock():
+    places, text = pl.DataFrame({"file": ["f"], "line": [2]}), pl.Series(["2020-02-13"])
+    known = instants(places, text, Calendar(zone="America/Los_Angeles"))
+    assert known.to_list() == [dt.datetime(2020, 2, 14, 8)]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such a name")
+def test_a_folder_whose_name_is_not_in_the_locale_s_encoding(tmp_path):
+    table = match_file(tmp_path / os.fsdecode(b"caf\xe9"), "2020-02-13,A,B,1-0", header=SCORED)
+    assert read(table).matches["home_goals"].to_list() == [1]
+
+
+def test_a_workbook_with_any_byte_changed_is_named(tmp_path):
+    packed, path = io.BytesIO(), tmp_path / "odds.xlsx"
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as book:
+        book.writestr("a", "<row/>" * 9)
+    whole = packed.getvalue()
+    for i, byte in enumerate(whole):
+        path.write_bytes(whole[:i] + bytes([byte ^ 255]) + whole[i + 1 :])
+        with pytest.raises(InputError, match=r"odds\.xlsx"):
+            read({"source": "file", "path": str(path)})
+
+
+@pytest.mark.parametrize("name", ["~$odds.toml", "x" * 300])
+def test_a_path_that_the_system_refuses_is_named(name):
+    with pytest.raises(InputError, match=name[-9:]):
+        load(name)
+    with pytest.raises(InputError, match=name[-9:]):
+        read({"source": "file", "path": name})
+
+
+@pytest.mark.parametrize("text", ["a = " + "[" * 5000, "['line 99']\n['line 99']"], ids=len)
+def test_a_scenario_that_trips_the_parser_is_named(tmp_path, text):
+    with pytest.raises(InputError, match="not a valid scenario"):
+        load(write(tmp_path / "s.toml", text))

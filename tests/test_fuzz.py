@@ -1,0 +1,130 @@
+"""Whatever a scenario or a file holds, only a result or an InputError may come out."""
+
+import tomllib
+from contextlib import suppress
+from importlib.resources import files
+
+import pytest
+from hypothesis import given, settings, strategies as st
+
+from overround import InputError
+from overround.forecast.kinds import read_model
+from overround.replay.recorded import Recorded, play_recorded
+from overround.runs.plan import make_plan
+from overround.scenario.scenario import load
+from support import HEADER, read, world_of, write
+
+WORDS = [
+    *("", " ", "\0", "~no-one/x", "*", "**", "..", "[", "a.b", "a:b", "x.py:f", "é" * 300, '"'),
+    *("0", "-1", "1e400", "nan", "inf", "9" * 30, "1/0", "1,234", "50%", "-110", "2-1", "٣"),
+    *("2020-02-30", "9999-12-31", "31/12/2199", "1/2/20", "25:61", "2020-02-13 23:59+99:99"),
+    *("A", "B", "file", "line", "match", "date", "home", "key", "team", "known_at", "^.*$"),
+    *("selection", "price", "score", "season", "time", "tier", "lay", "totals", "9999999y"),
+]
+TEXT = st.sampled_from(WORDS) | st.text(max_size=6)
+VALUES = st.recursive(
+    TEXT | st.integers() | st.floats() | st.booleans() | st.dates() | st.datetimes() | st.times(),
+    lambda inner: (
+        st.lists(inner, max_size=3)
+        | st.dictionaries(st.sampled_from(["kind", "source", "path", "x"]), inner, max_size=2)
+    ),
+    max_leaves=4,
+)
+KEYS = [
+    *("name", "seed", "repeats", "data", "models", "strategies", "betting", "walk_forward"),
+    *(f"data.{k}" for k in ("source", "seasons", "teams", "join")),
+    *(f"walk_forward.{k}" for k in ("start", "end", "window", "retrain")),
+    *(f"betting.{k}" for k in ("bookmaker", "markets", "decide", "bankroll", "commission")),
+    *(f"models.form.{k}" for k in ("kind", "features", "target", "tune", "window")),
+    *(f"strategies.value.{k}" for k in ("kind", "model", "stake", "stake.kind", "markets")),
+]
+FILE_KEYS = ["path", "columns", "timezone", "known_before", "leagues", "seasons", "join"]
+DEMO = tomllib.loads((files("overround.scenarios") / "demo.toml").read_text())
+
+MATCHES = [HEADER, "E0,13/02/2020,15:00,A,B,1,0,2,3.5,4", "E0,20/02/2020,15:00,B,A,2,2,2,3.5,4"]
+QUOTE = "2020-02-13,A,B,2020-02-12 10:00,x,1x2,{},3"
+TABLES = {
+    "matches": MATCHES,
+    "match join": ["date,home,away,home_xg,away_xg,rain", "2020-02-13,A,B,1.2,0.4,3"],
+    "team join": ["date,team,value,known_at", "2020-02-01,A,5,2020-02-02", "2020-02-01,B,6,"],
+    "quote join": [
+        "date,home,away,known_at,bookmaker,market,selection,price",
+        *map(QUOTE.format, ("home", "draw", "away")),
+    ],
+    "file": [
+        "date,home,away,p_home,p_draw,p_away,known_at",
+        "2020-02-13,A,B,0.5,0.3,0.2,2020-02-01 09:00",
+    ],
+    "adjusted": ["date,team,shift,until", "2020-02-01 18:00,A,-0.25,2020-02-15"],
+    "recorded": [
+        "date,home,away,market,selection,line,odds,stake,probability",
+        "2020-02-13,A,B,handicap,home,-0.25,2.1,10,0.5",
+    ],
+}
+EDITS = st.lists(
+    st.tuples(st.sampled_from("ccccclrb"), st.integers(0, 11), st.integers(0, 99), TEXT),
+    min_size=1,
+    max_size=3,
+)
+
+
+@pytest.fixture(scope="module")
+def source(tmp_path_factory):
+    return {"source": "file", "path": str(write(tmp_path_factory.mktemp("f") / "m.csv", *MATCHES))}
+
+
+def edited(lines, edits):
+    """Change a cell, a whole column, the rows, or the text itself."""
+    rows = [line.split(",") for line in lines]
+    for how, row, column, text in edits:
+        cells = rows[row % len(rows)]
+        if how == "c":
+            cells[column % len(cells)] = text
+        elif how == "l":
+            for each in rows[1:]:
+                each[column % len(each)] = text
+        elif how == "r":
+            rows.append(list(cells))
+        else:
+            cells[column % len(cells) :] = [text]
+    return [",".join(cells) for cells in rows]
+
+
+def use(kind, path, source):
+    if kind == "matches":
+        return world_of({"source": "file", "path": str(path)})
+    if kind.endswith("join"):
+        return read(source | {"join": {"source": "file", "path": str(path)}})
+    world = world_of(source)
+    if kind == "recorded":
+        return play_recorded(world, world.played.nonzero()[0], Recorded(path), None, str)
+    values = {"kind": kind, "path": str(path)} | ({"model": "m"} if kind == "adjusted" else {})
+    return read_model(values, "m", path.parent).inputs(world, str)
+
+
+@settings(max_examples=150)
+@given(st.sampled_from(KEYS), VALUES)
+def test_any_value_for_any_key(key, value):
+    with suppress(InputError):
+        make_plan(*load(DEMO, {key: value})).resolved()
+
+
+@settings(max_examples=40)
+@given(st.sampled_from(FILE_KEYS), VALUES)
+def test_any_setting_for_a_file(source, key, value):
+    with suppress(InputError):
+        read(source | {key: value})
+
+
+@pytest.mark.parametrize("kind", TABLES)
+def test_any_edit_to_a_file(source, tmp_path, kind):
+    path = tmp_path / "own.csv"
+    use(kind, write(path, *TABLES[kind]), source)
+
+    @settings(max_examples=12)
+    @given(EDITS)
+    def check(edits):
+        with suppress(InputError):
+            use(kind, write(path, *edited(TABLES[kind], edits)), source)
+
+    check()
