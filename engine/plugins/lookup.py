@@ -85,7 +85,8 @@ def blamed(culprit: str | Callable[[], str]) -> Iterator[None]:
 def _load(kind: str, where: str, folder: Path) -> Any:
     home, _, name = kind.rpartition(":")
     with blamed(f"{where}: loading {home}"):
-        module = load_file(folder / home) if home.endswith(".py") else load_module(home)
+        is_file = home.endswith(".py")
+        module = load_file(folder / home, folder) if is_file else load_module(home, folder)
     if not hasattr(module, name):
         public = [each for each in vars(module) if not each.startswith("_")]
         raise InputError(f"{where}: in {home}, {unknown('name', name, public)}")

@@ -4,9 +4,11 @@ import ast
 import hashlib
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from importlib import import_module, invalidate_caches
-from importlib.util import cache_from_source, find_spec
+from importlib.machinery import ModuleSpec
+from importlib.util import cache_from_source
+from itertools import takewhile
 from pathlib import Path
 from types import ModuleType
 
@@ -16,21 +18,25 @@ COPIES: dict[Path, Path] = {}  # on a cluster's worker, its copy of each of the 
 
 _LOCK = threading.RLock()
 _LOADED: dict[Path, bytes] = {}  # each of the users' files, as it was when last imported
-_FOLDERS: list[str] = []  # those that were put on the import path for a plug-in file
+_FOLDERS: list[str] = []  # those that were put on the import path for a plug-in, latest first
 
 
-def load_file(path: Path) -> ModuleType:
-    """Run a file as a module. It may import the modules beside it."""
+def load_file(path: Path, *folders: Path) -> ModuleType:
+    """Run a file as a module. It may import from its package, beside it, and under `folders`."""
     original, path = path, COPIES.get(path, path)
     source = read_text(path)
+    packages = list(takewhile(lambda folder: (folder / "__init__.py").is_file(), path.parents))
     with _LOCK:
-        _search_beside(path)
+        _search([path.parents[len(packages)], path.parent, *folders])
         sources = _refresh(path)
         digest = hashlib.sha256(repr((original, sorted(sources.values()))).encode()).hexdigest()
         name = f"overround_plugin_{digest[:16]}"
         if name not in sys.modules:
             module = sys.modules[name] = ModuleType(name)
             module.__file__ = str(path)
+            if packages:  # for its relative imports
+                parts = [package.name for package in reversed(packages)]
+                module.__spec__ = ModuleSpec(".".join([*parts, path.stem]), None)
             try:
                 exec(compile(source, path, "exec"), vars(module))
             except BaseException:
@@ -39,11 +45,10 @@ def load_file(path: Path) -> ModuleType:
         return sys.modules[name]
 
 
-def load_module(name: str) -> ModuleType:
-    """Import a module that is installed, or else under the working folder."""
+def load_module(name: str, folder: Path) -> ModuleType:
+    """Import a module that is installed, or else under `folder` or the working folder."""
     with _LOCK:
-        if str(Path.cwd()) not in sys.path and not find_spec(name.partition(".")[0]):
-            sys.path.append(str(Path.cwd()))
+        _search(root for root in (folder, Path.cwd()) if _file_of(name, [str(root)]))
         file = getattr(import_module(name), "__file__", None)
         if file and not name.startswith("overround."):
             _refresh(Path(file))
@@ -63,6 +68,7 @@ def own_sources(path: Path) -> dict[Path, bytes]:
         found[file] = file.read_bytes()
         for level, name in _imports(read_text(file)) if file.suffix == ".py" else ():
             for root in [file.parents[level - 1]] if level else roots:
+                waiting += [root / "__init__.py"] if level else []
                 for part in name.split("."):
                     root = root / part
                     waiting += [root / "__init__.py", root.parent / f"{root.name}.py"]
@@ -82,15 +88,38 @@ def _imports(source: str) -> Iterator[tuple[int, str]]:
                 yield node.level, ".".join(filter(None, [node.module, alias.name]))
 
 
-def _search_beside(path: Path) -> None:
-    """Search the file's folder after the installed packages, but before other plug-ins' folders."""
-    folder = str(path.parent)
-    if folder in _FOLDERS[:1] or (folder in sys.path and folder not in _FOLDERS):
+def _search(folders: Iterable[Path]) -> None:
+    """Search these folders after the installed packages, but before other plug-ins' folders."""
+    earlier = tuple(_FOLDERS)
+    others = [root for root in sys.path if root not in earlier]
+    wanted = [name for folder in folders if (name := str(folder.absolute())) not in others]
+    _FOLDERS[:] = dict.fromkeys([*wanted, *earlier])
+    sys.path[:] = others + _FOLDERS
+    if tuple(_FOLDERS) == earlier:
         return
-    # Two folders may each have a `helpers.py`.
-    _forget({file for file in _LOADED if any(map(file.is_relative_to, _FOLDERS))})
-    _FOLDERS[:] = dict.fromkeys([folder, *_FOLDERS])
-    sys.path[:] = [root for root in sys.path if root not in _FOLDERS] + _FOLDERS
+    # Two folders may each have a `helpers.py`, or a package `models`.
+    own = {name: file for name, file in _imported().items() if str(file).startswith(earlier)}
+    hidden = {
+        name.partition(".")[0]
+        for name, file in own.items()
+        if _file_of(name, earlier) == file != _file_of(name, _FOLDERS)
+    }
+    _forget({file for name, file in own.items() if name.partition(".")[0] in hidden})
+
+
+def _file_of(name: str, folders: Iterable[str]) -> Path | None:
+    stem = name.replace(".", "/")
+    files = (Path(folder, stem + end) for folder in folders for end in ("/__init__.py", ".py"))
+    return next(filter(Path.is_file, files), None)
+
+
+def _imported() -> dict[str, Path]:
+    return {
+        name: Path(file)
+        for name, module in list(sys.modules.items())
+        if not name.startswith(("overround", "__main__"))
+        and isinstance(file := getattr(module, "__dict__", {}).get("__file__"), str)
+    }
 
 
 def _refresh(path: Path) -> dict[Path, bytes]:
@@ -105,9 +134,7 @@ def _refresh(path: Path) -> dict[Path, bytes]:
 
 
 def _forget(files: set[Path]) -> None:
-    names = {str(file) for file in files}
-    for name, module in list(sys.modules.items()):
-        own = not name.startswith(("overround", "__main__"))
-        if own and getattr(module, "__dict__", {}).get("__file__") in names:
+    for name, file in _imported().items():
+        if file in files:
             del sys.modules[name]
     invalidate_caches()

@@ -21,6 +21,25 @@ def test_each_folder_imports_its_own_helpers(tmp_path):
     assert [plugin(tmp_path / name, len(name)) for name in ("a", "bb", "a")] == [1, 2, 1]
 
 
+@pytest.mark.parametrize("kind", ["strategies/mine.py:VALUE", "strategies.mine:VALUE"])
+def test_each_project_imports_its_own_packages(tmp_path, kind):
+    def project(name, value):
+        write(tmp_path / name / "models/__init__.py", "")
+        write(tmp_path / name / "models/sizes.py", f"TENS = {value}")
+        write(tmp_path / name / "strategies/__init__.py", f"UNITS = {value}")
+        imports = ("from models.sizes import TENS", "from . import UNITS")
+        write(tmp_path / name / "strategies/mine.py", *imports, "VALUE = 10 * TENS + UNITS")
+        return NUMBERS.find(kind, "kind", tmp_path / name)
+
+    assert [project(*each) for each in (("a", 1), ("b", 2), ("a", 1), ("a", 3))] == [11, 22, 11, 33]
+
+
+def test_a_file_in_a_plain_folder_imports_from_beside_the_scenario(tmp_path):
+    write(tmp_path / "plain_tools/sizes.py", "VALUE = 4")
+    write(tmp_path / "plain_rules/mine.py", "from plain_tools.sizes import VALUE")
+    assert NUMBERS.find("plain_rules/mine.py:VALUE", "kind", tmp_path) == 4
+
+
 def test_an_import_path_and_an_entry_point(tmp_path, monkeypatch):
     write(tmp_path / "shop_of_rules.py", "SEVEN = 7")
     write(tmp_path / "shop-1.dist-info/METADATA", "Name: shop", "Version: 1")
