@@ -5,11 +5,21 @@ import os
 import pkgutil
 import sys
 from importlib import import_module
+from typing import Annotated
 
 import typer
 
+from overround import __version__
 from overround.cli import commands
 from overround.errors import InputError
+
+
+def _options(
+    version: Annotated[bool, typer.Option("--version", help="Show the version and exit.")] = False,
+) -> None:
+    if version:
+        print(f"Overround {__version__}")
+        raise typer.Exit
 
 
 def make_app() -> typer.Typer:
@@ -20,8 +30,9 @@ def make_app() -> typer.Typer:
         add_completion=False,
         pretty_exceptions_enable=False,
         rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     )
-    app.callback()(lambda: None)
+    app.callback(invoke_without_command=True)(_options)
     for module in pkgutil.iter_modules(commands.__path__):
         command = import_module(f"{commands.__name__}.{module.name}").command
         if isinstance(command, typer.Typer):

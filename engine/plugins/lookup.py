@@ -27,6 +27,8 @@ class Family:
         if kind is None:
             raise InputError(f"{where} is missing. Choose from: {', '.join(self.kinds())}.")
         name = str(kind)
+        if name.endswith(".py"):
+            raise InputError(f'{where}: name what to use in the file, as in "{name}:NAME".')
         found = _load(name, where, folder) if ":" in name else self._named(name)
         if found is None:
             raise InputError(f"{where}: {unknown(self.noun, name, self.kinds())}")

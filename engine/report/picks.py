@@ -1,6 +1,7 @@
 """Picks as terminal tables."""
 
 import datetime as dt
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import Any
@@ -77,6 +78,11 @@ def _bet(bet: Row, shops: bool) -> list[str]:
         number(bet["fair_odds"], ".2f"),
         number(bet["odds"], ".2f"),
         percent(bet["edge"]),
-        number(bet["worst_odds"], ".2f"),
-        number(bet["stake"], ",.2f"),
+        number(_pennies(bet["worst_odds"], up=bet["side"] != "lay"), ".2f"),
+        number(_pennies(bet["stake"], up=False), ",.2f"),
     ]
+
+
+def _pennies(amount: float | None, up: bool) -> float | None:
+    """A limit is rounded to its safe side."""
+    return amount and (math.ceil if up else math.floor)(round(amount * 100, 6)) / 100

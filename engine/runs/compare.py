@@ -103,6 +103,10 @@ def compare(
 def _open(runs: Sequence[str | Path | Result]) -> dict[str, Result]:
     if not runs:
         raise InputError("name at least one run to compare.")
+    for folder in (Path(run) for run in runs if not isinstance(run, Result)):
+        if not (folder / "forecasts.parquet").exists():
+            fault = "is not one" if folder.exists() else "does not exist"
+            raise InputError(f"compare takes folders that `backtest run` wrote. {folder} {fault}.")
     labels = [r.summary["name"] if isinstance(r, Result) else Path(r).resolve().name for r in runs]
     if len(set(labels)) < len(labels):
         labels = [f"{label} {number}" for number, label in enumerate(labels, 1)]

@@ -75,7 +75,8 @@ def _describe(family: str, name: str, found: Any) -> Kind:
         for key, field in fields.items()
         if key != "kind" and field.annotation != tuple[()]
     ]
-    purpose = (inspect.getdoc(_source(found)) or "").partition("\n\n")[0].replace("\n", " ")
+    own = inspect.cleandoc(_source(found).__doc__ or "")  # a base class's would mislead
+    purpose = own.partition("\n\n")[0].replace("\n", " ")
     return Kind(family, name, purpose, settings)
 
 

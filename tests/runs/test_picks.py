@@ -65,6 +65,35 @@ def test_a_scenario_tested_at_the_close_stakes_at_the_list_s_prices(league, tmp_
     assert late.bets.equals(early)
 
 
+@pytest.mark.parametrize("history", ["history", "whole"])
+@pytest.mark.parametrize("bookmaker", ["bet365", []])
+def test_a_hand_typed_list_is_staked_at_its_own_prices(league, tmp_path, history, bookmaker):
+    day, home, away = pl.read_csv(tmp_path / "fixtures.csv")["Date", "Home", "Away"].row(-1)
+    row = f"{day[8:]}.10.2021;{home.lower()};{away};1,11;11;21"
+    write(tmp_path / "fixtures.csv", "Date;Home;Away;1;X;2", row)
+    with pytest.raises(InputError, match="--date-order"):
+        picks(league(history), tmp_path)
+    changes = {"betting.bookmaker": bookmaker}
+    found = picks(league(history), tmp_path, date_order="day-first", overrides=changes)
+    assert found.fixtures["odds_home", "odds_draw", "odds_away"].row(0) == (1.11, 11, 21)
+    assert found.bets["bookmaker"].to_list() == ["bet365"]
+    assert found.summary["backtest"]
+
+
+@pytest.mark.parametrize(("as_of", "priced"), [("2021-10-01 11:00", False), (NOW, True)])
+def test_the_history_s_prices_stand_in_only_once_known(league, tmp_path, as_of, priced):
+    path = tmp_path / "fixtures.csv"
+    pl.read_csv(path).select("Date", "Home", "Away").write_csv(path)
+    found = picks(league("whole"), tmp_path, as_of=as_of)
+    assert set(found.fixtures["odds_home"].is_not_null()) == {priced}
+
+
+def test_the_terminal_shows_the_stakes_that_are_saved(league, tmp_path):
+    found = picks(league("history"), tmp_path, bankroll=1234.9, out=tmp_path / "picks")
+    assert set(pl.read_csv(tmp_path / "picks/picks.csv")["stake"]) == {12.34}
+    assert " 12.34" in repr(found)
+
+
 def test_edited_picks_are_kept_and_settled_as_recorded(league, tmp_path):
     out = tmp_path / "picks"
     picks(league("history"), tmp_path, out=out)

@@ -13,7 +13,7 @@ def command(
     csv: opt.Csv = False,
     json: opt.Json = False,
 ) -> None:
-    """Set the strategies of stored runs side by side, on their common period."""
+    """Set stored runs side by side, on their common period."""
     from overround.cli.console import show
     from overround.report.terminal import summary_view
     from overround.runs.compare import compare

@@ -10,7 +10,7 @@ Subject = Annotated[
 
 
 def command(subject: Subject = None) -> None:
-    """List the kinds of source, feature, model, strategy and stake, with their settings."""
+    """List the kinds of model, strategy and more, with their settings."""
     from rich.console import Group
     from rich.table import Table
 

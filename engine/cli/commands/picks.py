@@ -8,6 +8,9 @@ from overround.cli import options as opt
 Fixtures = Annotated[
     Path | None, Option(metavar="FILE", help="The matches to come; else the source's own list.")
 ]
+DateOrder = Annotated[
+    str | None, Option(metavar="ORDER", help="day-first or month-first, for the list's dates.")
+]
 Bankroll = Annotated[
     float | None, Option(metavar="AMOUNT", help="What you have now; else the scenario's.")
 ]
@@ -22,6 +25,7 @@ NewTeams = Annotated[
 def command(
     scenario: opt.ScenarioPath,
     fixtures: Fixtures = None,
+    date_order: DateOrder = None,
     bankroll: Bankroll = None,
     as_of: AsOf = None,
     only: opt.Strategies = None,
@@ -35,7 +39,7 @@ def command(
     csv: Annotated[bool, Option("--csv", help="Picks are always written as CSV.")] = True,
     json: opt.Json = False,
 ) -> None:
-    """Forecast and stake matches that are not yet played, beside each strategy's backtest."""
+    """Forecast and stake matches that are not yet played."""
     from overround.cli.console import Progress, show
     from overround.report.picks import picks_view
     from overround.runs.picks.choose import picks
@@ -44,6 +48,7 @@ def command(
     summary = picks(
         scenario,
         fixtures=fixtures,
+        date_order=date_order,
         bankroll=bankroll,
         as_of=as_of,
         strategies=only or (),

@@ -12,7 +12,7 @@ def command(
     csv: opt.Csv = False,
     json: opt.Json = False,
 ) -> None:
-    """Try a scenario's [sweep] grid, and say whether its winner is luck."""
+    """Try the [sweep] grid, and say whether its winner is luck."""
     from overround.cli.console import Progress, show
     from overround.report.sweep_view import sweep_view
     from overround.runs.sweep import sweep

@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from overround.arrays import Floats, Ints, Records
-from overround.data.load import load_data, read_fixtures
+from overround.data.load import load_data
 from overround.data.tables import Dataset
 from overround.environment import Environment, Observer, environment
 from overround.errors import InputError, unknown
@@ -23,13 +23,9 @@ from overround.replay.replay import replay
 from overround.replay.strategy import Strategy
 from overround.runs.backtest import backtest
 from overround.runs.folder import check_destination
+from overround.runs.picks.fixture_list import read_list, with_bookmaker, with_prices_in_hand
 from overround.runs.picks.result import BET_COLUMNS, Picks
-from overround.runs.picks.upcoming import (
-    brought_up_to,
-    open_fixtures,
-    read_moment,
-    with_prices_in_hand,
-)
+from overround.runs.picks.upcoming import brought_up_to, open_fixtures, read_moment
 from overround.runs.plan import Plan, make_plan
 from overround.runs.result import FORMAT
 from overround.runs.tables import forecast_table
@@ -43,6 +39,7 @@ def picks(
     scenario: ScenarioLike,
     *,
     fixtures: str | Path | None = None,
+    date_order: str | None = None,
     bankroll: float | None = None,
     as_of: str | dt.date | None = None,
     strategies: Sequence[str] = (),
@@ -63,12 +60,13 @@ def picks(
         check_destination(Path(out))
     place = environment(data, jobs, cache, observer, cluster=cluster)
     source = brought_up_to(now, plan.source)
-    listed = read_fixtures(source, Path(fixtures) if fixtures else None, place)
+    listed = with_bookmaker(read_list(source, fixtures, date_order, place), source, plan, place)
     everything = load_data(source, place, plan.scenario.seed, listed)
     rows = open_fixtures(everything, now, new_teams, place.note)
 
     seconds = int(now.replace(tzinfo=dt.UTC).timestamp())
-    world = World(with_prices_in_hand(everything, rows, now), plan.scenario.betting, now=seconds)
+    in_hand = with_prices_in_hand(everything, listed, rows, now)
+    world = World(in_hand, plan.scenario.betting, now=seconds)
     once = plan.scenario.model_copy(update={"repeats": 1})
     forecasts = forecast_all(world, plan.models, rows, once, place)
     card = _card(world, rows, place) if plan.strategies else None

@@ -2,7 +2,6 @@
 
 import datetime as dt
 from collections.abc import Collection
-from dataclasses import replace
 from difflib import get_close_matches
 
 import numpy as np
@@ -10,7 +9,7 @@ import polars as pl
 
 from overround.arrays import Ints
 from overround.data.dates import UK
-from overround.data.tables import QUOTES, Dataset, Source
+from overround.data.tables import Dataset, Source
 from overround.environment import Note
 from overround.errors import InputError, listing
 from overround.timeline.clock import as_datetimes, read_clock
@@ -93,22 +92,3 @@ def _between_known_teams(
 def _likely(team: str, clubs: list[str]) -> str:
     nearest = get_close_matches(team, sorted(clubs), n=2, cutoff=0.4)
     return f" Did you mean {listing(map(repr, nearest)).replace(', ', ' or ')}?" * bool(nearest)
-
-
-def with_prices_in_hand(data: Dataset, rows: Ints, now: dt.datetime) -> Dataset:
-    """The data up to the last fixture, with the fixtures' prices time-stamped `now`.
-
-    Whatever a fixture list calls its prices, they are the ones on offer. But where the history has
-    the match, its closing prices came later.
-    """
-    matches = data.matches.head(int(rows.max()) + 1)
-    quotes = data.quotes.filter(pl.col("match") < matches.height)
-    played = matches["home_goals"].is_not_null().gather(quotes["match"])
-    held = pl.col("match").is_in(rows.tolist()) & (pl.col("timing") != "timed")
-    closing = pl.col("timing") == "closing"
-    has_early = (pl.col("timing") == "early").any().over("match")
-    quotes = quotes.filter(~(held & closing & (has_early | played))).with_columns(
-        timing=pl.when(held).then(pl.lit("timed", QUOTES["timing"])).otherwise("timing"),
-        known_at=pl.when(held).then(now).otherwise("known_at"),
-    )
-    return replace(data, matches=matches, quotes=quotes.rechunk(), fixtures=tuple(rows.tolist()))

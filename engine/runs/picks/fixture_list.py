@@ -1,0 +1,93 @@
+"""Reads a list of fixtures, and makes its prices the ones on offer."""
+
+import datetime as dt
+from dataclasses import replace
+from pathlib import Path
+from typing import get_args
+
+import polars as pl
+
+from overround.arrays import Ints
+from overround.data.cells import team_key
+from overround.data.dates import Calendar, DateOrder
+from overround.data.load import load_data, read_fixtures
+from overround.data.pairing import DAYS_OFF
+from overround.data.sources.file import Files
+from overround.data.tables import QUOTES, SIDE_NAMES, UNNAMED, Dataset, Source
+from overround.environment import Environment
+from overround.errors import InputError, unknown
+from overround.runs.plan import Plan
+from overround.timeline.clock import as_datetimes, read_clock
+
+
+class _OwnList(Files):
+    @property
+    def calendar(self) -> Calendar:
+        return super().calendar._replace(setting="--date-order")
+
+
+def read_list(
+    source: Source, file: str | Path | None, date_order: str | None, place: Environment
+) -> Dataset:
+    """A file is read with the spelling of the scenario's own files, if it has any."""
+    if date_order not in (None, *get_args(DateOrder)):
+        raise InputError(f"--date-order: {unknown('order', date_order, get_args(DateOrder))}")
+    if not file:
+        return read_fixtures(source, None, place)
+    spelling = dict(source) if isinstance(source, Files) else {}
+    spelling |= {"date_order": date_order} if date_order else {}
+    reader = _OwnList.model_construct(**spelling | {"path": (Path(file),)})
+    return read_fixtures(reader, Path(file), place)
+
+
+def with_bookmaker(listed: Dataset, source: Source, plan: Plan, place: Environment) -> Dataset:
+    """Prices that name no bookmaker are those of the one that the scenario bets with."""
+    named = set(listed.quotes["bookmaker"])
+    if UNNAMED not in named:
+        return listed
+    usual = plan.scenario.betting.bookmaker or sorted(
+        load_data(source, place, plan.scenario.seed).quotes["bookmaker"].unique()
+    )
+    if not usual or named & set(usual):
+        return listed
+    place.note(f"The list's prices name no bookmaker, so they are taken to be those of {usual[0]}.")
+    renamed = pl.col("bookmaker").cast(pl.String).replace(UNNAMED, usual[0])
+    return replace(listed, quotes=listed.quotes.with_columns(renamed.cast(QUOTES["bookmaker"])))
+
+
+def with_prices_in_hand(data: Dataset, listed: Dataset, rows: Ints, now: dt.datetime) -> Dataset:
+    """The data up to the last fixture, with the fixtures' prices time-stamped `now`.
+
+    Whatever a list calls its prices, they are the ones on offer. Where it gives none for a match
+    that the history has, only the early prices that were known by `now` stand in.
+    """
+    matches = data.matches.head(int(rows.max()) + 1)
+    quotes = data.quotes.filter(pl.col("match") < matches.height)
+    held = pl.col("match").is_in(rows.tolist()) & (pl.col("timing") != "timed")
+    closing = pl.col("timing") == "closing"
+    # With the clock set back, the history has the fixture played, and its own prices for it.
+    own = _listed_quotes(listed, matches[rows].drop_nulls("home_goals"))
+    played = matches["home_goals"].is_not_null().gather(quotes["match"])
+    unseen = (as_datetimes(read_clock(matches, "early").early_at) > now).gather(quotes["match"])
+    overruled = closing | unseen | pl.col("match").is_in(own["match"].implode())
+    quotes = quotes.filter(~(held & played & overruled))
+    quotes = pl.concat([quotes, own]).sort("match", maintain_order=True)
+    has_early = (pl.col("timing") == "early").any().over("match")
+    quotes = quotes.filter(~(held & closing & has_early)).with_columns(
+        timing=pl.when(held).then(pl.lit("timed", QUOTES["timing"])).otherwise("timing"),
+        known_at=pl.when(held).then(now).otherwise("known_at"),
+    )
+    return replace(data, matches=matches, quotes=quotes.rechunk(), fixtures=tuple(rows.tolist()))
+
+
+def _listed_quotes(listed: Dataset, fixtures: pl.DataFrame) -> pl.DataFrame:
+    """The list's quotes on these fixtures, under the data's numbers for them."""
+    theirs, ours = (
+        each.select("match", "date", *(team_key(pl.col(side)).alias(side) for side in SIDE_NAMES))
+        for each in (listed.matches, fixtures)
+    )
+    pairs = theirs.join(ours, on=SIDE_NAMES, suffix="_in_data").filter(
+        (pl.col("date") - pl.col("date_in_data")).dt.total_days().abs() <= DAYS_OFF
+    )
+    found = listed.quotes.join(pairs["match", "match_in_data"], on="match", maintain_order="left")
+    return found.with_columns(match="match_in_data").select(QUOTES.names())
