@@ -43,7 +43,7 @@ def show(
     summary: Mapping[str, Any], view: RenderableType, json: bool, folder: Path | None = None
 ) -> None:
     if json:
-        print(as_json(summary))
+        print(as_json(summary), file=sys.__stdout__)
     else:
         _console().print(view)
     messages = [f"Note: {note}" for note in summary.get("notes", [])]

@@ -1,10 +1,12 @@
 """The arguments and options that commands share."""
 
 import datetime as dt
+import sys
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Argument, Option
+from typer import Argument, Context, Option
 
 ScenarioPath = Annotated[
     Path, Argument(metavar="SCENARIO", help="A TOML file, a shipped scenario or a run folder.")
@@ -30,7 +32,18 @@ Strategies = Annotated[
     list[str] | None, Option("--strategy", metavar="NAME", help="Only the strategies named.")
 ]
 Csv = Annotated[bool, Option("--csv", help="Write the tables as CSV too.")]
-Json = Annotated[bool, Option("--json", help="Print only the summary, as JSON.")]
+
+
+def _reserve_stdout(context: Context, json: bool) -> bool:
+    """What a plug-in prints must not spoil the JSON."""
+    if json:
+        context.with_resource(redirect_stdout(sys.stderr))
+    return json
+
+
+Json = Annotated[
+    bool, Option("--json", help="Print only the summary, as JSON.", callback=_reserve_stdout)
+]
 
 
 def overrides(settings: list[str] | None) -> dict[str, Any]:

@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import chain
 from typing import Any, NamedTuple
 
+from overround.data.leagues import NO_LEAGUE
+from overround.data.tables import UNNAMED
 from overround.errors import listing
 from overround.report.figures import interval, money, number, percent
 from overround.report.learning import learning_sheets
@@ -102,9 +104,11 @@ def facts(summary: Figures) -> Iterator[str]:
     data, betting = summary["data"], summary.get("betting")
     count = data.get("tested", data.get("matches"))
     matches = "" if count is None else f"{count:,} matches "
-    yield f"{listing(data['leagues'], 6)}: {matches}from {data['start']} to {data['end']}"
+    leagues = "" if data["leagues"] == [NO_LEAGUE] else f"{listing(data['leagues'], 6)}: "
+    yield f"{leagues}{matches}from {data['start']} to {data['end']}"
     if betting and summary.get("strategies"):
-        prices = f"{betting['prices']} prices of {listing(betting['bookmaker'])}"
+        whose = listing("your file" if name == UNNAMED else name for name in betting["bookmaker"])
+        prices = f"{betting['prices']} prices of {whose}"
         yield f"Bankroll {betting['bankroll']:,.10g}, at the {prices}"
 
 

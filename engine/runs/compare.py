@@ -6,13 +6,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import polars as pl
 
 from overround.analysis.difference import roi_differences
 from overround.analysis.money import judge_strategies
 from overround.errors import InputError, unknown
-from overround.replay.replay import Played, Replay
+from overround.replay.replay import Replay
 from overround.runs.folder import run_folder, write_json, write_table
 from overround.runs.result import FORMAT, Result
 
@@ -140,9 +139,5 @@ def _replays(result: Result, name: str, start: dt.date, end: dt.date) -> list[Re
         own = result.bets.filter(strategy=name, repeat=repeat)
         earlier = float(own.filter(pl.col("date") < start)["profit"].sum())
         bets = own.filter(pl.col("date").is_between(start, end))
-        moves = bets.group_by("settled_at").agg(pl.sum("profit")).sort("settled_at")["profit"]
-        bankroll = np.cumsum([result.summary["betting"]["bankroll"] + earlier, *moves])
-        drawdown = 1 - (bankroll / np.maximum.accumulate(bankroll)).min() if len(moves) else 0.0
-        figures = float(bankroll[-1]), float(drawdown)
-        found.append(Replay(bets, Played(np.empty(0, int), np.empty(0), 0, *figures)))
+        found.append(Replay.of(bets, result.summary["betting"]["bankroll"] + earlier))
     return found

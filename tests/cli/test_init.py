@@ -1,3 +1,5 @@
+import json
+
 from overround.runs.kinds import describe
 from support import cli, run
 
@@ -22,3 +24,13 @@ def test_every_built_in_kind_says_what_it_is_for():
     kinds = describe(None)
     assert {"dixon-coles", "value", "kelly", "elo", "simulated"} <= {kind.name for kind in kinds}
     assert [kind.name for kind in kinds if not kind.purpose] == []
+
+
+def test_what_a_plug_in_prints_does_not_spoil_the_json(tmp_path):
+    cli("init", tmp_path)
+    with (tmp_path / "plugins.py").open("a") as file:
+        file.write("print('loaded')\n")
+    short = ("--set", "walk_forward.start=2025-03-01")
+    done = cli("run", "scenario.toml", *short, "--json", cwd=tmp_path)
+    assert "loaded" in done.stderr
+    assert json.loads(done.stdout)["strategies"]

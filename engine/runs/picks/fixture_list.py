@@ -36,8 +36,8 @@ def read_list(
         return read_fixtures(source, None, place)
     spelling = dict(source) if isinstance(source, Files) else {}
     spelling |= {"date_order": date_order} if date_order else {}
-    reader = _OwnList.model_construct(**spelling | {"path": (Path(file),)})
-    return read_fixtures(reader, Path(file), place)
+    spelling["path"] = (Path(file),)
+    return read_fixtures(_OwnList.model_construct(**spelling), Path(file), place)
 
 
 def with_bookmaker(listed: Dataset, source: Source, plan: Plan, place: Environment) -> Dataset:
