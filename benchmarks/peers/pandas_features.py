@@ -13,15 +13,15 @@ matches = pd.read_csv(settings["table"], low_memory=False)
 began = time.perf_counter()
 sides = [
     pd.DataFrame(
-        {"country": matches["country"], "team": matches[own]}
+        {"team": matches[own]}
         | {f"{name}_for": matches[f"{own}_{name}"] for name in settings["statistics"]}
         | {f"{name}_against": matches[f"{other}_{name}"] for name in settings["statistics"]}
     )
     for own, other in (("home", "away"), ("away", "home"))
 ]
 rows = pd.concat(sides).sort_index(kind="stable").reset_index(drop=True)
-team = rows.groupby(["country", "team"]).ngroup()
-by_team = rows.drop(columns=["country", "team"]).groupby(team)
+team = rows.pop("team")
+by_team = rows.groupby(team)
 parts = {f"lag_{lag}": by_team.shift(lag) for lag in range(1, settings["lags"] + 1)}
 for last in settings["last"]:
     window = parts["lag_1"].groupby(team).rolling(last, min_periods=1)

@@ -5,11 +5,14 @@ summary when the walk is as long as that summary's window. The innermost loops r
 without branching, so that they use the processor's vector units.
 """
 
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
+import polars as pl
 
-from overround.arrays import Floats, Ints
+from overround.arrays import Flags, Floats, Ints
 from overround.compiled import kernel, step
 from overround.timeline.clock import Events
 from overround.timeline.world import Ids
@@ -17,6 +20,7 @@ from overround.timeline.world import Ids
 LAG, MEAN, MEDIAN, STD, MODE, COUNT, STREAK, LONGEST_STREAK = range(8)
 SEASON = 0  # as a window: all of this season's matches
 LONGEST = 100  # matches in a window
+_CELLS_A_THREAD = 2_000_000
 
 
 class Series(NamedTuple):
@@ -38,9 +42,21 @@ class _Walk(NamedTuple):
     ranked: Floats  # in rising order, with infinity for a missing one
 
 
+def summarise(events: Events, ids: Ids, series: Series, wanted: Summaries) -> Floats:
+    """By match, side, summary and series. No team depends on another, so threads share them out."""
+    found = np.empty((len(series.season), 2, len(wanted.window), series.source.shape[1]))
+    threads = min(pl.thread_pool_size(), 1 + found.size // _CELLS_A_THREAD)
+    share = np.arange(ids.teams) % threads
+    with ThreadPoolExecutor(threads) as pool:
+        fill = partial(_fill, events, ids, series, wanted, found)
+        list(pool.map(fill, (share == each for each in range(threads))))
+    return found
+
+
 @kernel
-def summarise(events: Events, ids: Ids, series: Series, wanted: Summaries, found: Floats) -> None:
-    """Fill `found`, by match, side, summary and series."""
+def _fill(
+    events: Events, ids: Ids, series: Series, wanted: Summaries, found: Floats, own: Flags
+) -> None:
     width = series.source.shape[1]
     size, ranks = 1, False
     for each in range(len(wanted.window)):
@@ -55,6 +71,8 @@ def summarise(events: Events, ids: Ids, series: Series, wanted: Summaries, found
         match = events.match[event]
         for side in range(2):
             team = ids.away[match] if side else ids.home[match]
+            if not own[team]:
+                continue
             played = in_season[team] if season[team] == series.season[match] else 0
             if events.is_result[event]:
                 season[team], in_season[team] = series.season[match], min(played + 1, size)

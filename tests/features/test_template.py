@@ -83,6 +83,14 @@ def test_lags_and_differences_agree_with_polars(world):
         np.testing.assert_array_equal(gaps[f"cards_against_lag_{lag}_difference"], home - away)
 
 
+def test_threads_change_nothing(world, monkeypatch):
+    feature = Template(functions=("lags", "median"))
+    alone = feature.build(world).values
+    monkeypatch.setattr("overround.features.windows._CELLS_A_THREAD", 1)
+    monkeypatch.setattr(pl, "thread_pool_size", lambda: 3)
+    np.testing.assert_array_equal(feature.build(world).values, alone)
+
+
 def test_a_sunday_decided_on_friday_does_not_see_saturday(tmp_path):
     rows = ("E0,24/02/2024,15:00,B,A,0,1", "E0,02/03/2024,15:00,A,C,0,9", "E0,03/03/2024,,A,D,0,0")
     table = match_file(tmp_path, *rows)
