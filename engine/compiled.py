@@ -14,6 +14,7 @@ from typing import Any, NamedTuple, TypeVar, cast
 
 import numba
 from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 from numba.core.serialize import dumps
 
 from overround import storage
@@ -43,8 +44,7 @@ def jit(function: Any, *, allocates: bool = True, keep: bool = True, **names: An
     compiled = numba.njit(nogil=True, error_model="numpy", **options)(copy)
     if keep:
         with suppress(RuntimeError):  # numba found no folder to write in
-            compiled._cache = cached = FunctionCache(copy)
-            cached._cache_file = _Entries(Path(cached.cache_path), cached._impl.filename_base)
+            compiled._cache = _Cache(copy)
     compiled.stamp = stamp
     return compiled
 
@@ -55,6 +55,17 @@ def rebind(function: Any, **names: Any) -> Any:
     copy = FunctionType(function.__code__, scope, None, function.__defaults__, function.__closure__)
     copy.__doc__ = function.__doc__
     return copy
+
+
+class _Cache(FunctionCache):  # type: ignore[misc]
+    def __init__(self, function: FunctionType) -> None:
+        super().__init__(function)
+        self._cache_file = _Entries(Path(self.cache_path), self._impl.filename_base)
+
+    def load_overload(self, signature: object, context: object) -> object:
+        """Kept code needs only numba's runtime. Its own method first imports the whole compiler."""
+        rtsys.initialize(context)
+        return self._load_overload(signature, context)
 
 
 class _Entries(NamedTuple):
