@@ -1,10 +1,15 @@
-from pydantic import PositiveFloat
+from typing import Annotated
+
+from pydantic import Field
 
 from overround.replay.contract import Offer, staking
 
+# Past twice Kelly a bankroll shrinks even with a true edge, and 25 is a slip for 0.25.
+Fraction = Annotated[float, Field(gt=0, le=2)]
+
 
 @staking
-def kelly(offer: Offer, bankroll: float, fraction: PositiveFloat = 0.25) -> float:
+def kelly(offer: Offer, bankroll: float, fraction: Fraction = 0.25) -> float:
     """Stake a fraction of what would grow the bankroll fastest, were this the only bet."""
     return bankroll * fraction * offer.kelly
 

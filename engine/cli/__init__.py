@@ -1,6 +1,7 @@
 """The `backtest` command."""
 
 import gc
+import io
 import os
 import pkgutil
 import sys
@@ -45,6 +46,8 @@ def make_app() -> typer.Typer:
 def main() -> None:
     # Imports make half a million objects that all stay alive: collecting them only costs time.
     gc.set_threshold(1_000_000)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # its encoding may lack a team's letters
+        sys.stdout.reconfigure(errors="replace")
     try:
         make_app()(prog_name="backtest")
     except (InputError, OSError) as error:

@@ -28,7 +28,7 @@ class Cluster:
         except ImportError:
             raise InputError(
                 "a cluster needs Dask, which comes with the extra `cluster`. "
-                'In Overround\'s folder, run: pip install ".[cluster]"'
+                'Run pip install distributed, or in Overround\'s folder, pip install ".[cluster]"'
             ) from None
         self._address = address
         for name in ("distributed", "distributed.client"):  # failures are raised instead

@@ -8,7 +8,7 @@ import polars as pl
 
 from overround.arrays import Ints
 from overround.data.cells import Sheet, read_numbers, read_odds, team_key
-from overround.data.dates import read_dates
+from overround.data.dates import Calendar, DateOrder, read_dates
 from overround.data.sheets import read_table
 from overround.environment import Note
 from overround.errors import InputError, listing
@@ -44,13 +44,14 @@ class Recorded:
     """Settle a file of your own bets, at their own prices and stakes."""
 
     path: UserPath
+    date_order: DateOrder | None = None
 
 
 def play_recorded(
     world: World, rows: Ints, record: Recorded, bankroll: float | None, note: Note | None
 ) -> tuple[Card, Ledger]:
     """The bets were struck, so no limit or slippage applies to them. Commission does."""
-    bets = _find_matches(_read(record), world, rows, record, note)
+    bets = _find_matches(_read(record, note), world, rows, record, note)
     bookmakers = sorted(bets["bookmaker"].unique())
     groups = [
         group
@@ -117,13 +118,15 @@ def _name(*columns: str) -> pl.Expr:
     return team_key(pl.col(columns).str.strip_chars().str.strip_prefix("'"))
 
 
-def _read(record: Recorded) -> pl.DataFrame:
+def _read(record: Recorded, note: Note | None) -> pl.DataFrame:
     sheet = read_table(record.path, _REQUIRED)
     absent = [column for column in (*_NUMBERS, *_DEFAULTS) if column not in sheet.cells.columns]
     cells = sheet.cells.with_columns(pl.lit(None, pl.String).alias(column) for column in absent)
     # A row with no stake is no bet, whatever else it holds.
     (stake,), (garbled,) = read_numbers(cells, ["stake"])
     staked = (abs(stake) > 0) | garbled
+    if note and (blank := sheet.lines.filter(np.isnan(stake) & ~garbled).to_list()):
+        note(f"{record.path.name}: no stake, so no bet: lines {listing(blank)}.")
     sheet = Sheet(sheet.name, cells.filter(staked), sheet.lines.filter(staked))
     (line,), _ = read_numbers(sheet.cells, ["handicap"])
     (probability,), (unreadable,) = read_numbers(sheet.cells, ["probability"])
@@ -131,7 +134,7 @@ def _read(record: Recorded) -> pl.DataFrame:
         _name("home", "away", "selection"),
         *(_name(key).fill_null(value) for key, value in _DEFAULTS.items()),
         row=sheet.lines,
-        date=read_dates(sheet, "date"),
+        date=read_dates(sheet, "date", Calendar(record.date_order, setting="date_order")),
         line=pl.Series(line),
         odds=pl.Series(read_odds(sheet.cells, ["odds"])[0]),
         stake=pl.Series(stake[staked]),

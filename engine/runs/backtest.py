@@ -102,6 +102,14 @@ def backtest(plan: Plan, data: Dataset, environment: Environment) -> Result:
     stage = set_stage(plan, data, environment)
     world, seed = stage.world, plan.scenario.seed
     replays = replay_all(plan, stage, environment.note)
+    for name, each in replays.items():
+        if not (
+            each[0].bets.height or each[0].played.unfunded or plan.strategies[name].is_recorded
+        ):
+            environment.note(
+                f"{name} chose no offer. Edges are fractions (0.05 is 5%), and a rule compares "
+                'offer.selection with overround.HOME, not with "home".'
+            )
     judged = judge_strategies(replays, seed)
     summary = {
         "format": FORMAT,

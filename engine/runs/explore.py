@@ -14,7 +14,7 @@ from overround.errors import InputError
 from overround.forecast.targets import Question, outcomes
 from overround.report.data_page import data_page
 from overround.report.page import Page
-from overround.runs.folder import check_destination, run_folder, write_json
+from overround.runs.folder import check_destination, run_folder, write_json, write_table
 from overround.runs.result import FORMAT
 from overround.scenario.scenario import ScenarioLike, load
 from overround.timeline.board import book_key
@@ -72,7 +72,7 @@ def explore(
     if out is not None:
         with run_folder(Path(out), dataset.hashes) as draft:
             write_json(draft / "summary.json", summary)
-            dataset.defects.write_parquet(draft / "defects.parquet")
+            write_table(draft / "defects", dataset.defects, csv=False)
             (draft / "report.html").write_text(page.html(), encoding="utf-8")
     return page
 

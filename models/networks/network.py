@@ -50,7 +50,7 @@ class Network(Learner):
         if find_spec("tensorflow") is None:
             raise ValueError(
                 "networks need TensorFlow, which comes with the extra `neural`. "
-                'In Overround\'s folder, run: pip install ".[neural]"'
+                'Run pip install tensorflow, or in Overround\'s folder, pip install ".[neural]"'
             )
         if len(self.activation) not in (1, len(self.layers)):
             raise ValueError(

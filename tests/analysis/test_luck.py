@@ -103,3 +103,13 @@ def test_a_run_gives_each_strategy_a_verdict():
     assert strategies["none"]["verdict"] == "No bet was settled."
     assert strategies["all"]["p_value_adjusted"] == strategies["all"]["p_value"]
     assert ("Could be luck" in strategies["all"]["verdict"]) == (strategies["all"]["profit"] > 0)
+
+
+def test_ruin_and_an_idle_rule_are_said_plainly():
+    strategies = {
+        "bold": {"kind": "favourite", "stake": {"kind": "percent", "percent": 100}},
+        "idle": {"kind": "buchdahl", "min_edge": 5},
+    }
+    summary = run(small(strategies=strategies, betting={"prices": "closing"})).summary
+    assert summary["strategies"]["bold"]["verdict"].startswith("Ruined")
+    assert "idle chose no offer" in " ".join(summary["notes"])

@@ -85,7 +85,8 @@ def test_a_match_with_no_score_is_no_lost_bet(tmp_path):
 def test_cash_is_conserved_and_never_negative(kind, size, prices):
     stake = {
         "kind": kind,
-        {"flat": "amount", "percent": "percent", "kelly": "fraction"}[kind]: size,
+        {"flat": "amount", "percent": "percent", "kelly": "fraction"}[kind]: size
+        / (50 if kind == "kelly" else 1),
     }
     scenario = small(
         betting={"bookmaker": "loose", "bankroll": 100, "prices": prices},

@@ -98,10 +98,15 @@ def test_edited_picks_are_kept_and_settled_as_recorded(league, tmp_path):
     out = tmp_path / "picks"
     picks(league("history"), tmp_path, out=out)
     edited = pl.read_csv(out / "picks.csv")[1:].with_columns(odds=3.0, stake=7.0)
-    edited.write_csv(out / "picks.csv")
+    resaved = edited.with_columns(pl.col("date").str.to_date().dt.strftime("%m/%d/%Y"))
+    resaved.write_csv(out / "picks.csv")
     with pytest.raises(InputError, match=r"edited since: picks\.csv"):
         picks(league("history"), tmp_path, out=out)
-    mine = {"strategies": {"mine": {"kind": "recorded", "path": out / "picks.csv"}}}
+    mine = {
+        "strategies": {
+            "mine": {"kind": "recorded", "path": out / "picks.csv", "date_order": "month-first"}
+        }
+    }
     bets = run(league("whole") | mine).bets
     assert sorted(bets["home"]) == sorted(edited["home"])
     assert set(bets["profit"]) <= {14.0, -7.0}
