@@ -1,8 +1,9 @@
 """Whatever a scenario or a file holds, only a result or an InputError may come out."""
 
 import tomllib
-from contextlib import suppress
+from contextlib import chdir, suppress
 from importlib.resources import files
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings, strategies as st
@@ -112,7 +113,7 @@ def test_any_value_for_any_key(key, value):
 @settings(max_examples=40)
 @given(st.sampled_from(FILE_KEYS), VALUES)
 def test_any_setting_for_a_file(source, key, value):
-    with suppress(InputError):
+    with suppress(InputError), chdir(Path(source["path"]).parent):
         read(source | {key: value})
 
 

@@ -60,7 +60,11 @@ _WORDS = {
     "filler": "back|ft|1x2|btts|doublechance|(?<=home)win|(?<=away)win|team(?:win)?",
 }
 _WORD = re.compile("|".join(f"(?P<{name}>{words})" for name, words in _WORDS.items()))
-_PHRASE = re.compile(f"(.*?)((?:{'|'.join(_WORDS.values())})+)")
+_PHRASE = re.compile(
+    f"({_WORDS['closing']}|{_WORDS['early']}|)(.*?)((?:{'|'.join(_WORDS.values())})+)"
+)
+# These would pass for a bookmaker's name, and be settled on the full-time score.
+_OTHER_EVENT = re.compile(r"(^|_)(ht|[12f]h)(_|$)|half|corner|cards|booking")
 _SHORT = {
     stem + code: f"{selection}odds"
     for selection, codes in (("home", "1h"), ("draw", "xd"), ("away", "2a"))
@@ -119,9 +123,15 @@ def _coded(names: Mapping[str, str], mark: str, timing: str) -> Iterator[BookCol
 def _phrases(names: Mapping[str, str]) -> Iterator[tuple[str, str, dict[str | None, str]]]:
     """Each column that is made of the known words, with the bookmaker before them."""
     for key, name in names.items():
-        if len(key) < 100 and (phrase := _PHRASE.fullmatch(_SHORT.get(key, key))):
-            words = {word.lastgroup: word[0] for word in _WORD.finditer(phrase[2])}
-            yield name, bookmaker_name(phrase[1] or UNNAMED), words
+        if len(key) >= 100 or _OTHER_EVENT.search(name):
+            continue
+        if phrase := _PHRASE.fullmatch(_SHORT.get(key, key)):
+            words = {word.lastgroup: word[0] for word in _WORD.finditer(phrase[1] + phrase[3])}
+            yield name, bookmaker_name(phrase[2] or UNNAMED), words
+
+
+def _timing(words: Mapping[str | None, str], plain_timing: str) -> str:
+    return next((each for each in ("closing", "early") if each in words), plain_timing)
 
 
 def _worded_prices(
@@ -138,7 +148,7 @@ def _worded_prices(
             (each.replace("_", "-") for each in ("handicap", "draw_no_bet") if each in words),
             next(each for each in MARKETS if selection in _selections(each)),
         )
-        timing = next((each for each in ("closing", "early") if each in words), plain_timing)
+        timing = _timing(words, plain_timing)
         line = float(number) if re.fullmatch(r"\d+(\.\d+)?", number) else None
         yield (bookmaker, timing, market, words.get("lay", "back"), line), selection, name
 
@@ -148,7 +158,7 @@ def _worded(names: Mapping[str, str], plain_timing: str) -> Iterator[BookColumns
     for book, selection, name in _worded_prices(names, plain_timing):
         books[book].setdefault(selection, name)
     lines: dict[tuple[str, str, str], str] = {
-        (bookmaker, "closing" if "closing" in words else plain_timing, market): name
+        (bookmaker, _timing(words, plain_timing), market): name
         for name, bookmaker, words in _phrases(names)
         for market in ("handicap", "totals")
         if market in words and "odds" not in words and words.get("selection", "home") == "home"

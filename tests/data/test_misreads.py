@@ -9,6 +9,7 @@ import pytest
 
 from overround import InputError
 from overround.data.dates import Calendar, instants
+from overround.data.price_headers import find_books
 from overround.scenario.scenario import load
 from support import match_file, read, write
 
@@ -57,3 +58,23 @@ def test_a_path_that_the_system_refuses_is_named(name):
 def test_a_scenario_that_trips_the_parser_is_named(tmp_path, text):
     with pytest.raises(InputError, match="not a valid scenario"):
         load(write(tmp_path / "s.toml", text))
+
+
+def books(prefix):
+    return find_books(tuple(f"{prefix}_{side}_odds" for side in ("home", "draw", "away")), "early")
+
+
+@pytest.mark.parametrize("prefix", ["closing_pinnacle", "pinnacle_closing", "close_ps"])
+def test_a_closing_price_is_never_taken_for_an_early_one(prefix):
+    assert [book[:2] for book in books(prefix)] == [("pinnacle", "closing")]
+
+
+@pytest.mark.parametrize("prefix", ["ht", "pinnacle_1st_half", "halftime", "bet365_corners"])
+def test_prices_on_a_half_or_on_corners_are_not_the_match_s(prefix):
+    assert books(prefix) == []
+
+
+def test_a_closing_handicap_does_not_take_the_opening_line():
+    names = ("handicap_line", "opening_handicap_line", "handicap_home_odds", "handicap_away_odds")
+    for order in (names, names[::-1]):
+        assert [book.line for book in find_books(order, "closing")] == ["handicap_line"]
