@@ -10,6 +10,7 @@ from pydantic import ConfigDict, model_validator
 from overround.errors import unknown
 from overround.forecast.kinds import MODELS
 from overround.models.learner import Learned, Learner, Sample
+from overround.models.margins import BLOCKS, class_margins, learn_from_margins
 
 
 class Classifier(Learner):
@@ -25,13 +26,16 @@ class Classifier(Learner):
         if not any(each.kind is each.VAR_KEYWORD for each in parameters.values()):
             for key in (self.model_extra or {}).keys() - parameters.keys():
                 raise ValueError(unknown("key", key, [*parameters, *Learner.model_fields]))
-        if not hasattr(self._new(0), "predict_proba"):
-            raise ValueError(f"{self.estimator} gives no probabilities: it has no predict_proba.")
+        if not self._gives("predict_proba") and not self._gives("decision_function"):
+            raise ValueError(f"{self.estimator} has neither predict_proba nor decision_function.")
         return self
 
     @property
     def _class(self) -> Any:
         return MODELS.find(self.estimator, "estimator", Path.cwd())
+
+    def _gives(self, method: str) -> bool:
+        return hasattr(self._new(0), method)
 
     def _new(self, seed: int) -> Any:
         estimator = self._class(**self.model_extra or {})
@@ -41,13 +45,16 @@ class Classifier(Learner):
 
     @property
     def takes_probabilities(self) -> bool:
-        return "sample_weight" in inspect.signature(self._class.fit).parameters
+        weighs = "sample_weight" in inspect.signature(self._class.fit).parameters
+        return weighs and self._gives("predict_proba")
 
     def code(self) -> list[object]:
         return [type(self), self._class]
 
     def learn(self, sample: Sample, seed: int) -> Learned:
-        return learn_with(self._new(seed), sample)
+        if self._gives("predict_proba"):
+            return learn_with(self._new(seed), sample)
+        return learn_from_margins(lambda part: class_margins(self._new(seed), part), sample, BLOCKS)
 
 
 def learn_with(estimator: Any, sample: Sample) -> Learned:

@@ -1,12 +1,7 @@
-"""Support vector machines, from scikit-learn.
-
-They give margins, not probabilities. The window is cut into blocks of time, each block gets its
-margins from a machine trained on the others, and a softmax regression maps those to the outcomes.
-"""
+"""Support vector machines, from scikit-learn."""
 
 from collections.abc import Iterable
 from itertools import combinations
-from threading import Lock
 from typing import ClassVar, Literal
 
 import numpy as np
@@ -14,16 +9,14 @@ from pydantic import Field, PositiveFloat
 
 from overround.arrays import Floats
 from overround.models.learner import Learned, Learner, Sample
-from overround.models.softmax import fit_softmax, predict_softmax
-
-_LIBLINEAR = Lock()  # it shuffles with one generator for the whole process
+from overround.models.margins import BLOCKS, class_margins, learn_from_margins
 
 
 class Machine(Learner):
     libraries: ClassVar[tuple[str, ...]] = ("sklearn.svm",)
 
     C: PositiveFloat = 1.0
-    blocks: int = Field(3, ge=2)
+    blocks: int = Field(BLOCKS, ge=2)
 
     @property
     def is_random(self) -> bool:
@@ -34,14 +27,7 @@ class Machine(Learner):
         return False
 
     def learn(self, sample: Sample, seed: int) -> Learned:
-        train, outcome, target, _ = sample
-        block = np.arange(len(train)) * self.blocks // len(train)
-        unseen = [
-            self._margins(Sample(train[rest], outcome[rest], target[rest], train[~rest]))
-            for rest in (block != each for each in np.unique(block))
-        ]
-        weights = fit_softmax(np.vstack(unseen), target, 1.0)
-        return Learned(predict_softmax(weights, self._margins(sample)))
+        return learn_from_margins(self._margins, sample, self.blocks)
 
     def _margins(self, sample: Sample) -> Floats:
         """A row for each new match. A margin that the sample cannot teach is 0."""
@@ -88,17 +74,8 @@ class CrammerSinger(Machine):
     def _margins(self, sample: Sample) -> Floats:
         from sklearn.svm import LinearSVC
 
-        margins, seen = (
-            np.zeros((len(sample.new), sample.target.shape[1])),
-            np.unique(sample.outcome),
-        )
-        if len(seen) > 1:
-            machine = LinearSVC(C=self.C, multi_class="crammer_singer", tol=1e-2, random_state=0)
-            with _LIBLINEAR:
-                machine.fit(sample.train, sample.outcome)
-            found = machine.decision_function(sample.new)
-            margins[:, seen] = found if len(seen) > 2 else np.outer(found, [-0.5, 0.5])
-        return margins
+        machine = LinearSVC(C=self.C, multi_class="crammer_singer", tol=1e-2, random_state=0)
+        return class_margins(machine, sample)
 
 
 KINDS = {"svc": OneAgainstOne, "two-layer-svm": TwoLayer, "linear-svc": CrammerSinger}

@@ -10,6 +10,7 @@ import polars as pl
 
 from overround.errors import InputError
 from overround.runs.folder import MANIFEST, run_folder, write_json, write_table
+from overround.storage import file_digest
 
 if TYPE_CHECKING:
     from overround.report.page import Page
@@ -73,6 +74,9 @@ class Result:
             )
             if summary["format"] > FORMAT:
                 raise InputError(f"{path} was written by a later Overround. Upgrade to open it.")
+            for name in (f"{table}.parquet" for table in _TABLES):
+                if file_digest(path / name) != manifest["files_sha256"][name]:
+                    raise InputError(f"{path / name} has changed since the run wrote it.")
             tables = {n: pl.read_parquet(path / f"{n}.parquet", glob=False) for n in _TABLES}
             return cls(summary=summary, scenario=scenario, hashes=manifest["data_sha256"], **tables)
         except (OSError, ValueError, KeyError, pl.exceptions.PolarsError) as error:

@@ -8,7 +8,13 @@ from overround import InputError
 from overround.models.softmax import fit_softmax, predict_softmax
 from support import match_file, run, small
 
-KINDS = ["softmax", "lightgbm", "xgboost", "sklearn.linear_model:LogisticRegression"]
+KINDS = [
+    "softmax",
+    "lightgbm",
+    "xgboost",
+    "sklearn.linear_model:LogisticRegression",
+    "sklearn.svm:SVC",
+]
 
 
 def test_softmax_agrees_with_scikit_learn():

@@ -49,3 +49,9 @@ def test_shared_luck_cancels_and_a_false_difference_is_rare():
 
     pairs = ({n: bets(random.random(700) < 0.4, 2.5) for n in "ab"} for _ in range(200))
     assert 2 <= sum(roi_differences(pair, 0)[0]["p_value"] <= 0.05 for pair in pairs) <= 20
+
+
+def test_a_run_whose_bets_were_changed_is_not_opened(tmp_path):
+    backtest(tmp_path / "a").bets[1:].write_parquet(tmp_path / "a/bets.parquet")
+    with pytest.raises(InputError, match=r"bets\.parquet has changed"):
+        compare(tmp_path / "a")
