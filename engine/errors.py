@@ -10,11 +10,16 @@ class InputError(Exception):
 
 def unknown(what: str, name: object, choices: Iterable[str]) -> str:
     """Name a wrong choice, the nearest right one, and the rest."""
-    by_folded = {choice.casefold(): choice for choice in sorted(choices)}
-    nearest = get_close_matches(str(name).casefold(), by_folded, n=1, cutoff=0.5)
-    hint = f" Did you mean {by_folded[nearest[0]]!r}?" if nearest else ""
-    options = f"Choose from: {listing(by_folded.values(), 40)}." if by_folded else "There are none."
+    names = sorted(choices)
+    hint = f" Did you mean {likely!r}?" if (likely := nearest(name, names)) else ""
+    options = f"Choose from: {listing(dict.fromkeys(names), 40)}." if names else "There are none."
     return f"unknown {what} {name!r}.{hint} {options}"
+
+
+def nearest(name: object, choices: Iterable[str]) -> str | None:
+    by_folded = {choice.casefold(): choice for choice in sorted(choices)}
+    found = get_close_matches(str(name).casefold(), by_folded, n=1, cutoff=0.5)
+    return by_folded[found[0]] if found else None
 
 
 def listing(items: Iterable[object], most: int = 5) -> str:

@@ -8,7 +8,7 @@ from overround.data.dates import read_dates, read_instants
 from overround.data.layout import Spelling
 from overround.data.sheets import read_table
 from overround.environment import Note
-from overround.errors import InputError, listing
+from overround.errors import InputError, listing, nearest
 from overround.features.contract import Columns
 from overround.models.market import Given
 from overround.scenario.settings import UserPath
@@ -17,6 +17,7 @@ from overround.timeline.world import World
 
 _KEYS = ("date", "home", "away")
 _PROBABILITIES = ("p_home", "p_draw", "p_away")
+_MOST_NAMED = 8
 _ROUNDING = 0.02  # how far from 1 probabilities written to two places can sum
 
 
@@ -34,8 +35,9 @@ class ForecastFile(Spelling, Given):
             decided_at=as_datetimes(world.clock.decided_at),
         )
         joined = rows.join(matches, on=_KEYS)
-        if strays := rows.join(matches, on=_KEYS, how="anti")["line"].sort().to_list():
-            note(f"{self.path.name}: no match in the data for lines {listing(strays)}.")
+        if (strays := rows.join(matches, on=_KEYS, how="anti").sort("line")).height:
+            lost = f"{strays.height:,} forecasts, on lines {listing(strays['line'])}"
+            note(f"{self.path.name}: no match in the data for {lost}.{_strangers(strays, world)}")
         if "known_at" in rows.columns:
             late = joined["match"].n_unique()
             joined = joined.filter(pl.col("known_at") <= pl.col("decided_at"))
@@ -61,7 +63,10 @@ class ForecastFile(Spelling, Given):
         total = values.sum(axis=0)
         whole = np.where(total > 2, 100.0, 1.0)  # percentages, with or without their sign
         rows = sheet.cells.select(
-            sheet.lines, read_dates(sheet, "date", self.calendar), team_key(pl.col("home", "away"))
+            sheet.lines,
+            read_dates(sheet, "date", self.calendar),
+            team_key(pl.col("home", "away")),
+            written=pl.concat_list("home", "away"),
         )
         faults = {
             "the probabilities must be fractions that sum to 1": pl.Series(
@@ -76,6 +81,20 @@ class ForecastFile(Spelling, Given):
             for line in sheet.lines.filter(broken)[:1]:
                 raise InputError(f"{name}, line {line}: {rule}.")
         return rows.hstack(pl.DataFrame(dict(zip(_PROBABILITIES, values / total, strict=True))))
+
+
+def _strangers(strays: pl.DataFrame, world: World) -> str:
+    """The teams that the data does not know, from the commonest, with their likely spellings."""
+    teams = pl.concat([world.matches["home"], world.matches["away"]]).unique()
+    known = teams.to_frame().select(team_key(pl.first())).to_series().implode()
+    names = strays.select(pl.col("written").explode()).filter(~team_key(pl.first()).is_in(known))
+    counts = names.group_by("written").len().sort("len", "written", descending=[True, False])
+    found = [
+        f"{name} ({likely}?)" if (likely := nearest(name, teams)) else name
+        for name in counts["written"][:_MOST_NAMED]
+    ]
+    more = " and others" * (counts.height > _MOST_NAMED)
+    return f" It has no team named {', '.join(found)}{more}." if found else ""
 
 
 KINDS = {"file": ForecastFile}

@@ -241,7 +241,7 @@ def _orders(rows: pl.DataFrame, calendar: Calendar) -> pl.Expr:
             )
         if not (day or month or usual):
             _, line, written = _first(open_, own)[0]
-            setting = f'Set {calendar.setting} = "day-first" or "month-first", or write'
+            setting = f'Set {calendar.setting} to "day-first" or "month-first", or write'
             raise InputError(
                 f"{name}, line {line}: {written!r} is ambiguous, as the day or the month could be "
                 f"first. {setting if calendar.setting else 'Write'} dates like 2021-08-14."

@@ -89,6 +89,4 @@ def _as_in(past: pl.DataFrame, listed: pl.DataFrame, note: Note) -> pl.DataFrame
         )
     if others := listed.height - kept.height:
         note(f"{others:,} of the {listed.height:,} fixtures are in other leagues.")
-    if new := sorted({*kept["home"], *kept["away"]} - set(teams["name"])):
-        note(f"No history for {listing(new, 12)}: a new team, or another spelling of an old one.")
     return kept

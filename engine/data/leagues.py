@@ -1,5 +1,6 @@
 """The leagues that Football-Data.co.uk publishes."""
 
+from itertools import groupby
 from typing import NamedTuple
 
 
@@ -57,3 +58,9 @@ COUNTRIES = {
 
 LEAGUES = DIVISIONS | COUNTRIES
 NO_LEAGUE = "league"  # for a file that names none
+
+
+def by_country() -> str:
+    """Every code, from each country's top division down."""
+    groups = groupby(LEAGUES, lambda code: LEAGUES[code].country)
+    return "; ".join(f"{', '.join(codes)} ({country})" for country, codes in groups)

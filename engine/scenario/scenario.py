@@ -43,9 +43,16 @@ def load(source: ScenarioLike, overrides: Mapping[str, Any] | None = None) -> tu
         except OSError as error:
             raise InputError(f"cannot read {source}: {error.strerror}.") from None
         values, folder = {"name": path.stem, **_parse(path)}, path.absolute().parent
+    written = values
     for key, value in (overrides or {}).items():
         values = with_key(values, key, value)
-    return validate(Scenario, values, "", folder), folder
+    scenario = validate(Scenario, values, "", folder)
+    for part, noun in (("models", "model"), ("strategies", "strategy")):
+        names = written.get(part)
+        for name, table in getattr(scenario, part).items():
+            if isinstance(names, Mapping) and name not in names and "kind" not in table:
+                raise InputError(f"{part}: {unknown(noun, name, names)} A new one needs a kind.")
+    return scenario, folder
 
 
 def with_key(values: Mapping[str, Any], key: str, value: Any) -> dict[str, Any]:
@@ -58,14 +65,20 @@ def with_key(values: Mapping[str, Any], key: str, value: Any) -> dict[str, Any]:
 
 
 def parse_override(text: str) -> tuple[str, Any]:
-    """`KEY=VALUE`, where the value is TOML or else bare text."""
+    """`KEY=VALUE`, where the value is TOML, or what a shell leaves of it without quotes."""
     key, equals, value = (part.strip() for part in text.partition("="))
     if not (key and equals):
         raise InputError(f"--set takes KEY=VALUE, such as betting.bankroll=500, not {text!r}.")
+    return key, _typed(value)
+
+
+def _typed(text: str) -> Any:
     try:
-        return key, tomllib.loads(f"value = {value}")["value"]
+        return tomllib.loads(f"value = {text}")["value"]
     except (ValueError, RecursionError):
-        return key, value
+        if listed := re.fullmatch(r"\[([^\[\]{}]*)\]", text):
+            return [_typed(item.strip()) for item in listed[1].split(",") if item.strip()]
+        return text
 
 
 def _locate(path: Path) -> Path:

@@ -2,6 +2,7 @@
 
 import inspect
 import os
+import re
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
@@ -59,7 +60,11 @@ def validate(table: type[Table], values: Any, where: str, folder: Path) -> Table
     try:
         return table.model_validate(values, context=folder)
     except ValidationError as error:
-        problems = [_explain(problem, where) for problem in error.errors()]
+        found = error.errors()
+        # A list whose only item is wrong is also reported as empty.
+        lists = {problem["loc"][:n] for problem in found for n in range(len(problem["loc"]))}
+        found = [p for p in found if p["type"] != "too_short" or p["loc"] not in lists]
+        problems = [_explain(problem, where) for problem in found]
         raise InputError("\n".join(dict.fromkeys(problems))) from None
 
 
@@ -71,6 +76,11 @@ def _explain(problem: Mapping[str, Any], where: str) -> str:
         return f"{key} is missing."
     if problem["type"] == "value_error":
         return f"{key}: {problem['ctx']['error']}"
+    if problem["type"] in ("dict_type", "model_type"):
+        given = problem["input"]
+        named = isinstance(given, str) and re.search(r"\.stake$|^(models|strategies)\.[^.]+$", key)
+        example = f'kind = "{given}"' if named else "key = value"
+        return f"{key}: should be a table, like {{ {example} }}, not {given!r}."
     return f"{key}: {problem['msg'].replace('Input should', 'should')}, not {problem['input']!r}."
 
 

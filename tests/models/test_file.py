@@ -13,11 +13,11 @@ def score(folder, *lines):
 
 
 def test_without_known_at_it_is_taken_at_its_word_and_the_run_says_so(tmp_path):
-    result = score(tmp_path, HEADER, "2024-03-09,a ,B,.5,.3,.2", "2024-03-10,C,X,.5,.3,.2")
+    result = score(tmp_path, HEADER, "2024-03-09,a ,B,.5,.3,.2", "2024-03-10,C,Dd,.5,.3,.2")
     assert result.forecasts["home", "p_home"].rows() == [("A", 0.5)]
     notes = " ".join(result.summary["notes"])
     assert "no known_at" in notes
-    assert "lines 3" in notes
+    assert "lines 3. It has no team named Dd (D?)." in notes
 
 
 def test_the_last_forecast_known_by_the_decision_counts(tmp_path):

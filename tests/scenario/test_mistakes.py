@@ -1,6 +1,7 @@
 import pytest
 
 from overround import InputError
+from overround.scenario.scenario import parse_override
 from support import HEADER, match_file, run, small
 
 SCENARIO = small(
@@ -22,6 +23,10 @@ SCENARIO = small(
         ("data.source", "footballdata", "Did you mean 'football-data'"),
         ("data", {"source": "football-data", "leagues": ["E9"]}, "unknown league 'E9'.*E0"),
         ("data", {"source": "football-data", "leagues": ["E0"]}, r"no data for E0.*E0\.csv.*demo"),
+        ("data", {"source": "football-data", "leagues": "EPL"}, r"E3, EC \(England\); SC0"),
+        ("strategies.v.stake", "kelly", 'a table, like { kind = "kelly" }'),
+        ("betting.markets", "ah", r"\Abetting.markets: .*\Z"),
+        ("models.goal.decay", 0, "unknown model 'goal'. Did you mean 'goals'"),
         ("data.seasons", "2020/22", "'2020/22' is not a season"),
         ("data.countries", 10**6, "the limit is"),
         ("models.goals.kind", "dixon_coles", "Did you mean 'dixon-coles'"),
@@ -54,3 +59,15 @@ def test_prices_that_the_data_lacks(tmp_path):
 def test_a_closing_price_cannot_be_bet_early():
     with pytest.raises(InputError, match="not yet known"):
         run(SCENARIO, overrides={"betting.prices": "closing", "betting.decide": "early"})
+
+
+def test_a_list_whose_quotes_the_shell_took():
+    assert parse_override("data.leagues=[E0, E1,2]") == ("data.leagues", ["E0", "E1", 2])
+
+
+def test_a_data_folder_that_is_one_level_too_deep(tmp_path):
+    (tmp_path / "football-data/mmz4281").mkdir(parents=True)
+    table = {"source": "football-data", "leagues": "E0"}
+    with pytest.raises(InputError, match="holds football-data/") as error:
+        run(SCENARIO | {"data": table}, data=tmp_path / "football-data")
+    assert str(error.value).endswith(f"is it {tmp_path}?")

@@ -9,12 +9,12 @@ from pathlib import Path
 from pydantic import Field, field_validator
 
 from overround.data.download import Downloader, is_altered
-from overround.data.leagues import COUNTRIES, LEAGUES
+from overround.data.leagues import COUNTRIES, LEAGUES, by_country
 from overround.data.match_files import read_match_files
 from overround.data.match_rows import MatchFile
 from overround.data.tables import Dataset, Source
 from overround.environment import Environment
-from overround.errors import InputError, listing, unknown
+from overround.errors import InputError, listing
 from overround.scenario.settings import OneOrMore
 from overround.scenario.spans import HOUR, Seasons, season_name
 from overround.storage import decode, read_text
@@ -39,7 +39,7 @@ class FootballData(Source):
     def _published(cls, leagues: tuple[str, ...]) -> tuple[str, ...]:
         for league in leagues:
             if league.upper() not in LEAGUES:
-                raise ValueError(unknown("league", league, LEAGUES))
+                raise ValueError(f"unknown league {league!r}. Choose from: {by_country()}.")
         return tuple(dict.fromkeys(league.upper() for league in leagues))
 
     def load(self, environment: Environment, seed: int) -> Dataset:
@@ -72,6 +72,11 @@ class FootballData(Source):
         wanted = list(self._wanted(root))
         if environment.data is None:
             self._download(wanted, root, environment)
+        elif not root.exists() and any((root.parent / n).is_dir() for n in ("mmz4281", "new")):
+            raise InputError(
+                f"there is no {root}. The data folder is the one that holds football-data/: "
+                f"is it {root.absolute().parents[1]}?"
+            )
         present = [file for file in wanted if file.path.is_file()]
         for league in self.leagues:
             if not any(file.league == league for file in present):
