@@ -14,10 +14,6 @@ _LEADERS = 10
 _AS_WRITTEN = Column("RPS as written", "baseline_rps", written(".4f"))
 
 
-def sweep_page(summary: Figures, variants: pl.DataFrame, periods: pl.DataFrame) -> str:
-    return sweep_contents(summary, variants, periods).html()
-
-
 def sweep_contents(summary: Figures, variants: pl.DataFrame, periods: pl.DataFrame) -> Page:
     best, walk = summary["best"], summary["walk_forward"]
     columns = STRATEGY if summary["subject"] == "strategy" else (*MODEL, _AS_WRITTEN)
