@@ -46,7 +46,8 @@ def measure(bench: Bench) -> Iterator[Limit]:
         "betting": {"bookmaker": "bet365"},
         "strategies": {name: {"kind": "favourite", "stake": plan} for name, plan in plans.items()},
     }
-    bets = overround.run(scenario, data=bench.data, out=folder).bets.height
+    result = overround.run(scenario, data=bench.data, out=folder)
+    bets = result.bets.height + result.unsettled.height
     if bets < BETS and not bench.small:
         sys.exit(f"The data gives {bets:,} bets, and the limits are for {BETS:,}.")
     page = folder / "report.html"

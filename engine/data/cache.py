@@ -18,7 +18,6 @@ from overround.storage import digest, replacing
 
 SMALLEST = 200_000  # bytes of input below which parsing is as quick
 KEPT = 12  # datasets; the least recently used go first
-_TABLES = ("matches", "quotes", "defects")
 
 
 def cached(
@@ -44,7 +43,9 @@ def _restore(path: Path) -> Dataset | None:
     """None if it is absent or damaged: the archive's checksums catch a changed byte."""
     try:
         with zipfile.ZipFile(path) as archive, ThreadPoolExecutor() as pool:
-            matches, quotes, defects = pool.map(lambda n: pl.read_ipc(archive.read(n)), _TABLES)
+            names = [name for name in archive.namelist() if name != "known"]
+            matches, defects, *columns = pool.map(lambda n: pl.read_ipc(archive.read(n)), names)
+            quotes = pl.DataFrame([each.to_series() for each in columns])
             quotes = quotes.match_to_schema(QUOTES, missing_columns="insert")
             return Dataset(matches, quotes, defects, json.loads(archive.read("known")))
     except Exception:  # a damaged header can send zipfile to any of its decompressors
@@ -59,11 +60,15 @@ def _packed(table: pl.DataFrame) -> memoryview:
 
 def _store(data: Dataset, path: Path) -> None:
     quotes = data.quotes if data.quotes["known_at"].count() else data.quotes.drop("known_at")
-    with ThreadPoolExecutor() as pool:
-        tables = pool.map(_packed, (data.matches, quotes, data.defects))
-    with replacing(path) as draft, zipfile.ZipFile(draft, "w") as archive:
-        for name, table in zip(_TABLES, tables, strict=True):
-            archive.writestr(name, table)
+    # Quotes are nearly all of it, so their columns are packed side by side.
+    parts = (data.matches, data.defects, *(column.to_frame() for column in quotes))
+    with (
+        ThreadPoolExecutor() as pool,
+        replacing(path) as draft,
+        zipfile.ZipFile(draft, "w") as archive,
+    ):
+        for number, packed in enumerate(pool.map(_packed, parts)):
+            archive.writestr(str(number), packed)
         archive.writestr("known", json.dumps(data.known))
     for old in sorted(path.parent.glob("*.zip"), key=lambda each: each.stat().st_mtime)[:-KEPT]:
         old.unlink()

@@ -33,7 +33,9 @@ def read_numbers(cells: pl.DataFrame, headers: list[str]) -> tuple[Floats, Flags
         text = text.to_frame().select(clean(pl.first())).to_series()
         numbers = _typed_numbers(text)
     values = numbers.to_numpy(writable=True)
-    unreadable = ~np.isfinite(values) & text.is_not_null().to_numpy()
+    unreadable = ~np.isfinite(values)
+    only_blanks = np.count_nonzero(unreadable) == text.null_count()
+    unreadable &= False if only_blanks else text.is_not_null().to_numpy()
     values[unreadable] = np.nan
     return values.reshape(len(headers), -1), unreadable.reshape(len(headers), -1)
 

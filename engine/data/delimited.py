@@ -1,6 +1,7 @@
 """Splits delimited text into cells, wherever its header is and whatever separates them."""
 
 import csv
+import io
 from collections.abc import Collection, Iterator
 from itertools import pairwise, repeat
 from typing import NamedTuple
@@ -34,7 +35,7 @@ class Section(NamedTuple):
 
 def split_text(text: str, name: str, expected: Collection[str]) -> list[Section]:
     """A section for each time that a header appears. `expected` headers help to find it."""
-    rows = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+    rows = io.IncrementalNewlineDecoder(None, translate=True).decode(text, True).split("\n")
     known = LABEL_KEYS | {header_key(header) for header in expected}
     first, separator = _find_header(rows, known)
     lines: Ints = np.arange(first + 1, len(rows) + 1)

@@ -22,7 +22,8 @@ from overround.environment import Environment
 from overround.errors import InputError
 from overround.storage import digest, read_bytes
 
-_THREADS = 4  # more only wait for the interpreter
+_THREADS = 4  # a thread often waits for polars, but more than this only wait for the interpreter
+_CONSTANTS = {"file": pl.String, "league": pl.String, "season": pl.String, "day_first": pl.Boolean}
 # Some sites give such matches a score of 0-0.
 _UNPLAYED = r"(?i)^(incomplete|postpone|cancel|suspend|abandon|schedule|not started|ns$|pst$|live)"
 
@@ -42,7 +43,7 @@ def read_match_files(
         return [parse_section(section, file, layout) for section in sections]
 
     def read() -> Dataset:
-        with ThreadPoolExecutor(min(environment.workers.count, _THREADS)) as pool:
+        with ThreadPoolExecutor(min(2 * environment.workers.count - 1, _THREADS)) as pool:
             parsed = [each for found in pool.map(parse, files, contents) for each in found]
         return combine(parsed, layout, leagues, seasons)
 
@@ -55,8 +56,7 @@ def read_match_files(
 def combine(
     parsed: list[Parsed], layout: Layout | None, leagues: Sequence[str], seasons: Sequence[int]
 ) -> Dataset:
-    rows = pl.concat([each.rows for each in parsed], how="diagonal", rechunk=True)
-    rows, bad_rows = _matches(rows.with_row_index("match"))
+    rows, bad_rows = _matches(_rows(parsed).with_row_index("match"))
     calendar = layout.calendar if layout else Calendar("day-first")
     places = rows["file", "line", "day_first"]
     stamps = read_stamps(places, rows["date"], calendar, rows["time"])
@@ -84,6 +84,20 @@ def combine(
     ]
     matches = rows.drop("score", "status", "known_at", "overhang", "day_first")
     return assemble(Dataset(matches, quotes, pl.concat(defects), known), leagues, seasons)
+
+
+def _rows(parsed: list[Parsed]) -> pl.DataFrame:
+    rows = pl.concat([each.rows for each in parsed], how="diagonal", rechunk=True)
+    heights = [each.rows.height for each in parsed]
+    constants = pl.DataFrame([each.constants for each in parsed], _CONSTANTS)
+    constants = constants[np.repeat(np.arange(len(parsed)), heights)]
+    names = dict.fromkeys(name for each in parsed for name in each.numbers)
+    blanks = [np.full(height, np.nan) for height in heights]
+    pairs = list(zip(parsed, blanks, strict=True))
+    return rows.with_columns(
+        *(each.fill_null(rows[each.name]) if each.name in rows else each for each in constants),
+        *(pl.Series(n, np.concatenate([p.numbers.get(n, no) for p, no in pairs])) for n in names),
+    )
 
 
 def _matches(rows: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:

@@ -1,5 +1,6 @@
 """Turns one sheet's cells into rows of matches, still as text, and the books on each row."""
 
+from collections.abc import Mapping
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
@@ -32,7 +33,11 @@ class MatchFile(NamedTuple):
 
 
 class Parsed(NamedTuple):
+    """Constants and numbers join the rows once for all sheets, as small frames are slow to make."""
+
     rows: pl.DataFrame
+    constants: Mapping[str, object]
+    numbers: Mapping[str, np.ndarray]
     extras: list[str]
     books: list[BookColumns]
     quotes: dict[str, np.ndarray]
@@ -108,22 +113,16 @@ def parse_section(section: Section, file: MatchFile, layout: Layout | None) -> P
     # Football-Data.co.uk's own layouts always have the day first.
     usual = "Div" in headers or {"Country", "League", "Home"} <= set(headers)
     given = {"file": sheet, "league": file.league, "season": file.season, "day_first": usual}
-    constants = {name: value for name, value in given.items() if value is not None}
+    texts = {name: names[name] for name in LABELS if name in names and not given.get(name)}
     rows = pl.DataFrame(
         [
             lines,
-            pl.Series("overhang", section.overhang),
-            *(pl.Series(n, [value]).new_from_index(0, height) for n, value in constants.items()),
-            *(
-                marked_utc(cells.get_column(names[name])).alias(name)
-                for name in LABELS
-                if name in names and name not in constants
-            ),
-            *(pl.Series(name, values[index[name]]) for name in statistics),
+            *(marked_utc(cells.get_column(header)).alias(name) for name, header in texts.items()),
             *(cells.get_column(header).alias(name) for name, header in extras.items()),
         ]
     )
-    return Parsed(rows, list(extras), books, quotes, defects)
+    numbers = dict(zip(statistics, counts, strict=True)) | {"overhang": section.overhang}
+    return Parsed(rows, given, numbers, list(extras), books, quotes, defects)
 
 
 _books = lru_cache(256)(find_books)
