@@ -55,6 +55,7 @@ class Bench:
         """The median time of `runs` calls after one to warm up, and the last answer."""
         answer, times = work(), []
         for _ in range(1 if self.small else runs):
+            del answer
             began = time.perf_counter()
             answer = work()
             times.append(time.perf_counter() - began)

@@ -29,7 +29,7 @@ def measure(bench: Bench) -> Iterator[Comparison]:
     def build() -> Columns:
         return template.build(world)
 
-    seconds, (names, values) = bench.time(build)
+    seconds, (names, values) = bench.time(build, runs=9)
     ours = {name: _checksum(column) for name, column in zip(names, values.T, strict=True)}
     size = values.nbytes
     del values

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from overround.arrays import Flags, Floats, Ints
+from overround.arrays import Floats, Ints
 from overround.compiled import kernel, step
 from overround.timeline.clock import Events
 from overround.timeline.world import Ids
@@ -43,19 +43,25 @@ class _Walk(NamedTuple):
 
 
 def summarise(events: Events, ids: Ids, series: Series, wanted: Summaries) -> Floats:
-    """By match, side, summary and series. No team depends on another, so threads share them out."""
+    """By match, side, summary and series. Each thread fills its own stretch of the matches."""
     found = np.empty((len(series.season), 2, len(wanted.window), series.source.shape[1]))
     threads = min(pl.thread_pool_size(), 1 + found.size // _CELLS_A_THREAD)
-    share = np.arange(ids.teams) % threads
+    bounds = [len(found) * each // threads for each in range(threads + 1)]
     with ThreadPoolExecutor(threads) as pool:
         fill = partial(_fill, events, ids, series, wanted, found)
-        list(pool.map(fill, (share == each for each in range(threads))))
+        list(pool.map(fill, bounds, bounds[1:]))
     return found
 
 
 @kernel
 def _fill(
-    events: Events, ids: Ids, series: Series, wanted: Summaries, found: Floats, own: Flags
+    events: Events,
+    ids: Ids,
+    series: Series,
+    wanted: Summaries,
+    found: Floats,
+    first: int,
+    stop: int,
 ) -> None:
     width = series.source.shape[1]
     size, ranks = 1, False
@@ -67,12 +73,17 @@ def _fill(
     newest = np.zeros(ids.teams, np.int64)
     season, in_season = np.zeros(ids.teams, np.int64), np.zeros(ids.teams, np.int64)
     walk = _Walk(np.empty(width), np.empty(width), np.empty((size, width)))
+    left = stop - first
     for event in range(len(events.match)):
         match = events.match[event]
+        if not left:
+            return
+        if not events.is_result[event]:
+            if not first <= match < stop:
+                continue
+            left -= 1
         for side in range(2):
             team = ids.away[match] if side else ids.home[match]
-            if not own[team]:
-                continue
             played = in_season[team] if season[team] == series.season[match] else 0
             if events.is_result[event]:
                 season[team], in_season[team] = series.season[match], min(played + 1, size)
