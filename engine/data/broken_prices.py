@@ -109,7 +109,8 @@ def _own_fault(books: _Books, book: int) -> int:
             return _PRICE
         total += _implied(books, book, selection)
     total /= _WINNERS[books.market[book]]
-    if not (books.line[book] * 4.0 % 1.0 == 0.0 and abs(books.line[book]) <= _WIDEST_LINE):
+    quarters = books.line[book] * 4.0
+    if not (quarters == np.floor(quarters) and abs(books.line[book]) <= _WIDEST_LINE):
         return _LINE
     if not books.is_back[book]:  # lay prices are longer than fair ones, so they sum to under 1
         return _SOUND if 1.0 / _HIGHEST_SUM <= total <= 1.0 / _LOWEST_SUM else _SUM
@@ -166,7 +167,7 @@ def _find_faults(books: _Books) -> Ints:
                         highest[market, selection], _implied(books, stop, selection)
                     )
             stop += 1
-        peers = sound[:found]
+        peers, home_lead = sound[:found], np.inf
         for book in peers:
             market = books.market[book]
             for selection in range(_WIDTHS[books.market[book]]):
@@ -179,10 +180,10 @@ def _find_faults(books: _Books) -> Ints:
             line = books.line[book]
             gap = abs(_implied(books, book, 0) - _implied(books, book, 1))
             if market == HANDICAP and line != 0 and gap < _NEAR_EVENS:
-                helped = 0 if line > 0 else 2
-                lead = _consensus(books, peers, book, RESULT, helped, scratch)
-                lead -= _consensus(books, peers, book, RESULT, 2 - helped, scratch)
-                if lead > _CLEAR_FAVOURITE:
+                if home_lead == np.inf:  # not yet worked out for these books
+                    home_lead = _consensus(books, peers, book, RESULT, 0, scratch)
+                    home_lead -= _consensus(books, peers, book, RESULT, 2, scratch)
+                if home_lead * np.sign(line) > _CLEAR_FAVOURITE:
                     faults[book] = _WRONG_WAY
         start = stop
     return faults

@@ -56,13 +56,15 @@ def read_match_files(
 def combine(
     parsed: list[Parsed], layout: Layout | None, leagues: Sequence[str], seasons: Sequence[int]
 ) -> Dataset:
-    rows, bad_rows = _matches(_rows(parsed).with_row_index("match"))
+    with ThreadPoolExecutor(1) as pool:
+        joining = pool.submit(_quotes, parsed)
+        rows, bad_rows = _matches(_rows(parsed).with_row_index("match"))
     calendar = layout.calendar if layout else Calendar("day-first")
     places = rows["file", "line", "day_first"]
     stamps = read_stamps(places, rows["date"], calendar, rows["time"])
     untimed = rows.filter(stamps["unreadable"])
     rows = _leagues(rows.with_columns(stamps["date"], stamps["time"]))
-    quotes = _quotes(parsed)
+    quotes = joining.result()
     if layout:
         for file, line, time in untimed["file", "line", "time"][:1].rows():
             raise InputError(

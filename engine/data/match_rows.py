@@ -48,7 +48,7 @@ def parse_section(section: Section, file: MatchFile, layout: Layout | None) -> P
     """Without a `layout` the sheet is a publisher's, whose other columns are not wanted."""
     (sheet, cells, lines), height = section.sheet, len(section.overhang)
     headers, mapping = cells.columns, layout.columns if layout else {}
-    names = name_columns(headers, mapping, sheet)
+    names = name_columns(headers, mapping, sheet) if mapping else dict(_names(tuple(headers)))
     goals = GOAL_NAMES if names.keys() & GOAL_NAMES else ()
     require(("date", "home", "away", *goals), names, headers, sheet, settable=layout is not None)
 
@@ -123,6 +123,11 @@ def parse_section(section: Section, file: MatchFile, layout: Layout | None) -> P
     )
     numbers = dict(zip(statistics, counts, strict=True)) | {"overhang": section.overhang}
     return Parsed(rows, given, numbers, list(extras), books, quotes, defects)
+
+
+@lru_cache(256)
+def _names(headers: tuple[str, ...]) -> Mapping[str, str]:
+    return name_columns(headers, {}, "")
 
 
 _books = lru_cache(256)(find_books)
