@@ -18,10 +18,15 @@ _ENCODINGS = ("utf_8", "utf_16", "cp1252")
 
 def decode(content: bytes, name: object) -> str:
     """Text in any encoding that spreadsheets and editors save."""
+    # Judging by looks takes a UTF-8 "−0.25" or "€10" for Windows-1252, so it gets only a glance.
     readings = from_bytes(
-        content, cp_isolation=list(_ENCODINGS), threshold=math.inf, preemptive_behaviour=False
+        content,
+        steps=1,
+        chunk_size=16,
+        cp_isolation=list(_ENCODINGS),
+        threshold=math.inf,
+        preemptive_behaviour=False,
     )
-    # Not `best()`, which goes by looks and takes a UTF-8 "−0.25" or "€10" for Windows-1252.
     text = min(readings, key=lambda each: _ENCODINGS.index(each.encoding), default=None)
     if text is None:
         raise InputError(f"{name} is not text in UTF-8, UTF-16 or Windows-1252.")

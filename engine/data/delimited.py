@@ -3,13 +3,14 @@
 import csv
 import io
 from collections.abc import Collection, Iterator
-from itertools import pairwise, repeat
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
 from overround.arrays import Ints
+from overround.compiled import kernel
 from overround.data.cells import Sheet, header_key
 from overround.data.headers import LABEL_KEYS
 from overround.errors import InputError
@@ -21,6 +22,7 @@ PASTED = (
 )
 _SEPARATORS = ",;\t|"
 _UNIT = "\x1f"  # stands for the separator once quotes are resolved
+_NEWLINE = ord("\n")
 _PREAMBLE = 50  # lines that may come before the header
 _SURE = 3  # known headers that settle which line is the header
 _STRAY_CELLS = 8  # more filled cells than this past the header mean another set of columns
@@ -104,13 +106,25 @@ def _unquote(rows: list[str], separator: str, first: int, name: str) -> tuple[li
         ) from None
 
 
+@kernel
+def _widths(body: np.ndarray, separator: int, height: int) -> Ints:
+    """The number of cells on each line."""
+    widths, row, cells = np.empty(height, np.int64), 0, 1
+    for byte in body:
+        cells += byte == separator
+        if byte == _NEWLINE:
+            widths[row], row, cells = cells, row + 1, 1
+    return widths
+
+
 def _section(header: str, rows: list[str], lines: Ints, separator: str, name: str) -> Section:
     headers = [cell.strip() for cell in header.split(separator)]
-    widths = np.fromiter(map(str.count, rows, repeat(separator)), np.int64, len(rows)) + 1
+    body = "\n".join([*rows, ""]).encode()
+    widths = _widths(np.frombuffer(body, np.uint8), ord(separator), len(rows))
     width = max(len(headers), int(widths.max()), 2)
     check_size(name, len(rows), width)
     grid = pl.read_csv(
-        "\n".join([separator * (width - 1), *rows, ""]).encode(),
+        f"{separator * (width - 1)}\n".encode() + body,
         has_header=False,
         separator=separator,
         quote_char=None,
