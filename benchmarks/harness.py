@@ -14,6 +14,12 @@ from typing import Any, NamedTuple, TypeVar
 
 HERE = Path(__file__).parent
 Answer = TypeVar("Answer")
+# Linux's own count: `ru_maxrss` would start from this process's peak.
+_WITH_PEAK = """
+import atexit, overround.cli
+atexit.register(lambda: print(open("/proc/self/status").read()))
+overround.cli.main()
+"""
 
 
 class Comparison(NamedTuple):
@@ -78,6 +84,13 @@ class Bench:
         """Run the command in a process of its own, and give its summary."""
         options = ("--data", self.data, "--out", self.scratch / "run", "--no-cache", "--json")
         return json.loads(output_of(sys.executable, "-m", "overround", *arguments, *options))
+
+    def cost(self, *arguments: object) -> tuple[float, float]:
+        """The command's seconds, and its peak memory in gigabytes."""
+        options = ("--data", self.data, "--out", self.scratch / "run", "--no-cache")
+        began = time.perf_counter()
+        printed = output_of(sys.executable, "-c", _WITH_PEAK, *arguments, *options)
+        return time.perf_counter() - began, int(printed.split("VmHWM:")[1].split()[0]) * 1024 / 1e9
 
     def season_files(self, league: str, first: int, last: int) -> list[Path]:
         folders = (f"{year % 100:02}{(year + 1) % 100:02}" for year in range(first, last + 1))

@@ -10,12 +10,6 @@ from benchmarks.harness import Bench, Limit, output_of
 from benchmarks.inputs import simulated
 
 _COMMAND = (sys.executable, "-m", "overround")
-# A process of its own, whose peak is the run's alone. Linux counts it in kilobytes.
-_PEAK = """
-import resource, sys, overround
-overround.run(sys.argv[1], data=sys.argv[2], out=sys.argv[3], cache=False)
-print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)
-"""
 
 
 def measure(bench: Bench) -> Iterator[Limit]:
@@ -51,7 +45,6 @@ def measure(bench: Bench) -> Iterator[Limit]:
 
 
 def _cost(bench: Bench, scenario: object, warm: bool = True) -> tuple[float, float]:
-    for _ in range(1 + warm):
-        began = time.perf_counter()
-        peak = output_of(sys.executable, "-c", _PEAK, scenario, bench.data, bench.scratch / "run")
-    return time.perf_counter() - began, int(peak) / 1e6
+    if warm:
+        bench.cost("run", scenario)
+    return bench.cost("run", scenario)

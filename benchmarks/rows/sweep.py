@@ -1,9 +1,5 @@
 import json
-import os
-import sys
-import time
 from collections.abc import Iterator
-from pathlib import Path
 
 import polars as pl
 
@@ -41,24 +37,10 @@ def measure(bench: Bench) -> Iterator[Comparison | Limit]:
         "strategies.value.stake.fraction": {"from": 0.001, "to": 0.05, "steps": steps - 1},
     }
     (bench.scratch / "sweep.json").write_text(json.dumps(scenario))
-    seconds, memory = _sweep_in_a_process(bench, bench.scratch / "sweep.json")
+    seconds, memory = bench.cost("sweep", bench.scratch / "sweep.json")
     kelly = pl.read_parquet(bench.scratch / "run" / "variants.parquet")
     agree("the mean number of bets", kelly["bets"].mean(), flat["bets"].mean(), 10)
     agree("ruined variants", (kelly["final_bankroll"] < 1).sum(), 0, 0)
     work = f"Each of {kelly.height:,} Kelly variants"
     yield Comparison(work, "sports-betting", theirs["seconds"], seconds / kelly.height, 100)
-    yield Limit("The memory of that sweep", memory / 1e9, 2, "GB")
-
-
-def _sweep_in_a_process(bench: Bench, scenario: Path) -> tuple[float, int]:
-    """Its seconds, and its peak memory in bytes."""
-    options = ("--data", bench.data, "--out", bench.scratch / "run", "--no-cache")
-    command = [sys.executable, "-m", "overround", "sweep", *map(str, (scenario, *options))]
-    quiet = [(os.POSIX_SPAWN_OPEN, stream, os.devnull, os.O_WRONLY, 0) for stream in (1, 2)]
-    began = time.perf_counter()
-    _, status, usage = os.wait4(
-        os.posix_spawn(command[0], command, os.environ, file_actions=quiet), 0
-    )
-    if status:
-        sys.exit(f"{command} failed.")
-    return time.perf_counter() - began, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    yield Limit("The memory of that sweep", memory, 2, "GB")
