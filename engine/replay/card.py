@@ -1,6 +1,7 @@
 """The card: every price on offer in the test period, in the order of its decision."""
 
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
@@ -101,6 +102,9 @@ def lay_out(
     offers, fates, closing_edge = np.empty(total, OFFER), np.empty(total, FATE), np.empty(total)
     for market, side, books, seller in shelves:
         slots.append(np.empty(len(seller), np.int64))
+        with ThreadPoolExecutor(1) as pool:  # the two are most of the card's cost
+            closing = pool.submit(board.belief, market, "closing", books)
+            fair = board.belief(market, timing, books)
         shelved = _Books(
             market=MARKETS[market].code,
             side=SIDES.index(side),
@@ -111,8 +115,8 @@ def lay_out(
             average=plain(board.average(market, timing).at(books.key)),
             seller=seller,
             commission=np.array(board.betting.commissions(bookmakers), float),
-            fair=board.belief(market, timing, books),
-            closing=board.belief(market, "closing", books),
+            fair=fair,
+            closing=closing.result(),
             slot=slots[-1],
         )
         _fill(shelved, matches, offers, fates, closing_edge)
