@@ -67,7 +67,7 @@ def assert_equals_runs(values, figures=MONEY, section="strategies"):
 def test_every_variant_equals_a_run():
     grid = {
         EDGE: {"from": 0.0, "to": 0.2},
-        FRACTION: [0.1, 1, 3],
+        FRACTION: [0.1, 1, 2],
         "strategies.value.max_odds": {"from": 2, "to": 9},
         "strategies.value.bankroll": [100, 500],
         "models.goals.window": ["1y", "2y"],
