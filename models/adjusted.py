@@ -5,10 +5,10 @@ from typing import ClassVar
 import numpy as np
 import polars as pl
 
-from overround.data.cells import read_numbers, team_key
-from overround.data.dates import read_dates, read_instants
-from overround.data.layout import Spelling
-from overround.data.sheets import read_table
+from overround.data.reading.cells import read_numbers, team_key
+from overround.data.reading.dates import read_dates, read_instants
+from overround.data.reading.layout import Spelling
+from overround.data.reading.sheets import read_table
 from overround.environment import Note
 from overround.errors import InputError, listing, unknown
 from overround.features.contract import Columns

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from overround.data.fixtures import add_fixtures
+from overround.data.matches.fixtures import add_fixtures
 from overround.data.tables import Dataset, Source
 from overround.environment import Environment
 from overround.plugins.lookup import Family

@@ -161,9 +161,9 @@ class Source(Settings):
 
     def fixtures(self, path: Path | None, environment: Environment) -> Dataset:
         """Matches to come, from a user's file or, with no path, as the publisher lists them."""
-        from overround.data.layout import Layout
-        from overround.data.match_files import read_match_files
-        from overround.data.match_rows import MatchFile
+        from overround.data.matches.files import read_match_files
+        from overround.data.matches.rows import MatchFile
+        from overround.data.reading.layout import Layout
 
         if path is None:
             raise InputError("this source publishes no fixtures. Name a file with --fixtures.")

@@ -5,7 +5,7 @@ from fnmatch import fnmatchcase
 import numpy as np
 import polars as pl
 
-from overround.data.cells import column_name
+from overround.data.reading.cells import column_name
 from overround.errors import InputError, unknown
 from overround.features.contract import FEATURES, Columns, Feature
 from overround.timeline.world import World

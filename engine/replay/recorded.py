@@ -7,9 +7,9 @@ import numpy as np
 import polars as pl
 
 from overround.arrays import Ints
-from overround.data.cells import Sheet, read_numbers, read_odds, team_key
-from overround.data.dates import Calendar, DateOrder, read_dates
-from overround.data.sheets import read_table
+from overround.data.reading.cells import Sheet, read_numbers, read_odds, team_key
+from overround.data.reading.dates import Calendar, DateOrder, read_dates
+from overround.data.reading.sheets import read_table
 from overround.environment import Note
 from overround.errors import InputError, listing
 from overround.markets.catalogue import MARKETS, SELECTIONS, SIDES

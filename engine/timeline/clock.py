@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from overround.arrays import Flags, Ints
-from overround.data.dated import fill_dated
+from overround.data.joins.dated import fill_dated
 from overround.data.tables import Dataset
 from overround.scenario.spans import DAY, HOUR, seconds
 

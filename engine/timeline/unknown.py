@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from overround.arrays import Flags
-from overround.data.dated import fill_dated
+from overround.data.joins.dated import fill_dated
 from overround.data.tables import MATCHES, ODDS, Dataset
 from overround.markets.catalogue import MARKETS
 from overround.scenario.spans import DAY

@@ -2,7 +2,8 @@ import os
 
 import pytest
 
-from overround.data import cache as parsed, match_files
+from overround.data import cache as parsed
+from overround.data.matches import files
 from support import match_file, read
 
 ROW = "E0,13/02/2020,,A,B,1,0,2,3.5,4"
@@ -17,7 +18,7 @@ def keep_everything(cache, monkeypatch):
 def test_a_second_read_parses_nothing(tmp_path, monkeypatch, row):
     table = match_file(tmp_path, row)
     first = read(table)
-    monkeypatch.setattr(match_files, "combine", None)
+    monkeypatch.setattr(files, "combine", None)
     again = read(table)
     for name in ("matches", "quotes", "defects"):
         assert getattr(again, name).equals(getattr(first, name))

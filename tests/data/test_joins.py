@@ -5,7 +5,7 @@ import polars as pl
 import pytest
 
 from overround import InputError
-from overround.data.pairing import link
+from overround.data.joins.pairing import link
 from support import match_file, read, run, small_league, world_of, write
 
 GOALS = ["home_goals", "away_goals"]

@@ -8,8 +8,8 @@ import polars as pl
 import pytest
 
 from overround import InputError
-from overround.data.dates import Calendar, instants
-from overround.data.price_headers import find_books
+from overround.data.reading.dates import Calendar, instants
+from overround.data.reading.price_headers import find_books
 from overround.scenario.scenario import load
 from support import match_file, read, write
 

@@ -7,7 +7,7 @@ import polars as pl
 import pytest
 
 from overround import InputError, storage
-from overround.data.cells import read_numbers
+from overround.data.reading.cells import read_numbers
 from support import match_file, read, run, write
 
 HEADER = "Date,Time,Home,Away,HG,AG,HomeOdds,DrawOdds,AwayOdds"

@@ -10,7 +10,7 @@ import pytest
 
 from overround import InputError
 from overround.analysis.too_good import Yardstick
-from overround.data.dated import add_dated
+from overround.data.joins.dated import add_dated
 from overround.environment import environment
 from overround.forecast import work
 from overround.forecast.targets import Question

@@ -6,17 +6,17 @@ from typing import Annotated, Literal
 import polars as pl
 from pydantic import Field
 
-from overround.data.assemble import refuse_clash
-from overround.data.cells import team_key
-from overround.data.dated import add_dated
-from overround.data.dates import read_stamps
-from overround.data.enrich import add_per_match
-from overround.data.feed import add_feed
-from overround.data.layout import Layout, type_columns
-from overround.data.match_files import read_match_files
-from overround.data.match_rows import MatchFile
-from overround.data.pairing import alias_keys
-from overround.data.sheets import expand, read_tables
+from overround.data.joins.dated import add_dated
+from overround.data.joins.enrich import add_per_match
+from overround.data.joins.feed import add_feed
+from overround.data.joins.pairing import alias_keys
+from overround.data.matches.assemble import refuse_clash
+from overround.data.matches.files import read_match_files
+from overround.data.matches.rows import MatchFile
+from overround.data.reading.cells import team_key
+from overround.data.reading.dates import read_stamps
+from overround.data.reading.layout import Layout, type_columns
+from overround.data.reading.sheets import expand, read_tables
 from overround.data.tables import SIDE_NAMES, Dataset, Join, list_defects
 from overround.environment import Environment
 from overround.errors import InputError, listing

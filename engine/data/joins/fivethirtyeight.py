@@ -6,10 +6,10 @@ from pathlib import Path
 import polars as pl
 
 from overround.data.cache import cached
-from overround.data.dates import read_dates
 from overround.data.download import Downloader, is_altered
-from overround.data.enrich import add_per_match
-from overround.data.sheets import read_sections
+from overround.data.joins.enrich import add_per_match
+from overround.data.reading.dates import read_dates
+from overround.data.reading.sheets import read_sections
 from overround.data.tables import QUOTES, Dataset, Join, Known
 from overround.environment import Environment
 from overround.errors import InputError

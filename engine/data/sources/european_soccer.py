@@ -12,12 +12,12 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from overround.data.cells import Sheet, team_key
-from overround.data.dated import add_dated, as_of
-from overround.data.delimited import Section
-from overround.data.match_files import combine
-from overround.data.match_rows import MatchFile, parse_section
-from overround.data.sheets import read_table
+from overround.data.joins.dated import add_dated, as_of
+from overround.data.matches.files import combine
+from overround.data.matches.rows import MatchFile, parse_section
+from overround.data.reading.cells import Sheet, team_key
+from overround.data.reading.delimited import Section
+from overround.data.reading.sheets import read_table
 from overround.data.tables import SIDE_NAMES, Dataset, Source
 from overround.environment import Environment
 from overround.errors import InputError

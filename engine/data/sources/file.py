@@ -5,13 +5,13 @@ from pathlib import Path
 
 from pydantic import Field
 
-from overround.data.cells import header_key
-from overround.data.feed import add_feed
-from overround.data.headers import QUOTE_LABELS
-from overround.data.layout import Layout
-from overround.data.match_files import read_match_files
-from overround.data.match_rows import MatchFile
-from overround.data.sheets import expand, read_sections, read_tables
+from overround.data.joins.feed import add_feed
+from overround.data.matches.files import read_match_files
+from overround.data.matches.rows import MatchFile
+from overround.data.reading.cells import header_key
+from overround.data.reading.headers import QUOTE_LABELS
+from overround.data.reading.layout import Layout
+from overround.data.reading.sheets import expand, read_sections, read_tables
 from overround.data.tables import Dataset, Source
 from overround.environment import Environment
 from overround.scenario.settings import OneOrMore, UserPath

@@ -14,8 +14,8 @@ import polars as pl
 from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
 
 from overround.arrays import Floats, Ints
-from overround.data.assemble import assemble
-from overround.data.simulated_prices import quote_season
+from overround.data.matches.assemble import assemble
+from overround.data.sources.simulated_prices import quote_season
 from overround.data.tables import MATCHES, Dataset, Source
 from overround.environment import Environment
 from overround.markets.grid import result_probabilities, score_grids

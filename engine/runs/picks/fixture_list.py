@@ -8,10 +8,10 @@ from typing import get_args
 import polars as pl
 
 from overround.arrays import Ints
-from overround.data.cells import team_key
-from overround.data.dates import Calendar, DateOrder
+from overround.data.joins.pairing import DAYS_OFF
 from overround.data.load import load_data, read_fixtures
-from overround.data.pairing import DAYS_OFF
+from overround.data.reading.cells import team_key
+from overround.data.reading.dates import Calendar, DateOrder
 from overround.data.sources.file import Files
 from overround.data.tables import QUOTES, SIDE_NAMES, UNNAMED, Dataset, Source
 from overround.environment import Environment

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from overround.arrays import Ints
-from overround.data.dates import UK
+from overround.data.reading.dates import UK
 from overround.data.tables import Dataset, Source
 from overround.environment import Note
 from overround.errors import InputError, listing

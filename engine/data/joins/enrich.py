@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import polars as pl
 
-from overround.data.assemble import arrange, refuse_clash
-from overround.data.pairing import link
+from overround.data.joins.pairing import link
+from overround.data.matches.assemble import arrange, refuse_clash
 from overround.data.tables import MATCHES, Dataset, list_defects
 from overround.errors import InputError
 

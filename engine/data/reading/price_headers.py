@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from overround.data.cells import header_key
+from overround.data.reading.cells import header_key
 from overround.data.tables import AVERAGE, BEST, UNNAMED
 from overround.markets.catalogue import MARKETS, SELECTIONS
 

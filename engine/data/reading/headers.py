@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 
-from overround.data.cells import column_name, header_key
+from overround.data.reading.cells import column_name, header_key
 from overround.errors import InputError, listing, unknown
 
 # Case, spaces and punctuation do not count. Where a file has two spellings, the first does.

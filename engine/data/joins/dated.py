@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import polars as pl
 
-from overround.data.cells import team_key
+from overround.data.reading.cells import team_key
 from overround.data.tables import SIDE_NAMES, Dataset, Known
 
 

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 import polars as pl
 
-from overround.data.cells import Sheet, clean
+from overround.data.reading.cells import Sheet, clean
 from overround.errors import InputError
 
 UK = "Europe/London"  # the clock that all data is kept on

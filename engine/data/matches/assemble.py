@@ -7,10 +7,10 @@ import numpy as np
 import polars as pl
 
 from overround.arrays import Flags
-from overround.data.broken_prices import judge_books
-from overround.data.cells import respelled, team_key
-from overround.data.headers import NUMBERS
-from overround.data.seasons import name_seasons
+from overround.data.matches.broken_prices import judge_books
+from overround.data.matches.seasons import name_seasons
+from overround.data.reading.cells import respelled, team_key
+from overround.data.reading.headers import NUMBERS
 from overround.data.tables import MATCHES, ODDS, SIDE_NAMES, Dataset
 from overround.errors import InputError, unknown
 from overround.markets.catalogue import MARKETS

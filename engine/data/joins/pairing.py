@@ -11,7 +11,7 @@ from collections.abc import Mapping
 import numpy as np
 import polars as pl
 
-from overround.data.cells import team_key
+from overround.data.reading.cells import team_key
 from overround.data.tables import GOAL_NAMES
 from overround.errors import InputError, unknown
 

@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import polars as pl
 
-from overround.data.assemble import arrange, in_order
-from overround.data.cells import team_key
-from overround.data.dated import fill_dated
+from overround.data.joins.dated import fill_dated
+from overround.data.joins.pairing import DAYS_OFF
 from overround.data.leagues import NO_LEAGUE
-from overround.data.pairing import DAYS_OFF
-from overround.data.seasons import running_seasons
+from overround.data.matches.assemble import arrange, in_order
+from overround.data.matches.seasons import running_seasons
+from overround.data.reading.cells import team_key
 from overround.data.tables import SIDE_NAMES, Dataset
 from overround.environment import Note
 from overround.errors import InputError, listing

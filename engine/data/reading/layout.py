@@ -9,9 +9,9 @@ import numpy as np
 import polars as pl
 from pydantic import field_validator
 
-from overround.data.cells import clean, column_name, read_numbers
-from overround.data.dates import UK, Calendar, DateOrder
-from overround.data.headers import NUMBERS
+from overround.data.reading.cells import clean, column_name, read_numbers
+from overround.data.reading.dates import UK, Calendar, DateOrder
+from overround.data.reading.headers import NUMBERS
 from overround.data.tables import Known, list_defects
 from overround.errors import InputError, unknown
 from overround.scenario.settings import OneOrMore, Settings

@@ -11,10 +11,10 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from overround.data.cells import Sheet, clean, header_key, respelled
-from overround.data.dates import marked_utc
-from overround.data.delimited import Section, check_size, split_text
-from overround.data.headers import LABEL_KEYS, name_columns, require
+from overround.data.reading.cells import Sheet, clean, header_key, respelled
+from overround.data.reading.dates import marked_utc
+from overround.data.reading.delimited import Section, check_size, split_text
+from overround.data.reading.headers import LABEL_KEYS, name_columns, require
 from overround.errors import InputError
 from overround.storage import LARGEST, decode, read_bytes
 

@@ -7,16 +7,16 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from overround.data.assemble import assemble
 from overround.data.cache import cached
-from overround.data.cells import clean, respelled
-from overround.data.dates import Calendar, instants, read_stamps
-from overround.data.headers import LABELS, NUMBERS
-from overround.data.layout import Layout, type_columns
 from overround.data.leagues import COUNTRIES, LEAGUES, NO_LEAGUE
-from overround.data.match_rows import MatchFile, Parsed, parse_section
-from overround.data.pasted import refuse_pasted
-from overround.data.sheets import read_sections
+from overround.data.matches.assemble import assemble
+from overround.data.matches.pasted import refuse_pasted
+from overround.data.matches.rows import MatchFile, Parsed, parse_section
+from overround.data.reading.cells import clean, respelled
+from overround.data.reading.dates import Calendar, instants, read_stamps
+from overround.data.reading.headers import LABELS, NUMBERS
+from overround.data.reading.layout import Layout, type_columns
+from overround.data.reading.sheets import read_sections
 from overround.data.tables import DEFECTS, GOAL_NAMES, QUOTES, Dataset, list_defects
 from overround.environment import Environment
 from overround.errors import InputError

@@ -7,14 +7,14 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from overround.data.assemble import refuse_clash
-from overround.data.broken_prices import judge_books
-from overround.data.cells import header_key, read_numbers, read_odds, respelled, team_key
-from overround.data.dates import instants, read_stamps
-from overround.data.enrich import add_quotes, find_matches
-from overround.data.headers import require
-from overround.data.layout import Layout
-from overround.data.price_headers import bookmaker_name
+from overround.data.joins.enrich import add_quotes, find_matches
+from overround.data.matches.assemble import refuse_clash
+from overround.data.matches.broken_prices import judge_books
+from overround.data.reading.cells import header_key, read_numbers, read_odds, respelled, team_key
+from overround.data.reading.dates import instants, read_stamps
+from overround.data.reading.headers import require
+from overround.data.reading.layout import Layout
+from overround.data.reading.price_headers import bookmaker_name
 from overround.data.tables import ODDS, QUOTES, UNNAMED, Dataset, list_defects
 from overround.errors import InputError
 from overround.markets.catalogue import MARKETS, SELECTIONS

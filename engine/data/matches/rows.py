@@ -9,12 +9,12 @@ import numpy as np
 import polars as pl
 
 from overround.arrays import Floats
-from overround.data.cells import column_name, is_american, read_numbers, read_odds
-from overround.data.dates import marked_utc
-from overround.data.delimited import Section
-from overround.data.headers import LABELS, NUMBERS, name_columns, require
-from overround.data.layout import Layout
-from overround.data.price_headers import BookColumns, find_books, is_price
+from overround.data.reading.cells import column_name, is_american, read_numbers, read_odds
+from overround.data.reading.dates import marked_utc
+from overround.data.reading.delimited import Section
+from overround.data.reading.headers import LABELS, NUMBERS, name_columns, require
+from overround.data.reading.layout import Layout
+from overround.data.reading.price_headers import BookColumns, find_books, is_price
 from overround.data.tables import GOAL_NAMES, MATCHES, ODDS
 from overround.errors import InputError
 

@@ -11,8 +11,8 @@ import polars as pl
 
 from overround.arrays import Ints
 from overround.compiled import kernel
-from overround.data.cells import Sheet, header_key
-from overround.data.headers import LABEL_KEYS
+from overround.data.reading.cells import Sheet, header_key
+from overround.data.reading.headers import LABEL_KEYS
 from overround.errors import InputError
 
 MOST_CELLS, MOST_COLUMNS = 100_000_000, 2_000

@@ -4,7 +4,7 @@ import datetime as dt
 
 import polars as pl
 
-from overround.data.delimited import PASTED
+from overround.data.reading.delimited import PASTED
 from overround.data.tables import ODDS
 from overround.errors import InputError
 from overround.markets.catalogue import MARKETS

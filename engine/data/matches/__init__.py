@@ -1,0 +1,1 @@
+"""From rows of matches to one checked dataset."""
