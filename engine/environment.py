@@ -8,7 +8,8 @@ from pathlib import Path
 from platformdirs import user_cache_path
 
 from overround.errors import InputError
-from overround.workers import Threads, Workers
+from overround.storage import prune
+from overround.workers import CORES, Threads, Workers
 
 
 class Observer:
@@ -24,6 +25,7 @@ class Environment:
     data: Path | None
     cache: Path
     reuse: bool
+    threads: int
     workers: Workers
     observer: Observer
     notes: list[str] = field(default_factory=list)
@@ -44,24 +46,25 @@ def environment(
     observer: Observer | None = None,
     cluster: str | None = None,
 ) -> Environment:
+    if jobs is not None and jobs < 1:
+        raise InputError(f"jobs must be 1 or more, not {jobs}.")
     data = data or os.environ.get("OVERROUND_DATA")
+    folder = Path(os.environ.get("OVERROUND_CACHE") or user_cache_path("overround"))
+    if cache:
+        prune(folder)
     return Environment(
         data=Path(data).expanduser() if data else None,
-        cache=Path(os.environ.get("OVERROUND_CACHE") or user_cache_path("overround")),
+        cache=folder,
         reuse=cache,
-        workers=_workers(jobs, cluster),
+        threads=jobs or CORES,
+        workers=Threads(jobs or CORES) if cluster is None else _cluster(cluster),
         observer=observer or Observer(),
     )
 
 
-def _workers(jobs: int | None, cluster: str | None) -> Workers:
-    if jobs is not None and jobs < 1:
-        raise InputError(f"jobs must be 1 or more, not {jobs}.")
-    if cluster is not None:
-        if not cluster.strip():
-            raise InputError("the cluster's address is empty. Write it like tcp://HOST:8786.")
-        from overround.cluster.client import Cluster
+def _cluster(address: str) -> Workers:
+    if not address.strip():
+        raise InputError("the cluster's address is empty. Write it like tcp://HOST:8786.")
+    from overround.cluster.client import Cluster
 
-        return Cluster(cluster)
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return Threads(jobs or cores or 1)
+    return Cluster(address)

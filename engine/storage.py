@@ -2,6 +2,8 @@
 
 import hashlib
 import math
+import os
+import re
 import uuid
 import zlib
 from collections.abc import Iterator
@@ -13,7 +15,10 @@ from charset_normalizer import from_bytes
 from overround.errors import InputError
 
 LARGEST = 500 * 10**6  # bytes in a file
+CACHE_SIZE = 4 * 10**9  # bytes of forecasts, parsed files and stopped sweeps together
 _ENCODINGS = ("utf_8", "utf_16", "cp1252")
+_CACHED = ("forecasts", "parsed", "sweeps")  # downloads are kept for good
+_OWN_NAME = re.compile(r"\.?[0-9a-f]{32}\b")
 
 
 def decode(content: bytes, name: object) -> str:
@@ -78,8 +83,21 @@ def recall(path: Path) -> bytes | None:
     with suppress(OSError, ValueError), path.open("rb") as file:
         content = file.read(path.stat().st_size - len(_checksum(b"")))
         if file.read() == _checksum(content):
+            with suppress(OSError):
+                os.utime(path)
             return content
     return None
+
+
+def prune(cache: Path) -> None:
+    """Delete what was used least recently, and so what a killed run left, until the rest fits."""
+    with suppress(OSError):  # another run may be at it too
+        found = (path for name in _CACHED for path in (cache / name).glob("*"))
+        entries = [(path.stat(), path) for path in found if _OWN_NAME.match(path.name)]
+        size = 0
+        for facts, path in sorted(entries, key=lambda entry: -entry[0].st_mtime):
+            if (size := size + facts.st_size) > CACHE_SIZE:
+                path.unlink()
 
 
 def _checksum(content: bytes | memoryview) -> bytes:

@@ -1,7 +1,8 @@
 """Runs independent tasks in parallel, and gives their results in order."""
 
+import os
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from typing import Protocol, TypeVar
@@ -12,10 +13,17 @@ Shared = TypeVar("Shared")
 Task = TypeVar("Task")
 Done = TypeVar("Done")
 
+CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def in_threads(work: Callable[[Task], Done], tasks: Iterable[Task], threads: int) -> list[Done]:
+    """For short tasks that stay on this machine, and need no limit on BLAS or OpenMP."""
+    with ThreadPoolExecutor(threads) as pool:
+        return list(pool.map(work, tasks))
+
 
 class Workers(Protocol):
-    @property
-    def count(self) -> int: ...
+    """For refits and variants, which may go to a cluster."""
 
     def map(
         self, work: Callable[[Shared, Task], Done], shared: Shared, tasks: Sequence[Task]

@@ -1,6 +1,8 @@
+import os
+
 import pytest
 
-from overround.storage import decode, keep, recall
+from overround.storage import decode, keep, prune, recall
 
 
 def test_a_change_to_any_byte_or_to_the_length_is_seen(tmp_path):
@@ -21,3 +23,15 @@ def test_text_comes_back_as_it_was_saved_however_odd_it_looks(encoding):
         for text in (f"a,b\n{word},{word}", rows + word):
             saved = text.encode(encoding, "ignore")
             assert decode(saved, "") == saved.decode(encoding)
+
+
+def test_pruning_keeps_what_was_used_last_and_all_that_is_not_its_own(tmp_path, monkeypatch):
+    monkeypatch.setattr("overround.storage.CACHE_SIZE", 250)
+    used, old, new = (tmp_path / "forecasts" / f"{digit * 32}.npz" for digit in "abc")
+    draft, mine = old.with_name(f".{'d' * 32}-{old.name}"), old.with_name("mine.csv")
+    for age, path in enumerate([mine, used, draft, old, new]):
+        keep(path, bytes(100))
+        os.utime(path, (age, age))
+    recall(used)
+    prune(tmp_path)
+    assert set(old.parent.iterdir()) == {mine, used, new}

@@ -45,10 +45,6 @@ class Cluster:
         weakref.finalize(self, self._client.close)
         self._await_workers(CONNECT_SECONDS)
 
-    @property
-    def count(self) -> int:
-        return max(1, sum(self._client.nthreads().values()))
-
     def map(
         self, work: Callable[[Shared, Task], Done], shared: Shared, tasks: Sequence[Task]
     ) -> Iterator[Done]:

@@ -1,8 +1,8 @@
 """The card: every price on offer in the test period, in the order of its decision."""
 
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -23,6 +23,7 @@ from overround.replay.pricing import apply_belief, appraise, edge_of, offer_chan
 from overround.replay.shop import Shelf, shop
 from overround.scenario.betting import Betting
 from overround.timeline.world import World
+from overround.workers import in_threads
 
 
 @dataclass(frozen=True)
@@ -102,9 +103,8 @@ def lay_out(
     offers, fates, closing_edge = np.empty(total, OFFER), np.empty(total, FATE), np.empty(total)
     for market, side, books, seller in shelves:
         slots.append(np.empty(len(seller), np.int64))
-        with ThreadPoolExecutor(1) as pool:  # the two are most of the card's cost
-            closing = pool.submit(board.belief, market, "closing", books)
-            fair = board.belief(market, timing, books)
+        belief = partial(board.belief, market, books=books)
+        fair, closing = in_threads(belief, (timing, "closing"), world.threads)
         shelved = _Books(
             market=MARKETS[market].code,
             side=SIDES.index(side),
@@ -116,7 +116,7 @@ def lay_out(
             seller=seller,
             commission=np.array(board.betting.commissions(bookmakers), float),
             fair=fair,
-            closing=closing.result(),
+            closing=closing,
             slot=slots[-1],
         )
         _fill(shelved, matches, offers, fates, closing_edge)

@@ -25,10 +25,6 @@ class Recorder:
     workers: Workers
     walks: list[Walk] = field(default_factory=list)
 
-    @property
-    def count(self) -> int:
-        return self.workers.count
-
     def map(self, work: Callable[..., Any], shared: Any, tasks: Sequence[Any]) -> Iterator[Any]:
         walk = Walk(shared.inputs, [refit for batch in tasks for refit in batch], [])
         self.walks.append(walk)
@@ -52,10 +48,6 @@ class Replayer:
     time: int
     cleared: Collection[tuple[int, int]]  # each refit of an earlier cut-off, by walk and place
     refitted: list[tuple[int, int]] = field(default_factory=list)
-
-    @property
-    def count(self) -> int:
-        return self.workers.count
 
     def map(self, work: Callable[..., Any], shared: Any, tasks: Sequence[Any]) -> Iterator[Any]:
         job: Job = shared

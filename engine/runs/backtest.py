@@ -69,7 +69,7 @@ class Stage:
 
 
 def set_stage(plan: Plan, data: Dataset, environment: Environment) -> Stage:
-    world = World(data, plan.scenario.betting)
+    world = World(data, plan.scenario.betting, threads=environment.threads)
     rows = period_rows(world, plan.scenario.walk_forward)
     note_gaps(data, rows, plan.scenario.betting.markets, environment.note)
     needs_prices = not all(each.is_recorded for each in plan.strategies.values())

@@ -20,6 +20,7 @@ from overround.timeline.clock import (
     order_events,
     read_clock,
 )
+from overround.workers import CORES
 
 
 class Ids(NamedTuple):
@@ -40,7 +41,10 @@ class World:
     Given `now`, it has no later result or price, and every match yet to kick off is decided then.
     """
 
-    def __init__(self, data: Dataset, betting: Betting, now: int | None = None) -> None:
+    def __init__(
+        self, data: Dataset, betting: Betting, now: int | None = None, threads: int = CORES
+    ) -> None:
+        self.betting, self.threads = betting, threads
         self.clock = read_clock(data.matches, betting.decision)
         if now is not None:
             data, self.clock = _stopped_at(now, data, self.clock)

@@ -43,7 +43,7 @@ def read_match_files(
         return [parse_section(section, file, layout) for section in sections]
 
     def read() -> Dataset:
-        with ThreadPoolExecutor(min(2 * environment.workers.count - 1, _THREADS)) as pool:
+        with ThreadPoolExecutor(min(2 * environment.threads - 1, _THREADS)) as pool:
             parsed = [each for found in pool.map(parse, files, contents) for each in found]
         return combine(parsed, layout, leagues, seasons)
 

@@ -66,7 +66,7 @@ def picks(
 
     seconds = int(now.replace(tzinfo=dt.UTC).timestamp())
     in_hand = with_prices_in_hand(everything, listed, rows, now)
-    world = World(in_hand, plan.scenario.betting, now=seconds)
+    world = World(in_hand, plan.scenario.betting, seconds, place.threads)
     once = plan.scenario.model_copy(update={"repeats": 1})
     forecasts = forecast_all(world, plan.models, rows, once, place)
     card = _card(world, rows, place) if plan.strategies else None

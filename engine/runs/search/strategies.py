@@ -1,8 +1,8 @@
 """Tries a strategy's variants in chunks, each of which is kept until the sweep is over."""
 
 import hashlib
-import shutil
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -49,7 +49,7 @@ class StrategyTrials(Trials):
     measures = ("profit", "roi")
     figures = ("bets", "staked", "profit", "roi", "clv", "final_bankroll", "max_drawdown")
 
-    _folders: list[Path] = field(default_factory=list)
+    _kept: list[Path] = field(default_factory=list)
 
     def run(self, group: Group) -> Iterator[Digest]:
         name, plan, stage = self.staged(group.first)
@@ -74,8 +74,10 @@ class StrategyTrials(Trials):
                 environment.note(f"{name} runs as Python, so its variants take much longer.")
             size = int(np.clip(_OFFERS_IN_CHUNK // (len(terms) * len(repeats)), 1, most))
             chunks = list(_chunks(group, size))
-            folder = self._folder(shared, group)
-            kept = {c.first: read_cached(folder / f"{c.first}.npz") for c in chunks if folder}
+            stem = self._stem(shared, group)
+            paths = {c.first: Path(f"{stem}-{c.first}.npz") for c in chunks if stem}
+            self._kept.extend(paths.values())
+            kept = {first: read_cached(path) for first, path in paths.items()}
             if count := sum(chunk.size for chunk in chunks if kept.get(chunk.first)):
                 environment.observer.say(f"Resuming: {count:,} variants are already done.")
             missing = [chunk for chunk in chunks if not kept.get(chunk.first)]
@@ -83,18 +85,19 @@ class StrategyTrials(Trials):
             for chunk in chunks:
                 if not (digest := kept.get(chunk.first)):
                     digest = next(fresh)
-                    if folder:
-                        write_cached(folder / f"{chunk.first}.npz", digest)
+                    if paths:
+                        write_cached(paths[chunk.first], digest)
                 yield digest
 
     def follow(self, best: int, leaders: Sequence[int | None]) -> Followed:
         return follow_leaders(self, best, leaders)
 
     def finish(self) -> None:
-        for folder in self._folders:
-            shutil.rmtree(folder, ignore_errors=True)
+        for path in self._kept:
+            with suppress(OSError):
+                path.unlink()
 
-    def _folder(self, shared: _Shared, group: Group) -> Path | None:
+    def _stem(self, shared: _Shared, group: Group) -> Path | None:
         """Named by a digest of all that the chunks depend on, so a changed sweep starts afresh."""
         strategy, judge, environment = shared.strategy, shared.judge, self.stages.environment
         code = environment.reuse and code_digest(
@@ -109,8 +112,7 @@ class StrategyTrials(Trials):
         calendar = (shared.moment_week, judge.known, judge.block_edges, judge.weights)
         for array in (*columns, *calendar, *group.varied.values()):
             digest.update(array.tobytes())
-        self._folders.append(environment.cache / "sweeps" / digest.hexdigest()[:32])
-        return self._folders[-1]
+        return environment.cache / "sweeps" / digest.hexdigest()[:32]
 
 
 def _chunks(group: Group, size: int) -> Iterator[_Chunk]:
