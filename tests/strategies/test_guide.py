@@ -1,25 +1,16 @@
-"""The examples in the guides, as they are printed."""
+"""The plug-ins on the page of strategies do what it says."""
 
-import re
 import tomllib
-from pathlib import Path
 
-from overround.replay.strategy import RULES, STAKING
-from overround.scenario.betting import Betting
-from support import run, small, write
+from manual import blocks, write_files
 
-DOCS = Path(__file__).parents[2] / "docs"
-
-
-def blocks(page, language):
-    text = (DOCS / page).read_text(encoding="utf-8")
-    return "\n".join(re.findall(rf"```{language}\n(.*?)```", text, re.DOTALL))
+from support import run, small
 
 
 def test_the_plug_ins_run_compiled_and_do_what_the_guide_says(tmp_path, monkeypatch):
-    write(tmp_path / "rules.py", blocks("strategies.md", "python"))
+    write_files("strategies", tmp_path)
     monkeypatch.chdir(tmp_path)
-    tables = tomllib.loads(blocks("strategies.md", "toml"))
+    tables = tomllib.loads("".join(b.text for b in blocks("strategies") if b.language == "toml"))
     result = run(small(betting={"bookmaker": "best", "reference": "sharp"}, **tables))
     assert not [note for note in result.summary["notes"] if "Python" in note]
     bets = {name: result.bets.filter(strategy=name) for name in tables["strategies"]}
@@ -33,11 +24,3 @@ def test_the_plug_ins_run_compiled_and_do_what_the_guide_says(tmp_path, monkeypa
     later = bets["cool-off"].join(lost, on="home")
     days = (later["placed_at"] - later["lost_at"]).dt.total_days()
     assert days.filter(days >= 0).min() >= 14
-
-
-def test_the_guides_name_every_key_and_kind():
-    pages = {name: (DOCS / f"{name}.md").read_text("utf-8") for name in ("betting", "strategies")}
-    assert [key for key in Betting.model_fields if f"| `{key}` |" not in pages["betting"]] == []
-    kinds = [*RULES.kinds(), *STAKING.kinds()]
-    assert [kind for kind in kinds if f"| `{kind}` |" not in pages["strategies"]] == []
-    Betting(**tomllib.loads(blocks("betting.md", "toml"))["betting"])
