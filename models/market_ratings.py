@@ -16,7 +16,10 @@ from overround.arrays import Flags, Floats
 from overround.environment import Note
 from overround.errors import listing
 from overround.features.contract import Columns, Feature, build_features
-from overround.features.strength import EarlyPrices, PastPrices, Performance
+from overround.features.dynamics import FITTED_UNTIL
+from overround.features.early_prices import EarlyPrices
+from overround.features.past_prices import PastPrices
+from overround.features.performance import Performance
 from overround.forecast.contract import Fixtures, Forecast, Model, Past
 from overround.models.rates import grids_matching
 from overround.models.softmax import fit_softmax, predict_logits, softmax
@@ -87,7 +90,7 @@ class PerformanceRatings(Model):
     """Ratings from goals, shots, corners and xG. It reads no price at all."""
 
     formulas: ClassVar[tuple[Formula, ...]] = (_PERFORMANCE,)
-    fitted_until: ClassVar[dt.date | None] = dt.date(2019, 7, 1)
+    fitted_until: ClassVar[dt.date | None] = FITTED_UNTIL
 
     features: tuple[()] = ()
     target: Literal["1x2"] = "1x2"

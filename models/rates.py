@@ -3,7 +3,7 @@
 import numpy as np
 
 from overround.arrays import Floats
-from overround.features.strength import lead_of
+from overround.features.leads import lead_of
 from overround.markets.grid import GOALS, result_probabilities, score_grids
 
 _MARGIN = np.subtract.outer(np.arange(GOALS), np.arange(GOALS))

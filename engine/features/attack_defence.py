@@ -4,13 +4,16 @@ A rating on the two sides' difference is attack plus defence, and one on their s
 defence. So two Kalman filters give both, in the statistic's own units.
 """
 
+import datetime as dt
+from typing import ClassVar
+
 import numpy as np
 from pydantic import Field
 
 from overround.arrays import Floats
 from overround.features.contract import Columns, Feature, by_side
-from overround.features.dynamics import ANY_LEAD, ANY_TOTAL
-from overround.features.kalman import Dynamics, rate
+from overround.features.dynamics import ANY_LEAD, ANY_TOTAL, FITTED_UNTIL, Dynamics
+from overround.features.kalman import TOTAL, Signal, rate
 from overround.scenario.settings import OneOrMore, Settings
 from overround.timeline.world import World
 
@@ -25,17 +28,24 @@ class AttackDefenceSettings(Settings):
 
     def build(self, world: World) -> Columns:
         names = self.statistics or [n for n in _USUAL if n in {"goals", *world.data.statistics}]
-        values = np.concatenate([self._rate(world, name) for name in names], axis=2)
-        return by_side([f"{n}_{part}" for n in names for part in _PARTS], values, self.difference)
+        values = np.empty((len(world), 2, len(names), len(_PARTS)))
+        for place, name in enumerate(names):
+            self._fill(values[:, :, place], world, name)
+        labels = [f"{name}_{part}" for name in names for part in _PARTS]
+        return by_side(labels, values.reshape(len(world), 2, -1), self.difference)
 
-    def _rate(self, world: World, name: str) -> Floats:
+    def _fill(self, values: Floats, world: World, name: str) -> None:
         home, away = world.statistic(name)
-        lead = rate(world, home - away, self._hastened(ANY_LEAD))
-        total = rate(world, home + away, self._hastened(ANY_TOTAL), total=True)
-        expected = total.expected[:, None] + np.outer(lead.expected, [1, -1])
-        values = np.stack([lead.rating + total.rating, lead.rating - total.rating, expected], 2) / 2
-        values[~lead.informed] = np.nan
-        return values
+        lead, total = rate(
+            world,
+            Signal(home - away, self._hastened(ANY_LEAD), detailed=True),
+            Signal(home + away, self._hastened(ANY_TOTAL), TOTAL, detailed=True),
+        )
+        half = np.where(lead.informed, 0.5, np.nan)
+        for side, sign in enumerate((1, -1)):
+            values[:, side, 0] = half * (lead.rating[:, side] + total.rating[:, side])
+            values[:, side, 1] = half * (lead.rating[:, side] - total.rating[:, side])
+            values[:, side, 2] = half * (total.expected + sign * lead.expected)
 
     def _hastened(self, usual: Dynamics) -> Dynamics:
         speed = self.speed
@@ -46,6 +56,8 @@ class AttackDefenceSettings(Settings):
 
 class AttackDefence(AttackDefenceSettings, Feature):
     """How many more a team makes, how many fewer it allows, and what it expects in this match."""
+
+    fitted_until: ClassVar[dt.date] = FITTED_UNTIL
 
 
 KINDS = {"attack-defence": AttackDefence}

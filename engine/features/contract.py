@@ -1,7 +1,9 @@
 """What a feature is, and how a scenario names one."""
 
-from collections.abc import Mapping, Sequence
-from typing import Annotated, Any, NamedTuple
+import datetime as dt
+from collections.abc import Callable, Mapping, Sequence
+from functools import wraps
+from typing import Annotated, Any, ClassVar, NamedTuple, TypeVar
 
 import numpy as np
 from pydantic import BeforeValidator, PlainSerializer, ValidationInfo
@@ -11,6 +13,8 @@ from overround.errors import InputError
 from overround.plugins.lookup import Family, absolute_kind
 from overround.scenario.settings import OneOrMore, Settings, folder_of, validate
 from overround.timeline.world import World
+
+Built = TypeVar("Built")
 
 
 class Columns(NamedTuple):
@@ -31,6 +35,8 @@ class Category(str):
 
 
 class Feature(Settings):
+    fitted_until: ClassVar[dt.date | None] = None  # the end of the data behind its constants
+
     kind: str = ""
 
     def build(self, world: World) -> Columns:
@@ -80,6 +86,23 @@ def build_features(world: World, features: Sequence[Feature]) -> Columns:
     return side_by_side(parts, len(world))
 
 
+def once(build: Callable[[World], Built]) -> Callable[[World], Built]:
+    """Keep what `build` gives with its world, for the features that share it."""
+
+    @wraps(build)
+    def shared(world: World) -> Built:
+        if build not in world.built:
+            world.built[build] = build(world)
+        built: Built = world.built[build]
+        return built
+
+    return shared
+
+
+def named(prefix: str, /, **values: Floats) -> Columns:
+    return Columns(tuple(prefix + name for name in values), np.stack(list(values.values()), 1))
+
+
 def side_by_side(parts: Sequence[Columns], height: int) -> Columns:
     if len(parts) == 1:
         return parts[0]
@@ -90,6 +113,10 @@ def side_by_side(parts: Sequence[Columns], height: int) -> Columns:
 def by_side(names: Sequence[str], sides: Floats, difference: bool = False) -> Columns:
     """Columns from values indexed by match, side and name: both sides', or home minus away."""
     if difference:
-        return Columns(tuple(f"{name}_difference" for name in names), sides[:, 0] - sides[:, 1])
+        return Columns(tuple(f"{name}_difference" for name in names), home_less_away(sides))
     both = tuple(f"{side}_{name}" for side in ("home", "away") for name in names)
     return Columns(both, sides.reshape(len(sides), -1))
+
+
+def home_less_away(sides: Floats) -> Floats:
+    return sides[:, 0] - sides[:, 1]

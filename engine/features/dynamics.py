@@ -1,6 +1,34 @@
 """How fast each kind of rating moves. All were chosen on seasons up to 2018/19."""
 
-from overround.features.kalman import Dynamics
+import datetime as dt
+from math import inf
+from typing import NamedTuple
+
+FITTED_UNTIL = dt.date(2019, 7, 1)
+
+
+class Dynamics(NamedTuple):
+    """Spreads are standard deviations, as multiples of the noise's. The rest is in signal units."""
+
+    drift: float = 0.0  # spread of a level's change in 100 days
+    summer: float = 0.0  # spread of its change between seasons
+    pause: float = 0.0  # and over a long break within a season
+    kept: float = 1.0  # share of a level that lasts from one season to the next
+    form: float = 0.0  # spread of form
+    form_days: float = 100.0  # the time in which form fades to 1/e
+    founder: float = 0.0  # spread of a new league's teams
+    outsider: float = 0.0  # spread of arrivals from outside the data
+    mover: float = 0.0  # spread of arrivals from another tier
+    carried: float = 0.5  # share of its old rating that such a team brings
+    arrival: float = 0.0  # spread of what a sort of arrival is worth, from league to league
+    base_spread: float = 0.0
+    base_drift: float = 0.0  # in 100 days
+    base: float = 0.0
+    outside: float = 0.0  # what each sort of arrival is worth, before the league has seen any
+    below: float = 0.0
+    above: float = 0.0
+    outlier: float = inf  # a surprise of this size, in the signal's units, doubles its noise
+
 
 # On leads.
 PERFORMANCE = Dynamics(
@@ -52,6 +80,6 @@ PRICED_TOTALS = Dynamics(
 
 # On any statistic, in any units: so nothing is assumed of its mean or of arrivals.
 ANY_LEAD = PERFORMANCE._replace(
-    outside=0.0, below=0.0, above=0.0, arrival=0.3, base=0.0, base_spread=1.0, outlier=float("inf")
+    outside=0.0, below=0.0, above=0.0, arrival=0.3, base=0.0, base_spread=1.0, outlier=inf
 )
 ANY_TOTAL = GOAL_TOTALS._replace(base_spread=100.0, arrival=0.05)

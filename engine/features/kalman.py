@@ -3,83 +3,63 @@
     signal = league's base + home team's rating + sign × away team's rating + noise
     rating = level, which wanders, + form, which fades
 
-With sign -1 the signal is a lead, and the base is the home advantage. With +1 it is a total.
+The sign makes the signal a `LEAD`, whose base is the home advantage, or a `TOTAL`.
 
 Each league keeps the full covariance of its teams, so a match also teaches it about their earlier
-opponents. Teams sit in a bounded number of seats, so a match costs the same in any size of data.
+opponents. Teams sit in seats that leavers give up, so a match costs the same in any size of data.
 A team that arrives brings part of its old rating, plus what the league has learnt about arrivals
 of its sort: from below, from above, from another league of its tier, or from outside the data.
 """
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from overround.arrays import Flags, Floats, Ints
-from overround.compiled import kernel, step
+from overround.compiled import step
+from overround.features.dynamics import Dynamics
 from overround.scenario.spans import DAY
 from overround.timeline.clock import Events
 from overround.timeline.world import Ids, World
+from overround.workers import in_threads
 
-_SEATS = 48
+LEAD, TOTAL = -1.0, 1.0
+
+_NONE = np.empty(0)
+_SEATS = (48, 256)  # enough for any ordinary league, then the most
 _GONE = 300.0  # days away after which a team is an arrival again
 _FOUNDING = 100.0  # days for which a new league's teams are not arrivals
 # A league's state: its base, what each sort of arrival is worth, then each seat's level and form.
 _BASE, _FOUNDER, _OUTSIDE, _BELOW, _ABOVE, _BESIDE, _FIRST_SEAT = range(7)
 
 
-class Dynamics(NamedTuple):
-    """Spreads are standard deviations, as multiples of the noise's. The rest is in signal units."""
+class Signal(NamedTuple):
+    """Each match's `value`, `noise` and `nudge` are read only once its result is known."""
 
-    drift: float = 0.0  # spread of a level's change in 100 days
-    summer: float = 0.0  # spread of its change between seasons
-    pause: float = 0.0  # and over a long break within a season
-    kept: float = 1.0  # share of a level that lasts from one season to the next
-    form: float = 0.0  # spread of form
-    form_days: float = 100.0  # the time in which form fades to 1/e
-    founder: float = 0.0  # spread of a new league's teams
-    outsider: float = 0.0  # spread of arrivals from outside the data
-    mover: float = 0.0  # spread of arrivals from another tier
-    carried: float = 0.5  # share of its old rating that such a team brings
-    arrival: float = 0.0  # spread of what a sort of arrival is worth, from league to league
-    base_spread: float = 0.0
-    base_drift: float = 0.0  # in 100 days
-    base: float = 0.0
-    outside: float = 0.0  # what each sort of arrival is worth, before the league has seen any
-    below: float = 0.0
-    above: float = 0.0
-    outlier: float = np.inf  # a surprise of this size, in the signal's units, doubles its noise
-
-
-class _Signal(NamedTuple):
     value: Floats  # NaN where a match shows nothing
-    noise: Floats  # variance, as a multiple of the usual
-    nudge: Floats  # added to the home team's rating after the match, and × sign to the away team's
-    sign: float
+    dynamics: Dynamics
+    sign: float = LEAD
+    noise: Floats = _NONE  # variance, as a multiple of the usual
+    nudge: Floats = _NONE  # added to the home rating after the match, and × sign to the away one
+    detailed: bool = False
 
 
 class Rated(NamedTuple):
-    """As at each match's decision. `level`, `form` and `played` have a column a side."""
+    """As at each match's decision. All but the first two are empty unless `detailed`."""
 
+    expected: Floats
+    informed: Flags  # whether most of the league's latest matches showed the signal
     base: Floats
-    level: Floats
+    rating: Floats  # this and the rest have a column a side
     form: Floats
     played: Floats  # matches in this season, of those that showed the signal
-    informed: Flags  # whether most of the league's latest matches showed it
-    sign: float
-
-    @property
-    def rating(self) -> Floats:
-        return self.level + self.form
-
-    @property
-    def expected(self) -> Floats:
-        return self.base + self.rating[:, 0] + self.sign * self.rating[:, 1]
 
 
 class _State(NamedTuple):
     mean: Floats  # by league
     covariance: Floats
+    used: Ints  # the seats that have ever been taken
     seated: Ints  # by league and seat: the team, or -1
     seen: Floats  # the day of its last match there
     season: Ints
@@ -87,94 +67,93 @@ class _State(NamedTuple):
     days: Floats  # by league: its first and latest day
     shown: Floats  # by league: matches that showed the signal less those that did not, fading
     latest: Floats  # by team: the day, tier and rating of its last match anywhere
+    gain: Floats  # room to work in
 
 
-def rate(
-    world: World,
-    value: Floats,
-    dynamics: Dynamics,
-    *,
-    total: bool = False,
-    noise: Floats | float = 1.0,
-    nudge: Floats | float = 0.0,
-) -> Rated:
-    """Each match's `value`, `noise` and `nudge` are read only once its result is known."""
-    ids, matches = world.ids, len(world)
-    noise, nudge = np.full(matches, noise), np.nan_to_num(np.full(matches, nudge))
-    signal = _Signal(np.array(value, np.float64), noise, nudge, 1.0 if total else -1.0)
-    leagues, size = int(ids.league.max()) + 1, _FIRST_SEAT + 2 * _SEATS
-    state = _State(
-        np.zeros((leagues, size)),
-        np.zeros((leagues, size, size)),
-        np.full((leagues, _SEATS), -1),
-        np.full((leagues, _SEATS), -np.inf),
-        np.full((leagues, _SEATS), -1),
-        np.zeros((leagues, _SEATS)),
-        np.full((leagues, 2), np.inf),
-        np.zeros(leagues),
-        np.full((ids.teams, 3), -np.inf),
-    )
-    state.mean[:, _BASE], state.mean[:, _OUTSIDE] = dynamics.base, dynamics.outside
-    state.mean[:, _BELOW], state.mean[:, _ABOVE] = dynamics.below, dynamics.above
-    sorts = np.arange(_OUTSIDE, _FIRST_SEAT)
-    state.covariance[:, sorts, sorts] = dynamics.arrival**2
-    state.covariance[:, _BASE, _BASE] = dynamics.base_spread**2
-    level, form, played = np.empty((3, matches, 2))
-    rated = Rated(np.empty(matches), level, form, played, np.empty(matches, bool), signal.sign)
-    days = world.clock.kickoff / DAY
-    _filter(world.events, ids, days, signal, dynamics, state, rated, np.empty(size))
+def rate(world: World, *signals: Signal) -> list[Rated]:
+    """A filter for each signal, run side by side."""
+    run = partial(_rate, world.events, world.ids, world.clock.kickoff)
+    return in_threads(run, signals, world.threads)
+
+
+def _rate(events: Events, ids: Ids, kickoff: Ints, signal: Signal) -> Rated:
+    matches, details = len(kickoff), len(kickoff) * signal.detailed
+    by_side = np.empty((3, details, 2))
+    rated = Rated(np.empty(matches), np.empty(matches, bool), np.empty(details), *by_side)
+    for seats in _SEATS:
+        state = _new_state(ids, seats, signal.dynamics)
+        _filter(events, ids, kickoff, signal, state, rated)
+        if state.used.max() < seats:
+            break
     return rated
 
 
-@kernel
+def _new_state(ids: Ids, seats: int, dynamics: Dynamics) -> _State:
+    leagues, size = int(ids.league.max()) + 1, _FIRST_SEAT + 2 * seats
+    mean, covariance = np.zeros((leagues, size)), np.zeros((leagues, size, size))
+    mean[:, _BASE], mean[:, _OUTSIDE] = dynamics.base, dynamics.outside
+    mean[:, _BELOW], mean[:, _ABOVE] = dynamics.below, dynamics.above
+    sorts = np.arange(_OUTSIDE, _FIRST_SEAT)
+    covariance[:, sorts, sorts] = dynamics.arrival**2
+    covariance[:, _BASE, _BASE] = dynamics.base_spread**2
+    return _State(
+        mean,
+        covariance,
+        used=np.zeros(leagues, np.int64),
+        seated=np.full((leagues, seats), -1),
+        seen=np.full((leagues, seats), -np.inf),
+        season=np.full((leagues, seats), -1),
+        played=np.zeros((leagues, seats)),
+        days=np.full((leagues, 2), np.inf),
+        shown=np.zeros(leagues),
+        latest=np.full((ids.teams, 3), -np.inf),
+        gain=np.empty(size),
+    )
+
+
+@step
 def _filter(
-    events: Events,
-    ids: Ids,
-    days: Floats,
-    signal: _Signal,
-    dynamics: Dynamics,
-    state: _State,
-    rated: Rated,
-    gain: Floats,
+    events: Events, ids: Ids, kickoff: Ints, signal: Signal, state: _State, rated: Rated
 ) -> None:
+    dynamics = signal.dynamics
     for event in range(len(events.match)):
         match, is_result = events.match[event], events.is_result[event]
-        league, day, tier = ids.league[match], days[match], ids.tier[match]
+        league, day = ids.league[match], kickoff[match] / DAY
         if is_result:
             missing = np.isnan(signal.value[match])
             state.shown[league] = 0.95 * state.shown[league] + (-1.0 if missing else 1.0)
             if missing:
                 continue
         mean, covariance = state.mean[league], state.covariance[league]
-        home = away = 0
+        home = away = size = 0
+        expected = mean[_BASE]
         for side in range(2):
             team = ids.away[match] if side else ids.home[match]
-            seat, change = _change(state, dynamics, league, team, tier, ids.season[match], day)
+            seat, change = _change(state, dynamics, ids, match, team, day, away)
             at = _FIRST_SEAT + 2 * seat
             level = change.kept * mean[at] + mean[change.sort] + change.brought
             form, played = change.fade * mean[at + 1], change.stays * state.played[league, seat]
             if not is_result:  # a decision only reads
-                rated.level[match, side], rated.form[match, side] = level, form
-                rated.base[match], rated.played[match, side] = mean[_BASE], played
+                expected += (level + form) * (signal.sign if side else 1.0)
+                if signal.detailed:
+                    rated.rating[match, side], rated.form[match, side] = level + form, form
+                    rated.base[match], rated.played[match, side] = mean[_BASE], played
                 continue
-            mean[at], mean[at + 1] = level, form
-            _spread(covariance, at, change, dynamics.form**2)
+            state.used[league] = max(state.used[league], seat + 1)
             state.seated[league, seat], state.seen[league, seat] = team, day
             state.season[league, seat], state.played[league, seat] = ids.season[match], played + 1
-            home, away = away, at
+            home, away, size = away, at, _FIRST_SEAT + 2 * state.used[league]
+            mean[at], mean[at + 1] = level, form
+            _spread(covariance, size, at, change, dynamics.form**2)
         if not is_result:
-            rated.informed[match] = state.shown[league] > 0
+            rated.expected[match], rated.informed[match] = expected, state.shown[league] > 0
             continue
         waited = max(0.0, day - state.days[league, 1])
         covariance[_BASE, _BASE] += dynamics.base_drift**2 * waited / 100.0
         state.days[league, 0], state.days[league, 1] = min(day, state.days[league, 0]), day
-        used = _SEATS
-        while state.seated[league, used - 1] < 0:
-            used -= 1
-        size = _FIRST_SEAT + 2 * used
-        _observe(mean, covariance, gain[:size], home, away, signal, match, dynamics.outlier)
+        _observe(mean, covariance, state.gain[:size], home, away, signal, match)
         for team, at in ((ids.home[match], home), (ids.away[match], away)):
-            state.latest[team, 0], state.latest[team, 1] = day, tier
+            state.latest[team, 0], state.latest[team, 1] = day, ids.tier[match]
             state.latest[team, 2] = mean[at] + mean[at + 1] / 2.0
 
 
@@ -189,20 +168,25 @@ class _Change(NamedTuple):
     stays: float  # 1 within a season
 
 
-@kernel
+@step
 def _change(
-    state: _State, dynamics: Dynamics, league: int, team: int, tier: int, season: int, day: float
+    state: _State, dynamics: Dynamics, ids: Ids, match: int, team: int, day: float, rival: int
 ) -> tuple[int, _Change]:
-    """The team's seat, or else the first that is vacant, or else the longest idle."""
-    seen, spare = state.seen[league], 0
-    for seat in range(_SEATS):
+    """The team's seat, or else the first that is vacant, or else the longest idle.
+
+    `rival` is the place in the state that its opponent has just taken, if any.
+    """
+    league, tier, season = ids.league[match], ids.tier[match], ids.season[match]
+    seen, taken = state.seen[league], (rival - _FIRST_SEAT) // 2
+    spare = 1 if taken == 0 else 0
+    for seat in range(len(seen)):
         if state.seated[league, seat] == team and day - seen[seat] < _GONE:
             idle, stays = max(0.0, day - seen[seat]), state.season[league, seat] == season
             pause = dynamics.pause**2 * min(1.0, max(0.0, idle - 14.0) / 60.0)
             variance = dynamics.drift**2 * idle / 100.0 + (pause if stays else dynamics.summer**2)
             kept, fade = 1.0 if stays else dynamics.kept, np.exp(-idle / dynamics.form_days)
             return seat, _Change(kept, fade, _FOUNDER, 0.0, variance, 1.0 * stays)
-        if seen[seat] < seen[spare] and day - seen[spare] < _GONE:
+        if seen[seat] < seen[spare] and day - seen[spare] < _GONE and seat != taken:
             spare = seat
     last_day, last_tier, rating = state.latest[team]
     if day - last_day >= _GONE:
@@ -215,8 +199,8 @@ def _change(
 
 
 @step
-def _spread(covariance: Floats, at: int, change: _Change, form_variance: float) -> None:
-    for i in range(len(covariance)):
+def _spread(covariance: Floats, size: int, at: int, change: _Change, form_variance: float) -> None:
+    for i in range(size):
         covariance[at, i] = change.kept * covariance[at, i] + covariance[change.sort, i]
         covariance[at + 1, i] *= change.fade
     for row in range(at, at + 2):
@@ -224,26 +208,22 @@ def _spread(covariance: Floats, at: int, change: _Change, form_variance: float) 
         covariance[row, at + 1] *= change.fade
     covariance[at, at] += change.variance
     covariance[at + 1, at + 1] += form_variance * (1.0 - change.fade**2)
-    for i in range(len(covariance)):
+    for i in range(size):
         covariance[i, at], covariance[i, at + 1] = covariance[at, i], covariance[at + 1, i]
 
 
 @step
 def _observe(
-    mean: Floats,
-    covariance: Floats,
-    gain: Floats,
-    home: int,
-    away: int,
-    signal: _Signal,
-    match: int,
-    outlier: float,
+    mean: Floats, covariance: Floats, gain: Floats, home: int, away: int, signal: Signal, match: int
 ) -> None:
     sign, size = signal.sign, len(gain)
     for i in range(size):
-        gain[i] = _read(covariance[:, i], home, away, sign)
+        own = covariance[home, i] + covariance[home + 1, i]
+        rival = covariance[away, i] + covariance[away + 1, i]
+        gain[i] = covariance[_BASE, i] + own + sign * rival
     surprise = signal.value[match] - _read(mean, home, away, sign)
-    noise = signal.noise[match] + (surprise / outlier) ** 2
+    noise = signal.noise[match] if len(signal.noise) else 1.0
+    noise += (surprise / signal.dynamics.outlier) ** 2
     scale = 1.0 / np.sqrt(_read(gain, home, away, sign) + noise)
     for i in range(size):
         gain[i] *= scale
@@ -252,8 +232,9 @@ def _observe(
         row, own = covariance[i], gain[i]
         for j in range(size):
             row[j] -= own * gain[j]
-    mean[home] += signal.nudge[match]
-    mean[away] += sign * signal.nudge[match]
+    if len(signal.nudge) and not np.isnan(signal.nudge[match]):
+        mean[home] += signal.nudge[match]
+        mean[away] += sign * signal.nudge[match]
 
 
 @step

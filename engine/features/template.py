@@ -48,7 +48,7 @@ class Template(Feature):
         names, series = _series(world, self.statistics)
         summaries = self._summaries()
         wanted = windows.Summaries(*np.array(list(summaries.values())).T.copy())
-        found = windows.summarise(world.events, world.ids, series, wanted)
+        found = windows.summarise(world, series, wanted)
         labels = [f"{name}_{summary}" for summary in summaries for name in names]
         return by_side(labels, found.reshape(len(world), 2, -1), self.difference)
 

@@ -5,17 +5,16 @@ summary when the walk is as long as that summary's window. The innermost loops r
 without branching, so that they use the processor's vector units.
 """
 
-from concurrent.futures import ThreadPoolExecutor
-from functools import partial
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
-import polars as pl
 
 from overround.arrays import Floats, Ints
 from overround.compiled import kernel, step
 from overround.timeline.clock import Events
-from overround.timeline.world import Ids
+from overround.timeline.world import Ids, World
+from overround.workers import in_threads
 
 LAG, MEAN, MEDIAN, STD, MODE, COUNT, STREAK, LONGEST_STREAK = range(8)
 SEASON = 0  # as a window: all of this season's matches
@@ -42,14 +41,13 @@ class _Walk(NamedTuple):
     ranked: Floats  # in rising order, with infinity for a missing one
 
 
-def summarise(events: Events, ids: Ids, series: Series, wanted: Summaries) -> Floats:
+def summarise(world: World, series: Series, wanted: Summaries) -> Floats:
     """By match, side, summary and series. Each thread fills its own stretch of the matches."""
     found = np.empty((len(series.season), 2, len(wanted.window), series.source.shape[1]))
-    threads = min(pl.thread_pool_size(), 1 + found.size // _CELLS_A_THREAD)
+    threads = min(world.threads, 1 + found.size // _CELLS_A_THREAD)
     bounds = [len(found) * each // threads for each in range(threads + 1)]
-    with ThreadPoolExecutor(threads) as pool:
-        fill = partial(_fill, events, ids, series, wanted, found)
-        list(pool.map(fill, bounds, bounds[1:]))
+    given = world.events, world.ids, series, wanted, found
+    in_threads(lambda stretch: _fill(*given, *stretch), pairwise(bounds), threads)
     return found
 
 

@@ -6,8 +6,9 @@ import pytest
 
 from overround import InputError
 from overround.features.attack_defence import AttackDefence
+from overround.features.dynamics import Dynamics
 from overround.features.elo import Elo
-from overround.features.kalman import Dynamics, rate
+from overround.features.kalman import LEAD, TOTAL, Signal, rate
 from overround.features.pi_ratings import PiRatings
 from overround.features.stakes import stakes
 from overround.scenario.betting import Betting
@@ -66,22 +67,23 @@ def test_elo_variants_score_as_wunderlich_and_memmert_found(data):
     assert bits == pytest.approx(published, abs=0.005)
 
 
-@pytest.mark.parametrize("total", [False, True])
-def test_the_filter_gives_the_exact_posterior_mean(tmp_path, total):
+@pytest.mark.parametrize("sign", [LEAD, TOTAL])
+def test_the_filter_gives_the_exact_posterior_mean(tmp_path, sign):
     """Against Gaussian process regression with the same covariance, solved in one piece."""
     random = np.random.default_rng(0)
     pairs = np.array([random.choice(5, 2, replace=False) for _ in range(40)])
     world = daily(tmp_path, *(f"T{home},T{away},0,0" for home, away in pairs))
     value, noise = random.normal(size=40), random.uniform(0.5, 2, 40)
     dynamics = Dynamics(form=0.7, form_days=9.0, founder=1.2, base=0.3, base_spread=0.5)
-    design = np.eye(5)[pairs[:, 0]] + (1 if total else -1) * np.eye(5)[pairs[:, 1]]
+    design = np.eye(5)[pairs[:, 0]] + sign * np.eye(5)[pairs[:, 1]]
     apart = abs(np.subtract.outer(np.arange(40), np.arange(40)))
     covariance = 0.5**2 + design @ design.T * (1.2**2 + 0.7**2 * np.exp(-apart / 9))
     noisy = covariance + np.diag(noise)
     exact = [
         0.3 + covariance[i, :i] @ np.linalg.solve(noisy[:i, :i], value[:i] - 0.3) for i in range(40)
     ]
-    assert rate(world, value, dynamics, total=total, noise=noise).expected == pytest.approx(exact)
+    (rated,) = rate(world, Signal(value, dynamics, sign, noise))
+    assert rated.expected == pytest.approx(exact)
 
 
 def test_a_league_learns_what_promoted_teams_are_worth():
@@ -91,17 +93,30 @@ def test_a_league_learns_what_promoted_teams_are_worth():
     was_below[ids.home[(ids.tier == 1) & (world.matches["season"] == first).to_numpy()]] = True
     strength = -2.0 * was_below
     dynamics = Dynamics(founder=5.0, mover=0.01, arrival=5.0, carried=0.0)
-    rated = rate(world, strength[ids.home] - strength[ids.away], dynamics)
+    (rated,) = rate(world, Signal(strength[ids.home] - strength[ids.away], dynamics))
     second = (world.matches["season"] == "2019/20").to_numpy() & (ids.tier == 0)
     leads = rated.expected[second & was_below[ids.home]]
     assert leads[-1] == pytest.approx(-2, abs=0.05)
 
 
-def test_a_league_of_more_teams_than_seats_keeps_their_ratings(tmp_path):
-    crowd = [f"H{i},G{i},0,0" for i in range(40)]
-    world = daily(tmp_path, "A,B,4,0", *crowd, "A,B,0,0")
-    rated = rate(world, world.home_goals - world.away_goals, Dynamics(founder=3.0, carried=1.0))
-    assert rated.expected[-1] == pytest.approx(4 * 18 / 19)
+def expected_last(folder, dynamics, *rounds):
+    """The lead expected of the last match. The matches of a round kick off together."""
+    rows = [f"E0,{day:02}/08/2020,15:00,{m},,," for day, r in enumerate(rounds, 1) for m in r]
+    world = world_of(match_file(folder, *rows), decide="kickoff")
+    return rate(world, Signal(world.home_goals - world.away_goals, dynamics))[0].expected[-1]
+
+
+def test_a_league_of_a_hundred_teams_forgets_none(tmp_path):
+    crowd = [f"H{i},G{i},0,0" for i in range(49)]
+    lead = expected_last(tmp_path, Dynamics(founder=3.0), ["A,B,4,0"], crowd, ["A,B,0,0"])
+    assert lead == pytest.approx(4 * 18 / 19)
+
+
+def test_with_every_seat_taken_at_once_a_team_still_keeps_its_rating(tmp_path):
+    crowd = [f"H{i},G{i},0,0" for i in range(140)]
+    dynamics = Dynamics(founder=3.0, carried=1.0)
+    lead = expected_last(tmp_path, dynamics, [*crowd, "Y,Z,4,0"], crowd, ["Y,Z,0,0"])
+    assert lead == pytest.approx(4 * 18 / 19)
 
 
 def test_attack_and_defence_come_apart(tmp_path):

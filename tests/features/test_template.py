@@ -87,7 +87,7 @@ def test_threads_change_nothing(world, monkeypatch):
     feature = Template(functions=("lags", "median"))
     alone = feature.build(world).values
     monkeypatch.setattr("overround.features.windows._CELLS_A_THREAD", 1)
-    monkeypatch.setattr(pl, "thread_pool_size", lambda: 3)
+    monkeypatch.setattr(world, "threads", 3)
     np.testing.assert_array_equal(feature.build(world).values, alone)
 
 
