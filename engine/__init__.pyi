@@ -1,3 +1,4 @@
+from .environment import Observer as Observer
 from .errors import InputError as InputError
 from .features.plugin import History as History, feature as feature
 from .forecast.contract import (
@@ -8,42 +9,42 @@ from .forecast.contract import (
 )
 from .markets.catalogue import (
     AWAY as AWAY,
-    DRAW as DRAW,
-    HOME as HOME,
-    OVER as OVER,
-    UNDER as UNDER,
-)
-from .replay.contract import (
-    NO_BET as NO_BET,
-    Offer as Offer,
-    Slate as Slate,
-    rule as rule,
-    staking as staking,
-)
-from .runs.backtest import run as run
-from .runs.result import Result as Result
-
-__version__: str
-from .markets.catalogue import (
     BACK as BACK,
     BOTH_SCORE as BOTH_SCORE,
     DOUBLE_CHANCE as DOUBLE_CHANCE,
+    DRAW as DRAW,
     DRAW_NO_BET as DRAW_NO_BET,
     DRAW_OR_AWAY as DRAW_OR_AWAY,
     HANDICAP as HANDICAP,
+    HOME as HOME,
     HOME_OR_AWAY as HOME_OR_AWAY,
     HOME_OR_DRAW as HOME_OR_DRAW,
     LAY as LAY,
     NO as NO,
+    OVER as OVER,
     RESULT as RESULT,
     TOTALS as TOTALS,
+    UNDER as UNDER,
     YES as YES,
 )
 from .markets.margin import remove_margin as remove_margin
-from .replay.contract import Bet as Bet, NamedOffer as NamedOffer, Selection as Selection
-from .runs.audit import Audit as Audit, audit as audit
+from .replay.contract import (
+    NO_BET as NO_BET,
+    Bet as Bet,
+    NamedOffer as NamedOffer,
+    Offer as Offer,
+    Selection as Selection,
+    Slate as Slate,
+    rule as rule,
+    staking as staking,
+)
+from .runs.audit.run import Audit as Audit, audit as audit
+from .runs.backtest import run as run
 from .runs.compare import Comparison as Comparison, compare as compare
-from .runs.explore import explore as explore
-from .runs.picks.choose import picks as picks
+from .runs.explore import Exploration as Exploration, explore as explore
 from .runs.picks.result import Picks as Picks
-from .runs.sweep import SweepResult as SweepResult, sweep as sweep
+from .runs.picks.run import picks as picks
+from .runs.result import Result as Result
+from .runs.sweep.run import SweepResult as SweepResult, sweep as sweep
+
+__version__: str

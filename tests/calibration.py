@@ -10,7 +10,7 @@ import polars as pl
 
 from overround.data.load import load_data, read_source
 from overround.environment import environment
-from overround.runs.sweep import sweep
+from overround.runs.sweep.run import sweep
 from support import run_on
 
 LEAGUE = {"source": "simulated", "divisions": 1, "teams": 20, "seasons": "2017/18..2021/22"}

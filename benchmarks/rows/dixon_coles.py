@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from benchmarks.harness import Bench, Comparison, agree
 from benchmarks.inputs import first_season, premier_league, prepare
 from overround.environment import environment
-from overround.runs.backtest import set_stage
+from overround.runs.stage import set_stage
 
 
 def measure(bench: Bench) -> Iterator[Comparison]:

@@ -6,8 +6,9 @@ from dataclasses import replace
 from benchmarks.harness import Bench, Comparison, agree
 from benchmarks.inputs import all_divisions, peer_table, prepare
 from overround.environment import environment
-from overround.replay.replay import play
-from overround.runs.backtest import backtest, set_stage
+from overround.replay.play import play
+from overround.runs.backtest import backtest
+from overround.runs.stage import set_stage
 
 BANKROLL = 1_000_000
 SOURCE = """

@@ -6,7 +6,7 @@ import polars as pl
 import overround
 from benchmarks.harness import Bench, Comparison, Limit, agree
 from benchmarks.inputs import peer_table, premier_league, prepare
-from overround.runs.sweep import sweep
+from overround.runs.sweep.run import sweep
 
 EDGES = [step / 500 for step in range(51)]
 STEPS = 1001  # of min_edge, by one fewer of the Kelly fraction

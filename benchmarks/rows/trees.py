@@ -15,7 +15,7 @@ from overround.arrays import Floats
 from overround.environment import environment
 from overround.forecast.targets import outcomes
 from overround.models.learner import Learned, Sample
-from overround.runs.backtest import Stage, set_stage
+from overround.runs.stage import Stage, set_stage
 
 BOOSTING = {
     "num_class": 3,

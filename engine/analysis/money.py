@@ -56,15 +56,15 @@ def strategy_figures(replays: Sequence[Replay], seed: int) -> dict[str, Any]:
         "market_coverage": _ratio(covered["market_edge"], staked),
         "clv": _ratio(expected["closing_edge"], covered["closing_edge"]),
         "clv_coverage": _ratio(covered["closing_edge"], staked),
-        "final_bankroll": fmean(each.played.final_bankroll for each in replays),
-        "max_drawdown": fmean(each.played.max_drawdown for each in replays),
+        "bankroll": fmean(each.bankroll for each in replays),
+        "final_bankroll": fmean(each.final_bankroll for each in replays),
+        "max_drawdown": fmean(each.max_drawdown for each in replays),
         "repeats": repeats,
         **dict.fromkeys(_LUCK),
     }
     if staked:
-        bankroll = figures["final_bankroll"] - figures["profit"]
         market_roi = _ratio(expected["market_edge"], covered["market_edge"])
-        figures |= _luck(settled, bankroll, market_roi, seed)
+        figures |= _luck(settled, figures["bankroll"], market_roi, seed)
     if repeats > 1:
         profits = [float(each["profit"].sum()) for each in settled]
         rois = [_ratio(each["profit"].sum(), each["stake"].sum()) or 0.0 for each in settled]

@@ -6,10 +6,9 @@ import numpy as np
 
 from overround.analysis.bootstrap import bootstrap_ratio
 from overround.arrays import Floats, Ints
-from overround.forecast.targets import outcomes
+from overround.forecast.targets import market_probabilities, outcomes
 from overround.forecast.walk import Forecasts
-from overround.markets.catalogue import MARKETS, SELECTIONS
-from overround.timeline.board import book_key
+from overround.markets.catalogue import MARKETS
 from overround.timeline.clock import week_of
 from overround.timeline.world import World
 
@@ -33,11 +32,11 @@ def match_scores(probabilities: Floats, outcome: Ints) -> dict[str, Floats]:
 def model_figures(world: World, forecasts: Forecasts, seed: int) -> dict[str, Any]:
     """Means over the played matches and the repeats."""
     rows = np.flatnonzero(forecasts.made & world.played)
-    market, line = forecasts.question
+    market = forecasts.question.market
     outcome = outcomes(world, forecasts.question)[rows]
     probabilities = forecasts.probabilities[:, rows]
     scores = match_scores(probabilities, outcome)
-    fair = world.board.latest(market).at(book_key(rows, line))
+    fair = market_probabilities(world, forecasts.question, rows)
     priced = ~np.isnan(fair[:, 0])
     rival = match_scores(fair[priced], outcome[priced])
     own_rps = scores["rps"].mean(axis=0)[priced]
@@ -58,7 +57,7 @@ def model_figures(world: World, forecasts: Forecasts, seed: int) -> dict[str, An
         "refits": forecasts.refits,
         "importance": dict(forecasts.importance),
         "picked": dict(forecasts.picked),
-        "selections": [SELECTIONS[code] for code in MARKETS[market].selections],
+        "selections": MARKETS[market].names,
         **_confusion(probabilities, outcome),
         **_over_repeats(probabilities, outcome),
         "seconds": forecasts.seconds if len(probabilities) > 1 else None,

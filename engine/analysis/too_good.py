@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from overround.arrays import Floats
-from overround.forecast.targets import Question, outcomes
+from overround.forecast.targets import Question, market_probabilities, outcomes
 from overround.timeline.board import book_key
 from overround.timeline.world import World
 
@@ -34,11 +34,10 @@ class Yardstick:
     """The closing probabilities, else the early ones, of the played matches that have either."""
 
     def __init__(self, world: World, question: Question) -> None:
-        keys = book_key(np.arange(len(world)), question.line)
-        fair = world.board.latest(question.market).at(keys)
+        fair = market_probabilities(world, question, np.arange(len(world)))
         self._rows = np.flatnonzero(world.played & (fair > 0).all(axis=1))
         self._fair = fair[self._rows]
-        self._known = world.board.known(question.market).at(keys[self._rows])
+        self._known = world.board.known(question.market).at(book_key(self._rows, question.line))
         self._surprise = np.eye(fair.shape[1])[outcomes(world, question)[self._rows]] - self._fair
 
     def advantage(self, column: Floats) -> Advantage | None:

@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
+from overround.analysis.risk import RUIN
+
 LEVEL = 0.05
 
 
@@ -17,8 +19,8 @@ def holm(p_values: Mapping[str, float]) -> dict[str, float]:
 def strategy_verdict(figures: Mapping[str, Any], tried: int) -> str:
     if not figures["staked"]:
         return "No bet was settled."
-    if figures["final_bankroll"] <= -figures["profit"] / 99:
-        return "Ruined: it lost over 99% of the bankroll."
+    if figures["final_bankroll"] <= RUIN * figures["bankroll"]:
+        return f"Ruined: it lost over {1 - RUIN:.0%} of the bankroll."
     if figures["risk"] is None:
         return "Too few weeks of bets to tell skill from luck."
     if figures["profit"] <= 0:

@@ -9,7 +9,7 @@ from typing import Any
 from rich.console import Console, RenderableType
 
 from overround.environment import Observer
-from overround.report.terminal import WIDTH, plain
+from overround.report.terminal.tables import WIDTH, plain
 from overround.runs.folder import as_json
 
 

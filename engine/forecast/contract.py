@@ -2,14 +2,17 @@
 
 import datetime as dt
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
+from copy import deepcopy
+from dataclasses import dataclass, field, fields, replace
 from typing import Any, ClassVar, Literal, NamedTuple, Self
 
 import numpy as np
 
 from overround.arrays import Floats, Ints
 from overround.environment import Note
+from overround.errors import InputError
 from overround.features.contract import Columns, Features, build_features
+from overround.markets.grid import GOALS, result_probabilities
 from overround.scenario.settings import Settings
 from overround.scenario.spans import Retrain, Window
 from overround.timeline.world import World
@@ -47,6 +50,9 @@ class Fixtures:
     feature_names: tuple[str, ...]
     bases: Mapping[str, Base] = field(default_factory=dict, kw_only=True)
 
+    def __len__(self) -> int:
+        return len(self.home)
+
     def take(self, rows: Ints) -> Self:
         """Copies of some of the rows."""
 
@@ -79,13 +85,20 @@ class Model(Settings):
 
     learns: ClassVar[bool] = True
     reads_grids: ClassVar[bool] = False  # it needs its bases' grids, whatever the markets
-    fitted_until: ClassVar[dt.date | None] = None  # the end of the data behind its constants
     libraries: ClassVar[tuple[str, ...]] = ()  # imported before the refits start
 
     window: Window | None = None
     retrain: Retrain | None = None
     features: Features = ()
     target: Target = "1x2"
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if not name.startswith("_"):
+            raise InputError(
+                f"a model cannot set self.{name}. Declare a setting in the class, as in "
+                f"`{name}: float = 1.0`, and keep what it learns in variables of `forecast`."
+            )
+        super().__setattr__(name, value)
 
     def forecast(self, past: Past, fixtures: Fixtures, seed: int) -> Forecast | Floats:
         """Learn from `past`, and forecast each of `fixtures` from its own row alone."""
@@ -95,6 +108,11 @@ class Model(Settings):
     def is_random(self) -> bool:
         """Whether the seed matters, and so whether `repeats` does."""
         return self.learns
+
+    @property
+    def fitted_until(self) -> dt.date | None:
+        """The end of the data behind its constants, if it has any."""
+        return max(filter(None, (each.fitted_until for each in self.features)), default=None)
 
     @property
     def past_statistics(self) -> tuple[str, ...]:
@@ -111,3 +129,25 @@ class Model(Settings):
     def code(self) -> list[object]:
         """The classes whose source decides the forecasts."""
         return [type(self)]
+
+
+def ask(model: Model, past: Past, fixtures: Fixtures, seed: int) -> Forecast:
+    """A model's forecast, checked for shape, with `probabilities` even if it gave only grids."""
+    # Refits run side by side, so what one left on a user's model would reach an earlier one.
+    own = model if type(model).__module__.startswith("overround.") else deepcopy(model)
+    given, count = own.forecast(past, fixtures, seed), len(fixtures)
+    made = given if isinstance(given, Forecast) else Forecast(given)
+    probabilities, grids = made.probabilities, made.grids
+    if grids is not None:
+        grids = _shaped(grids, "grids", (count, GOALS, GOALS))
+        if probabilities is None:
+            probabilities = result_probabilities(grids)
+    probabilities = _shaped(probabilities, "probabilities", (count, past.target.shape[1]))
+    return replace(made, probabilities=probabilities, grids=grids)
+
+
+def _shaped(values: object, what: str, shape: tuple[int, ...]) -> Floats:
+    array = np.asarray(values, dtype=np.float64)
+    if array.shape != shape:
+        raise InputError(f"it gave {what} of shape {array.shape}, where {shape} is needed.")
+    return array

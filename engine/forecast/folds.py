@@ -68,17 +68,21 @@ def _slide(world: World, results: Ints, rows: Ints, plan: WalkForward) -> list[F
     starts = np.unique(period[order], return_index=True)[1]
     cutoffs = np.minimum.reduceat(world.clock.decided_at[rows[order]], starts)
     stops = np.searchsorted(known_at, cutoffs, side="right")
-    if plan.window == "all":
-        firsts = np.zeros_like(stops)
-    elif plan.window.endswith(" matches"):
-        firsts = np.maximum(0, stops - int(plan.window.removesuffix(" matches")))
-    else:
-        firsts = np.searchsorted(known_at, cutoffs - seconds(plan.window))
+    firsts = window_starts(plan.window, known_at, stops, cutoffs)
     tests = np.split(rows[order], starts[1:])
     return [
         Fold(results[first:stop], cutoff, test)
         for first, stop, cutoff, test in zip(firsts, stops, cutoffs.tolist(), tests, strict=True)
     ]
+
+
+def window_starts(window: str, known_at: Ints, stops: Ints, cutoffs: Ints) -> Ints:
+    """The place in `known_at` at which each window opens, given where and when it closes."""
+    if window == "all":
+        return np.zeros_like(stops)
+    if window.endswith(" matches"):
+        return np.maximum(0, stops - int(window.removesuffix(" matches")))
+    return np.searchsorted(known_at, cutoffs - seconds(window))
 
 
 def _refit_periods(world: World, rows: Ints, retrain: str) -> Ints:

@@ -9,11 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from overround.arrays import Floats, Ints
-from overround.errors import InputError
 from overround.features.contract import Columns
-from overround.forecast.contract import Base, Fixtures, Forecast, Model, Past
+from overround.forecast.contract import Base, Fixtures, Model, Past, ask
 from overround.forecast.folds import Fold
-from overround.markets.grid import GOALS, result_probabilities
 from overround.plugins.lookup import blamed
 from overround.scenario.spans import DAY
 
@@ -94,21 +92,7 @@ def _run(job: Job, refit: Refit) -> Fitted:
     (train, cutoff, test), inputs, began = refit.fold, job.inputs, time.perf_counter()
     with blamed(f"the refit of {np.datetime64(cutoff // DAY, 'D')}"):
         past = inputs.past(train, cutoff, refit.repeat)
-        given = job.model.forecast(past, inputs.fixtures(test, cutoff, refit.repeat), refit.seed)
-        forecast = given if isinstance(given, Forecast) else Forecast(given)
-        probabilities, grids = forecast.probabilities, forecast.grids
-        if grids is not None:
-            grids = _shaped(grids, "grids", (len(test), GOALS, GOALS))
-            if probabilities is None:
-                probabilities = result_probabilities(grids)
-        probabilities = _shaped(probabilities, "probabilities", (len(test), inputs.target.shape[1]))
-    kept = grids if job.keep_grids else None
-    took = time.perf_counter() - began
-    return Fitted(probabilities, kept, forecast.importance, took, forecast.picked, forecast.chosen)
-
-
-def _shaped(values: object, what: str, shape: tuple[int, ...]) -> Floats:
-    array = np.asarray(values, dtype=np.float64)
-    if array.shape != shape:
-        raise InputError(f"it gave {what} of shape {array.shape}, where {shape} is needed.")
-    return array
+        made = ask(job.model, past, inputs.fixtures(test, cutoff, refit.repeat), refit.seed)
+    assert made.probabilities is not None
+    grids, took = made.grids if job.keep_grids else None, time.perf_counter() - began
+    return Fitted(made.probabilities, grids, made.importance, took, made.picked, made.chosen)

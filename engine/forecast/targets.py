@@ -30,10 +30,15 @@ def outcomes(world: World, question: Question) -> Ints:
     return winners(market.code, selections, question.line, world.home_goals, world.away_goals)
 
 
+def market_probabilities(world: World, question: Question, rows: Ints) -> Floats:
+    """The closing ones, else the early ones, else NaN. For scoring, not deciding."""
+    return world.board.latest(question.market).at(book_key(rows, question.line))
+
+
 def training_targets(world: World, target: Target, outcome: Ints) -> Floats:
     """A match with no closing prices is trained towards its result, which has the same mean."""
     results = np.eye(len(MARKETS[question_of(target).market].selections))[outcome]
     if target != "closing":
         return results
-    closing = world.board.fair("1x2", "closing").at(book_key(np.arange(len(world))))
+    closing = world.by_match(world.board.fair("1x2", "closing"))
     return np.where(np.isnan(closing), results, closing)

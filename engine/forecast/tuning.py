@@ -4,6 +4,7 @@ A tuned model is an ordinary model to the rest of the engine. It is handed the p
 choice can no more look ahead than its fit can.
 """
 
+import datetime as dt
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import fields, replace
 from pathlib import Path
@@ -16,9 +17,9 @@ from overround.arrays import Ints
 from overround.environment import Note
 from overround.errors import InputError
 from overround.features.contract import Columns, side_by_side
-from overround.forecast.contract import Fixtures, Forecast, Model, Past
+from overround.forecast.contract import Fixtures, Forecast, Model, Past, ask
+from overround.forecast.folds import window_starts
 from overround.forecast.tuning_table import describe, read_candidates
-from overround.markets.grid import result_probabilities
 from overround.plugins.lookup import absolute_kind, blamed
 from overround.scenario.spans import DAY, seconds
 from overround.timeline.world import World
@@ -73,6 +74,10 @@ class Tuned(Model):
     def is_random(self) -> bool:
         return any(each.is_random for each in self.candidates)
 
+    @property
+    def fitted_until(self) -> dt.date | None:
+        return max(filter(None, (each.fitted_until for each in self.candidates)), default=None)
+
     def code(self) -> list[object]:
         return [part for each in self.candidates for part in each.code()]
 
@@ -111,10 +116,7 @@ class Tuned(Model):
         losses = []
         for index in range(len(self.candidates)):
             recent = _without_results(past.take(np.arange(first, count)))
-            made = self._run(index, earlier, recent, seed)
-            chances = made.probabilities
-            if chances is None:
-                chances = result_probabilities(np.asarray(made.grids))
+            chances = np.asarray(self._run(index, earlier, recent, seed).probabilities)
             logs = np.log(np.maximum(chances, _LEAST_PROBABILITY))
             losses.append(-(past.target[first:] * logs).sum(axis=1))
         table = np.array(losses)
@@ -124,8 +126,7 @@ class Tuned(Model):
         candidate = self.candidates[index]
         past = past.take(_in_window(past, candidate.window if self._slides else None))
         with blamed(f"tuning, with {self.labels[index]},"):
-            made = candidate.forecast(self._own(index, past), self._own(index, fixtures), seed)
-        return made if isinstance(made, Forecast) else Forecast(np.asarray(made, np.float64))
+            return ask(candidate, self._own(index, past), self._own(index, fixtures), seed)
 
     def _own(self, index: int, rows: Rows) -> Rows:
         """What a candidate would have been given, had it run alone."""
@@ -190,13 +191,9 @@ def _longest(windows: Sequence[str | None], where: str) -> str | None:
 
 def _in_window(past: Past, window: str | None) -> Ints:
     rows = np.arange(len(past.days))
-    if window is None or window == "all":
-        return rows
-    if window.endswith(" matches"):
-        return rows[-int(window.split()[0]) :]
-    known_at = np.rint((past.days + past.features[:, -1]) * DAY)
-    recent = rows[known_at >= -seconds(window)]
-    return recent if len(recent) else rows[-1:]
+    known_at = np.rint((past.days + past.features[:, -1]) * DAY).astype(np.int64)
+    first = window_starts(window or "all", known_at, np.array([len(rows)]), np.array([0]))[0]
+    return rows[min(first, len(rows) - 1) :]
 
 
 def _without_results(past: Past) -> Fixtures:

@@ -3,7 +3,7 @@
 import json
 import math
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial, reduce
 from itertools import product
 from pathlib import Path
@@ -13,7 +13,7 @@ import numpy as np
 from pydantic import Field
 
 from overround.errors import InputError, listing
-from overround.scenario.scenario import with_key
+from overround.scenario.scenario import dotted, with_key
 from overround.scenario.settings import Settings, validate
 from overround.scenario.spans import DAY
 
@@ -47,22 +47,14 @@ def _changes(tune: Any, where: str) -> list[dict[str, Any]]:
     """A table of lists stands for every combination, and a list of tables for just those."""
     if isinstance(tune, list | tuple) and tune and all(isinstance(c, Mapping) for c in tune):
         _limit(len(tune), where)
-        return [dict(_dotted(each)) for each in tune]
-    if not isinstance(tune, Mapping) or not (grid := dict(_dotted(tune))):
+        return [dotted(each) for each in tune]
+    if not isinstance(tune, Mapping) or not (grid := dotted(tune)):
         raise InputError(f"{where} needs some candidates. Write it like {_EXAMPLE}.")
     for key, options in grid.items():
         if not isinstance(options, list | tuple) or not options:
             raise InputError(f"{where}.{key} must be a list of values to try, not {options!r}.")
     _limit(math.prod(map(len, grid.values())), where)
     return [dict(zip(grid, each, strict=True)) for each in product(*grid.values())]
-
-
-def _dotted(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
-    for key, value in table.items():
-        if isinstance(value, Mapping) and value:
-            yield from _dotted(value, f"{prefix}{key}.")
-        else:
-            yield f"{prefix}{key}", value
 
 
 def _limit(count: int, where: str) -> None:

@@ -2,9 +2,16 @@
 
 from typing import Literal, NamedTuple
 
+RESULTS = ("home", "draw", "away")
 SELECTIONS = (
-    *("home", "draw", "away", "over", "under", "yes", "no"),
-    *("home-or-draw", "home-or-away", "draw-or-away"),
+    *RESULTS,
+    "over",
+    "under",
+    "yes",
+    "no",
+    "home-or-draw",
+    "home-or-away",
+    "draw-or-away",
 )
 HOME, DRAW, AWAY, OVER, UNDER, YES, NO = range(7)
 HOME_OR_DRAW, HOME_OR_AWAY, DRAW_OR_AWAY = range(7, len(SELECTIONS))
@@ -20,6 +27,10 @@ class Market(NamedTuple):
     selections: tuple[int, ...]
     has_line: bool = False
     winners: int = 1  # the selections that win at once: what a fair book's probabilities sum to
+
+    @property
+    def names(self) -> list[str]:
+        return [SELECTIONS[code] for code in self.selections]
 
 
 # In the order of their codes. A book lists its prices in the order of its market's selections.

@@ -11,6 +11,7 @@ import polars as pl
 
 from overround.arrays import Flags, Floats, Ints, Records
 from overround.compiled import kernel
+from overround.environment import Note
 from overround.errors import InputError, listing
 from overround.forecast.walk import Forecasts
 from overround.markets.belief import Belief, outcome_belief, plain
@@ -22,7 +23,7 @@ from overround.replay.ledger import FATE
 from overround.replay.pricing import apply_belief, appraise, edge_of, offer_chances
 from overround.replay.shop import Shelf, shop
 from overround.scenario.betting import Betting
-from overround.timeline.world import World
+from overround.timeline.world import World, describe_match
 from overround.workers import in_threads
 
 
@@ -42,7 +43,7 @@ class Card:
     played: Flags
 
     def describe(self, match: int) -> str:
-        return "{} v {} on {}".format(*self.schedule["home", "away", "date"].row(match))
+        return describe_match(self.schedule, match)
 
     def slates(self, offers: Ints) -> Iterator[tuple[int, int]]:
         """Where each run of these offers that is decided at one time starts and stops."""
@@ -77,15 +78,20 @@ class _Books(NamedTuple):
     slot: Ints  # where its first offer went
 
 
-def make_card(world: World, rows: Ints) -> Card:
-    return lay_out(world, rows, shop(world, rows), world.board.bookmakers)[0]
+def _refuse(fault: str) -> None:
+    raise InputError(fault)
+
+
+def make_card(world: World, rows: Ints, lacking: Note = _refuse) -> Card:
+    shelves = shop(world, rows, lacking) if len(rows) else []
+    return lay_out(world, rows, shelves, world.board.bookmakers)[0]
 
 
 def lay_out(
     world: World, rows: Ints, shelves: Sequence[Shelf], bookmakers: Sequence[str]
 ) -> tuple[Card, list[Ints]]:
     """The card, and for each shelf, the place on it of each book's first offer."""
-    board, clock, timing = world.board, world.clock, world.board.betting.prices
+    board, clock, timing = world.board, world.clock, world.betting.prices
     counts = np.zeros(len(world), np.int64)
     for shelf in shelves:
         quoted = sum(~np.isnan(column) for column in shelf.books.values.T)
@@ -114,14 +120,14 @@ def lay_out(
             odds=plain(books.values),
             average=plain(board.average(market, timing).at(books.key)),
             seller=seller,
-            commission=np.array(board.betting.commissions(bookmakers), float),
+            commission=np.array(world.betting.commissions(bookmakers), float),
             fair=fair,
             closing=closing,
             slot=slots[-1],
         )
         _fill(shelved, matches, offers, fates, closing_edge)
     schedule = world.matches["date", "league", "season", "home", "away"]
-    facts = rows, board.betting, schedule, world.played
+    facts = rows, world.betting, schedule, world.played
     return Card(offers, fates, closing_edge, bookmakers, moments, priced, *facts), slots
 
 

@@ -59,21 +59,13 @@ class Ledger(NamedTuple):
     fees: Floats  # each bet's part of the commission
 
 
-def read_limits(betting: Betting, bankroll: float | None = None) -> Limits:
-    bankroll = betting.bankroll if bankroll is None else float(bankroll)
+def read_limits(betting: Betting, bankroll: float) -> Limits:
     dust = bankroll * 1e-12  # what rounding errors leave of a lost bankroll
     caps = betting.max_stake, betting.max_match_exposure, betting.max_exposure
     stake, match, total = (cap if isinstance(cap, float) else np.inf for cap in caps)
     shares = [float(cap[:-1]) / 100 if isinstance(cap, str) else np.inf for cap in caps]
-    amounts = (
-        bankroll,
-        bankroll,
-        max(betting.min_stake, dust),
-        stake,
-        betting.rounding,
-        match,
-        total,
-    )
+    least = max(betting.min_stake, dust)
+    amounts = bankroll, bankroll, least, stake, betting.rounding, match, total
     return Limits._make([*amounts, *shares, not (any(caps) or betting.rounding)])
 
 

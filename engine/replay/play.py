@@ -19,7 +19,7 @@ from overround.replay.card import Card, cannot_price
 from overround.replay.compile import compile_rule, compile_size, compile_staking, why_uncompiled
 from overround.replay.contract import Offer, Plugin, rule
 from overround.replay.interpret import interpret_rule, interpret_size, interpret_staking
-from overround.replay.ledger import MOMENT, Ledger, Limits, new_ledger, read_limits
+from overround.replay.ledger import Ledger, Limits, new_ledger, read_limits
 from overround.replay.memory import play_with_memory
 from overround.replay.strategy import Strategy
 from overround.scenario.settings import Settings
@@ -31,12 +31,12 @@ Compiles = Callable[[Plugin, Settings], bool]
 class Played(NamedTuple):
     offer: Ints
     stake: Floats
-    unfunded: int  # offers that were chosen, but got no stake
+    profit: Floats  # net of `fee`
+    fee: Floats
+    moments: Records
     final_bankroll: float
     max_drawdown: float
-    profit: Floats = np.empty(0)  # net of `fee`
-    fee: Floats = np.empty(0)
-    moments: Records = np.empty(0, MOMENT)
+    unfunded: int  # offers that were chosen, but got no stake
 
 
 def play(
@@ -47,13 +47,12 @@ def play(
     *,
     bankroll: float | None = None,
     during: Span | None = None,
-    compiled: bool = True,
 ) -> Played:
     def compiles(plugin: Plugin, settings: Settings) -> bool:
-        objection = compiled and why_uncompiled(plugin, settings)
+        objection = why_uncompiled(plugin, settings)
         if objection and note:
             note(f"{plugin.name} runs as Python, which is slower. It did not compile: {objection}.")
-        return compiled and not objection
+        return not objection
 
     check_offers(card, offers, strategy)
     limits = read_limits(card.betting, strategy.bankroll)
@@ -65,7 +64,7 @@ def play(
         chosen = chosen[slice(*np.searchsorted(offers["time"][chosen], during))]
     if strategy.rule.remembers:
         plan = strategy.staking, strategy.staking_settings
-        fast = compiled and strategy.staking.is_built_in
+        fast = strategy.staking.is_built_in
         size = compile_size(*plan) if fast else interpret_size(*plan, card, ledger)
         count = play_with_memory(card, offers, chosen.copy(), strategy, size, limits, ledger)
     else:
@@ -88,10 +87,13 @@ def check_offers(card: Card, offers: Records, strategy: Strategy) -> None:
             raise InputError(
                 f"its {key} must be among betting.{key}, which lacks {listing(absent)}."
             )
-    if offers[0]["modelled"] and set(card.betting.markets) != {"1x2"}:
-        priced = np.bincount(offers["market"], ~np.isnan(offers["edge"]), len(MARKETS))
+    if strategy.model and set(card.betting.markets) != {"1x2"}:
+        listed, priced = (
+            np.bincount(offers["market"], counted, len(MARKETS)) > 0
+            for counted in (None, ~np.isnan(offers["edge"]))
+        )
         markets = own["markets"] or card.betting.markets
-        if unpriced := [name for name in markets if not priced[MARKETS[name].code]]:
+        if unpriced := [name for name in markets if (listed & ~priced)[MARKETS[name].code]]:
             raise InputError(cannot_price(unpriced))
 
 
@@ -99,10 +101,9 @@ def read_ledger(card: Card, ledger: Ledger, count: int) -> Played:
     placed = np.flatnonzero(ledger.stakes[:count])
     offer, stake, account = ledger.chosen[placed], ledger.stakes[placed], ledger.account[0]
     fee = ledger.fees[placed]
-    figures = count - len(placed), float(account["bankroll"]), float(account["drawdown"])
-    return Played(
-        offer, stake, *figures, stake * card.fates["payoff"][offer] - fee, fee, ledger.moments
-    )
+    profit = stake * card.fates["payoff"][offer] - fee
+    figures = float(account["bankroll"]), float(account["drawdown"]), count - len(placed)
+    return Played(offer, stake, profit, fee, ledger.moments, *figures)
 
 
 @rule

@@ -11,13 +11,11 @@ from overround.environment import Note
 from overround.markets.catalogue import MARKETS, SELECTIONS, SIDES
 from overround.replay.card import Card
 from overround.replay.contract import OFFER
-from overround.replay.play import Played, Span, check_offers, play, read_ledger
+from overround.replay.play import Played, Span, play, read_ledger
 from overround.replay.recorded import Recorded, play_recorded
 from overround.replay.strategy import Strategy
 from overround.timeline.clock import as_datetimes
 from overround.timeline.world import World
-
-__all__ = ["Played", "Replay", "check_offers", "play", "replay", "replay_recorded"]
 
 
 @dataclass(frozen=True)
@@ -25,7 +23,10 @@ class Replay:
     """One repeat of one strategy. Bets on matches with no result have no `profit`."""
 
     bets: pl.DataFrame
-    played: Played
+    bankroll: float  # at the start
+    final_bankroll: float
+    max_drawdown: float
+    unfunded: int = 0
     offers: Records = field(default_factory=lambda: np.empty(0, OFFER))  # of the bets
 
     @classmethod
@@ -34,11 +35,10 @@ class Replay:
         steps = bets.group_by("settled_at").agg(pl.sum("profit")).sort("settled_at")["profit"]
         funds = np.maximum(np.append(bankroll, steps).cumsum(), 0.0)
         drawdown = float((1 - funds / np.maximum.accumulate(funds)).max()) if funds[0] else 0.0
-        return cls(bets, Played(np.empty(0, int), np.empty(0), 0, float(funds[-1]), drawdown))
+        return cls(bets, float(funds[0]), float(funds[-1]), drawdown)
 
 
 def replay(
-    world: World,
     card: Card,
     offers: Records,
     strategy: Strategy,
@@ -47,22 +47,19 @@ def replay(
     bankroll: float | None = None,
     during: Span | None = None,
 ) -> Replay:
-    if strategy.is_recorded:
-        return replay_recorded(world, card.rows, strategy, note)
     played = play(card, offers, strategy, note, bankroll=bankroll, during=during)
-    return _write_out(card, offers, played)
+    return _write_out(card, offers, played, bankroll or strategy.bankroll)
 
 
-def replay_recorded(
-    world: World, rows: Ints, strategy: Strategy, note: Note | None = None
-) -> Replay:
-    """It brings its own prices, so it needs no card."""
+def replay_recorded(world: World, rows: Ints, strategy: Strategy, note: Note | None) -> Replay:
+    """It brings its own prices, and so its own card."""
     record = Recorded(**dict(strategy.rule_settings))
     card, ledger = play_recorded(world, rows, record, strategy.bankroll, note)
-    return _write_out(card, card.offers, read_ledger(card, ledger, len(card.offers)))
+    played = read_ledger(card, ledger, len(card.offers))
+    return _write_out(card, card.offers, played, strategy.bankroll)
 
 
-def _write_out(card: Card, offers: Records, played: Played) -> Replay:
+def _write_out(card: Card, offers: Records, played: Played, bankroll: float) -> Replay:
     taken = offers.take(played.offer)
     codes = ("match", "market", "selection", "side", "bookmaker")
     match, market, selection, side, bookmaker = (taken[name].astype(np.uint32) for name in codes)
@@ -94,4 +91,6 @@ def _write_out(card: Card, offers: Records, played: Played) -> Replay:
             pl.Series("match", match.astype(np.int64)),
         ]
     )
-    return Replay(bets, played, taken)
+    return Replay(
+        bets, bankroll, played.final_bankroll, played.max_drawdown, played.unfunded, taken
+    )

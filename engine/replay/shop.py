@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from overround.arrays import Floats, Ints
+from overround.environment import Note
 from overround.errors import InputError, listing, unknown
 from overround.markets.catalogue import BY_RESULT, MARKETS, SIDES
 from overround.markets.margin import remove_margin
@@ -23,10 +24,16 @@ class Shelf(NamedTuple):
     seller: Ints
 
 
-def shop(world: World, rows: Ints) -> list[Shelf]:
-    """In the catalogue's order, so that the order of a list in the scenario changes nothing."""
+def shop(world: World, rows: Ints, lacking: Note) -> list[Shelf]:
+    """In the catalogue's order, so that the order of a list in the scenario changes nothing.
+
+    `lacking` hears of prices that the scenario asks for and the data does not have.
+    """
+    if not world.board.quoted:
+        lacking("the data has no prices, so strategies cannot bet. Models can be scored.")
+        return []
     _check(world)
-    betting, tested = world.board.betting, np.zeros(len(world), bool)
+    betting, tested = world.betting, np.zeros(len(world), bool)
     tested[rows] = True
     shelves = []
     for market in (name for name in MARKETS if name in betting.markets):
@@ -34,7 +41,8 @@ def shop(world: World, rows: Ints) -> list[Shelf]:
             books, seller = _best(world.board, market, side)
             kept = tested[books.match]
             if not kept.any():
-                raise InputError(_no_prices(world, rows, market, side))
+                lacking(_no_prices(world, rows, market, side))
+                continue
             if betting.min_book and side == "back":
                 total = (1 / books.values).sum(axis=1) / MARKETS[market].winners
                 kept &= ~(total < betting.min_book)
@@ -42,8 +50,8 @@ def shop(world: World, rows: Ints) -> list[Shelf]:
             if slip := betting.slippage * (1 if side == "lay" else -1):
                 books = Books(books.key, books.values + (books.values - 1) * slip)
             shelves.append(Shelf(market, side, books, seller))
-    if not any(len(shelf.seller) for shelf in shelves):
-        raise InputError(f"betting.min_book = {betting.min_book} leaves out every book.")
+    if shelves and not any(len(shelf.seller) for shelf in shelves):
+        lacking(f"betting.min_book = {betting.min_book} leaves out every book.")
     return shelves
 
 
@@ -92,9 +100,7 @@ def _from_result(market: str, odds: Floats) -> Floats:
 
 
 def _check(world: World) -> None:
-    board, betting = world.board, world.board.betting
-    if not board.quoted:
-        raise InputError("the data has no prices, so strategies cannot bet. Models can be scored.")
+    board, betting = world.board, world.betting
     if not board.bookmakers:
         raise InputError(f"betting.bookmaker is missing. Choose from: {', '.join(board.quoted)}.")
     for name in betting.commission if isinstance(betting.commission, dict) else ():
@@ -110,10 +116,10 @@ def _check(world: World) -> None:
 
 
 def _no_prices(world: World, rows: Ints, market: str, side: str) -> str:
-    betting, names = world.board.betting, listing(world.board.bookmakers)
+    betting, names = world.betting, listing(world.board.bookmakers)
     if side == "lay" and betting.lay_spread is None:
         return (
-            f"betting.sides: the test period has no {market} prices to lay from {names}. "
+            f"betting.sides: the matches have no {market} prices to lay from {names}. "
             "To lay above their prices to back, state betting.lay_spread, such as 0.02."
         )
     quotes = world.data.quotes.filter(
@@ -126,6 +132,6 @@ def _no_prices(world: World, rows: Ints, market: str, side: str) -> str:
         for (timing,), group in sorted(quotes.partition_by("timing", as_dict=True).items())
     ]
     return (
-        f"betting: the test period has no {betting.prices} prices from {names} on {market}. "
-        f"It has {'; and '.join(offered) or f'none to {side} on that market'}."
+        f"betting: the matches have no {betting.prices} prices from {names} on {market}. "
+        f"They have {'; and '.join(offered) or f'none to {side} on that market'}."
     )

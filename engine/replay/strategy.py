@@ -53,7 +53,7 @@ class Strategy:
     min_odds: float
     max_odds: float
     resolved: Mapping[str, Any]  # its table, with the defaults filled in
-    bankroll: float | None = None  # in place of `betting.bankroll`
+    bankroll: float
 
     @property
     def is_recorded(self) -> bool:
@@ -61,7 +61,7 @@ class Strategy:
 
 
 def read_strategies(
-    name: str, values: Mapping[str, Any], models: Collection[str], folder: Path
+    name: str, values: Mapping[str, Any], models: Collection[str], bankroll: float, folder: Path
 ) -> dict[str, Strategy]:
     """One strategy, or with a list of models, one named `NAME-MODEL` for each."""
     where = f"strategies.{name}"
@@ -108,7 +108,7 @@ def read_strategies(
         min_odds=table.min_odds or 1.0,
         max_odds=table.max_odds or float("inf"),
         resolved=resolved,
-        bankroll=table.bankroll,
+        bankroll=table.bankroll or bankroll,
     )
     if len(table.model) < 2:
         return {name: strategy}

@@ -12,7 +12,7 @@ from overround.compiled import jit, step
 from overround.replay.card import Card
 from overround.replay.compile import compile_rule, compile_staking, runs_compiled
 from overround.replay.ledger import Ledger, Limits, new_ledger, read_limits
-from overround.replay.replay import play
+from overround.replay.play import play
 from overround.replay.strategy import Strategy
 from overround.scenario.settings import Settings
 

@@ -1,8 +1,28 @@
 """How figures are written."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 NONE = "–"
+
+
+class Measure(NamedTuple):
+    """A figure by which a sweep's variants are ranked or charted."""
+
+    title: str
+    spec: str
+    sign: int  # 1 where more is better
+
+
+MEASURES = {
+    "profit": Measure("Profit", "+,.1f", 1),
+    "roi": Measure("ROI", "+.1%", 1),
+    "max_drawdown": Measure("Drawdown", ".0%", -1),
+    "rps": Measure("RPS", ".4f", -1),
+    "log_loss": Measure("Log loss", ".4f", -1),
+    "brier": Measure("Brier", ".4f", -1),
+    "accuracy": Measure("Accuracy", ".1%", 1),
+}
 
 
 def number(value: float | None, spec: str) -> str:

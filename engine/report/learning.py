@@ -1,81 +1,57 @@
 """Tables on how models learned: their repeats, their confusions and what they selected."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterator, Mapping
 
-from overround.report.figures import money, number, percent
+from overround.report.figures import money, percent
+from overround.report.sheets import Column, Figures, Row, Sheet, written
 
-_MOST_PICKS = 30
+_MOST_SELECTED = 30
+_MODEL_REPEATS = (
+    Column("Repeats", "repeats", written(",")),
+    Column("Accuracy", "accuracy", written(".2%")),
+    Column("± s.d.", "accuracy_spread", written(".2%")),
+    Column("Bias", "bias", written(".4f")),
+    Column("Variance", "variance", written(".4f")),
+    Column("Seconds", "seconds", written(".2f")),
+)
+_STRATEGY_REPEATS = (
+    Column("Won", "hit_rate", written(".2%")),
+    Column("Profit", "profit", money),
+    Column("± s.d.", "profit_spread", written(",.1f")),
+    Column("ROI", "roi", percent),
+    Column("± s.d.", "roi_spread", written(".1%")),
+)
 
 
-class Sheet(NamedTuple):
-    title: str
-    headers: Sequence[str]
-    rows: Sequence[Sequence[str]]
-
-
-def learning_sheets(summary: Mapping[str, Any]) -> Iterator[Sheet]:
+def learning_sheets(summary: Figures) -> Iterator[Sheet]:
     """Nothing for a run that neither repeats a model nor selects features."""
-    models = summary["models"]
+    models, strategies = summary.get("models", {}), summary.get("strategies", {})
     if any(model["repeats"] > 1 for model in models.values()):
-        yield _model_repeats(models)
-    repeated = {name: each for name, each in summary["strategies"].items() if "roi_spread" in each}
-    if any(each["roi_spread"] is not None for each in repeated.values()):
-        yield _strategy_repeats(repeated)
+        yield Sheet("Model", _MODEL_REPEATS, [Row(*each) for each in models.items()])
+    if repeated := [Row(name, each) for name, each in strategies.items() if each["repeats"] > 1]:
+        yield Sheet("Strategy over repeats", _STRATEGY_REPEATS, repeated)
     for name, model in models.items():
         if model["picked"]:
             yield _confusion(name, model)
-            yield _picks(name, model["picked"])
+            yield _selected(name, model["picked"])
 
 
-def _model_repeats(models: Mapping[str, Any]) -> Sheet:
+def _confusion(name: str, model: Figures) -> Sheet:
+    selections, scores = model["selections"], ("precision", "recall")
+    columns = [Column(f"Was {each}", each, written(",.0f")) for each in selections]
+    columns += [Column(score.capitalize(), score, written(".1%")) for score in scores]
     rows = [
-        (
-            name,
-            f"{model['repeats']:,}",
-            number(model["accuracy"], ".2%"),
-            number(model["accuracy_spread"], ".2%"),
-            number(model["bias"], ".4f"),
-            number(model["variance"], ".4f"),
-            number(model["seconds"], ".2f"),
+        Row(selection, dict(zip([*selections, *scores], [*counts, *rates], strict=True)))
+        for selection, counts, *rates in zip(
+            selections, model["confusion"], *(model[score] for score in scores), strict=True
         )
-        for name, model in models.items()
     ]
-    return Sheet("Model", ("Repeats", "Accuracy", "± s.d.", "Bias", "Variance", "Seconds"), rows)
+    return Sheet(f"{name} forecast", columns, rows)
 
 
-def _strategy_repeats(strategies: Mapping[str, Any]) -> Sheet:
-    rows = [
-        (
-            name,
-            number(each["hit_rate"], ".2%"),
-            money(each["profit"]),
-            number(each["profit_spread"], ",.1f"),
-            percent(each["roi"]),
-            number(each["roi_spread"], ".1%"),
-        )
-        for name, each in strategies.items()
-    ]
-    return Sheet("Strategy over repeats", ("Won", "Profit", "± s.d.", "ROI", "± s.d."), rows)
-
-
-def _confusion(name: str, model: Mapping[str, Any]) -> Sheet:
-    rows = [
-        (
-            selection,
-            *(f"{count:,.0f}" for count in model["confusion"][place]),
-            number(model["precision"][place], ".1%"),
-            number(model["recall"][place], ".1%"),
-        )
-        for place, selection in enumerate(model["selections"])
-    ]
-    came = (f"Was {selection}" for selection in model["selections"])
-    return Sheet(f"{name} forecast", (*came, "Precision", "Recall"), rows)
-
-
-def _picks(name: str, picked: Mapping[str, float]) -> Sheet:
-    ranked = sorted(picked.items(), key=lambda pick: -pick[1])
-    rows = [(feature, f"{share:.0%}") for feature, share in ranked[:_MOST_PICKS]]
-    if len(ranked) > _MOST_PICKS:
-        rows.append((f"and {len(ranked) - _MOST_PICKS:,} more, in summary.json", ""))
-    return Sheet(f"{name} selected", ("Refits",), rows)
+def _selected(name: str, shares: Mapping[str, float]) -> Sheet:
+    ranked = sorted(shares, key=lambda feature: -shares[feature])
+    rows = [Row(feature, {"share": shares[feature]}) for feature in ranked[:_MOST_SELECTED]]
+    rest = len(ranked) - _MOST_SELECTED
+    note = f"summary.json has {rest:,} more." * (rest > 0)
+    return Sheet(f"{name} selected", [Column("Refits", "share", written(".0%"))], rows, note)

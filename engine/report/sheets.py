@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import chain
+from statistics import mode
 from typing import Any, NamedTuple
 
 from overround.data.leagues import NO_LEAGUE
 from overround.data.tables import UNNAMED
 from overround.errors import listing
+from overround.markets.catalogue import RESULTS
 from overround.report.figures import interval, money, number, percent
-from overround.report.learning import learning_sheets
 
 SIMULATED = "Simulated data: the teams, results and prices are invented."
 Figures = Mapping[str, Any]
@@ -33,7 +34,7 @@ class Sheet(NamedTuple):
     title: str  # the header of the names
     columns: Sequence[Column]
     rows: Sequence[Row]
-    note: str
+    note: str = ""
 
     def cells(self, row: Row) -> list[str]:
         return [column.write(row.figures.get(column.key)) for column in self.columns]
@@ -73,6 +74,7 @@ MODEL = (
     Column("Gap", "rps_gap", written("+.4f")),
     Column("95% interval", "rps_gap_interval", lambda bounds: interval(bounds, "+.4f")),
 )
+_AS_WRITTEN = Column("RPS as\nwritten", "baseline_rps", written(".4f"))
 _LUCK = (
     Column("p-value", "p_value", written(".3f")),
     Column("Corrected", "p_value_adjusted", written(".3f")),
@@ -89,9 +91,7 @@ _DIFFERENCE = (
 )
 _LEAGUE = (
     Column("Matches", "matches", written(",")),
-    Column("Home", "home", written(".1%")),
-    Column("Draw", "draw", written(".1%")),
-    Column("Away", "away", written(".1%")),
+    *(Column(result.capitalize(), result, written(".1%")) for result in RESULTS),
     Column("Goals", "goals", written(".2f")),
     Column("Over 2.5", "over", written(".1%")),
     Column("Both score", "both_score", written(".1%")),
@@ -109,7 +109,15 @@ def facts(summary: Figures) -> Iterator[str]:
     if betting and summary.get("strategies"):
         whose = listing("your file" if name == UNNAMED else name for name in betting["bookmaker"])
         prices = f"{betting['prices']} prices of {whose}"
-        yield f"Bankroll {betting['bankroll']:,.10g}, at the {prices}"
+        yield f"{bankrolls(summary['strategies'])}, at the {prices}"
+
+
+def bankrolls(strategies: Mapping[str, Figures]) -> str:
+    """The usual one, then those of the strategies that have their own."""
+    amounts = {name: f"{each['bankroll']:,.10g}" for name, each in strategies.items()}
+    usual = mode(amounts.values())
+    others = [f"{name} {amount}" for name, amount in amounts.items() if amount != usual]
+    return f"Bankroll {usual}" + f" ({listing(others)})" * bool(others)
 
 
 def strategy_sheet(strategies: Mapping[str, Figures]) -> Sheet:
@@ -161,17 +169,16 @@ def difference_sheet(differences: Sequence[Figures]) -> Sheet:
     return Sheet("Pair", _DIFFERENCE, rows, note)
 
 
+def choice_sheet(summary: Figures, rows: Sequence[Row], note: str) -> Sheet:
+    """A sweep's ways to choose a variant, by the figures that they all have."""
+    columns = STRATEGY if summary["subject"] == "strategy" else (*MODEL, _AS_WRITTEN)
+    shared = [column for column in columns if all(column.key in row.figures for row in rows)]
+    return Sheet("Choice", shared, rows, note)
+
+
 def league_sheet(leagues: Mapping[str, Figures]) -> Sheet:
     rows = [Row(name, figures) for name, figures in leagues.items()]
     return Sheet("League", _LEAGUE, rows, "The favourite is the market's, where it gave prices.")
-
-
-def learned_sheets(summary: Figures) -> Iterator[Sheet]:
-    for title, headers, rows in learning_sheets(summary) if summary.get("models") else ():
-        columns = [Column(header, str(place), str) for place, header in enumerate(headers)]
-        keys = [column.key for column in columns]
-        named = [Row(name, dict(zip(keys, cells, strict=True))) for name, *cells in rows]
-        yield Sheet(title, columns, named, "")
 
 
 def sheets(summary: Figures) -> dict[str, Sheet]:

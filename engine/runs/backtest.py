@@ -1,7 +1,6 @@
 """One backtest: scenario, data, timeline, forecasts, replay, analysis."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -9,25 +8,20 @@ import numpy as np
 
 from overround.analysis.money import judge_strategies
 from overround.analysis.scores import model_figures
-from overround.arrays import Ints
-from overround.data.gaps import note_gaps, relevant_defects, where
+from overround.data.gaps import relevant_defects
 from overround.data.load import load_data
 from overround.data.tables import Dataset
-from overround.environment import Environment, Note, Observer, environment
-from overround.errors import InputError
-from overround.forecast.folds import period_rows
+from overround.environment import Environment, Observer, environment
 from overround.forecast.tuning_table import tuning_figures
-from overround.forecast.walk import Forecasts, forecast_all
-from overround.plugins.lookup import blamed
-from overround.replay.card import Card, make_card, modelled_offers
-from overround.replay.replay import Replay, replay, replay_recorded
+from overround.replay.replay import Replay
 from overround.replay.strategy import Strategy
 from overround.runs.folder import check_destination
+from overround.runs.output import summary_of
 from overround.runs.plan import Plan, make_plan
-from overround.runs.result import FORMAT, Result
+from overround.runs.result import Result
+from overround.runs.stage import Stage, set_stage
 from overround.runs.tables import bet_table, forecast_table
 from overround.scenario.scenario import ScenarioLike, load
-from overround.timeline.world import World
 
 
 def run(
@@ -47,8 +41,7 @@ def run(
     The keywords match the options of `backtest run`. No folder is written without `out`.
     """
     plan = make_plan(*load(scenario, overrides))
-    if not plan.models and not plan.strategies:
-        raise InputError("the scenario has no [models.NAME] or [strategies.NAME] table to test.")
+    plan.scenario.require_subjects()
     if out is not None:
         check_destination(Path(out))
     place = environment(data, jobs, cache, observer, cluster=cluster)
@@ -58,62 +51,19 @@ def run(
     return result
 
 
-@dataclass(frozen=True)
-class Stage:
-    """All that comes before the first bet, and that every strategy shares."""
-
-    world: World
-    rows: Ints
-    card: Card | None
-    forecasts: Mapping[str, Forecasts]
-
-
-def set_stage(plan: Plan, data: Dataset, environment: Environment) -> Stage:
-    world = World(data, plan.scenario.betting, threads=environment.threads)
-    rows = period_rows(world, plan.scenario.walk_forward)
-    note_gaps(data, rows, plan.scenario.betting.markets, environment.note)
-    needs_prices = not all(each.is_recorded for each in plan.strategies.values())
-    card = make_card(world, rows) if needs_prices else None
-    if card and len(card.priced) < len(rows):
-        unpriced = np.setdiff1d(rows, card.priced, assume_unique=True)
-        counted = f"{len(unpriced):,} of {len(rows):,} matches"
-        environment.note(f"No price to bet at for {counted}: {where(data, unpriced)}.")
-    return Stage(
-        world, rows, card, forecast_all(world, plan.models, rows, plan.scenario, environment)
-    )
-
-
-def replay_all(plan: Plan, stage: Stage, note: Note | None = None) -> dict[str, list[Replay]]:
-    """Each strategy, once for each repeat of its model."""
-    found: dict[str, list[Replay]] = {}
-    for name, strategy in plan.strategies.items():
-        card, model = stage.card, stage.forecasts.get(strategy.model or "")
-        with blamed(f"strategies.{name}"):
-            if card is None or strategy.is_recorded:
-                found[name] = [replay_recorded(stage.world, stage.rows, strategy, note)]
-                continue
-            repeats = range(len(model.probabilities) if model else 1)
-            views = (modelled_offers(card, model, i) if model else card.offers for i in repeats)
-            found[name] = [replay(stage.world, card, offers, strategy, note) for offers in views]
-    return found
-
-
 def backtest(plan: Plan, data: Dataset, environment: Environment) -> Result:
     stage = set_stage(plan, data, environment)
     world, seed = stage.world, plan.scenario.seed
-    replays = replay_all(plan, stage, environment.note)
+    replays = stage.replay(plan.strategies, environment.note)
     for name, each in replays.items():
-        if not (
-            each[0].bets.height or each[0].played.unfunded or plan.strategies[name].is_recorded
-        ):
+        if not (each[0].bets.height or each[0].unfunded or plan.strategies[name].is_recorded):
             environment.note(
                 f"{name} chose no offer. Edges are fractions (0.05 is 5%), and a rule compares "
                 'offer.selection with overround.HOME, not with "home".'
             )
     judged = judge_strategies(replays, seed)
     summary = {
-        "format": FORMAT,
-        "name": plan.scenario.name,
+        **summary_of("run", plan.scenario.name),
         "data": data_summary(stage),
         "betting": plan.scenario.betting.model_dump(mode="json")
         | {"bookmaker": list(world.board.bookmakers), "decide": plan.scenario.betting.decision},
@@ -152,17 +102,17 @@ def data_summary(stage: Stage) -> dict[str, Any]:
         "end": last.isoformat(),
         "leagues": sorted(world.matches["league"].unique()),
         "simulated": world.data.simulated,
-        "left_out": relevant_defects(world.data, world.board.betting.markets).height,
+        "left_out": relevant_defects(world.data, world.betting.markets).height,
     }
 
 
 def _skipped(stage: Stage, strategy: Strategy, first: Replay) -> dict[str, int]:
     """Why matches and chosen offers gave no settled bet."""
-    priced = stage.rows if stage.card is None or strategy.is_recorded else stage.card.priced
+    priced = stage.rows if strategy.is_recorded else stage.card.priced
     model = strategy.model
     return {
         "no_price": len(stage.rows) - len(priced),
         "no_forecast": int(np.sum(~stage.forecasts[model].made[priced])) if model else 0,
-        "no_stake": first.played.unfunded,
+        "no_stake": first.unfunded,
         "no_result": first.bets["profit"].null_count(),
     }

@@ -4,7 +4,7 @@ import datetime as dt
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 import polars as pl
 
@@ -12,41 +12,23 @@ from overround.analysis.difference import roi_differences
 from overround.analysis.money import judge_strategies
 from overround.errors import InputError, unknown
 from overround.replay.replay import Replay
-from overround.runs.folder import run_folder, write_json, write_table
-from overround.runs.result import FORMAT, Result
+from overround.runs.output import Report, summary_of
+from overround.runs.result import Result
+
+if TYPE_CHECKING:
+    from overround.report.pages.page import Page
 
 MOST_STRATEGIES = 60
 
 
 @dataclass(frozen=True, repr=False)
-class Comparison:
-    summary: dict[str, Any]
+class Comparison(Report):
     bets: pl.DataFrame
 
-    def __repr__(self) -> str:
-        from overround.report.terminal import as_text, summary_view
+    def _page(self) -> "Page":
+        from overround.report.pages.run import comparison_page
 
-        return as_text(summary_view(self.summary))
-
-    def _repr_html_(self) -> str:
-        from overround.report.pages import summary_html
-
-        return summary_html(self.summary)
-
-    def charts(self, **choice: str) -> dict[str, Any]:
-        """The page's charts as plotly figures, by name."""
-        from overround.report.pages import comparison_contents
-
-        return comparison_contents(self.summary, self.bets).charts(**choice)
-
-    def save(self, folder: str | Path, csv: bool = False) -> None:
-        from overround.report.pages import comparison_page
-
-        with run_folder(Path(folder), {}) as draft:
-            write_json(draft / "summary.json", self.summary)
-            write_table(draft / "bets", self.bets, csv)
-            page = comparison_page(self.summary, self.bets)
-            (draft / "report.html").write_text(page, encoding="utf-8")
+        return comparison_page(self.summary, self.bets)
 
 
 def compare(
@@ -76,8 +58,7 @@ def compare(
     table = pl.concat(labelled, how="diagonal_relaxed")
     differ = len({tuple(each["leagues"]) for each in periods}) > 1
     summary = {
-        "format": FORMAT,
-        "name": "Comparison of " + ", ".join(results),
+        **summary_of("compare", "Comparison of " + ", ".join(results)),
         "data": {
             "tested": table.select("date", "home", "away").n_unique(),
             "start": start,
@@ -134,10 +115,10 @@ def _choose(results: dict[str, Result], wanted: Sequence[str]) -> dict[str, tupl
 
 def _replays(result: Result, name: str, start: dt.date, end: dt.date) -> list[Replay]:
     """Each repeat's bets in the period, from the bankroll that it had when the period began."""
-    found = []
-    for repeat in range(result.summary["strategies"][name]["repeats"]):
+    found, figures = [], result.summary["strategies"][name]
+    for repeat in range(figures["repeats"]):
         own = result.bets.filter(strategy=name, repeat=repeat)
         earlier = float(own.filter(pl.col("date") < start)["profit"].sum())
         bets = own.filter(pl.col("date").is_between(start, end))
-        found.append(Replay.of(bets, result.summary["betting"]["bankroll"] + earlier))
+        found.append(Replay.of(bets, figures["bankroll"] + earlier))
     return found

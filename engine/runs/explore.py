@@ -1,6 +1,7 @@
 """Charts a scenario's data, with no model and no bet."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -11,13 +12,12 @@ from overround.arrays import Ints
 from overround.data.load import load_data, read_source
 from overround.environment import Observer, environment
 from overround.errors import InputError
-from overround.forecast.targets import Question, outcomes
-from overround.report.data_page import data_page
-from overround.report.page import Page
-from overround.runs.folder import check_destination, run_folder, write_json, write_table
-from overround.runs.result import FORMAT
+from overround.forecast.targets import Question, market_probabilities, outcomes
+from overround.report.pages.data import data_page
+from overround.report.pages.page import Page
+from overround.runs.folder import check_destination
+from overround.runs.output import Report, summary_of
 from overround.scenario.scenario import ScenarioLike, load
-from overround.timeline.board import book_key
 from overround.timeline.world import World
 
 _home, _away = pl.col("home_goals"), pl.col("away_goals")
@@ -33,6 +33,15 @@ _FIGURES = {
 }
 
 
+@dataclass(frozen=True, repr=False)
+class Exploration(Report):
+    defects: pl.DataFrame
+    page: Page
+
+    def _page(self) -> Page:
+        return self.page
+
+
 def explore(
     scenario: ScenarioLike,
     *,
@@ -40,7 +49,7 @@ def explore(
     out: str | Path | None = None,
     overrides: Mapping[str, Any] | None = None,
     observer: Observer | None = None,
-) -> Page:
+) -> Exploration:
     """The keywords match the options of `backtest data explore`."""
     settings, folder = load(scenario, overrides)
     source, place = read_source(settings.data, folder), environment(data, observer=observer)
@@ -54,9 +63,7 @@ def explore(
     played = _played(world, outcome)
     leagues = played.group_by("league").agg(**_FIGURES).sort("league")
     summary = {
-        "format": FORMAT,
-        "name": settings.name,
-        "command": "explore",
+        **summary_of("explore", settings.name),
         "data": {
             "matches": played.height,
             "start": str(played["date"].min()),
@@ -69,16 +76,14 @@ def explore(
         "notes": list(place.notes),
     }
     page = data_page(summary, world, played, outcome)
+    result = Exploration(summary, dataset.defects, page, hashes=dataset.hashes)
     if out is not None:
-        with run_folder(Path(out), dataset.hashes) as draft:
-            write_json(draft / "summary.json", summary)
-            write_table(draft / "defects", dataset.defects, csv=False)
-            (draft / "report.html").write_text(page.html(), encoding="utf-8")
-    return page
+        result.save(out)
+    return result
 
 
 def _played(world: World, outcome: Ints) -> pl.DataFrame:
-    fair = world.board.latest("1x2").at(book_key(np.arange(len(world))))
+    fair = market_probabilities(world, Question("1x2"), np.arange(len(world)))
     right = np.where(np.isnan(fair[:, 0]), np.nan, fair.argmax(axis=1) == outcome)
     columns = pl.Series("outcome", outcome), pl.Series("favourite", right, nan_to_null=True)
     return world.matches.with_columns(columns).filter(world.played)

@@ -24,6 +24,11 @@ class Plan:
     models: Mapping[str, Model]
     strategies: Mapping[str, Strategy]
 
+    @property
+    def needs_prices(self) -> bool:
+        """A record of bets brings its own."""
+        return not all(each.is_recorded for each in self.strategies.values())
+
     def resolved(self) -> dict[str, Any]:
         """The scenario with its defaults filled in and its paths made absolute."""
         scenario = self.scenario
@@ -50,7 +55,8 @@ def make_plan(scenario: Scenario, folder: Path) -> Plan:
     }
     strategies: dict[str, Strategy] = {}
     for table, values in scenario.strategies.items():
-        for name, strategy in read_strategies(table, values, models, folder).items():
+        read = read_strategies(table, values, models, scenario.betting.bankroll, folder)
+        for name, strategy in read.items():
             if strategies.setdefault(name, strategy) is not strategy:
                 raise InputError(f"two strategies are named {name!r}. Rename one.")
     return Plan(scenario, folder, source, models, strategies)

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from overround.forecast.targets import market_probabilities
 from overround.forecast.walk import Forecasts
-from overround.markets.catalogue import MARKETS, SELECTIONS
+from overround.markets.catalogue import MARKETS
 from overround.replay.replay import Replay
-from overround.timeline.board import book_key
 from overround.timeline.clock import as_datetimes
 from overround.timeline.world import World
 
@@ -35,9 +35,8 @@ _BETS: dict[str, Any] = {
 def forecast_table(world: World, models: Mapping[str, Forecasts]) -> pl.DataFrame:
     frames = [pl.DataFrame(schema=_FORECASTS)]
     for name, forecasts in models.items():
-        rows, (market, line) = np.flatnonzero(forecasts.made), forecasts.question
-        selections = [SELECTIONS[code] for code in MARKETS[market].selections]
-        fair = world.board.latest(market).at(book_key(rows, line))
+        rows, selections = np.flatnonzero(forecasts.made), MARKETS[forecasts.question.market].names
+        fair = market_probabilities(world, forecasts.question, rows)
         matches = world.matches[[*_MATCH, "home_goals", "away_goals"]][rows].with_columns(
             *_columns("market", selections, fair),
             model=pl.lit(name),

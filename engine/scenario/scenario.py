@@ -3,7 +3,7 @@
 import json
 import re
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -31,6 +31,12 @@ class Scenario(Settings):
     models: dict[str, dict[str, Any]] = {}  # noqa: RUF012
     strategies: dict[str, dict[str, Any]] = {}  # noqa: RUF012
     sweep: dict[str, Any] = {}  # noqa: RUF012
+
+    def require_subjects(self) -> None:
+        if not self.models and not self.strategies:
+            raise InputError(
+                "the scenario has no [models.NAME] or [strategies.NAME] table to test."
+            )
 
 
 def load(source: ScenarioLike, overrides: Mapping[str, Any] | None = None) -> tuple[Scenario, Path]:
@@ -62,6 +68,17 @@ def with_key(values: Mapping[str, Any], key: str, value: Any) -> dict[str, Any]:
     if rest and not isinstance(inner, Mapping):
         raise InputError(f"cannot set {rest!r} inside {head!r}, which is not a table.")
     return {**values, head: with_key(inner, rest, value) if rest else value}
+
+
+def dotted(table: Mapping[str, Any], whole: Collection[str] = ()) -> dict[str, Any]:
+    """Tables within tables, by dotted key. One that has any of the keys `whole` stays a value."""
+    found = {}
+    for key, value in table.items():
+        if isinstance(value, Mapping) and value and value.keys().isdisjoint(whole):
+            found |= {f"{key}.{inner}": each for inner, each in dotted(value, whole).items()}
+        else:
+            found[key] = value
+    return found
 
 
 def parse_override(text: str) -> tuple[str, Any]:

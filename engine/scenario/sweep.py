@@ -1,6 +1,6 @@
 """The `[sweep]` table: the keys to vary, and how to search them."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple, Self
 
@@ -8,6 +8,7 @@ import numpy as np
 from pydantic import Field, PositiveInt, StrictFloat, StrictInt, model_validator
 
 from overround.errors import InputError, unknown
+from overround.scenario.scenario import dotted
 from overround.scenario.settings import Settings, validate
 from overround.scenario.spans import spelled
 
@@ -93,7 +94,8 @@ class Axis(NamedTuple):
 
 def read_sweep(table: Mapping[str, Any], folder: Path) -> tuple[Search, list[Axis]]:
     options = {key: value for key, value in table.items() if key in Search.model_fields}
-    keys = dict(_flatten({key: value for key, value in table.items() if key not in options}))
+    # TOML reads a dotted key without quotes as tables within tables.
+    keys = dotted({key: table[key] for key in table if key not in options}, ("from", "to", "steps"))
     axes = [_axis(key, values, folder) for key, values in keys.items()]
     if not axes:
         raise InputError(f"the scenario has nothing to sweep. Under [sweep], write {_EXAMPLE}.")
@@ -102,15 +104,6 @@ def read_sweep(table: Mapping[str, Any], folder: Path) -> tuple[Search, list[Axi
         if axis.size is None and not search.samples:
             raise InputError(f"sweep: {axis.key} needs `steps`, or the sweep needs `samples`.")
     return search, axes
-
-
-def _flatten(table: Mapping[str, Any], above: str = "") -> Iterator[tuple[str, Any]]:
-    """TOML reads a dotted key without quotes as tables within tables."""
-    for key, value in table.items():
-        if isinstance(value, Mapping) and value and not {"from", "to", "steps"} & set(value):
-            yield from _flatten(value, f"{above}{key}.")
-        else:
-            yield above + key, value
 
 
 def _axis(key: str, values: Any, folder: Path) -> Axis:

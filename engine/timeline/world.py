@@ -11,7 +11,7 @@ from overround.arrays import Flags, Floats, Ints
 from overround.data.tables import Dataset
 from overround.errors import InputError, unknown
 from overround.scenario.betting import Betting
-from overround.timeline.board import Board
+from overround.timeline.board import Board, Books, book_key
 from overround.timeline.clock import (
     Clock,
     Events,
@@ -60,13 +60,17 @@ class World:
         return self.matches.height
 
     def describe(self, match: int) -> str:
-        return "{} v {} on {}".format(*self.matches["home", "away", "date"].row(match))
+        return describe_match(self.matches, match)
 
     def column(self, name: str) -> Floats:
         """A numeric column, with NaN where it has no value."""
         if name not in self.matches.columns:
             return np.full(len(self), np.nan)
         return self.matches[name].cast(pl.Float64).to_numpy(writable=True)
+
+    def by_match(self, books: Books, line: float = 0.0) -> Floats:
+        """A row for every match: its book at `line`, or NaN."""
+        return books.at(book_key(np.arange(len(self)), line))
 
     def statistic(self, name: str, required: bool = True) -> tuple[Floats, Floats]:
         """The home and away values of a statistic."""
@@ -96,6 +100,10 @@ class World:
             away=teams[1::2].copy(),
             teams=int(teams.max()) + 1,
         )
+
+
+def describe_match(matches: pl.DataFrame, match: int) -> str:
+    return "{} v {} on {}".format(*matches["home", "away", "date"].row(match))
 
 
 def _stopped_at(now: int, data: Dataset, clock: Clock) -> tuple[Dataset, Clock]:

@@ -12,10 +12,10 @@ import pytest
 from overround import InputError
 from overround.cluster import client, parcel
 from overround.environment import Observer, environment
-from overround.runs.audit import audit_plan
+from overround.runs.audit.run import audit_plan
 from overround.runs.backtest import backtest
 from overround.runs.plan import make_plan
-from overround.runs.sweep import sweep
+from overround.runs.sweep.run import sweep
 from overround.scenario.scenario import load
 from support import small, small_league, write
 

@@ -7,7 +7,7 @@ import pytest
 
 from overround import InputError
 from overround.environment import environment
-from overround.runs.audit import audit_plan
+from overround.runs.audit.run import audit_plan
 from overround.runs.plan import make_plan
 from overround.scenario.scenario import load
 from support import run, run_on, small, small_league, write

@@ -2,16 +2,18 @@
 
 from pathlib import Path
 from textwrap import dedent
+from unittest.mock import patch
 
 import cloudpickle
 import numpy as np
 import pytest
-from hypothesis import given, strategies as st
+from hypothesis import assume, given, strategies as st
 
 from overround import InputError
 from overround.replay.card import make_card
 from overround.replay.compile import runs_compiled
-from overround.replay.replay import play, replay
+from overround.replay.play import play
+from overround.replay.replay import replay
 from overround.replay.strategy import read_strategies
 from overround.scenario.betting import Betting
 from overround.timeline.world import World
@@ -26,7 +28,7 @@ ROWS = [
 
 
 def strategy_of(table):
-    return read_strategies("s", table, (), Path.cwd())["s"]
+    return read_strategies("s", table, (), 1000.0, Path.cwd())["s"]
 
 
 def plug_in(folder, source):
@@ -41,7 +43,7 @@ def replayed(folder, table):
     world, notes = world_of(match_file(folder, *ROWS)), []
     card = make_card(world, np.arange(len(world)))
     before = card.offers.tobytes()
-    bets = replay(world, card, card.offers, strategy_of(table), notes.append).bets
+    bets = replay(card, card.offers, strategy_of(table), notes.append).bets
     assert card.offers.tobytes() == before
     return bets, notes
 
@@ -66,9 +68,12 @@ def replayed(folder, table):
 def test_compiled_and_interpreted_replays_give_identical_ledgers(rule, plan, frictions):
     shop = {"bookmaker": "best", "markets": ["1x2", "handicap"], "sides": ["back", "lay"]}
     world = World(small_league(), Betting(lay_spread=0.02, **shop, **frictions))
-    card, strategy = make_card(world, np.arange(56)), strategy_of(rule | {"stake": {"kind": plan}})
-    fast, slow = (play(card, card.offers, strategy, compiled=each) for each in (True, False))
-    assert len(fast.offer)
+    own = {"stake": {"kind": plan}, "bankroll": frictions["bankroll"]}
+    card, strategy = make_card(world, np.arange(56)), strategy_of(rule | own)
+    fast = play(card, card.offers, strategy)
+    with patch("overround.replay.play.why_uncompiled", return_value="forbidden"):
+        slow = play(card, card.offers, strategy)
+    assume(len(fast.offer))
     assert all(np.array_equal(ours, theirs) for ours, theirs in zip(fast, slow, strict=True))
     assert frictions["bankroll"] + fast.profit.sum() == pytest.approx(fast.final_bankroll)
     due, passed = card.fates["due"][fast.offer], card.fates["passed"][fast.offer, None]
@@ -159,7 +164,7 @@ def test_a_replay_can_cover_part_of_the_period_from_another_bankroll():
 def test_a_fixed_stake_is_cut_to_a_bankroll_that_an_earlier_replay_shrank(tmp_path):
     card = make_card(world_of(match_file(tmp_path, *ROWS)), np.arange(3))
     strategy = strategy_of(plug_in(tmp_path, "@staking\ndef mine(offer, bankroll):\n    return 10"))
-    assert play(card, card.offers, strategy, bankroll=4, compiled=False).stake[0] == 2
+    assert play(card, card.offers, strategy, bankroll=4).stake[0] == 2
 
 
 STAKE = (

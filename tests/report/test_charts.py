@@ -7,7 +7,7 @@ import polars as pl
 import pytest
 
 from overround import InputError, Result
-from overround.report import bet_list
+from overround.report.pages import bet_list
 from support import match_file, run, small
 
 FAVOURITE = {"favourite": {"kind": "favourite"}}

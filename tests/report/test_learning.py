@@ -3,7 +3,7 @@ import pytest
 from sklearn.metrics import confusion_matrix, precision_score, recall_score
 
 from overround.report.learning import learning_sheets
-from overround.report.terminal import as_text, summary_view
+from overround.report.terminal.tables import as_text, summary_view
 from support import run, small, small_league
 
 FOREST = {"kind": "forest", "n_estimators": 3, "retrain": "never"}

@@ -1,8 +1,8 @@
 import polars as pl
 import pytest
 
-from overround.report.sweep_page import sweep_contents
-from overround.runs.sweep import sweep
+from overround.report.pages.sweep import sweep_page
+from overround.runs.sweep.run import sweep
 from support import small
 
 EDGE, ODDS = "strategies.value.min_edge", "strategies.value.max_odds"
@@ -11,7 +11,7 @@ EDGE, ODDS = "strategies.value.min_edge", "strategies.value.max_odds"
 def swept(**tables):
     scenario = small(models={"goals": {"kind": "dixon-coles", "retrain": "season"}}, **tables)
     result = sweep(scenario, cache=False, jobs=1)
-    return result, sweep_contents(result.summary, result.variants, result.periods)
+    return result, sweep_page(result.summary, result.variants, result.periods)
 
 
 def test_a_sweeps_charts_agree_with_its_tables(visit):

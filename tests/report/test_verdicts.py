@@ -3,8 +3,9 @@ from dataclasses import replace
 
 import pytest
 
-from overround.report.pages import comparison_contents
-from overround.report.terminal import as_text, summary_view
+from overround.analysis.verdict import holm
+from overround.report.pages.run import comparison_page
+from overround.report.terminal.tables import as_text, summary_view
 from overround.runs.compare import compare
 
 
@@ -22,6 +23,8 @@ def test_the_headline_allows_for_trying_several(result, profit, p_value, headlin
         "favourite": favourite | {"profit": -1, "p_value": 0.9},
         "value": value | {"profit": profit, "p_value": p_value},
     }
+    for name, adjusted in holm({n: each["p_value"] for n, each in strategies.items()}).items():
+        strategies[name]["p_value_adjusted"] = adjusted
     page = replace(result, summary=result.summary | {"strategies": strategies}).html()
     assert f'<p id="verdict">{headline}' in page
 
@@ -41,7 +44,7 @@ def test_a_comparison_names_a_pair_only_if_its_corrected_p_value_is_small(result
     (pair,) = comparison.summary["differences"]
     for p_value, words in ((0.01, f"{pair['first']} did better"), (0.2, "Luck could explain")):
         summary = comparison.summary | {"differences": [pair | {"p_value": p_value}]}
-        page = comparison_contents(summary, comparison.bets)
+        page = comparison_page(summary, comparison.bets)
         assert words in page.headline
     ends = {line.name: line.y[-1] for line in page.charts()["bankroll"].data}
     profits = {name: each["profit"] for name, each in summary["strategies"].items()}

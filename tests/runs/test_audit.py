@@ -14,7 +14,7 @@ from overround.data.joins.dated import add_dated
 from overround.environment import environment
 from overround.forecast import work
 from overround.forecast.targets import Question
-from overround.runs.audit import audit, audit_plan
+from overround.runs.audit.run import audit, audit_plan
 from overround.runs.plan import make_plan
 from overround.scenario.scenario import load
 from overround.timeline.clock import as_datetimes, read_clock
@@ -259,5 +259,5 @@ def test_altering_keeps_the_past_and_changes_every_later_winner_and_price(league
 def test_bad_input_is_refused():
     with pytest.raises(InputError, match="cutoffs must be from 1 to 1,000, not 0"):
         audit(small(), cutoffs=0)
-    with pytest.raises(InputError, match="table to audit"):
+    with pytest.raises(InputError, match="table to test"):
         audit({"data": SMALL})

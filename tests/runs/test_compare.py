@@ -55,3 +55,14 @@ def test_a_run_whose_bets_were_changed_is_not_opened(tmp_path):
     backtest(tmp_path / "a").bets[1:].write_parquet(tmp_path / "a/bets.parquet")
     with pytest.raises(InputError, match=r"bets\.parquet has changed"):
         compare(tmp_path / "a")
+
+
+def test_a_strategy_s_own_bankroll_holds_in_a_comparison_and_on_the_page():
+    result = run(small(strategies=STRATEGIES), overrides={"strategies.long.bankroll": 100})
+    ran, compared = (each.summary["strategies"]["long"] for each in (result, compare(result)))
+    for key in ("bankroll", "final_bankroll", "max_drawdown"):
+        assert compared[key] == pytest.approx(ran[key])
+    charts = result.charts()
+    assert [line.y[0] for line in charts["bankroll"].data] == [1000, 100]
+    assert min(charts["drawdown"].data[1].y) == pytest.approx(-ran["max_drawdown"], abs=1e-4)
+    assert "Bankroll 1,000 (long 100)" in repr(result)

@@ -150,3 +150,22 @@ def test_the_published_fixture_list(data, tmp_path):
     changes = {"data.seasons": "2019/20..2023/24", "walk_forward": days}
     assert found.height == 20
     assert found.equals(run(scenario, data=data, overrides=changes).forecasts.select(FORECAST))
+
+
+def test_the_heading_gives_the_bankroll_that_is_staked_from(league, tmp_path):
+    found = picks(league("history"), tmp_path, overrides={"strategies.value.bankroll": 200})
+    assert set(found.bets["stake"]) == {2}
+    assert "Bankroll 200" in repr(found)
+
+
+def test_a_market_with_no_prices_leaves_the_others_to_be_staked(league, tmp_path):
+    found = picks(league("history"), tmp_path, overrides={"betting.markets": ["1x2", "totals"]})
+    assert found.bets.equals(picks(league("history"), tmp_path).bets)
+    assert "Not staked: the matches have no early prices from bet365 on totals" in " ".join(
+        found.summary["notes"]
+    )
+
+
+def test_a_mistake_in_the_scenario_is_an_error_and_not_a_note(league, tmp_path):
+    with pytest.raises(InputError, match="unknown bookmaker 'bet356'"):
+        picks(league("history"), tmp_path, overrides={"betting.commission": {"bet356": 0.02}})

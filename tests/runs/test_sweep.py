@@ -9,9 +9,9 @@ from polars.testing import assert_frame_equal
 
 from overround.environment import Observer
 from overround.errors import InputError
-from overround.runs.search import stages
-from overround.runs.search.grid import Grid
-from overround.runs.sweep import sweep
+from overround.runs.sweep import stages
+from overround.runs.sweep.grid import Grid
+from overround.runs.sweep.run import sweep
 from overround.scenario.scenario import load
 from support import alter_future, cli, run, small, small_league, write
 

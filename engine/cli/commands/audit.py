@@ -21,8 +21,7 @@ def command(
 ) -> None:
     """Test a scenario and its plug-ins for look-ahead. Exits with 1 on a leak."""
     from overround.cli.console import Progress, show
-    from overround.report.audit import audit_view
-    from overround.runs.audit import audit
+    from overround.runs.audit.run import audit
 
     result = audit(
         scenario,
@@ -33,5 +32,5 @@ def command(
         cluster=cluster,
         observer=Progress(),
     )
-    show(result.summary, audit_view(result.summary), json)
+    show(result.summary, result, json)
     raise typer.Exit(0 if result.passed else 1)

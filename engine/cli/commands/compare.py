@@ -15,9 +15,8 @@ def command(
 ) -> None:
     """Set stored runs side by side, on their common period."""
     from overround.cli.console import show
-    from overround.report.terminal import summary_view
     from overround.runs.compare import compare
 
     folder = opt.destination(out, "comparison")
-    summary = compare(*runs, strategies=only or (), out=folder, csv=csv).summary
-    show(summary, summary_view(summary), json, folder)
+    result = compare(*runs, strategies=only or (), out=folder, csv=csv)
+    show(result.summary, result, json, folder)

@@ -2,7 +2,7 @@ from typing import TYPE_CHECKING
 
 import typer
 
-from overround.cli import explore, options as opt
+from overround.cli import options as opt
 
 if TYPE_CHECKING:
     from overround.data.tables import Dataset
@@ -18,7 +18,7 @@ def fetch(scenario: opt.ScenarioPath, data: opt.Data = None, settings: opt.Set =
     """Download what a scenario needs into the cache, so that it runs offline."""
     from overround.cli.console import Progress, show
     from overround.environment import environment
-    from overround.report.terminal import plain
+    from overround.report.terminal.tables import plain
 
     place = environment(data, observer=Progress())
     found = _load(scenario, settings, place)
@@ -41,14 +41,29 @@ def check(
     from overround.cli.console import Progress, show
     from overround.data.coverage import coverage
     from overround.environment import environment
-    from overround.report.coverage import coverage_view
+    from overround.report.terminal.coverage import coverage_view
 
     place = environment(data, cache=not no_cache, observer=Progress())
     found = coverage(_load(scenario, settings, place)) | {"notes": place.notes}
     show(found, coverage_view(found), json)
 
 
-command.command("explore")(explore.command)
+@command.command()
+def explore(
+    scenario: opt.ScenarioPath,
+    data: opt.Data = None,
+    out: opt.Out = None,
+    settings: opt.Set = None,
+    json: opt.Json = False,
+) -> None:
+    """Chart a scenario's results, statistics and prices in report.html."""
+    from overround.cli.console import Progress, show
+    from overround.runs.explore import explore
+
+    folder = opt.destination(out, f"{scenario.stem}-data")
+    changes = opt.overrides(settings)
+    result = explore(scenario, data=data, out=folder, overrides=changes, observer=Progress())
+    show(result.summary, result, json, folder)
 
 
 def _load(path: opt.ScenarioPath, settings: opt.Set, place: "Environment") -> "Dataset":

@@ -15,7 +15,7 @@ def command(subject: Subject = None) -> None:
     from rich.table import Table
 
     from overround.cli.console import show
-    from overround.report.terminal import plain
+    from overround.report.terminal.tables import plain
     from overround.runs.kinds import describe
 
     kinds, view = describe(subject), Table.grid(padding=(0, 2))

@@ -41,11 +41,10 @@ def command(
 ) -> None:
     """Forecast and stake matches that are not yet played."""
     from overround.cli.console import Progress, show
-    from overround.report.picks import picks_view
-    from overround.runs.picks.choose import picks
+    from overround.runs.picks.run import picks
 
     folder = opt.destination(out, f"{scenario.stem}-picks")
-    summary = picks(
+    result = picks(
         scenario,
         fixtures=fixtures,
         date_order=date_order,
@@ -60,5 +59,5 @@ def command(
         cache=not no_cache,
         cluster=cluster,
         observer=Progress(),
-    ).summary
-    show(summary, picks_view(summary), json, folder)
+    )
+    show(result.summary, result, json, folder)

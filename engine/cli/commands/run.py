@@ -14,7 +14,6 @@ def command(
 ) -> None:
     """Replay a scenario, print its tables and write a run folder."""
     from overround.cli.console import Progress, show
-    from overround.report.terminal import summary_view
     from overround.runs.backtest import run
 
     folder = opt.destination(out, scenario.stem)
@@ -29,4 +28,4 @@ def command(
         cluster=cluster,
         observer=Progress(),
     )
-    show(result.summary, summary_view(result.summary), json, folder)
+    show(result.summary, result, json, folder)

@@ -14,8 +14,7 @@ def command(
 ) -> None:
     """Try the [sweep] grid, and say whether its winner is luck."""
     from overround.cli.console import Progress, show
-    from overround.report.sweep_view import sweep_view
-    from overround.runs.sweep import sweep
+    from overround.runs.sweep.run import sweep
 
     folder = opt.destination(out, f"{scenario.stem}-sweep")
     result = sweep(
@@ -29,4 +28,4 @@ def command(
         cluster=cluster,
         observer=Progress(),
     )
-    show(result.summary, sweep_view(result.summary), json, folder)
+    show(result.summary, result, json, folder)

@@ -6,10 +6,11 @@ from pathlib import Path
 from typing import Any
 
 import polars as pl
+from rich.console import RenderableType
 
-from overround.report.picks import picks_view
-from overround.report.terminal import as_text
+from overround.report.terminal.picks import picks_view
 from overround.runs.folder import run_folder, write_csv, write_json
+from overround.runs.output import Output
 
 BET_COLUMNS: dict[str, Any] = {
     "strategy": pl.String,
@@ -25,14 +26,13 @@ BET_COLUMNS: dict[str, Any] = {
 
 
 @dataclass(frozen=True, repr=False)
-class Picks:
-    summary: dict[str, Any]
+class Picks(Output):
     fixtures: pl.DataFrame
     bets: pl.DataFrame
     hashes: Mapping[str, str]
 
-    def __repr__(self) -> str:
-        return as_text(picks_view(self.summary))
+    def __rich__(self) -> RenderableType:
+        return picks_view(self.summary)
 
     def save(self, folder: str | Path) -> None:
         """picks.csv is for the user to edit. Once edited, it is never replaced."""

@@ -1,0 +1,178 @@
+"""Each model's forecasts, beside the market's on the same matches."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+import polars as pl
+
+from overround.analysis.scores import match_scores
+from overround.arrays import Floats, Ints
+from overround.forecast.targets import question_of
+from overround.markets.catalogue import MARKETS
+from overround.markets.settlement import winners
+from overround.report.charts import chart as c
+from overround.report.charts.chart import Chart, Json, Steps, View
+
+_FEWEST_IN_BIN = 10
+_MOST_FEATURES = 20
+_WHOLE: Json = {"range": [0, 1.01], "dtick": 0.2}
+
+
+class _Scored(NamedTuple):
+    """One model's forecasts of played and priced matches, with a row for each match and repeat."""
+
+    name: str
+    number: int
+    repeats: int
+    selections: list[str]
+    day: Ints
+    outcome: Ints
+    own: Floats
+    market: Floats  # NaN if it priced none
+
+    @property
+    def has_market(self) -> bool:
+        return not np.isnan(self.market).all()
+
+
+def forecast_charts(models: Mapping[str, Any], forecasts: pl.DataFrame) -> Iterator[Chart]:
+    priced = list(_scored(models, forecasts))
+    share = c.axis(spec=".0%", hover=".1%")
+    yield Chart(
+        "against_market",
+        "Models against the market",
+        "The market's ranked probability score less the model's, added up match by match. "
+        "A line rises while its model forecasts better than the market.",
+        list(_race([each for each in priced if each.has_market])),
+        c.over_time(c.axis(hover="+.2f")),
+    )
+    yield Chart(
+        "calibration",
+        "Calibration",
+        "How often outcomes happened, by the probability given to them, with 95% whiskers. "
+        "A point under the diagonal happened less often than forecast.",
+        [View({"model": each.name}, list(_calibration(each))) for each in priced],
+        {
+            "xaxis": c.axis("Forecast", ".0%", ".1%", **_WHOLE),
+            "yaxis": c.axis("Happened", ".0%", ".1%", **_WHOLE),
+        },
+    )
+    yield Chart(
+        "distribution",
+        "Forecast distribution",
+        "The share of matches given each probability. A model narrower than the market "
+        "knows less, and sees false value in outsiders.",
+        [view for each in priced for view in _distributions(each)],
+        {"xaxis": c.axis("Probability", ".0%", ".1%"), "yaxis": share, "bargap": 0.08},
+    )
+    yield Chart(
+        "confusion",
+        "Confusion matrix",
+        "Matches by what happened and what the model thought likeliest. The diagonal holds its "
+        "right calls; a draw is seldom anyone's favourite.",
+        [_confusion(name, model) for name, model in models.items() if model["forecasts"]],
+        {
+            "xaxis": c.categories("Likeliest"),
+            "yaxis": c.categories("Happened", autorange="reversed"),
+        },
+    )
+    yield Chart(
+        "importance",
+        "Feature importance",
+        f"The features that the model leaned on most, up to {_MOST_FEATURES}, as a mean over its "
+        "refits. Features that overlap share the credit.",
+        [
+            _importance(name, c.colour(number), model["importance"])
+            for number, (name, model) in enumerate(models.items())
+            if any(model["importance"].values())
+        ],
+    )
+
+
+def _scored(models: Mapping[str, Any], forecasts: pl.DataFrame) -> Iterator[_Scored]:
+    for number, (name, model) in enumerate(models.items()):
+        rows = forecasts.filter(model=name).drop_nulls(["home_goals", "away_goals"])
+        if model["priced"]:
+            rows = rows.drop_nulls(f"market_{model['selections'][0]}")
+        if rows.is_empty():
+            continue
+        market, line = MARKETS[model["market"]], question_of(model["market"]).line
+        selections = model["selections"]
+        goals = (rows[side].to_numpy(writable=True) for side in ("home_goals", "away_goals"))
+        yield _Scored(
+            name,
+            number,
+            model["repeats"],
+            selections,
+            day=rows["date"].to_physical().to_numpy(),
+            outcome=winners(market.code, np.array(market.selections), line, *goals),
+            own=rows.select(f"p_{each}" for each in selections).to_numpy(),
+            market=rows.select(f"market_{each}" for each in selections).to_numpy(),
+        )
+
+
+def _race(models: list[_Scored]) -> Iterator[View]:
+    if models:
+        steps, traces = Steps.over(np.concatenate([each.day for each in models])), []
+        for each in models:
+            own, market = (match_scores(p, each.outcome)["rps"] for p in (each.own, each.market))
+            lead = steps.total(each.day, market - own) / each.repeats
+            traces.append(c.series(each.number, each.name, y=c.numbers(lead, 3), **steps.x))
+        yield View({}, traces)
+
+
+def _calibration(model: _Scored) -> Iterator[Json]:
+    happened = np.eye(len(model.selections))[model.outcome].ravel()
+    yield c.line("Perfect", c.MARKET, "dot", 1, x=[0, 1], y=[0, 1], hoverinfo="skip")
+    sides = [("Market", c.MARKET, "diamond", model.market)] * model.has_market
+    for name, colour, symbol, p in [
+        *sides,
+        (model.name, c.colour(model.number), "circle", model.own),
+    ]:
+        tenth = np.minimum(p.ravel() * 10, 9).astype(int)
+        count, said, seen = (np.bincount(tenth, each) for each in (None, p.ravel(), happened))
+        kept = count >= _FEWEST_IN_BIN * model.repeats
+        x, y = said[kept] / count[kept], seen[kept] / count[kept]
+        error = c.whiskers(c.Z95 * np.sqrt(x * (1 - x) * model.repeats / count[kept]), colour)
+        yield c.dots(name, colour, symbol, x=c.numbers(x), y=c.numbers(y), error_y=error)
+
+
+def _distributions(model: _Scored, bins: int = 40) -> Iterator[View]:
+    def shares(p: Floats) -> Json:
+        counts = np.bincount(np.minimum(p * bins, bins - 1).astype(int), minlength=bins)
+        return {"y": c.numbers(counts / len(p)), "x0": 0.5 / bins, "dx": 1 / bins}
+
+    for place, selection in enumerate(model.selections):
+        traces = [c.bars(model.name, c.colour(model.number), **shares(model.own[:, place]))]
+        if model.has_market:
+            traces.append(c.line("Market", c.INK, **shares(model.market[:, place])))
+        yield View({"model": model.name, "selection": selection}, traces)
+
+
+def _confusion(name: str, model: Mapping[str, Any]) -> View:
+    matrix = c.heat(
+        model["selections"],
+        model["selections"],
+        np.transpose(model["confusion"]),
+        colorscale=c.RISING,
+        zmid=None,
+        texttemplate="%{z:,.0f}",
+        hovertemplate="%{z:,.0f} ended %{y} when %{x} was likeliest",
+    )
+    return View({"model": name}, [matrix])
+
+
+def _importance(name: str, colour: str, importance: Mapping[str, float]) -> View:
+    top = sorted(importance, key=lambda feature: -importance[feature])[:_MOST_FEATURES]
+    x = c.numbers([importance[feature] for feature in top])
+    # Names are long, so they stand above their bars, where a phone has room for them.
+    traces = [
+        c.bars(name, colour, x=x, y=c.labels(top), orientation="h", width=0.26, offset=0.2),
+        c.dots("", c.INK, x=[0] * len(top), y=c.labels(top), text=c.labels(top))
+        | {"mode": "text", "textposition": "middle right", "hoverinfo": "skip"},
+    ]
+    layout = c.in_rows(len(top), c.axis(hover=".3f", zeroline=False, rangemode="nonnegative"), 8)
+    layout["yaxis"]["showticklabels"] = False
+    layout |= {"height": 40 + 36 * max(len(top), 8), "showlegend": False}
+    return View({"model": name}, traces, layout)

@@ -1,0 +1,212 @@
+"""Each strategy's money over time and by kind of bet, beside what was expected."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from overround.arrays import Floats
+from overround.markets.catalogue import SELECTIONS
+from overround.report.charts import chart as c
+from overround.report.charts.chart import Chart, Json, Steps, View
+
+_ODDS = (1.5, 2, 3, 5, 10)
+_EDGES = (-0.05, 0, 0.05, 0.1, 0.2, 0.4)
+_SPLITS = {
+    "season": "Is the result steady, or the work of one season?",
+    "league": "Does one league carry the rest?",
+    "market": "Margins, and so losses, differ by market.",
+    "selection": "A lean to one selection often marks a bias in the model.",
+    "odds band": "Long odds carry more margin and more luck.",
+    "edge band": "If the model's edges are real, the return rises with them.",
+}
+
+
+def amounts_of(strategies: Mapping[str, Any], bets: pl.DataFrame) -> pl.DataFrame:
+    """The bets, with amounts that add up to a strategy's mean over its repeats."""
+    number = pl.col("strategy").cast(pl.Enum(list(strategies))).to_physical()
+    repeats = pl.Series([each["repeats"] for each in strategies.values()])
+    share, stake = 1 / pl.lit(repeats).gather("number"), pl.col("stake")
+    # Bets are taken to win or lose in full, and on one match together, which errs on the wide side.
+    expected = stake * pl.col("market_edge").fill_null(0)
+    above, below = stake * (pl.col("net_odds") - 1) - expected, expected + pl.col("liability")
+    spread = (above * below).clip(0).sqrt()
+    return bets.with_columns(number=number).with_columns(
+        day=pl.col("settled_at").dt.date().to_physical(),
+        count=share,
+        staked=stake * share,
+        realised=pl.col("profit") * share,
+        by_model=stake * pl.col("edge").fill_null(0) * share,
+        by_market=expected * share,
+        by_close=stake * pl.col("closing_edge").fill_null(0) * share,
+        variance=spread * spread.sum().over("number", "repeat", "match") * share,
+    )
+
+
+def time_charts(summary: Mapping[str, Any], bets: pl.DataFrame) -> Iterator[Chart]:
+    """`bets` come from `amounts_of`. In a comparison, the lines start at 0."""
+    names, funded = list(summary["strategies"]), summary["command"] == "run"
+    steps = Steps.over(bets["day"].to_numpy())
+    digits = int(np.clip(2 - np.floor(np.log10(np.median(bets["stake"]))), 2, 8))
+    equity, falls, closes = (list[Json]() for _ in range(3))
+    expectations, steep = [], False
+    for (number,), own in sorted(bets.partition_by("number", as_dict=True).items()):
+        name, figures = names[number], summary["strategies"][names[number]]
+        start = figures["bankroll"] * funded
+        totals = {
+            key: steps.total(own["day"].to_numpy(), own[key])
+            for key in ("realised", "by_model", "by_market", "by_close", "variance")
+        }
+        fall = sum(_falls(each, steps, start) for each in own.partition_by("repeat"))
+        steep |= funded and bool(totals["realised"].max() > 20 * start)
+        for traces, y in (
+            (equity, c.numbers(start + totals["realised"], digits)),
+            (falls, c.numbers(fall / figures["repeats"], 4 if start else digits)),
+            (closes, c.numbers(totals["by_close"], digits)),
+        ):
+            traces.append(c.series(number, name, y=y, **steps.x))
+        lines = _expectation(totals, figures, c.colour(number), digits)
+        expectations.append(View({"strategy": name}, [each | steps.x for each in lines]))
+
+    repeated = any(each["repeats"] > 1 for each in summary["strategies"].values())
+    mean = " Each line is the mean of its repeats." * repeated
+    money = c.over_time(c.axis(hover=",.2f"))
+    yield Chart(
+        "bankroll",
+        "Bankroll" if funded else "Cumulative profit",
+        "Each strategy's money as its bets settle. One rise proves little: luck draws such lines."
+        + " The scale is logarithmic." * steep
+        + mean,
+        [View({}, equity)],
+        c.over_time(c.axis(hover=",.2f", type="log")) if steep else money,
+    )
+    yield Chart(
+        "expectation",
+        "Profit against expectation",
+        "With no edge, profit follows the market's line, and ends inside the band 19 times in 20. "
+        "With the edge that the model claims, it follows the model's." + mean,
+        expectations,
+        money,
+    )
+    yield Chart(
+        "drawdown",
+        "Drawdown",
+        "How far each strategy stood below its own peak: the losses you would have to sit through.",
+        [View({}, falls)],
+        c.over_time(c.axis(spec=".0%", hover=".1%")) if funded else money,
+    )
+    if bets["closing_edge"].count():
+        yield Chart(
+            "clv",
+            "Cumulative closing line value",
+            "The profit expected at margin-free closing prices. It holds little luck, so a steady "
+            "rise is the earliest sign of skill.",
+            [View({}, closes)],
+            money,
+        )
+
+
+def _falls(bets: pl.DataFrame, steps: Steps, start: float) -> Floats:
+    """The deepest drawdown within each step, so that thinning hides no trough."""
+    moments = bets.group_by("settled_at", "day").agg(pl.sum("profit")).sort("settled_at")
+    equity = start + np.append(0.0, moments["profit"].cum_sum())
+    peak = np.maximum.accumulate(equity)
+    fall = equity / peak - 1 if start else equity - peak
+    step = steps.of(moments["day"].to_numpy())
+    deepest: Floats = fall[np.searchsorted(step, np.arange(steps.size), side="right")]
+    np.minimum.at(deepest, step, fall[1:])
+    return deepest
+
+
+def _expectation(
+    totals: Mapping[str, Floats], figures: Mapping[str, Any], colour: str, digits: int
+) -> Iterator[Json]:
+    market, luck = totals["by_market"], c.Z95 * np.sqrt(totals["variance"])
+    if figures["market_expected_profit"] is not None:
+        low, high = c.numbers(market - luck, digits), c.numbers(market + luck, digits)
+        yield from c.band("Range of luck", low, high)
+        yield c.line("Market expects", c.MARKET, "dash", y=c.numbers(market, digits))
+    if figures.get("model"):
+        yield c.line("Model expects", c.INK, "dot", y=c.numbers(totals["by_model"], digits))
+    yield c.line("Realised", colour, y=c.numbers(totals["realised"], digits))
+
+
+def breakdown_charts(strategies: Mapping[str, Any], bets: pl.DataFrame) -> Iterator[Chart]:
+    """`bets` come from `amounts_of`."""
+    names, amounts = list(strategies), ("count", "staked", "realised", "by_market", "variance")
+    groups = {
+        "selection": _selection(),
+        "odds band": _band("odds", _ODDS, "g"),
+        "edge band": _band("edge", _EDGES, ".0%"),
+    }
+    for split, question in _SPLITS.items():
+        totals = (
+            bets.group_by("number", groups.get(split, pl.col(split)).alias("group"))
+            .agg(pl.col(amounts).sum())
+            .drop_nulls("group")
+            .sort("number", "group")
+        )
+        views = [
+            _breakdown(own, names[number], c.colour(number), strategies[names[number]])
+            for (number,), own in totals.partition_by("number", as_dict=True).items()
+        ]
+        yield Chart(f"by_{split.replace(' ', '_')}", f"By {split}", question, views)
+
+
+def _selection() -> pl.Expr:
+    """Laying a selection is apart from backing it."""
+    name = pl.col("selection")
+    laid = pl.when(side="lay").then("lay " + name).otherwise(name)
+    return laid.cast(pl.Enum([*SELECTIONS, *(f"lay {each}" for each in SELECTIONS)]))
+
+
+def _band(column: str, bounds: tuple[float, ...], spec: str) -> pl.Expr:
+    names = c.band_names(bounds, spec)
+    place = pl.sum_horizontal([pl.col(column) >= bound for bound in bounds], ignore_nulls=False)
+    return pl.lit(pl.Series(names, dtype=pl.Enum(names))).gather(place)
+
+
+def _breakdown(totals: pl.DataFrame, name: str, colour: str, figures: Mapping[str, Any]) -> View:
+    y = c.labels(f"{group} ({count:,.0f})" for group, count in totals["group", "count"].rows())
+    staked = totals["staked"].to_numpy()
+    traces = [
+        c.bars(
+            "ROI",
+            colour,
+            x=c.numbers(totals["realised"].to_numpy() / staked),
+            y=y,
+            orientation="h",
+            width=0.62,
+            customdata=c.numbers(totals["realised"], 2),
+            hovertemplate="%{x}, a profit of %{customdata:,.2f}",
+        )
+    ]
+    if figures["market_expected_profit"] is not None:
+        luck = c.whiskers(c.Z95 * np.sqrt(totals["variance"].to_numpy()) / staked, c.INK)
+        expected = c.numbers(totals["by_market"].to_numpy() / staked)
+        traces.append(
+            c.dots("Market expects ± luck", c.INK, "diamond", x=expected, y=y, error_x=luck)
+        )
+    return View({"strategy": name}, traces, c.in_rows(len(y), c.axis(spec="~%", hover=".1%")))
+
+
+def risk_chart(strategies: Mapping[str, Any]) -> Chart:
+    views = []
+    for number, (name, each) in enumerate(strategies.items()):
+        truths = {"record": c.colour(number), "market": c.MARKET}
+        if traces := [
+            c.bars(f"At the {truth}'s ROI", colour, x=list(chances), y=list(chances.values()))
+            for truth, colour in truths.items()
+            if each["risk"] and each["risk"][truth]
+            for chances in [each["risk"][truth]["drawdown"]]
+        ]:
+            views.append(View({"strategy": name}, traces))
+    return Chart(
+        "risk",
+        "The chance of a drawdown",
+        "How likely a fall from the peak of at least each depth is, in another period as long as "
+        "this one. Plan for the worse of the two bars.",
+        views,
+        {"xaxis": c.categories("Depth"), "yaxis": c.axis(spec="~%"), "height": 220},
+    )

@@ -1,0 +1,97 @@
+"""What the bookmakers charge, and on which selections."""
+
+from collections.abc import Iterator
+from itertools import product
+from typing import get_args
+
+import numpy as np
+import polars as pl
+
+from overround.arrays import Floats, Ints
+from overround.markets.catalogue import MARKETS
+from overround.report.charts import chart as c
+from overround.report.charts.chart import Chart, Json, View
+from overround.timeline.board import Books
+from overround.timeline.standing import Timing
+from overround.timeline.world import World
+
+_ODDS = (1.3, 1.6, 2, 2.5, 3, 4, 6, 10)
+
+
+def price_charts(world: World, outcome: Ints) -> Iterator[Chart]:
+    """`outcome` is the place of each match's result, or -1."""
+    margins, trends, returns = [], [], []
+    year, board = world.matches["date"].dt.year().to_numpy(), world.board
+    quoted = world.data.quotes["bookmaker"].cast(pl.String).value_counts()
+    commonest = quoted.sort("count", "bookmaker", descending=[True, False])["bookmaker"].to_list()
+    for market, timing in product(MARKETS, get_args(Timing)):
+        choice = {"market": market, "prices": timing}
+        means, lines = {}, []
+        for place, name in enumerate(commonest):
+            books = board.prices(name, market, timing)
+            if not len(books.key):
+                continue
+            margin = (1 / books.values).sum(axis=1) / MARKETS[market].winners - 1
+            years, of_year = np.unique(year[books.match], return_inverse=True)
+            by_year = c.numbers(np.bincount(of_year, margin) / np.bincount(of_year))
+            lines.append(c.series(place, name, x=years.tolist(), y=by_year, mode="lines+markers"))
+            means[name] = margin.mean()
+            if market == "1x2" and (outcome[books.match] >= 0).any():
+                returns.append(
+                    View({"bookmaker": name, "prices": timing}, [_return(books, outcome)])
+                )
+        if means:
+            names = sorted(means, key=means.__getitem__)
+            x, y = c.numbers([means[name] for name in names]), c.labels(names)
+            bars = c.bars("Margin", c.BLUE, x=x, y=y, orientation="h", width=0.62)
+            layout = c.in_rows(len(y), c.axis(spec="~%", hover=".2%")) | {"showlegend": False}
+            margins.append(View(choice, [bars], layout))
+            trends.append(View(choice, lines))
+    yield Chart(
+        "margins",
+        "Bookmakers' margins",
+        "How far a book's implied probabilities add up to more than 100%: the price of betting. "
+        "Each mean covers the years in which that bookmaker was quoted.",
+        margins,
+    )
+    yield Chart(
+        "margin_trend",
+        "Margins by year",
+        "Margins move, so the same bets may pay more or less now than they did in an old season.",
+        trends,
+        {
+            "xaxis": c.axis(spec="d", showgrid=False, dtick=int(np.ptp(year)) // 7 + 1),
+            "yaxis": c.axis(spec="~%", hover=".2%"),
+            "hovermode": "x unified",
+        },
+    )
+    yield Chart(
+        "longshots",
+        "The favourite-longshot bias",
+        "The return on backing every home, draw and away price, by its odds, with 95% whiskers. "
+        "Bars that sink to the right mean that longshots carry more of the margin.",
+        returns,
+        {
+            "xaxis": c.categories("Odds", tickangle=-40),
+            "yaxis": c.axis("ROI", "~%", ".1%"),
+            "showlegend": False,
+        },
+    )
+
+
+def _return(books: Books, outcome: Ints) -> Json:
+    result = outcome[books.match]
+    odds: Floats = books.values[result >= 0].ravel()
+    profit = odds * np.eye(3)[result[result >= 0]].ravel() - 1
+    band = np.searchsorted(_ODDS, odds, side="right")
+    count, total, spread = (np.bincount(band, each) for each in (None, profit, odds - 1))
+    kept = np.flatnonzero(count)
+    return c.bars(
+        "ROI",
+        c.BLUE,
+        x=[c.band_names(_ODDS, "g")[each] for each in kept],
+        y=c.numbers(total[kept] / count[kept]),
+        error_y=c.whiskers(c.Z95 * np.sqrt(spread[kept]) / count[kept], c.INK),
+        customdata=count[kept].tolist(),
+        hovertemplate="%{y} on %{customdata:,} bets<extra></extra>",
+    )

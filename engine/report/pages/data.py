@@ -1,0 +1,29 @@
+"""What the page of `backtest data explore` holds."""
+
+import polars as pl
+
+from overround.arrays import Ints
+from overround.report.charts.data import result_charts, statistic_charts
+from overround.report.charts.price import price_charts
+from overround.report.figures import number
+from overround.report.pages.page import Page, Section, Tile
+from overround.report.sheets import Figures, league_sheet
+from overround.timeline.world import World
+
+
+def data_page(summary: Figures, world: World, played: pl.DataFrame, outcome: Ints) -> Page:
+    leagues, overall = summary["leagues"], summary["overall"]
+    sections = [
+        Section("Results", [league_sheet(leagues)], list(result_charts(leagues, played))),
+        Section("Statistics", charts=list(statistic_charts(played, world.data.statistics))),
+        Section("Prices", charts=list(price_charts(world, outcome))),
+    ]
+    headline = "Home sides won {home:.0%} of matches, drew {draw:.0%} and lost {away:.0%}."
+    tiles = [
+        Tile("Matches", f"{overall['matches']:,}", "with a result"),
+        Tile("Goals a match", f"{overall['goals']:.2f}", f"over 2.5 in {overall['over']:.0%}"),
+        Tile("Both teams score", f"{overall['both_score']:.1%}", "of matches"),
+        Tile("The favourite wins", number(overall["favourite"], ".1%"), "of matches with prices"),
+    ]
+    chosen = {"statistic": "shots on target"}
+    return Page("Data", summary, headline.format(**overall), tiles, sections, chosen=chosen)

@@ -1,0 +1,116 @@
+"""What the pages of a run and of a comparison hold."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import polars as pl
+
+from overround.analysis.verdict import LEVEL
+from overround.errors import listing
+from overround.report.charts.forecast import forecast_charts
+from overround.report.charts.money import amounts_of, breakdown_charts, risk_chart, time_charts
+from overround.report.figures import interval, number, percent
+from overround.report.learning import learning_sheets
+from overround.report.pages.page import Page, Section, Tile
+from overround.report.sheets import Figures, luck_sheet, sheets
+
+
+def run_page(
+    summary: Figures, bets: pl.DataFrame, forecasts: pl.DataFrame, unsettled: pl.DataFrame
+) -> Page:
+    tables, sections = sheets(summary), list(_betting(summary, bets))
+    if summary["models"]:
+        charts = list(forecast_charts(summary["models"], forecasts))
+        sections.append(Section("Models", [tables["models"]], charts))
+        sections.append(Section("Learning", list(learning_sheets(summary))))
+    headline = " ".join(filter(None, [_on_strategies(summary), _on_models(summary)]))
+    return _page("Backtest", summary, headline, sections, [bets, unsettled])
+
+
+def comparison_page(summary: Figures, bets: pl.DataFrame) -> Page:
+    pairs, sections = summary["differences"], list(_betting(summary, bets))
+    headline = _on_strategies(summary)
+    if pairs:
+        sections.insert(1, Section("Differences", [sheets(summary)["differences"]]))
+        apart = [pair for pair in pairs if pair["p_value"] <= LEVEL]
+        if len(apart) == 1:
+            headline += " Beyond luck, {first} did better than {second}.".format(**apart[0])
+        elif apart:
+            headline += f" Of {len(pairs):,} pairs, {len(apart):,} differ beyond luck."
+        else:
+            headline += " Luck could explain every difference between them."
+    return _page("Comparison", summary, headline, sections, [bets])
+
+
+def _page(
+    kind: str, summary: Figures, headline: str, sections: list[Section], bets: list[pl.DataFrame]
+) -> Page:
+    """It opens on the strategy and the model that its tiles name."""
+    leaders = {
+        "strategy": _leader(summary["strategies"], "roi", max),
+        "model": _leader(summary["models"], "rps_gap", min),
+    }
+    chosen = {picker: name for picker, leader in leaders.items() for name, _ in leader}
+    return Page(kind, summary, headline, list(_tiles(summary)), sections, bets, chosen)
+
+
+def _leader(rivals: Figures, key: str, best: Callable[..., Any]) -> Iterator[tuple[str, Figures]]:
+    if known := [pair for pair in rivals.items() if pair[1][key] is not None]:
+        yield best(known, key=lambda pair: pair[1][key])
+
+
+def _betting(summary: Figures, bets: pl.DataFrame) -> Iterator[Section]:
+    if strategies := summary["strategies"]:
+        yield Section("Strategies", [sheets(summary)["strategies"]])
+    if bets.height:
+        amounts = amounts_of(strategies, bets)
+        yield Section("Money", charts=list(time_charts(summary, amounts)))
+        yield Section(
+            "Breakdown",
+            charts=list(breakdown_charts(strategies, amounts)),
+            intro="Bars show ROI, with the number of bets in brackets. With no edge, a bar ends "
+            "within its whisker 19 times in 20, so among this many one or two may not.",
+        )
+        yield Section("Luck", [luck_sheet(strategies)], [risk_chart(strategies)])
+
+
+def _on_strategies(summary: Figures) -> str:
+    strategies = summary["strategies"]
+    tested = {name: each for name, each in strategies.items() if each["p_value"] is not None}
+    if not tested:
+        return "No bet was settled." if strategies else ""
+    if skilled := [name for name, each in tested.items() if each["p_value_adjusted"] <= LEVEL]:
+        return f"Luck is unlikely to explain the profit of {listing(skilled, 3)}."
+    if any(each["profit"] > 0 for each in tested.values()):
+        return "No strategy made more than luck could explain."
+    return "No strategy made a profit."
+
+
+def _on_models(summary: Figures) -> str:
+    gaps = {name: each["rps_gap_interval"] for name, each in summary["models"].items()}
+    if not any(gaps.values()):
+        return "No forecast could be scored against the market." if gaps else ""
+    if better := [name for name, gap in gaps.items() if gap and gap[1] < 0]:
+        return f"The market was outscored by {listing(better, 3)}: check for look-ahead."
+    if all(gap and gap[0] > 0 for gap in gaps.values()):
+        return f"The market forecast better than {'every' if len(gaps) > 1 else 'the'} model."
+    return "No model clearly beat the market."
+
+
+def _tiles(summary: Figures) -> Iterator[Tile]:
+    strategies, models = summary["strategies"], summary["models"]
+    best = "Best " * (len(strategies) > 1)
+    for name, each in _leader(strategies, "roi", max):
+        yield Tile(f"{best}ROI", percent(each["roi"]), f"{name}, {interval(each['roi_interval'])}")
+    for name, each in _leader(strategies, "clv", max):
+        detail = f"{name}, on {each['clv_coverage']:.0%} of its stakes"
+        yield Tile(f"{best}CLV", percent(each["clv"]), detail)
+    for name, each in _leader(models, "rps_gap", min):
+        detail = f"{name}, against the market's {each['market_rps']:.4f}"
+        label = "Best RPS" if len(models) > 1 else "RPS"
+        yield Tile(label, number(each["priced_rps"], ".4f"), detail)
+    if strategies:
+        bets = sum(each["bets"] for each in strategies.values())
+        yield Tile(
+            "Bets", f"{bets:,.0f}", f"by {len(strategies):,} strategies" if best else "settled"
+        )

@@ -1,0 +1,85 @@
+"""What a sweep's page holds: first what choosing as you went would have earned, then the winner."""
+
+from collections.abc import Iterator
+
+import polars as pl
+
+from overround.report.charts.sweep import setting_charts, short_names
+from overround.report.charts.walk import walk_charts
+from overround.report.figures import MEASURES, number
+from overround.report.pages.page import Page, Section, Tile
+from overround.report.sheets import (
+    MODEL,
+    STRATEGY,
+    Column,
+    Figures,
+    Row,
+    Sheet,
+    choice_sheet,
+    written,
+)
+
+_LEADERS = 10
+
+
+def sweep_page(summary: Figures, variants: pl.DataFrame, periods: pl.DataFrame) -> Page:
+    best, walk = summary["best"], summary["walk_forward"]
+    rows = [
+        Row(
+            "Walk-forward",
+            walk,
+            0,
+            f"Periods: {walk['periods']:,}. Changes of variant: {walk['switches']:,}.",
+        ),
+        Row("Winner, in hindsight", best, 1, _settings(best["name"], best["settings"])),
+    ]
+    note = "Only the first could have been had: the winner was chosen on the results that it shows."
+    answer = choice_sheet(summary, rows, note)
+    sections = [
+        Section("Result", [answer], list(walk_charts(summary, variants, periods))),
+        Section("Settings", charts=list(setting_charts(summary, variants))),
+        Section("Leaders", [_leaders(summary, variants)]),
+    ]
+    return Page("Sweep", summary, summary["verdict"], list(_tiles(summary)), sections)
+
+
+def _tiles(summary: Figures) -> Iterator[Tile]:
+    key = summary["choose"]
+    title, spec, _ = MEASURES[key]
+    walk, best = (number(summary[each].get(key), spec) for each in ("walk_forward", "best"))
+    yield Tile(f"{title}, walk-forward", walk, f"choosing again every {summary['period']}")
+    yield Tile(f"{title} of the winner", best, f"the best of {summary['variants']:,}, in hindsight")
+    yield Tile(
+        "p-value of the search", number(summary["p_value"], ".3f"), "for all variants together"
+    )
+    overfit = number(summary["overfit_probability"], ".0%")
+    yield Tile("Chance of overfitting", overfit, "that a winner is below the median elsewhere")
+
+
+def _leaders(summary: Figures, variants: pl.DataFrame) -> Sheet:
+    key = summary["choose"]
+    # One with too few bets or forecasts to be chosen has no p-value, and comes last.
+    merit = pl.col("p_value_adjusted").is_not_null(), pl.col(key) * MEASURES[key].sign
+    ranked = variants.lazy().sort(merit, descending=True, nulls_last=True, maintain_order=True)
+    top = ranked.head(_LEADERS).collect()
+    rows = [
+        Row(
+            f"Variant {each['variant']}",
+            each,
+            remark=_settings(each["name"], {k: each[k] for k in summary["keys"]}),
+        )
+        for each in top.iter_rows(named=True)
+    ]
+    columns = [column for column in (*STRATEGY, *MODEL) if column.key in variants]
+    columns.append(Column("Corrected p-value", "p_value_adjusted", written(".3f")))
+    return Sheet("Variant", columns, rows, "In hindsight. variants.parquet has every variant.")
+
+
+def _settings(name: str, values: Figures) -> str:
+    names = short_names(list(values))
+    told = (
+        f"{names[key]} = {format(value, '.6g' if isinstance(value, float) else '')}"
+        for key, value in values.items()
+        if value is not None
+    )
+    return f"{name}: {', '.join(told)}"

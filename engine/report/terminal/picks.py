@@ -1,0 +1,90 @@
+"""Picks as terminal tables."""
+
+import datetime as dt
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import groupby
+from typing import Any
+
+from rich.console import Group, RenderableType
+
+from overround.markets.catalogue import RESULTS
+from overround.report.figures import NONE, interval, number, percent
+from overround.report.sheets import SIMULATED, bankrolls
+from overround.report.terminal.tables import plain, table
+
+Row = Mapping[str, Any]
+
+
+def picks_view(summary: Row) -> Group:
+    parts: list[RenderableType] = [plain(summary["name"], "bold")]
+    if summary["data"]["simulated"]:
+        parts.append(plain(SIMULATED, "yellow"))
+    parts.append(plain(f"Fixtures: {summary['data']['fixtures']:,}, as of {summary['as_of']}"))
+    if summary["strategies"]:
+        parts.append(plain(bankrolls(summary["strategies"])))
+    results = (row for row in summary["fixtures"] if row["p_home"] is not None)
+    for model, rows in groupby(results, lambda row: row["model"]):
+        headers = ("Home, draw, away", "Fair odds", "Prices")
+        parts += ["", table(f"Model {model}", headers, map(_forecast, rows))]
+    for name in summary["strategies"]:
+        bets = [bet for bet in summary["bets"] if bet["strategy"] == name]
+        parts += ["", *_strategy(name, bets, summary["backtest"])]
+    if summary["bets"]:
+        parts += [
+            "",
+            plain("Each strategy stakes from its whole bankroll: follow only one.", "dim"),
+        ]
+    return Group(*parts)
+
+
+def _fixture(row: Row) -> str:
+    return f"{dt.date.fromisoformat(row['date']):%a %d %b} {row['home']} v {row['away']}"
+
+
+def _forecast(row: Row) -> list[str]:
+    specs = {"p": "5.1%", "fair": "5.2f", "odds": "5.2f"}
+    triples = (
+        " ".join(number(row[f"{key}_{name}"], spec).rjust(5) for name in RESULTS)
+        for key, spec in specs.items()
+    )
+    return [_fixture(row), *triples]
+
+
+def _strategy(name: str, bets: Sequence[Row], backtest: Row | None) -> Iterator[RenderableType]:
+    if bets:
+        shops = len({bet["bookmaker"] for bet in bets}) > 1
+        headers = ("Bet", "Chance", "Fair", "Price", "Edge", "Worst\nprice", "Stake")
+        yield table(f"Strategy {name}", headers, (_bet(bet, shops) for bet in bets))
+    else:
+        yield plain(f"Strategy {name}: no bet.", "bold")
+    if backtest:
+        past, period = backtest["strategies"][name], backtest["data"]
+        roi = f"{percent(past['roi'])} ({interval(past['roi_interval'])})"
+        yield plain(
+            f"Backtest, {period['start']} to {period['end']}: {past['bets']:,.0f} bets, ROI "
+            f"{roi}, CLV {percent(past['clv'])}."
+        )
+        yield plain(past["verdict"])
+
+
+def _bet(bet: Row, shops: bool) -> list[str]:
+    line = number(bet["line"], "+g" if bet["market"] == "handicap" else "g").replace(NONE, "")
+    market = bet["market"] * (bet["market"] not in ("1x2", "totals", "handicap"))
+    where = f"at {bet['bookmaker']}" * shops
+    words = ("lay" * (bet["side"] == "lay"), market, bet["selection"], line, where)
+    return [
+        _fixture(bet),
+        " ".join(filter(None, words)),
+        number(bet["probability"], ".1%"),
+        number(bet["fair_odds"], ".2f"),
+        number(bet["odds"], ".2f"),
+        percent(bet["edge"]),
+        number(_pennies(bet["worst_odds"], up=bet["side"] != "lay"), ".2f"),
+        number(_pennies(bet["stake"], up=False), ",.2f"),
+    ]
+
+
+def _pennies(amount: float | None, up: bool) -> float | None:
+    """A limit is rounded to its safe side."""
+    return amount and (math.ceil if up else math.floor)(round(amount * 100, 6)) / 100

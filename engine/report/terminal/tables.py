@@ -1,0 +1,70 @@
+"""A run's summary as terminal tables, 100 columns wide."""
+
+import io
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+from rich import box
+from rich.console import Console, Group, RenderableType
+from rich.table import Table
+from rich.text import Text
+
+from overround.report.learning import learning_sheets
+from overround.report.sheets import SIMULATED, Sheet, facts, sheets
+
+WIDTH = 100
+_CONTROLS = dict.fromkeys([*range(32), *range(127, 160)], " ")
+
+
+def plain(text: object, style: str = "") -> Text:
+    """Users' names stay text: no markup, and no control codes."""
+    return Text(str(text).translate(_CONTROLS), style)
+
+
+def table(title: str, headers: Sequence[str], rows: Iterable[Sequence[object]]) -> Table:
+    """A name, then figures, which are never cut short."""
+    view = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    view.add_column(plain(title), overflow="fold")
+    for header in headers:
+        view.add_column(
+            plain(header) if "\n" not in header else header, justify="right", no_wrap=True
+        )
+    for row in rows:
+        view.add_row(*(cell if isinstance(cell, Text) else plain(cell) for cell in row))
+    return view
+
+
+def as_text(view: RenderableType) -> str:
+    page = io.StringIO()
+    Console(file=page, width=WIDTH, force_jupyter=False).print(view)
+    return page.getvalue()
+
+
+def summary_view(summary: Mapping[str, Any]) -> Group:
+    """The summary of a run, a comparison or a dataset."""
+    parts = list(heading(summary))
+    for sheet in (*sheets(summary).values(), *learning_sheets(summary)):
+        parts += ["", *sheet_view(sheet)]
+    return Group(*parts)
+
+
+def heading(summary: Mapping[str, Any]) -> Iterator[RenderableType]:
+    yield plain(summary["name"], "bold")
+    if summary["data"]["simulated"]:
+        yield plain(SIMULATED, "yellow")
+    yield from map(plain, facts(summary))
+
+
+def sheet_view(sheet: Sheet) -> Iterator[RenderableType]:
+    brief = sheet._replace(columns=[column for column in sheet.columns if column.brief])
+    styles = ["bold" if column.key == "profit" else "" for column in brief.columns]
+    rows = ((row.name, *map(plain, brief.cells(row), styles)) for row in sheet.rows)
+    yield table(sheet.title, [column.header for column in brief.columns], rows)
+    if sheet.note:
+        yield plain(sheet.note, "dim")
+    if remarked := [row for row in sheet.rows if row.remark]:
+        remarks = Table.grid(padding=(0, 2))
+        remarks.add_column(overflow="fold", max_width=WIDTH // 3)
+        for row in remarked:
+            remarks.add_row(plain(row.name, "bold"), plain(row.remark))
+        yield from ("", remarks)

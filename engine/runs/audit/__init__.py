@@ -1,0 +1,1 @@
+"""Tests a scenario and its plug-ins for look-ahead."""

@@ -1,0 +1,89 @@
+"""Holds each model's features and forecasts against the market."""
+
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from overround.analysis.too_good import Yardstick
+from overround.features.contract import Category, Columns, build_features
+from overround.forecast.walk import Forecasts
+from overround.markets.catalogue import MARKETS
+from overround.runs.audit.differences import features_of, kind_name
+from overround.runs.plan import Plan
+from overround.runs.stage import Stage
+
+BELIEVABLE = 0.005  # of log loss a match
+# Each is for all of an audit's columns of that sort together. Every new setting gives forecasts
+# another try at being lucky, so theirs is stricter.
+LEVELS = {"feature": 0.01, "forecast": 0.001}
+FORESEEABLE = 0.5  # of the variance of the move to the close
+_LEAST_PROBABILITY = 1e-3
+
+
+class Lead(NamedTuple):
+    what: str  # "feature" or "forecast"
+    plugin: str
+    column: str
+    matches: int
+    gain: float
+    p_value: float
+    foresight: float
+
+    @property
+    def fault(self) -> str | None:
+        """Why it is too good to believe, if it is."""
+        if self.gain > BELIEVABLE and self.p_value < LEVELS[self.what]:
+            return (
+                f"would save the market {self.gain:.3f} of log loss a match "
+                f"(p = {self.p_value:.1g})"
+            )
+        if self.foresight > FORESEEABLE:
+            return f"foretells {self.foresight:.0%} of the prices' move from decision to close"
+        return None
+
+
+def strongest_leads(plan: Plan, stage: Stage) -> dict[str, Lead | None]:
+    """Each model's column that is least likely to be luck, allowing for how many were tried."""
+    world = stage.world
+    yardstick = cache(lambda question: Yardstick(world, question))
+    asked = {
+        name: {(stage.forecasts[name].question, f.model_dump_json()): f for f in features_of(model)}
+        for name, model in plan.models.items()
+    }
+    features = {key: feature for own in asked.values() for key, feature in own.items()}
+    tested = {
+        key: _test(yardstick(key[0]), build_features(world, [each]), each.kind, len(features))
+        for key, each in features.items()
+    }
+    found = {}
+    for name, forecasts in stage.forecasts.items():
+        kind, market = plan.scenario.models[name]["kind"], yardstick(forecasts.question)
+        leads = [lead for key in asked[name] for lead in tested[key]]
+        # A feature that is too good is named before the forecasts, as it is their likely cause.
+        if not any(lead.fault for lead in leads):
+            leads += _test(market, _log_odds(forecasts), kind, len(plan.models), "forecast")
+        found[name] = min(
+            leads, key=lambda lead: (not lead.fault, lead.p_value, -lead.gain), default=None
+        )
+    return found
+
+
+def _test(
+    market: Yardstick, columns: Columns, kind: str, shares: int, what: str = "feature"
+) -> list[Lead]:
+    """These columns divide one of `shares` of the level, so a large set hides no lone column."""
+    tested = [
+        (name, each)
+        for name, values in zip(columns.names, columns.values.T, strict=True)
+        if not isinstance(name, Category) and (each := market.advantage(values))
+    ]
+    leads = (Lead(what, kind_name(kind), name, *each) for name, each in tested)
+    return [lead._replace(p_value=min(1.0, lead.p_value * len(tested) * shares)) for lead in leads]
+
+
+def _log_odds(forecasts: Forecasts) -> Columns:
+    """Of each other selection against the last."""
+    *names, last = MARKETS[forecasts.question.market].names
+    logs = np.log(np.maximum(forecasts.probabilities[0], _LEAST_PROBABILITY))
+    return Columns(tuple(f"p_{name} / p_{last}" for name in names), logs[:, :-1] - logs[:, -1:])

@@ -1,0 +1,155 @@
+"""Tests a scenario and its plug-ins for look-ahead.
+
+It runs the scenario, then runs it again for each of several cut-offs with everything that is not
+yet known then altered. Every feature, forecast and stake up to the cut-off must be identical.
+A leak that is already in the data survives that, so they are also held against the market.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from rich.console import RenderableType
+
+from overround.data.load import load_data
+from overround.data.tables import Dataset
+from overround.environment import Environment, Observer, environment
+from overround.errors import InputError
+from overround.plugins.lookup import blamed
+from overround.report.terminal.audit import audit_view
+from overround.runs.audit.differences import Difference, Trace, differences
+from overround.runs.audit.market import Lead, strongest_leads
+from overround.runs.audit.refits import Recorder, Replayer, Walk
+from overround.runs.output import Output, summary_of
+from overround.runs.plan import Plan, make_plan
+from overround.runs.stage import Stage, set_stage
+from overround.scenario.scenario import ScenarioLike, load
+from overround.timeline.unknown import alter_unknown
+
+CUTOFFS, MOST_CUTOFFS = 6, 1000
+
+
+class Finding(NamedTuple):
+    fault: str  # "look-ahead", "unrepeatable" or "too good"
+    what: str
+    where: str
+    plugin: str
+    match: str | None  # the first that differs
+    detail: str
+    cutoff: str | None
+
+
+@dataclass(frozen=True, repr=False)
+class Audit(Output):
+    findings: Sequence[Finding]
+
+    @property
+    def passed(self) -> bool:
+        return not self.findings
+
+    def __rich__(self) -> RenderableType:
+        return audit_view(self.summary)
+
+
+def audit(
+    scenario: ScenarioLike,
+    *,
+    data: str | Path | None = None,
+    overrides: Mapping[str, Any] | None = None,
+    cutoffs: int = CUTOFFS,
+    jobs: int | None = None,
+    cluster: str | None = None,
+    observer: Observer | None = None,
+) -> Audit:
+    """Audit the first repeat of a scenario. The keywords match the options of `backtest audit`."""
+    if not 1 <= cutoffs <= MOST_CUTOFFS:
+        raise InputError(f"cutoffs must be from 1 to {MOST_CUTOFFS:,}, not {cutoffs}.")
+    plan = make_plan(*load(scenario, {**(overrides or {}), "repeats": 1}))
+    plan.scenario.require_subjects()
+    place = environment(data, jobs, False, observer, cluster)
+    return audit_plan(plan, load_data(plan.source, place, plan.scenario.seed), place, cutoffs)
+
+
+def audit_plan(plan: Plan, data: Dataset, place: Environment, cutoffs: int = CUTOFFS) -> Audit:
+    recorder = Recorder(place.workers)
+    original = _trace(plan, data, replace(place, workers=recorder, reuse=False))
+    world, seed = original.stage.world, plan.scenario.seed
+    times = _cutoffs(original.stage, recorder.walks, cutoffs, seed)
+
+    refitted: list[tuple[int, int]] = []
+
+    def rerun(dataset: Dataset, time: int, cleared: int) -> dict[tuple[str, ...], Difference]:
+        walks = enumerate(recorder.walks)
+        workers = Replayer(place.workers, walks, world.clock, time, set(refitted[:cleared]))
+        quiet = replace(place, workers=workers, reuse=False, observer=Observer(), notes=[])
+        with blamed(f"rerunning with the data after {_spelled(time)} altered"):
+            trace = _trace(plan, dataset, quiet)
+        refitted.extend(workers.refitted)
+        return {each[:3]: each for each in differences(plan, original, trace, time)}
+
+    found: dict[tuple[str, ...], Finding] = {}
+    for done, time in enumerate(times):
+        place.observer.progress("Altering the future", done, len(times))
+        altered = alter_unknown(data, plan.scenario.betting.decision, time, seed)
+        cleared = len(refitted)
+        new = {key: each for key, each in rerun(altered, time, cleared).items() if key not in found}
+        # What differs with nothing altered is not repeatable, and so may or may not leak.
+        control = rerun(data, time, cleared) if new else {}
+        for key, each in new.items():
+            fault = "unrepeatable" if key in control else "look-ahead"
+            found[key] = Finding(fault, *control.get(key, each), _spelled(time))
+    place.observer.progress("Altering the future", len(times), len(times))
+
+    leads = strongest_leads(plan, original.stage)
+    for name in (name for name, lead in leads.items() if lead is None):
+        place.note(f"{name} has too few priced matches to be held against the market.")
+    explained = {each.where for each in found.values()}
+    findings = [*found.values()]
+    findings += [each for each in _too_good(leads) if each.where not in explained]
+    summary = {
+        **summary_of("audit", plan.scenario.name),
+        "passed": not findings,
+        "simulated": data.simulated,
+        "cutoffs": list(map(_spelled, times)),
+        "refits": len(refitted),
+        "models": {name: lead._asdict() if lead else None for name, lead in leads.items()},
+        "strategies": {name: {"bets": bets.height} for name, bets in original.bets.items()},
+        "findings": [each._asdict() for each in findings],
+        "notes": list(place.notes),
+    }
+    return Audit(summary, findings)
+
+
+def _trace(plan: Plan, data: Dataset, place: Environment) -> Trace:
+    stage = set_stage(plan, data, place)
+    replays = stage.replay(plan.strategies)
+    return Trace(stage, {name: each[0].bets for name, each in replays.items()})
+
+
+def _cutoffs(stage: Stage, walks: Sequence[Walk], count: int, seed: int) -> list[int]:
+    """A random match's decision from each part of the period. Every other one is within a fold.
+
+    Only there would a model that reads the fold's later fixtures give itself away.
+    """
+    decided_at = stage.world.clock.decided_at
+    times, matches = np.unique(decided_at[stage.rows], return_counts=True)
+    within = np.zeros(len(times), int)
+    for refit in (refit for walk in walks for refit in walk.refits):
+        span = np.searchsorted(times, [refit.fold.cutoff, decided_at[refit.fold.test].max()])
+        within[slice(*span)] += 1
+    draw = np.random.default_rng(seed).random(len(times)) ** (1 / matches)
+    merits, parts = (within + draw, draw), np.array_split(range(len(times)), min(count, len(times)))
+    return [int(times[part[merits[i % 2][part].argmax()]]) for i, part in enumerate(parts)]
+
+
+def _too_good(leads: Mapping[str, Lead | None]) -> Iterator[Finding]:
+    for name, lead in leads.items():
+        if lead and lead.fault:
+            detail = f"on {lead.matches:,} matches, {lead.column!r} {lead.fault}"
+            yield Finding("too good", lead.what, f"models.{name}", lead.plugin, None, detail, None)
+
+
+def _spelled(time: int) -> str:
+    return str(np.datetime64(time, "s"))[:-3].replace("T", " ")

@@ -1,0 +1,155 @@
+"""A sweep: try every variant, then say what following the search would have earned."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import polars as pl
+
+from overround.analysis.search import Digest, Findings, Judge, conclude
+from overround.analysis.verdict import search_verdict
+from overround.environment import Observer, environment
+from overround.errors import InputError
+from overround.runs.backtest import data_summary
+from overround.runs.folder import check_destination
+from overround.runs.output import Report, summary_of
+from overround.runs.sweep.grid import Grid
+from overround.runs.sweep.models import ModelTrials
+from overround.runs.sweep.stages import Stages, make_calendar
+from overround.runs.sweep.strategies import StrategyTrials
+from overround.runs.sweep.trials import Trials
+from overround.scenario.scenario import ScenarioLike, load
+from overround.timeline.clock import as_datetimes
+
+if TYPE_CHECKING:
+    from rich.console import RenderableType
+
+    from overround.report.pages.page import Page
+
+_MOST_NOTES = 10
+
+
+@dataclass(frozen=True, repr=False)
+class SweepResult(Report):
+    variants: pl.DataFrame
+    periods: pl.DataFrame  # of the walk-forward
+    bets: pl.DataFrame | None  # of the walk-forward, where strategies are swept
+    defects: pl.DataFrame
+
+    def __rich__(self) -> "RenderableType":
+        from overround.report.terminal.sweep import sweep_view
+
+        return sweep_view(self.summary)
+
+    def _page(self) -> "Page":
+        from overround.report.pages.sweep import sweep_page
+
+        return sweep_page(self.summary, self.variants, self.periods)
+
+
+def sweep(
+    scenario: ScenarioLike,
+    *,
+    data: str | Path | None = None,
+    out: str | Path | None = None,
+    overrides: Mapping[str, Any] | None = None,
+    jobs: int | None = None,
+    cache: bool = True,
+    csv: bool = False,
+    cluster: str | None = None,
+    observer: Observer | None = None,
+) -> SweepResult:
+    """Try the `[sweep]` table of a scenario, given as a path, a shipped name or a mapping.
+
+    The keywords match the options of `backtest sweep`. No folder is written without `out`.
+    """
+    grid = Grid(*load(scenario, overrides))
+    kind = StrategyTrials if grid.bets else ModelTrials
+    if (choose := grid.search.choose or kind.measures[0]) not in kind.measures:
+        raise InputError(
+            f"sweep.choose: a scenario {'with' if grid.bets else 'without'} strategies chooses by "
+            f"{' or '.join(kind.measures)}, not {choose!r}."
+        )
+    if out is not None:
+        check_destination(Path(out))
+    place = environment(data, jobs, cache, observer, cluster=cluster)
+    if grid.impossible:
+        place.note(f"Left out {grid.impossible:,} variants whose min_odds is above their max_odds.")
+    with TemporaryDirectory(prefix="overround-") as scratch:
+        stages = Stages(place, Path(scratch))
+        calendar = make_calendar(grid, stages)
+        weeks, seed = len(calendar.weeks), grid.scenario.seed
+        judge = Judge.over(weeks, calendar.known, grid.search.min_count, seed)
+        trials = kind(grid, stages, calendar, judge, choose)
+        result = _result(trials, *_try_all(trials))
+    if out is not None:
+        result.save(out, csv=csv)
+    trials.finish()
+    return result
+
+
+def _try_all(trials: Trials) -> tuple[Findings, pl.DataFrame]:
+    digests: list[Digest] = []
+    grid, done = trials.grid, 0
+    for group in grid.groups:
+        for digest in trials.run(group):
+            digests.append(digest)
+            done += len(digest["z"])
+            trials.stages.environment.observer.progress("Trying variants", done, grid.size)
+    found = conclude(trials.judge, digests)
+    figures = np.concatenate([each["figures"] for each in digests])
+    columns = dict(zip(trials.figures, figures.T, strict=True))
+    columns |= {"z": found.z, "p_value_adjusted": found.p_values}
+    table = grid.table().with_columns(
+        pl.Series(name, values, nan_to_null=True) for name, values in columns.items()
+    )
+    count = table[trials.figures[0]]
+    return found, table.with_columns(count.cast(pl.Int64)) if (count % 1 == 0).all() else table
+
+
+def _result(trials: Trials, found: Findings, variants: pl.DataFrame) -> SweepResult:
+    grid, leaders = trials.grid, found.leaders
+    followed = trials.follow(found.best, leaders)
+    name, _, stage = trials.staged(found.best)
+    chosen = [each for each in leaders if each is not None]
+    summary = {
+        **summary_of("sweep", grid.scenario.name),
+        "data": data_summary(stage),
+        "subject": trials.subject,
+        "choose": trials.choose,
+        "period": grid.search.period,
+        "keys": grid.keys,
+        "variants": grid.size,
+        "walk_forward": {"periods": len(chosen), "switches": int(np.count_nonzero(np.diff(chosen)))}
+        | followed.walk_forward,
+        "best": {"variant": found.best, "name": name, "settings": grid.variant(found.best)[1]}
+        | followed.best
+        | {"p_value_adjusted": variants["p_value_adjusted"][found.best]},
+        "p_value": found.p_value,
+        "overfit_probability": found.overfit_probability,
+        "notes": _first_few(trials.stages.environment.notes),
+    }
+    starts = as_datetimes(trials.calendar.starts).dt.date()
+    numbers = pl.Series(leaders, dtype=pl.Int64)
+    periods = (
+        pl.DataFrame({"period": range(len(leaders)), "start": starts, "variant": numbers})
+        .hstack(variants.select(pl.col("name", *grid.keys).gather(numbers)))
+        .join(followed.periods, "period", "left", maintain_order="left")
+    )
+    return SweepResult(
+        summary=summary | {"verdict": search_verdict(summary)},
+        variants=variants,
+        periods=periods.drop("period"),
+        bets=followed.bets,
+        defects=stage.world.data.defects,
+        scenario=grid.resolved(),
+        hashes=trials.stages.hashes,
+    )
+
+
+def _first_few(notes: Sequence[str]) -> list[str]:
+    rest = len(notes) - _MOST_NOTES
+    return [*notes[:_MOST_NOTES], *([f"There were {rest:,} more notes."] if rest > 0 else [])]

@@ -1,0 +1,108 @@
+"""The data and forecasts that variants share, and the one calendar on which they are compared."""
+
+from collections import OrderedDict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TypeVar
+
+import numpy as np
+
+from overround.arrays import Ints
+from overround.data.load import load_data
+from overround.data.tables import Dataset
+from overround.environment import Environment
+from overround.forecast.folds import period_rows
+from overround.runs.plan import Plan
+from overround.runs.stage import Stage, set_stage
+from overround.runs.sweep.grid import Grid
+from overround.scenario.spans import DAY
+from overround.timeline.clock import week_of
+from overround.timeline.world import World
+
+Kept = TypeVar("Kept")
+_KEPT = 4
+
+
+class Stages:
+    """Keeps the last few in memory. Behind them is the forecast cache, so nothing is refitted."""
+
+    def __init__(self, environment: Environment, scratch: Path) -> None:
+        self.environment = environment
+        # With the cache off, forecasts are still kept for as long as the sweep lasts.
+        private = replace(environment, cache=scratch, reuse=True)
+        self._forecasting = environment if environment.reuse else private
+        self._data: OrderedDict[str, Dataset] = OrderedDict()
+        self._stages: OrderedDict[str, Stage] = OrderedDict()
+        self.hashes: dict[str, str] = {}
+
+    def data(self, plan: Plan) -> Dataset:
+        source, seed = plan.source, plan.scenario.seed
+        key = repr((plan.scenario.data, seed))
+        data = _recall(self._data, key, lambda: load_data(source, self.environment, seed))
+        self.hashes.update(data.hashes)
+        return data
+
+    def stage(self, plan: Plan) -> Stage:
+        key = repr((plan.scenario.model_dump(exclude={"strategies", "sweep"}), list(plan.models)))
+        return _recall(
+            self._stages, key, lambda: set_stage(plan, self.data(plan), self._forecasting)
+        )
+
+
+@dataclass(frozen=True)
+class Calendar:
+    weeks: Ints  # in which results become known
+    starts: Ints  # of the periods: each is a Monday's midnight
+
+    def column(self, result_at: Ints) -> Ints:
+        """The place among `weeks`. What is known on the stroke of Monday is the old week's."""
+        return np.searchsorted(self.weeks, week_of(result_at - 1)).clip(0, len(self.weeks) - 1)
+
+    @property
+    def known(self) -> Ints:
+        """How many weeks are over at the start of each period."""
+        return np.searchsorted(self.weeks, week_of(self.starts))
+
+    def period(self, decided_at: Ints) -> Ints:
+        return np.searchsorted(self.starts, decided_at, side="right") - 1
+
+    def spans(self) -> Iterator[tuple[int, int]]:
+        starts = self.starts.tolist()
+        return zip(starts, [*starts[1:], 2**62], strict=True)
+
+
+def make_calendar(grid: Grid, stages: Stages) -> Calendar:
+    """Covers every variant's test period. Reading all their data first shows its faults at once."""
+    periods = {}
+    for group in grid.groups:
+        apart = ("models.", "strategies.")
+        timing = [item for item in group.fixed.items() if not item[0].startswith(apart)]
+        periods[repr(timing)] = group
+    results, decisions, seasons = set[int](), set[int](), dict[str, int]()
+    for group in periods.values():
+        plan = grid.plan(group.subject, group.settings(0))
+        world = World(stages.data(plan), plan.scenario.betting)
+        rows = period_rows(world, plan.scenario.walk_forward)
+        decided = week_of(world.clock.decided_at[rows])
+        decisions.update(np.unique(decided).tolist())
+        results.update(np.unique(week_of(world.clock.result_at[rows] - 1)).tolist())
+        names = world.matches["season"].gather(rows)
+        for name in names.unique():
+            first = int(decided[(names == name).to_numpy()].min())
+            seasons[name] = min(first, seasons.get(name, first))
+    if grid.search.period == "season":
+        starts = np.unique(list(seasons.values()))
+    else:
+        span, first = int(grid.search.period.removesuffix("w")), min(decisions)
+        starts = np.unique([week - (week - first) % span for week in decisions])
+    return Calendar(np.array(sorted(results)), (7 * starts - 3) * DAY)
+
+
+def _recall(kept: OrderedDict[str, Kept], key: str, make: Callable[[], Kept]) -> Kept:
+    if key not in kept:
+        if len(kept) == _KEPT:
+            kept.popitem(last=False)
+        kept[key] = make()
+    kept.move_to_end(key)
+    return kept[key]

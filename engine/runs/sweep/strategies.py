@@ -1,0 +1,136 @@
+"""Tries a strategy's variants in chunks, each of which is kept until the sweep is over."""
+
+import hashlib
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from overround.analysis.search import Digest, Judge, Totals
+from overround.arrays import Floats, Ints, Records
+from overround.forecast.cache import read_cached, write_cached
+from overround.plugins.fingerprint import code_digest
+from overround.plugins.lookup import blamed
+from overround.replay.card import Card
+from overround.replay.compile import runs_compiled
+from overround.replay.play import check_offers
+from overround.replay.strategy import Strategy
+from overround.replay.variants import TERMS, WEEK, WHOLE, Tally, add_variants
+from overround.runs.sweep.follow import follow_leaders
+from overround.runs.sweep.grid import Group
+from overround.runs.sweep.trials import Followed, Trials
+
+_CHUNK, _PYTHON_CHUNK = 1024, 16
+_OFFERS_IN_CHUNK = 10**8  # about a quarter of a second
+
+
+class _Shared(NamedTuple):
+    card: Card
+    repeats: Sequence[Records]
+    strategy: Strategy
+    terms: Records
+    moment_week: Ints
+    judge: Judge
+    by_roi: bool
+
+
+class _Chunk(NamedTuple):
+    first: int
+    size: int
+    numbers: Mapping[str, Floats]
+
+
+@dataclass(frozen=True)
+class StrategyTrials(Trials):
+    subject = "strategy"
+    measures = ("profit", "roi")
+    figures = ("bets", "staked", "profit", "roi", "clv", "final_bankroll", "max_drawdown")
+
+    _kept: list[Path] = field(default_factory=list)
+
+    def run(self, group: Group) -> Iterator[Digest]:
+        name, plan, stage = self.staged(group.first)
+        card, strategy, environment = stage.card, plan.strategies[name], self.stages.environment
+        with blamed(f"strategies.{name}"):
+            repeats = list(stage.offers(strategy))
+            check_offers(card, repeats[0], strategy)
+            moment_week = self.calendar.column(card.moments)
+            terms = np.empty(len(card.fates), TERMS)
+            played = card.played[card.offers["match"]]
+            terms["week"] = np.where(played, moment_week[card.fates["due"]], -1)
+            terms["variance"] = card.offers["gain"] * card.offers["risk"]
+            terms["closing_edge"] = card.closing_edge
+            by_roi = self.choose == "roi"
+            shared = _Shared(card, repeats, strategy, terms, moment_week, self.judge, by_roi)
+
+            most = _CHUNK if runs_compiled(strategy) else _PYTHON_CHUNK
+            if most == _PYTHON_CHUNK:
+                environment.note(f"{name} runs as Python, so its variants take much longer.")
+            size = int(np.clip(_OFFERS_IN_CHUNK // (len(terms) * len(repeats)), 1, most))
+            chunks = list(_chunks(group, size))
+            stem = self._stem(shared, group)
+            paths = {c.first: Path(f"{stem}-{c.first}.npz") for c in chunks if stem}
+            self._kept.extend(paths.values())
+            kept = {first: read_cached(path) for first, path in paths.items()}
+            if count := sum(chunk.size for chunk in chunks if kept.get(chunk.first)):
+                environment.observer.say(f"Resuming: {count:,} variants are already done.")
+            missing = [chunk for chunk in chunks if not kept.get(chunk.first)]
+            fresh = environment.workers.map(_try_chunk, shared, missing)
+            for chunk in chunks:
+                if not (digest := kept.get(chunk.first)):
+                    digest = next(fresh)
+                    if paths:
+                        write_cached(paths[chunk.first], digest)
+                yield digest
+
+    def follow(self, best: int, leaders: Sequence[int | None]) -> Followed:
+        return follow_leaders(self, best, leaders)
+
+    def finish(self) -> None:
+        for path in self._kept:
+            with suppress(OSError):
+                path.unlink()
+
+    def _stem(self, shared: _Shared, group: Group) -> Path | None:
+        """Named by a digest of all that the chunks depend on, so a changed sweep starts afresh."""
+        strategy, judge, environment = shared.strategy, shared.judge, self.stages.environment
+        code = environment.reuse and code_digest(
+            [strategy.rule.function, strategy.staking.function]
+        )
+        if not code:
+            return None
+        settings = (strategy.resolved, shared.card.betting, shared.by_roi, judge.min_count)
+        digest = hashlib.sha256(repr((code, settings, group.first, list(group.varied))).encode())
+        tables = (*shared.repeats, shared.card.fates, shared.terms)
+        columns = [table[name] for table in tables for name in table.dtype.names or ()]
+        calendar = (shared.moment_week, judge.known, judge.block_edges, judge.weights)
+        for array in (*columns, *calendar, *group.varied.values()):
+            digest.update(array.tobytes())
+        return environment.cache / "sweeps" / digest.hexdigest()[:32]
+
+
+def _chunks(group: Group, size: int) -> Iterator[_Chunk]:
+    prefix = f"{group.subject.table}."
+    for row in range(0, group.size, size):
+        numbers = {k.removeprefix(prefix): v[row : row + size] for k, v in group.varied.items()}
+        yield _Chunk(group.first + row, min(size, group.size - row), numbers)
+
+
+def _try_chunk(shared: _Shared, chunk: _Chunk) -> Digest:
+    # The first week stays empty, so that running totals start from 0.
+    weeks = np.zeros((chunk.size, shared.judge.block_edges[-1] + 1), WEEK)
+    whole, repeats = np.zeros(chunk.size, WHOLE), len(shared.repeats)
+    tally = Tally(shared.terms, shared.moment_week, weeks[:, 1:], whole)
+    for offers in shared.repeats:
+        add_variants(shared.card, offers, shared.strategy, chunk.numbers, tally)
+    bets, staked, profit = (weeks[name].cumsum(axis=1) / repeats for name in WEEK.names or ())
+    bottom = staked if shared.by_roi else None
+    totals = Totals(bets, profit, bottom, profit, whole["variance"] / repeats)
+    with np.errstate(invalid="ignore"):
+        ratios = profit[:, -1] / staked[:, -1], whole["closing"] / whole["closed"]
+    ends = whole["bankroll"] / repeats, whole["drawdown"] / repeats
+    figures = np.stack([bets[:, -1], staked[:, -1], profit[:, -1], *ratios, *ends], axis=1)
+    return shared.judge.digest(totals, chunk.first) | {"figures": figures}

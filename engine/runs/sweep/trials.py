@@ -1,0 +1,49 @@
+"""What a sweep asks of the thing that it searches, be that strategies or models."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar, NamedTuple
+
+import polars as pl
+
+from overround.analysis.search import Digest, Judge
+from overround.runs.plan import Plan
+from overround.runs.stage import Stage
+from overround.runs.sweep.grid import Grid, Group
+from overround.runs.sweep.stages import Calendar, Stages
+
+
+class Followed(NamedTuple):
+    best: dict[str, Any]  # the figures that a run of the winner would give
+    walk_forward: dict[str, Any]
+    periods: pl.DataFrame  # figures by `period`
+    bets: pl.DataFrame | None = None
+
+
+@dataclass(frozen=True)
+class Trials:
+    subject: ClassVar[str]
+    measures: ClassVar[tuple[str, ...]]  # that a choice can go by; the first is the default
+    figures: ClassVar[tuple[str, ...]]  # the columns of a digest's "figures"
+
+    grid: Grid
+    stages: Stages
+    calendar: Calendar
+    judge: Judge
+    choose: str
+
+    def run(self, group: Group) -> Iterator[Digest]:
+        """Try the group's variants, in order."""
+        raise NotImplementedError
+
+    def follow(self, best: int, leaders: Sequence[int | None]) -> Followed:
+        """Run the winner in full, and each period's leader for that period."""
+        raise NotImplementedError
+
+    def finish(self) -> None:
+        """Forget what was kept in case the sweep was stopped."""
+
+    def staged(self, variant: int) -> tuple[str, Plan, Stage]:
+        subject, settings = self.grid.variant(variant)
+        plan = self.grid.plan(subject, settings)
+        return subject.name, plan, self.stages.stage(plan)
