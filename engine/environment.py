@@ -48,6 +48,11 @@ def environment(
 ) -> Environment:
     if jobs is not None and jobs < 1:
         raise InputError(f"jobs must be 1 or more, not {jobs}.")
+    if data is not None and (not isinstance(data, str | Path) or Path(data).is_file()):
+        raise InputError(
+            "--data names a folder of publishers' files. For a file of your own, write "
+            'source = "file" and its path under the scenario\'s [data].'
+        )
     data = data or os.environ.get("OVERROUND_DATA")
     folder = Path(os.environ.get("OVERROUND_CACHE") or user_cache_path("overround"))
     if cache:

@@ -87,7 +87,8 @@ def _test_folds(world: World, model: Model, rows: Ints, scenario: Scenario) -> l
         first, last = world.matches["date"].gather([0, -1])
         raise InputError(
             "it learns from earlier matches, so walk_forward.start must leave it some. "
-            f"The data runs from {first} to {last}."
+            f"The data runs from {first} to {last}: under [walk_forward], write a line like "
+            f"start = {first + (last - first) / 3}"
         )
     return folds
 

@@ -7,19 +7,26 @@ import math
 from typing import Literal, get_args
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from overround.arrays import Floats
 from overround.compiled import kernel, step
+from overround.errors import InputError, unknown
 
 Method = Literal["multiplicative", "additive", "power", "shin", "odds-ratio"]
 _MULTIPLICATIVE, _ADDITIVE, _POWER, _SHIN, _ODDS_RATIO = range(5)
 
 
-def remove_margin(odds: Floats, method: Method = "power") -> Floats:
-    """Margin-free probabilities for each row of decimal odds; NaN where a price is missing."""
-    implied = 1.0 / np.ascontiguousarray(odds, dtype=np.float64)
+def remove_margin(odds: ArrayLike, method: Method = "power") -> Floats:
+    """Margin-free probabilities of a book of decimal odds, or of each row. NaN voids a book."""
+    if method not in get_args(Method):
+        raise InputError(unknown("method", method, get_args(Method)))
+    books = np.ascontiguousarray(odds, dtype=np.float64)
+    if (books < 1).any():
+        raise InputError(f"decimal odds are 1 or more, not {np.nanmin(books):g}.")
+    implied = 1.0 / books.reshape(-1, books.shape[-1])
     terms = np.log(implied) if method == "power" else implied
-    return _solve(implied, terms, get_args(Method).index(method))
+    return _solve(implied, terms, get_args(Method).index(method)).reshape(books.shape)
 
 
 @step

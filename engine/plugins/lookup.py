@@ -10,6 +10,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+import overround
 from overround.errors import InputError, unknown
 from overround.plugins.modules import load_file, load_module
 
@@ -29,7 +30,7 @@ class Family:
         name = str(kind)
         if name.endswith(".py"):
             raise InputError(f'{where}: name what to use in the file, as in "{name}:NAME".')
-        found = _load(name, where, folder) if ":" in name else self._named(name)
+        found = self._load(name, where, folder) if ":" in name else self._named(name)
         if found is None:
             raise InputError(f"{where}: {unknown(self.noun, name, self.kinds())}")
         if not self.accepts(found):
@@ -38,6 +39,17 @@ class Family:
 
     def kinds(self) -> list[str]:
         return sorted({*(name for name, _ in self._built_in("")), *self._entry_points().names})
+
+    def _load(self, kind: str, where: str, folder: Path) -> Any:
+        home, _, name = kind.rpartition(":")
+        with blamed(f"{where}: loading {home}"):
+            is_file = home.endswith(".py")
+            module = load_file(folder / home, folder) if is_file else load_module(home, folder)
+        if not hasattr(module, name):
+            fit = [each for each, found in vars(module).items() if self.accepts(found)]
+            names = [each for each in fit if each not in dir(overround)]
+            raise InputError(f"{where}: in {home}, {unknown(self.noun, name, names)}")
+        return getattr(module, name)
 
     def _named(self, kind: str) -> Any:
         for name, found in self._built_in(kind):
@@ -82,14 +94,3 @@ def blamed(culprit: str | Callable[[], str]) -> Iterator[None]:
         own = [frame for frame in own if "site-packages" not in frame.filename]
         place = f"\n  {own[-1].filename}, line {own[-1].lineno}: {own[-1].line}" if own else ""
         raise InputError(f"{culprit} failed: {type(error).__name__}: {error}{place}") from error
-
-
-def _load(kind: str, where: str, folder: Path) -> Any:
-    home, _, name = kind.rpartition(":")
-    with blamed(f"{where}: loading {home}"):
-        is_file = home.endswith(".py")
-        module = load_file(folder / home, folder) if is_file else load_module(home, folder)
-    if not hasattr(module, name):
-        public = [each for each in vars(module) if not each.startswith("_")]
-        raise InputError(f"{where}: in {home}, {unknown('name', name, public)}")
-    return getattr(module, name)

@@ -103,7 +103,7 @@ def facts(summary: Figures) -> Iterator[str]:
     """What was tested, and at what prices."""
     data, betting = summary["data"], summary.get("betting")
     count = data.get("tested", data.get("matches"))
-    matches = "" if count is None else f"{count:,} matches "
+    matches = "bets " if count is None else f"{count:,} matches "
     leagues = "" if data["leagues"] == [NO_LEAGUE] else f"{listing(data['leagues'], 6)}: "
     yield f"{leagues}{matches}from {data['start']} to {data['end']}"
     if betting and summary.get("strategies"):

@@ -14,6 +14,7 @@ from overround.errors import InputError, unknown
 from overround.replay.replay import Replay
 from overround.runs.output import Report, summary_of
 from overround.runs.result import Result
+from overround.scenario.settings import as_list
 
 if TYPE_CHECKING:
     from overround.report.pages.page import Page
@@ -38,6 +39,7 @@ def compare(
     csv: bool = False,
 ) -> Comparison:
     """Compare run folders or results. With several, a strategy is named `RUN/STRATEGY`."""
+    runs = tuple(run for each in runs for run in as_list(each))
     stored = [Path(run).resolve() for run in runs if not isinstance(run, Result)]
     if out is not None and Path(out).resolve() in stored:
         raise InputError(f"{out} is one of the runs being compared. Name another folder.")
@@ -49,7 +51,7 @@ def compare(
         raise InputError(f"the runs share no period. They cover {spans}.")
 
     period = dt.date.fromisoformat(start), dt.date.fromisoformat(end)
-    owners = _choose(results, strategies)
+    owners = _choose(results, as_list(strategies))
     replays = {label: _replays(*owner, *period) for label, owner in owners.items()}
     bets = {label: pl.concat(each.bets for each in found) for label, found in replays.items()}
     seed = next(iter(results.values())).scenario["seed"]
@@ -60,7 +62,6 @@ def compare(
     summary = {
         **summary_of("compare", "Comparison of " + ", ".join(results)),
         "data": {
-            "tested": table.select("date", "home", "away").n_unique(),
             "start": start,
             "end": end,
             "leagues": sorted({league for each in periods for league in each["leagues"]}),

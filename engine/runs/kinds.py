@@ -11,20 +11,26 @@ from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 
 from overround.data.load import SOURCES
+from overround.data.tables import JOINS
 from overround.errors import InputError, unknown
 from overround.features.contract import FEATURES
 from overround.forecast.kinds import MODELS
 from overround.plugins.lookup import Family, blamed
 from overround.plugins.modules import load_file
 from overround.replay.strategy import RULES, STAKING
+from overround.scenario.betting import Betting
+from overround.scenario.sweep import Search
+from overround.scenario.walk_forward import WalkForward
 
 FAMILIES = {
     "sources": SOURCES,
+    "joins": JOINS,
     "features": FEATURES,
     "models": MODELS,
     "strategies": RULES,
     "staking": STAKING,
 }
+_TABLES = {"walk_forward": WalkForward, "betting": Betting, "sweep": Search}
 
 
 class Setting(NamedTuple):
@@ -51,10 +57,11 @@ def describe(subject: str | None) -> list[Kind]:
             for name, found in vars(module).items()
             if family.accepts(found) and _source(found).__module__ == module.__name__
         ]
-    kinds = [kind for title, family in FAMILIES.items() for kind in _registered(title, family)]
+    kinds = [_describe("tables", name, table) for name, table in _TABLES.items()]
+    kinds += [kind for title, family in FAMILIES.items() for kind in _registered(title, family)]
     chosen = [kind for kind in kinds if subject in (None, kind.family, kind.name)]
     if not chosen:
-        raise InputError(unknown("kind", subject, [*FAMILIES, *(kind.name for kind in kinds)]))
+        raise InputError(unknown("kind", subject, {n for kind in kinds for n in kind[:2]}))
     return chosen
 
 
@@ -70,10 +77,11 @@ def _source(found: Any) -> Any:
 def _describe(family: str, name: str, found: Any) -> Kind:
     is_table = isinstance(found, type) and issubclass(found, BaseModel)
     fields = getattr(found if is_table else getattr(found, "settings", None), "model_fields", {})
+    unused = {"kind", "source", *(() if getattr(found, "learns", True) else ("window", "retrain"))}
     settings = [
         Setting(field.alias or key, _type_name(field.annotation), _default(field))
         for key, field in fields.items()
-        if key != "kind" and field.annotation != tuple[()]
+        if key not in unused and field.annotation != tuple[()]
     ]
     own = inspect.cleandoc(_source(found).__doc__ or "")  # a base class's would mislead
     purpose = own.partition("\n\n")[0].replace("\n", " ")

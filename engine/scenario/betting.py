@@ -54,6 +54,8 @@ Cap = Annotated[float | str, PlainValidator(_cap)]
 
 
 class Betting(Settings):
+    """The prices to bet at, their costs, and the limits on stakes."""
+
     bankroll: PositiveFloat = 1000.0
     bookmaker: OneOrMore[Bookmaker] = ()
     prices: Literal["early", "closing"] = "early"

@@ -1,13 +1,16 @@
 """A scenario file, read and checked as far as it can be without its plug-ins."""
 
+import datetime as dt
 import json
 import re
+import sys
 import tomllib
 from collections.abc import Collection, Mapping
 from importlib.resources import files
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any
 
+import numpy as np
 from pydantic import NonNegativeInt, PositiveInt
 
 from overround.errors import InputError, unknown
@@ -52,13 +55,33 @@ def load(source: ScenarioLike, overrides: Mapping[str, Any] | None = None) -> tu
     written = values
     for key, value in (overrides or {}).items():
         values = with_key(values, key, value)
-    scenario = validate(Scenario, values, "", folder)
+    scenario = validate(Scenario, _as_written(values, ""), "", folder)
     for part, noun in (("models", "model"), ("strategies", "strategy")):
         names = written.get(part)
         for name, table in getattr(scenario, part).items():
             if isinstance(names, Mapping) and name not in names and "kind" not in table:
                 raise InputError(f"{part}: {unknown(noun, name, names)} A new one needs a kind.")
     return scenario, folder
+
+
+def _as_written(value: Any, key: str) -> Any:
+    """Python's own objects as a file would spell them, so that the run folder can repeat them."""
+    if isinstance(value, Mapping):
+        return {name: _as_written(each, f"{key}.{name}") for name, each in value.items()}
+    if isinstance(value, np.ndarray | np.generic):
+        return value.tolist()
+    if isinstance(value, list | tuple | range):
+        return [_as_written(each, key) for each in value]
+    if value is None or isinstance(value, str | int | float | PurePath | dt.date | dt.time):
+        return value
+    code = value if isinstance(value, type) else getattr(value, "function", value)
+    module, name = getattr(code, "__module__", ""), getattr(code, "__name__", "")
+    if getattr(sys.modules.get(module), str(name), None) is not value:
+        raise InputError(
+            f"{key[1:]}: a scenario cannot hold this {type(value).__name__}. It takes plain values, "
+            "paths to files, and plug-ins or classes defined at the top level of a module."
+        )
+    return f"{module}:{name}"
 
 
 def with_key(values: Mapping[str, Any], key: str, value: Any) -> dict[str, Any]:
@@ -99,10 +122,9 @@ def _typed(text: str) -> Any:
 
 
 def _locate(path: Path) -> Path:
-    if path.is_file():
-        return path
-    if (path / "scenario.json").is_file():
-        return path / "scenario.json"
+    for own in (path, path / "scenario.json", Path(f"{path}.toml")):
+        if own.is_file():
+            return own
     home = Path(str(files("overround.scenarios") / "demo.toml")).parent
     shipped = {f.relative_to(home).with_suffix("").as_posix(): f for f in home.rglob("*.toml")}
     name = path.as_posix().removeprefix("scenarios/").removesuffix(".toml")
@@ -113,6 +135,11 @@ def _locate(path: Path) -> Path:
 
 
 def _parse(path: Path) -> dict[str, Any]:
+    if path.suffix.lower() in (".csv", ".xlsx", ".xls", ".parquet"):
+        raise InputError(
+            f'{path} is data, not a scenario. Under a scenario\'s [data], write source = "file" and '
+            f'path = "{path.name}". `backtest init` writes one to start from.'
+        )
     text = read_text(path)
     try:
         return dict(json.loads(text)) if path.suffix == ".json" else tomllib.loads(text)

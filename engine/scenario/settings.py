@@ -80,8 +80,13 @@ def _explain(problem: Mapping[str, Any], where: str) -> str:
         given = problem["input"]
         named = isinstance(given, str) and re.search(r"\.stake$|^(models|strategies)\.[^.]+$", key)
         example = f'kind = "{given}"' if named else "key = value"
+        if key.endswith(".stake") and not named:
+            example = "amount = 10"
         return f"{key}: should be a table, like {{ {example} }}, not {given!r}."
-    return f"{key}: {problem['msg'].replace('Input should', 'should')}, not {problem['input']!r}."
+    if key.endswith(".features") and problem["type"] in ("tuple_type", "too_long"):
+        return f"{key}: this kind of model takes none."
+    fault = problem["msg"].replace("Input should", "should").partition(", unable to parse")[0]
+    return f"{key}: {fault}, not {problem['input']!r}."
 
 
 def folder_of(info: ValidationInfo) -> Path:

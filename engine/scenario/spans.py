@@ -4,7 +4,7 @@ import datetime as dt
 import re
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, BeforeValidator
+from pydantic import BeforeValidator
 
 from overround.scenario.settings import as_list
 
@@ -20,14 +20,14 @@ def seconds(span: str) -> int:
     return int(count) * _UNITS[span.removeprefix(count)]
 
 
-def spelled(pattern: str, examples: str) -> AfterValidator:
-    def check(text: str) -> str:
-        tidy = re.sub(r"(?<=\d)\s*matches", " matches", text.lower().replace(" ", ""))
+def spelled(pattern: str, examples: str) -> BeforeValidator:
+    def check(text: object) -> str:
+        tidy = re.sub(r"(?<=\d)\s*matches", " matches", str(text).lower().replace(" ", ""))
         if not re.fullmatch(pattern, tidy):
             raise ValueError(f"{text!r} is not understood. Write it like {examples}.")
         return tidy
 
-    return AfterValidator(check)
+    return BeforeValidator(check)
 
 
 def season_year(name: object) -> int:

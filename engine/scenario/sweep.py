@@ -18,6 +18,8 @@ _EXAMPLE = '"strategies.value.min_edge" = [0, 0.05, 0.1]'
 
 
 class Search(Settings):
+    """How to search the grid. Every other key of the table is one to vary."""
+
     samples: PositiveInt | None = None
     choose: Literal["profit", "roi", "rps", "log_loss", "brier", "accuracy"] | None = None
     period: Annotated[str, spelled(r"season|[1-9]\d{0,3}w", '"1w", "4w" or "season"')] = "4w"
@@ -111,12 +113,9 @@ def _axis(key: str, values: Any, folder: Path) -> Axis:
         raise InputError(f"sweep: {unknown('key', head, [*_SWEPT, *Search.model_fields])}")
     if isinstance(values, Mapping) and values:
         return Axis(key, validate(Range, values, f"sweep: {key}", folder))
-    if isinstance(values, tuple | range | np.ndarray):
-        values = list(values)
     if not isinstance(values, list) or not values:
         raise InputError(
             f"sweep: {key} needs a list of one value or more, or a range such as "
             f"{{ from = 0.0, to = 0.2, steps = 5 }}, not {values!r}."
         )
-    values = [each.item() if isinstance(each, np.generic) else each for each in values]
     return Axis(key, list({repr(value): value for value in values}.values()))

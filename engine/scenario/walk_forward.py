@@ -23,6 +23,8 @@ def _split(value: Any) -> float | str:
 
 
 class WalkForward(Settings):
+    """The matches to test, and the window from which models learn."""
+
     start: Date | None = None
     end: Date | None = None
     window: Window = "3y"

@@ -26,5 +26,5 @@ def test_what_one_refit_leaves_on_a_model_reaches_no_other():
 
 
 def test_a_model_that_sets_an_attribute_is_told_how_to_declare_a_setting():
-    with pytest.raises(InputError, match="cannot set self.strength. Declare a setting"):
+    with pytest.raises(InputError, match=r"cannot set self\.strength\. Declare a setting"):
         run(small(models={"m": {"kind": Initialised}}))

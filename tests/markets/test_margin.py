@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given, strategies as st
 
+from overround import InputError
 from overround.markets.margin import Method, remove_margin
 
 # From the R package `implied`.
@@ -44,3 +45,11 @@ def test_additive_gives_a_longshot_nothing_rather_than_less():
 @pytest.mark.parametrize("method", get_args(Method))
 def test_a_missing_price_gives_no_probabilities(method):
     assert np.isnan(remove_margin(np.array([[2.0, np.nan, 3.0]]), method)).all()
+
+
+def test_one_book_needs_no_rows_and_a_slip_is_named():
+    assert remove_margin([1.9, 1.9]).tolist() == pytest.approx([0.5, 0.5])
+    with pytest.raises(InputError, match="Did you mean 'shin'"):
+        remove_margin([1.9, 1.9], "shinn")
+    with pytest.raises(InputError, match="not -110"):
+        remove_margin([-110, 105])

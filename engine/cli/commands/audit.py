@@ -16,7 +16,7 @@ def command(
     cutoffs: Cutoffs = 6,
     jobs: opt.Jobs = None,
     cluster: opt.Cluster = None,
-    no_cache: Annotated[bool, typer.Option("--no-cache", help="An audit never uses it.")] = False,
+    no_cache: Annotated[bool, typer.Option("--no-cache", hidden=True)] = True,  # always so
     json: opt.Json = False,
 ) -> None:
     """Test a scenario and its plug-ins for look-ahead. Exits with 1 on a leak."""

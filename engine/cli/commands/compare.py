@@ -7,7 +7,7 @@ from overround.cli import options as opt
 
 
 def command(
-    runs: Annotated[list[Path], Argument(metavar="RUN...", help="Run folders.")],
+    runs: Annotated[list[Path], Argument(metavar="RUN", help="Run folders.")],
     only: opt.Strategies = None,
     out: opt.Out = None,
     csv: opt.Csv = False,

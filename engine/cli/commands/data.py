@@ -23,9 +23,8 @@ def fetch(scenario: opt.ScenarioPath, data: opt.Data = None, settings: opt.Set =
     place = environment(data, observer=Progress())
     found = _load(scenario, settings, place)
     home = f"Nothing is downloaded while the data folder is {place.data}."
-    summary = f"Ready: {found.matches.height:,} matches from {len(found.hashes):,} files. " + (
-        home if place.data else f"Downloads are kept in {place.cache}."
-    )
+    kept = home if place.data else f"Any downloads are kept in {place.cache}."
+    summary = f"Ready: {found.matches.height:,} matches. {kept}"
     show({"notes": place.notes}, plain(summary), json=False)
 
 

@@ -7,7 +7,9 @@ from typer import Argument
 from overround.errors import InputError, listing
 
 
-def command(folder: Annotated[Path, Argument(metavar="[FOLDER]")] = Path()) -> None:
+def command(
+    folder: Annotated[Path, Argument(metavar="FOLDER", help="Where to write them.")] = Path(),
+) -> None:
     """Write a starter scenario and plug-ins, which run as they are."""
     paths = [folder / "scenario.toml", folder / "plugins.py"]
     if taken := [path for path in paths if path.exists()]:

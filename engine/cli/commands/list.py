@@ -5,7 +5,7 @@ from typer import Argument
 
 Subject = Annotated[
     str | None,
-    Argument(metavar="[SUBJECT]", help="A kind, a family such as `models`, or a plug-in file."),
+    Argument(metavar="SUBJECT", help="A kind, a family such as `models`, or a plug-in file."),
 ]
 
 

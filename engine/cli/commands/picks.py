@@ -36,7 +36,7 @@ def command(
     jobs: opt.Jobs = None,
     cluster: opt.Cluster = None,
     no_cache: opt.NoCache = False,
-    csv: Annotated[bool, Option("--csv", help="Picks are always written as CSV.")] = True,
+    csv: Annotated[bool, Option("--csv", hidden=True)] = True,  # always so
     json: opt.Json = False,
 ) -> None:
     """Forecast and stake matches that are not yet played."""

@@ -31,6 +31,7 @@ from overround.runs.plan import Plan, make_plan
 from overround.runs.stage import Stage
 from overround.runs.tables import forecast_table
 from overround.scenario.scenario import ScenarioLike, load
+from overround.scenario.settings import as_list
 from overround.timeline.world import World
 
 
@@ -52,7 +53,8 @@ def picks(
     observer: Observer | None = None,
 ) -> Picks:
     """Forecasts and stakes for a file of fixtures, or else for those that the source publishes."""
-    now, plan = read_moment(as_of), _with_only(make_plan(*load(scenario, overrides)), strategies)
+    now = read_moment(as_of)
+    plan = _with_only(make_plan(*load(scenario, overrides)), as_list(strategies))
     if bankroll is not None and not 0 < bankroll < np.inf:
         raise InputError(f"--bankroll must be above 0, not {bankroll}.")
     if out is not None:
@@ -61,7 +63,7 @@ def picks(
     source = brought_up_to(now, plan.source)
     listed = with_bookmaker(read_list(source, fixtures, date_order, place), source, plan, place)
     everything = load_data(source, place, plan.scenario.seed, listed)
-    rows = open_fixtures(everything, now, new_teams, place.note)
+    rows = open_fixtures(everything, now, as_list(new_teams), place.note)
 
     seconds = int(now.replace(tzinfo=dt.UTC).timestamp())
     in_hand = with_prices_in_hand(everything, listed, rows, now)
