@@ -1,4 +1,4 @@
-"""The table in docs/models.md: `python -m benchmarks.europe`, with OVERROUND_DATA set.
+"""The table in docs/against-the-market.md: `python -m benchmarks.europe`, with OVERROUND_DATA set.
 
 It runs scenarios/europe.toml, and scores each model on the matches that have early prices and
 Pinnacle closing prices.

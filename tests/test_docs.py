@@ -16,10 +16,10 @@ from functools import cache
 from pathlib import Path
 
 import pytest
-from manual import PAGES, ROOT, blocks, text_of, write_files
 from typer.main import get_command
 
 import overround
+from manual import PAGES, ROOT, blocks, text_of, write_files
 from overround.cli import make_app
 from overround.runs.plan import make_plan
 from overround.scenario.scenario import load

@@ -4,10 +4,10 @@ import inspect
 import re
 
 import pytest
-from manual import PAGES, ROOT, text_of
 from typer.main import get_command
 
 import overround
+from manual import PAGES, ROOT, text_of
 from overround.cli import make_app
 from overround.data.tables import JOINS
 from overround.models.selection import _STEPS

@@ -47,7 +47,7 @@ Json = Annotated[
 
 
 def overrides(settings: list[str] | None) -> dict[str, Any]:
-    from overround.scenario.scenario import parse_override
+    from overround.scenario.keys import parse_override
 
     return dict(map(parse_override, settings or []))
 

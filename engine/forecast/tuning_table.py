@@ -13,7 +13,7 @@ import numpy as np
 from pydantic import Field
 
 from overround.errors import InputError, listing
-from overround.scenario.scenario import dotted, with_key
+from overround.scenario.keys import dotted, with_key
 from overround.scenario.settings import Settings, validate
 from overround.scenario.spans import DAY
 

@@ -5,7 +5,7 @@ import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Annotated, Any, NamedTuple, NewType, NoReturn
+from typing import Annotated, Any, NamedTuple, NewType
 
 import numpy as np
 from pydantic import PlainSerializer, PlainValidator
@@ -52,11 +52,6 @@ class Offer(NamedTuple):
     home_rate: float  # the goals that a goal model expects; else NaN
     away_rate: float
     rho: float  # how its low scores depend on each other, in Dixon and Coles's sense
-
-    def __getattr__(self, name: str) -> NoReturn:
-        if name in NamedOffer.__annotations__:
-            raise AttributeError(f"offer.{name} reaches only a rule that is a class")
-        raise AttributeError(unknown("field of an offer", name, self._fields))
 
 
 _NARROW = {

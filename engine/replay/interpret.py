@@ -15,12 +15,12 @@ from typing import Any
 import numpy as np
 
 from overround.compiled import rebind
-from overround.errors import InputError
+from overround.errors import InputError, unknown
 from overround.plugins.lookup import blamed
 from overround.replay import loop
 from overround.replay.card import Card
 from overround.replay.compile import Compiled, rule_constants, size_template
-from overround.replay.contract import NO_BET, Offer, Plugin, Rule, Slate, Staking
+from overround.replay.contract import NO_BET, NamedOffer, Offer, Plugin, Rule, Slate, Staking
 from overround.replay.ledger import Ledger, is_oversized
 from overround.scenario.settings import Settings
 
@@ -85,9 +85,19 @@ def bind(plugin: Plugin, settings: Settings) -> Callable[..., Any]:
 def guarded(plugin: Plugin, card: Card, match: int, call: Callable[..., Any], *given: Any) -> Any:
     try:
         return call(*given)
-    except Exception:
+    except Exception as error:
         with blamed(f"{plugin.name}, on {card.describe(match)},"):
+            if isinstance(error, AttributeError) and isinstance(error.obj, Offer):
+                raise AttributeError(_no_field(str(error.name))).with_traceback(
+                    error.__traceback__
+                ) from None
             raise
+
+
+def _no_field(name: str) -> str:
+    if name in NamedOffer.__annotations__:
+        return f"offer.{name} reaches only a rule that is a class."
+    return unknown("field of an offer", name, Offer._fields)
 
 
 def stake_fault(plugin: Plugin, stake: Any, risk: float, ledger: Ledger) -> str | None:

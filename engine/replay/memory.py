@@ -1,8 +1,11 @@
 """The loop for a strategy with memory: a class that hears of results, then sees new offers."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from heapq import heappop, heappush
+from itertools import chain, repeat
 from typing import Any
+
+import numpy as np
 
 from overround.arrays import Ints, Records
 from overround.plugins.lookup import blamed
@@ -28,7 +31,7 @@ def play_with_memory(
     with blamed(rule.name):
         bettor = bind(rule, strategy.rule_settings)()
     listens, waiting, count = hasattr(bettor, "settled"), list[tuple[int, int, Bet]](), 0
-    schedule = card.schedule.rows(named=True)
+    schedule = _schedule_rows(card, offers["match"][shown])
 
     def settle(passed: int) -> None:
         settle_until(ledger, passed)
@@ -41,8 +44,8 @@ def play_with_memory(
         rows = shown[first:last]
         settle(int(fates[rows[0]]["passed"]))
         slate = [tuple.__new__(NamedOffer, fields) for fields in offers.take(rows).tolist()]
-        for offer in slate:
-            vars(offer).update(schedule[offer.match])
+        for offer, row in zip(slate, schedule, strict=False):
+            offer.__dict__ = row
         asked = _ask(bettor, slate, strategy, card, ledger)
         taken = [
             each
@@ -72,6 +75,13 @@ def play_with_memory(
                     heappush(waiting, (due, index, bet))
     settle(len(card.moments))
     return count
+
+
+def _schedule_rows(card: Card, matches: Ints) -> Iterator[dict[str, Any]]:
+    """Made as they are needed: a million dicts at once would slow every garbage collection."""
+    firsts = np.flatnonzero(np.diff(matches, prepend=-1))
+    rows = card.schedule[matches[firsts]].iter_rows(named=True)
+    return chain.from_iterable(map(repeat, rows, np.diff(firsts, append=len(matches)).tolist()))
 
 
 def _ask(

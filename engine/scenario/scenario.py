@@ -1,20 +1,18 @@
 """A scenario file, read and checked as far as it can be without its plug-ins."""
 
-import datetime as dt
 import json
 import re
-import sys
 import tomllib
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from importlib.resources import files
-from pathlib import Path, PurePath
+from pathlib import Path
 from typing import Any
 
-import numpy as np
 from pydantic import NonNegativeInt, PositiveInt
 
 from overround.errors import InputError, unknown
 from overround.scenario.betting import Betting
+from overround.scenario.keys import as_written, with_key
 from overround.scenario.settings import Settings, at_home, validate
 from overround.scenario.walk_forward import WalkForward
 from overround.storage import read_text
@@ -55,70 +53,13 @@ def load(source: ScenarioLike, overrides: Mapping[str, Any] | None = None) -> tu
     written = values
     for key, value in (overrides or {}).items():
         values = with_key(values, key, value)
-    scenario = validate(Scenario, _as_written(values, ""), "", folder)
+    scenario = validate(Scenario, as_written(values), "", folder)
     for part, noun in (("models", "model"), ("strategies", "strategy")):
         names = written.get(part)
         for name, table in getattr(scenario, part).items():
             if isinstance(names, Mapping) and name not in names and "kind" not in table:
                 raise InputError(f"{part}: {unknown(noun, name, names)} A new one needs a kind.")
     return scenario, folder
-
-
-def _as_written(value: Any, key: str) -> Any:
-    """Python's own objects as a file would spell them, so that the run folder can repeat them."""
-    if isinstance(value, Mapping):
-        return {name: _as_written(each, f"{key}.{name}") for name, each in value.items()}
-    if isinstance(value, np.ndarray | np.generic):
-        return value.tolist()
-    if isinstance(value, list | tuple | range):
-        return [_as_written(each, key) for each in value]
-    if value is None or isinstance(value, str | int | float | PurePath | dt.date | dt.time):
-        return value
-    code = value if isinstance(value, type) else getattr(value, "function", value)
-    module, name = getattr(code, "__module__", ""), getattr(code, "__name__", "")
-    if getattr(sys.modules.get(module), str(name), None) is not value:
-        raise InputError(
-            f"{key[1:]}: a scenario cannot hold this {type(value).__name__}. It takes plain values, "
-            "paths to files, and plug-ins or classes defined at the top level of a module."
-        )
-    return f"{module}:{name}"
-
-
-def with_key(values: Mapping[str, Any], key: str, value: Any) -> dict[str, Any]:
-    """A copy of `values` in which the dotted `key` is `value`."""
-    head, _, rest = key.partition(".")
-    inner = values.get(head, {})
-    if rest and not isinstance(inner, Mapping):
-        raise InputError(f"cannot set {rest!r} inside {head!r}, which is not a table.")
-    return {**values, head: with_key(inner, rest, value) if rest else value}
-
-
-def dotted(table: Mapping[str, Any], whole: Collection[str] = ()) -> dict[str, Any]:
-    """Tables within tables, by dotted key. One that has any of the keys `whole` stays a value."""
-    found = {}
-    for key, value in table.items():
-        if isinstance(value, Mapping) and value and value.keys().isdisjoint(whole):
-            found |= {f"{key}.{inner}": each for inner, each in dotted(value, whole).items()}
-        else:
-            found[key] = value
-    return found
-
-
-def parse_override(text: str) -> tuple[str, Any]:
-    """`KEY=VALUE`, where the value is TOML, or what a shell leaves of it without quotes."""
-    key, equals, value = (part.strip() for part in text.partition("="))
-    if not (key and equals):
-        raise InputError(f"--set takes KEY=VALUE, such as betting.bankroll=500, not {text!r}.")
-    return key, _typed(value)
-
-
-def _typed(text: str) -> Any:
-    try:
-        return tomllib.loads(f"value = {text}")["value"]
-    except (ValueError, RecursionError):
-        if listed := re.fullmatch(r"\[([^\[\]{}]*)\]", text):
-            return [_typed(item.strip()) for item in listed[1].split(",") if item.strip()]
-        return text
 
 
 def _locate(path: Path) -> Path:
@@ -137,8 +78,8 @@ def _locate(path: Path) -> Path:
 def _parse(path: Path) -> dict[str, Any]:
     if path.suffix.lower() in (".csv", ".xlsx", ".xls", ".parquet"):
         raise InputError(
-            f'{path} is data, not a scenario. Under a scenario\'s [data], write source = "file" and '
-            f'path = "{path.name}". `backtest init` writes one to start from.'
+            f"{path} is data, not a scenario. Under a scenario's [data], write "
+            f'source = "file" and path = "{path.name}".'
         )
     text = read_text(path)
     try:

@@ -8,7 +8,7 @@ import numpy as np
 from pydantic import Field, PositiveInt, StrictFloat, StrictInt, model_validator
 
 from overround.errors import InputError, unknown
-from overround.scenario.scenario import dotted
+from overround.scenario.keys import dotted
 from overround.scenario.settings import Settings, validate
 from overround.scenario.spans import spelled
 

@@ -1,7 +1,7 @@
 import pytest
 
 from overround import InputError
-from overround.scenario.scenario import parse_override
+from overround.scenario.keys import parse_override
 from support import HEADER, match_file, run, small
 
 SCENARIO = small(

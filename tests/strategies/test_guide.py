@@ -3,7 +3,6 @@
 import tomllib
 
 from manual import blocks, write_files
-
 from support import run, small
 
 

@@ -16,7 +16,8 @@ from overround.plugins.lookup import absolute_kind
 from overround.replay.variants import numbers_of
 from overround.runs.plan import Plan, make_plan
 from overround.runs.sweep.subjects import Subject, check_tables, find_subjects
-from overround.scenario.scenario import Scenario, with_key
+from overround.scenario.keys import with_key
+from overround.scenario.scenario import Scenario
 from overround.scenario.settings import validate
 from overround.scenario.sweep import MOST_VARIANTS, Axis, Range, read_sweep
 
