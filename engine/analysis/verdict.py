@@ -1,11 +1,13 @@
 """What the figures amount to, in one line of plain words."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from overround.analysis.risk import RUIN
+from overround.errors import listing
 
 LEVEL = 0.05
+_BELIEVABLE_ROI = 0.1
 
 
 def holm(p_values: Mapping[str, float]) -> dict[str, float]:
@@ -40,6 +42,27 @@ def strategy_verdict(figures: Mapping[str, Any], tried: int) -> str:
         return f"Could be luck ({p})."
     bets = f"about {float(f'{needed:.2g}'):,.0f}" if needed < 10**6 else "over a million"
     return f"Could be luck ({p}): an edge of this size takes {bets} bets to confirm."
+
+
+def beat_the_market(models: Mapping[str, Any]) -> list[str]:
+    gaps = {name: each["rps_gap_interval"] for name, each in models.items()}
+    return [name for name, gap in gaps.items() if gap and gap[1] < 0]
+
+
+def doubts(models: Mapping[str, Any], strategies: Mapping[str, Any]) -> Iterator[str]:
+    """No reader catches every fault in a file, but a fault that pays shows in the results."""
+    sure = [
+        n for n, each in strategies.items() if (each["roi_interval"] or [0])[0] > _BELIEVABLE_ROI
+    ]
+    for names, feat in (
+        (beat_the_market(models), "forecast better than the market"),
+        (sure, f"returned clearly over {_BELIEVABLE_ROI:.0%}"),
+    ):
+        if names:
+            yield (
+                f"{listing(names, 3)} {feat}. That is more often a leak or a fault in the data "
+                "than an edge: run `backtest audit`, and check that each price is in its column."
+            )
 
 
 def search_verdict(summary: Mapping[str, Any]) -> str:

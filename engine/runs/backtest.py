@@ -8,6 +8,7 @@ import numpy as np
 
 from overround.analysis.money import judge_strategies
 from overround.analysis.scores import model_figures
+from overround.analysis.verdict import doubts
 from overround.data.gaps import relevant_defects
 from overround.data.load import load_data
 from overround.data.tables import Dataset
@@ -61,23 +62,24 @@ def backtest(plan: Plan, data: Dataset, environment: Environment) -> Result:
                 f"{name} chose no offer. Edges are fractions (0.05 is 5%), and a rule compares "
                 'offer.selection with overround.HOME, not with "home".'
             )
-    judged = judge_strategies(replays, seed)
+    models = {
+        name: model_figures(world, each, seed) | tuning_figures(each.chosen)
+        for name, each in stage.forecasts.items()
+    }
+    strategies = {
+        name: {"model": plan.strategies[name].model}
+        | figures
+        | {"skipped": _skipped(stage, plan.strategies[name], replays[name][0])}
+        for name, figures in judge_strategies(replays, seed).items()
+    }
     summary = {
         **summary_of("run", plan.scenario.name),
         "data": data_summary(stage),
-        "betting": plan.scenario.betting.model_dump(mode="json")
-        | {"bookmaker": list(world.board.bookmakers), "decide": plan.scenario.betting.decision},
-        "models": {
-            name: model_figures(world, each, seed) | tuning_figures(each.chosen)
-            for name, each in stage.forecasts.items()
-        },
-        "strategies": {
-            name: {"model": plan.strategies[name].model}
-            | judged[name]
-            | {"skipped": _skipped(stage, plan.strategies[name], each[0])}
-            for name, each in replays.items()
-        },
-        "notes": list(environment.notes),
+        "betting": world.betting.model_dump(mode="json")
+        | {"bookmaker": list(world.board.bookmakers), "decide": world.betting.decision},
+        "models": models,
+        "strategies": strategies,
+        "notes": [*environment.notes, *doubts(models, strategies)],
     }
     bets = bet_table(replays)
     unsettled = bets[bets["profit"].is_null().arg_true()]

@@ -7,6 +7,7 @@ from overround.analysis.verdict import holm
 from overround.report.pages.run import comparison_page
 from overround.report.terminal.tables import as_text, summary_view
 from overround.runs.compare import compare
+from support import run_on, small, small_league
 
 
 @pytest.mark.parametrize(
@@ -49,3 +50,13 @@ def test_a_comparison_names_a_pair_only_if_its_corrected_p_value_is_small(result
     ends = {line.name: line.y[-1] for line in page.charts()["bankroll"].data}
     profits = {name: each["profit"] for name, each in summary["strategies"].items()}
     assert ends == pytest.approx(profits, abs=0.01)
+
+
+def test_results_that_are_too_good_are_doubted():
+    data, tables = small_league(), {"models": {"m": {"kind": "softmax"}}}
+    tables["strategies"] = {"s": {"kind": "value", "model": "m"}}
+    crossed = replace(data, quotes=data.quotes.with_columns(odds_1="odds_3", odds_3="odds_1"))
+    sound, faulty = (" ".join(run_on(d, small(**tables)).summary["notes"]) for d in (data, crossed))
+    assert "leak" not in sound
+    assert "m forecast better than the market" in faulty
+    assert "s returned clearly over 10%" in faulty

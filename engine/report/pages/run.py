@@ -5,7 +5,7 @@ from typing import Any
 
 import polars as pl
 
-from overround.analysis.verdict import LEVEL
+from overround.analysis.verdict import LEVEL, beat_the_market
 from overround.errors import listing
 from overround.report.charts.forecast import forecast_charts
 from overround.report.charts.money import amounts_of, breakdown_charts, risk_chart, time_charts
@@ -90,7 +90,7 @@ def _on_models(summary: Figures) -> str:
     gaps = {name: each["rps_gap_interval"] for name, each in summary["models"].items()}
     if not any(gaps.values()):
         return "No forecast could be scored against the market." if gaps else ""
-    if better := [name for name, gap in gaps.items() if gap and gap[1] < 0]:
+    if better := beat_the_market(summary["models"]):
         return f"The market was outscored by {listing(better, 3)}: check for look-ahead."
     if all(gap and gap[0] > 0 for gap in gaps.values()):
         return f"The market forecast better than {'every' if len(gaps) > 1 else 'the'} model."
