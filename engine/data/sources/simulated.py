@@ -7,19 +7,20 @@ less of it at the close, and add a margin.
 
 import datetime as dt
 from collections.abc import Iterator
-from typing import Self
+from functools import partial
+from typing import NamedTuple, Self
 
 import numpy as np
 import polars as pl
 from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
 
 from overround.arrays import Floats, Ints
-from overround.data.matches.assemble import assemble
-from overround.data.sources.simulated_prices import quote_season
+from overround.data.matches.assemble import in_order
+from overround.data.sources.simulated_prices import as_quotes, blank_books, draw_errors, price
 from overround.data.tables import MATCHES, Dataset, Source
 from overround.environment import Environment
-from overround.markets.grid import result_probabilities, score_grids
 from overround.scenario.spans import Seasons, season_name
+from overround.workers import in_threads
 
 MOST_MATCHES = 5_000_000
 
@@ -27,10 +28,19 @@ _GOAL_LEVEL, _HOME_ADVANTAGE = 0.12, 0.25  # on the log of the scoring rate, as 
 _TEAM_SPREAD, _DRIFT, _TIER_GAP = 0.22, 0.015, 0.3
 _PERSISTENCE = np.sqrt(1 - (_DRIFT / _TEAM_SPREAD) ** 2)
 _SEASON_DAYS = 280
+_BATCH = 2_000  # matches whose score grids fit in the processor's cache
 _KICKOFF_HOURS = np.array([12.5, 15, 15, 15, 17.5, 38, 40.5])  # from the start of the match day
 
 _STEMS = ("Ash", "Bram", "Cold", "Dun", "Elm", "Fern", "Glen", "Holt", "Ivy", "Kirk", "Lark")
 _ENDINGS = ("bury", "combe", "field", "gate", "haven", "mere", "wick")
+
+
+class _Season(NamedTuple):
+    """The matches as they were drawn, with their scoring rates and the bookmakers' errors."""
+
+    matches: pl.DataFrame
+    rates: Floats
+    errors: list[Floats]
 
 
 class Simulated(Source):
@@ -46,17 +56,36 @@ class Simulated(Source):
 
     @model_validator(mode="after")
     def _within_limit(self) -> Self:
-        size = len(self.seasons) * self.countries * self.divisions * self.teams * (self.teams - 1)
-        if size > MOST_MATCHES:
-            raise ValueError(f"that is {size:,} matches, and the limit is {MOST_MATCHES:,}.")
+        if self._size > MOST_MATCHES:
+            raise ValueError(f"that is {self._size:,} matches, and the limit is {MOST_MATCHES:,}.")
         return self
+
+    @property
+    def _size(self) -> int:
+        return len(self.seasons) * self.countries * self.divisions * self.teams * (self.teams - 1)
 
     def load(self, environment: Environment, seed: int) -> Dataset:
         random = np.random.default_rng(seed if self.seed is None else self.seed)
-        matches, quotes = zip(*self._play_seasons(random), strict=True)
-        return assemble(Dataset(pl.concat(matches), pl.concat(quotes), simulated=True))
+        books = blank_books(self._size)
+        # One stream of numbers plays the seasons in turn, while threads price those that are over.
+        seasons = in_threads(partial(self._price, books), self._play(random), environment.threads)
+        matches = pl.concat(seasons).drop("match").with_row_index("match")
+        matches = matches.select(*MATCHES, pl.exclude(*MATCHES)).rechunk()
+        return Dataset(matches, as_quotes(books), simulated=True)
 
-    def _play_seasons(self, random: np.random.Generator) -> Iterator[tuple[pl.DataFrame, ...]]:
+    def _price(self, books: Floats, season: _Season) -> pl.DataFrame:
+        """The season's matches in order of kick-off, which is also that of its part of `books`."""
+        first, matches = season.matches["match"][0], in_order(season.matches)
+        order, truth = matches["match"].to_numpy() - first, []
+        for start in range(0, len(order), _BATCH):
+            rows = order[start : start + _BATCH]
+            own = books[:, first + start : first + start + len(rows)]
+            errors = [each.take(rows, axis=1) for each in season.errors]
+            truth.append(price(own, season.rates[:, rows], errors, self.margin, self.noise))
+        names = ("true_p_home", "true_p_draw", "true_p_away")
+        return matches.with_columns(map(pl.Series, names, np.hstack(truth)))
+
+    def _play(self, random: np.random.Generator) -> Iterator[_Season]:
         shape = (self.countries, self.divisions, self.teams)
         members = np.arange(np.prod(shape)).reshape(shape)
         names = pl.Series([_team_name(team) for team in range(members.size)])
@@ -64,7 +93,6 @@ class Simulated(Source):
         level = -_TIER_GAP * tier
         form = random.normal(0, _TEAM_SPREAD, (2, members.size))
         schedule = _round_robin(self.teams)
-        prices = (self.margin, self.noise, random)
         played = 0
         for year in self.seasons:
             members = random.permuted(members, axis=2)
@@ -76,20 +104,14 @@ class Simulated(Source):
                 rates[0, turn] = _HOME_ADVANTAGE + attack[hosts] - defence[guests]
                 rates[1, turn] = attack[guests] - defence[hosts]
             day, country, tier, _ = np.indices(home.shape).reshape(4, -1)
-            home, away, rates = (
-                home.ravel(),
-                away.ravel(),
-                np.exp(_GOAL_LEVEL + rates).reshape(2, -1),
-            )
-            grids = score_grids(rates[0], rates[1], np.zeros(len(home)))
-            truth = result_probabilities(grids)
+            home, away = home.ravel(), away.ravel()
+            rates = np.exp(_GOAL_LEVEL + rates).reshape(2, -1)
             statistics = _statistics(rates, random)
             kickoff = pl.Series(_kickoffs(year, day, random))
             ids = played + np.arange(len(home))
             played += len(home)
             matches = pl.DataFrame(
                 {"match": ids, "country": country + 1, "tier": tier, **statistics}
-                | {f"true_p_{s}": truth[:, i] for i, s in enumerate(("home", "draw", "away"))}
             ).with_columns(
                 league=pl.format("SIM{}-{}", "country", pl.col("tier") + 1),
                 country=pl.format("Simulated {}", "country"),
@@ -101,7 +123,7 @@ class Simulated(Source):
                 file=pl.lit("simulated"),
                 line=pl.col("match"),
             )
-            yield matches.cast(MATCHES), quote_season(ids, grids, rates, *prices)
+            yield _Season(matches.cast(MATCHES), rates, draw_errors(len(home), random))
             lead = statistics["home_goals"] - statistics["away_goals"]
             members = _promote(members, home, away, lead)
 

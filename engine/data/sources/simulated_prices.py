@@ -1,56 +1,90 @@
 """The bookmakers of a simulated league."""
 
+from itertools import product
+
 import numpy as np
 import polars as pl
 
-from overround.arrays import Floats, Ints
+from overround.arrays import Floats
 from overround.data.tables import AVERAGE, BEST, ODDS, QUOTES
 from overround.markets.catalogue import HOME, MARKETS, OVER
-from overround.markets.grid import HALF_LOSS, HALF_WIN, LOSS, WIN, chances, result_probabilities
+from overround.markets.grid import (
+    HALF_LOSS,
+    HALF_WIN,
+    LOSS,
+    WIN,
+    chances,
+    result_probabilities,
+    score_grids,
+)
 
 # Each bookmaker's share of the league's `margin` and `noise`.
 _BOOKMAKERS = {"sharp": (0.5, 0.5), "soft": (1.0, 1.0), "loose": (1.4, 1.3)}
 _NOISE = {"early": 1.0, "closing": 0.5}
+_ROUNDS = list(product(("1x2", "totals", "handicap"), _NOISE))  # in each, every bookmaker quotes
+_QUOTERS = (*_BOOKMAKERS, AVERAGE, BEST)
+_BOOKS = pl.DataFrame(
+    [(bookmaker, timing, market, "back") for market, timing in _ROUNDS for bookmaker in _QUOTERS],
+    {name: QUOTES[name] for name in ("bookmaker", "timing", "market", "side")},
+    orient="row",
+)
+_NUMBERS = ("line", *ODDS)
 
 
-def quote_season(
-    ids: Ints,
-    grids: Floats,
-    rates: Floats,
-    margin: float,
-    noise: float,
-    random: np.random.Generator,
-) -> pl.DataFrame:
+def blank_books(matches: int) -> Floats:
+    """Room for the line and the three prices of each match's books."""
+    return np.empty((len(_NUMBERS), matches, _BOOKS.height))
+
+
+def draw_errors(matches: int, random: np.random.Generator) -> list[Floats]:
+    """For each round of quotes, by bookmaker, match and selection."""
+    widths = (len(MARKETS[market].selections) for market, _ in _ROUNDS)
+    return [random.standard_normal((len(_BOOKMAKERS), matches, width)) for width in widths]
+
+
+def price(
+    books: Floats, rates: Floats, errors: list[Floats], margin: float, noise: float
+) -> Floats:
+    """Fill `books`, and give the true probabilities of the results, a row for each."""
+    count = rates.shape[1]
+    grids = score_grids(rates[0].copy(), rates[1].copy(), np.zeros(count))
     lines = {
-        "1x2": np.zeros(len(ids)),
-        "totals": np.full(len(ids), 2.5),
+        "1x2": np.zeros(count),
+        "totals": np.full(count, 2.5),
         "handicap": np.round(4 * (rates[1] - rates[0])) / 4 + 0.0,
     }
-    margins, noises = np.array(list(_BOOKMAKERS.values())).T[:, :, None, None]
-    frames = []
-    for market, line in lines.items():
-        truth = _break_even(grids, market, line)
-        for timing, share in _NOISE.items():
-            errors = random.normal(size=(len(_BOOKMAKERS), *truth.shape))
-            belief = truth * np.exp(errors * noise * noises * share)
-            belief /= belief.sum(axis=2, keepdims=True)
-            # Padding the odds against, not the probability, keeps every price above 1.
-            spread = 1 - (belief**2).sum(axis=2, keepdims=True)
-            odds = 1 + (1 / belief - 1) / (1 + margin * margins / np.maximum(spread, 0.2))
-            books = dict(zip(_BOOKMAKERS, odds, strict=True))
-            books |= {AVERAGE: odds.mean(axis=0), BEST: odds.max(axis=0)}
-            for bookmaker, prices in books.items():
-                labels = {"bookmaker": bookmaker, "timing": timing, "market": market}
-                columns = {"match": ids, "line": line, **labels, "side": "back", "known_at": None}
-                columns |= dict.fromkeys(ODDS, np.nan) | dict(zip(ODDS, prices.T, strict=False))
-                frames.append(pl.DataFrame({name: columns[name] for name in QUOTES}).cast(QUOTES))
-    return pl.concat(frames)
+    truth = {market: _break_even(grids, market, line) for market, line in lines.items()}
+    margins, noises = np.array(list(_BOOKMAKERS.values())).T[:, :, None]
+    found = np.full((len(_NUMBERS), len(_ROUNDS), len(_QUOTERS), count), np.nan)
+    for number, ((market, timing), error) in enumerate(zip(_ROUNDS, errors, strict=True)):
+        error = np.ascontiguousarray(np.moveaxis(error, 2, 0))
+        belief = truth[market][:, None] * np.exp(error * noise * noises * _NOISE[timing])
+        belief /= belief.sum(axis=0)
+        # Padding the odds against, not the probability, keeps every price above 1.
+        spread = 1 - (belief**2).sum(axis=0)
+        odds = 1 + (1 / belief - 1) / (1 + margin * margins / np.maximum(spread, 0.2))
+        found[0, number] = lines[market]
+        quoted = found[1 : 1 + len(odds), number]
+        quoted[:, :-2], quoted[:, -2], quoted[:, -1] = odds, odds.mean(axis=1), odds.max(axis=1)
+    books[:] = found.reshape(len(_NUMBERS), -1, count).swapaxes(1, 2)
+    return truth["1x2"]
+
+
+def as_quotes(books: Floats) -> pl.DataFrame:
+    _, matches, each = books.shape
+    quotes = _BOOKS[pl.Series(np.tile(np.arange(each, dtype=np.uint32), matches))].hstack(
+        [
+            pl.Series("match", np.arange(matches, dtype=np.uint32).repeat(each)),
+            *map(pl.Series, _NUMBERS, books.reshape(len(_NUMBERS), -1)),
+        ]
+    )
+    return quotes.match_to_schema(QUOTES, missing_columns="insert")
 
 
 def _break_even(grids: Floats, market: str, line: Floats) -> Floats:
-    """One over the fair price of each selection."""
+    """One over the fair price of each selection, a row for each."""
     if market == "1x2":
-        return result_probabilities(grids)
+        return result_probabilities(grids).T
     found = chances(grids, MARKETS[market].code, OVER if market == "totals" else HOME, line)
     won, lost = found[:, WIN] + found[:, HALF_WIN] / 2, found[:, LOSS] + found[:, HALF_LOSS] / 2
-    return np.stack([won, lost], axis=1) / (won + lost)[:, None]
+    return np.stack([won, lost]) / (won + lost)
