@@ -5,9 +5,11 @@ from typing import ClassVar
 import numpy as np
 import polars as pl
 
-from overround.data.reading.cells import read_numbers, team_key
+from overround.data.joins.finding import find_teams
+from overround.data.reading.cells import read_numbers, team_key, team_names
 from overround.data.reading.dates import read_dates, read_instants
 from overround.data.reading.layout import Spelling
+from overround.data.reading.refusals import refuse_cell
 from overround.data.reading.sheets import read_table
 from overround.environment import Note
 from overround.errors import InputError, listing, unknown
@@ -29,13 +31,14 @@ class Adjusted(Spelling, Model):
 
     model: str
     path: UserPath
+    aliases: dict[str, str] = {}  # noqa: RUF012
 
     @property
     def bases(self) -> tuple[str, ...]:
         return (self.model,)
 
     def inputs(self, world: World, note: Note) -> Columns:
-        rows, clock = self._read(world), world.clock
+        rows, clock = self._read(world, note), world.clock
         times = {"kickoff": as_datetimes(clock.kickoff), "decided": as_datetimes(clock.decided_at)}
         sides = pl.concat(
             world.matches.select("match", "date", team=team_key(pl.col(side)), sign=sign, **times)
@@ -65,35 +68,23 @@ class Adjusted(Spelling, Model):
             weights * probabilities, None if grids is None else grids * weights[:, _RESULT]
         )
 
-    def _read(self, world: World) -> pl.DataFrame:
-        sheet = read_table(self.path, ("date", "team", "shift"), self.columns)
-        (shift,), _ = read_numbers(sheet.cells, ["shift"])
-        ends = "until" in sheet.cells.columns
-        rows = sheet.cells.select(
-            sheet.lines,
-            team_key(pl.col("team")),
-            written="team",
-            shift=pl.Series(shift),
-            first=read_dates(sheet, "date", self.calendar),
-            known_at=read_instants(sheet, "date", self.calendar),
-            until=read_dates(sheet, "until", self.calendar) if ends else pl.lit(None, pl.Date),
+    def _read(self, world: World, note: Note) -> pl.DataFrame:
+        rows = read_table([self.path], ("date", "team", "shift"), self.columns, ("until",))
+        (shift,), _ = read_numbers(rows, ["shift"])
+        rule = f"It must be a number within ±{_LARGEST_SHIFT:g}."
+        refuse_cell(rows, "shift", ~(abs(shift) <= _LARGEST_SHIFT), rule)
+        for column in ("date", "team"):
+            refuse_cell(rows, column, rows[column].is_null(), "Every shift needs one.")
+        first, until = (read_dates(rows, column, self.calendar) for column in ("date", "until"))
+        refuse_cell(rows, "until", until < first, "It must not be before the date.")
+        team = find_teams(rows.with_columns(first), world.matches, self.aliases, note)
+        for file, line, name in rows.filter(team.is_null())["file", "line", "team"][:1].rows():
+            teams = team_names(world.matches)
+            raise InputError(f"{file}, line {line}: {unknown('team', name, teams)}")
+        known_at = read_instants(rows, "date", self.calendar)
+        return rows.select(
+            "line", until, team=team, shift=pl.Series(shift), first=first, known_at=known_at
         )
-        faults = {
-            f"the shift must be a number within ±{_LARGEST_SHIFT:g}": ~(
-                abs(shift) <= _LARGEST_SHIFT
-            ),
-            "the date is missing": pl.col("first").is_null(),
-            "`until` is before the date": pl.col("until") < pl.col("first"),
-        }
-        for fault, broken in faults.items():
-            for line in rows.filter(broken)["line"][:1]:
-                raise InputError(f"{sheet.name}, line {line}: {fault}.")
-        teams = pl.concat([world.matches["home"], world.matches["away"]]).unique()
-        keys = teams.to_frame().select(team_key(pl.first())).to_series().implode()
-        strangers = rows.filter(~pl.col("team").is_in(keys).fill_null(False))
-        for line, team in strangers["line", "written"][:1].rows():
-            raise InputError(f"{sheet.name}, line {line}: {unknown('team', team, teams)}")
-        return rows
 
 
 KINDS = {"adjusted": Adjusted}

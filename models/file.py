@@ -3,12 +3,14 @@
 import numpy as np
 import polars as pl
 
-from overround.data.reading.cells import Sheet, read_numbers, team_key
+from overround.data.joins.finding import find_own_matches
+from overround.data.reading.cells import read_numbers, respelled, team_key, team_names
 from overround.data.reading.dates import read_dates, read_instants
 from overround.data.reading.layout import Spelling
+from overround.data.reading.refusals import refuse_cell, refuse_clash
 from overround.data.reading.sheets import read_table
 from overround.environment import Note
-from overround.errors import InputError, listing, nearest
+from overround.errors import listing, nearest
 from overround.features.contract import Columns
 from overround.models.market import Given
 from overround.scenario.settings import UserPath
@@ -25,76 +27,71 @@ class ForecastFile(Spelling, Given):
     """A table of date, home, away, p_home, p_draw, p_away and, if you have it, known_at."""
 
     path: UserPath
+    aliases: dict[str, str] = {}  # noqa: RUF012
 
     def inputs(self, world: World, note: Note) -> Columns:
         rows = self._read()
-        matches = world.matches.select(
-            "match",
-            "date",
-            team_key(pl.col("home", "away")),
-            decided_at=as_datetimes(world.clock.decided_at),
-        )
-        joined = rows.join(matches, on=_KEYS)
-        if (strays := rows.join(matches, on=_KEYS, how="anti").sort("line")).height:
+        rows = rows.with_columns(find_own_matches(rows, world.matches, self.aliases, note))
+        joined = rows.drop_nulls("match")
+        if (strays := rows.filter(pl.col("match").is_null())).height:
             lost = f"{strays.height:,} forecasts, on lines {listing(strays['line'])}"
             note(f"{self.path.name}: no match in the data for {lost}.{_strangers(strays, world)}")
         if "known_at" in rows.columns:
-            late = joined["match"].n_unique()
-            joined = joined.filter(pl.col("known_at") <= pl.col("decided_at"))
+            decided_at, late = as_datetimes(world.clock.decided_at), joined["match"].n_unique()
+            joined = joined.filter(joined["known_at"] <= decided_at.gather(joined["match"]))
             if late := late - joined["match"].n_unique():
                 note(f"{self.path.name}: {late:,} forecasts came after their decision: not used.")
             joined = joined.filter(pl.col("known_at") == pl.col("known_at").max().over("match"))
         else:
             note(f"{self.path.name} has no known_at column, so it is trusted not to look ahead.")
-        distinct = joined.unique(["match", *_PROBABILITIES]).sort("match", "line")
-        if clash := distinct.filter(pl.col("match").is_duplicated())["line"].to_list():
-            raise InputError(f"{self.path}: lines {clash[0]} and {clash[1]} differ on one match.")
+        refuse_clash(joined, ["match"], list(_PROBABILITIES), "its probabilities")
         values = np.full((len(world), 3), np.nan)
-        values[distinct["match"].to_numpy()] = distinct.select(_PROBABILITIES).to_numpy()
+        values[joined["match"].to_numpy()] = joined.select(_PROBABILITIES).to_numpy()
         return Columns(_PROBABILITIES, values)
 
     def _read(self) -> pl.DataFrame:
-        sheet = read_table(self.path, (*_KEYS, *_PROBABILITIES), self.columns)
-        name, cells, lines = sheet
-        values, unreadable = read_numbers(cells, list(_PROBABILITIES))
-        filled = pl.Series((~np.isnan(values) | unreadable).sum(axis=0) > 0)
-        filled &= cells["home"].is_not_null() | cells["away"].is_not_null()
-        sheet, values = Sheet(name, cells.filter(filled), lines.filter(filled)), values[:, filled]
+        rows = read_table([self.path], (*_KEYS, *_PROBABILITIES), self.columns)
+        rows = rows.filter(
+            pl.any_horizontal(pl.col(names).is_not_null()) for names in (_PROBABILITIES, _KEYS[1:])
+        )
+        values, _ = read_numbers(rows, list(_PROBABILITIES))
+        for name, own in zip(_PROBABILITIES, values, strict=True):
+            refuse_cell(rows, name, ~(own >= 0), "It must be a probability, like 0.45 or 45%.")
         total = values.sum(axis=0)
         whole = np.where(total > 2, 100.0, 1.0)  # percentages, with or without their sign
-        rows = sheet.cells.select(
-            sheet.lines,
-            read_dates(sheet, "date", self.calendar),
-            team_key(pl.col("home", "away")),
-            written=pl.concat_list("home", "away"),
+        summed = " + ".join(_PROBABILITIES)
+        wrong = abs(total / whole - 1) > _ROUNDING
+        refuse_cell(
+            rows.with_columns(pl.Series(summed, total.round(4))),
+            summed,
+            wrong,
+            "They must sum to 1.",
         )
-        faults = {
-            "the probabilities must be fractions that sum to 1": pl.Series(
-                ~(abs(total / whole - 1) <= _ROUNDING) | (values < 0).any(axis=0)
-            ),
-            "the date is missing": rows["date"].is_null(),
-        }
-        if "known_at" in cells:
-            rows = rows.with_columns(read_instants(sheet, "known_at", self.calendar))
-            faults["known_at must be like 2021-08-13 09:30"] = rows["known_at"].is_null()
-        for rule, broken in faults.items():
-            for line in sheet.lines.filter(broken)[:1]:
-                raise InputError(f"{name}, line {line}: {rule}.")
-        return rows.hstack(pl.DataFrame(dict(zip(_PROBABILITIES, values / total, strict=True))))
+        times = [read_dates(rows, "date", self.calendar)]
+        if "known_at" in rows:
+            times.append(read_instants(rows, "known_at", self.calendar))
+        for each in times:
+            refuse_cell(rows, each.name, each.is_null(), "Every forecast needs one.")
+        return rows.select(
+            "file", "line", "home", "away", *times, *map(pl.Series, _PROBABILITIES, values / total)
+        )
 
 
 def _strangers(strays: pl.DataFrame, world: World) -> str:
     """The teams that the data does not know, from the commonest, with their likely spellings."""
-    teams = pl.concat([world.matches["home"], world.matches["away"]]).unique()
-    known = teams.to_frame().select(team_key(pl.first())).to_series().implode()
-    names = strays.select(pl.col("written").explode()).filter(~team_key(pl.first()).is_in(known))
-    counts = names.group_by("written").len().sort("len", "written", descending=[True, False])
+    teams, names = team_names(world.matches), pl.concat([strays["home"], strays["away"]])
+    names = names.filter(~respelled(names, team_key).is_in(respelled(teams, team_key).implode()))
+    counts = names.alias("name").value_counts().sort("count", "name", descending=[True, False])
     found = [
         f"{name} ({likely}?)" if (likely := nearest(name, teams)) else name
-        for name in counts["written"][:_MOST_NAMED]
+        for name in counts["name"][:_MOST_NAMED]
     ]
     more = " and others" * (counts.height > _MOST_NAMED)
-    return f" It has no team named {', '.join(found)}{more}." if found else ""
+    return (
+        f" It has no team named {', '.join(found)}{more}: pair them with `aliases`."
+        if found
+        else ""
+    )
 
 
 KINDS = {"file": ForecastFile}

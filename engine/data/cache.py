@@ -5,7 +5,6 @@ import json
 import os
 import zipfile
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 
@@ -15,9 +14,9 @@ from overround.data.tables import QUOTES, Dataset
 from overround.environment import Environment
 from overround.plugins.fingerprint import installation
 from overround.storage import digest, replacing
+from overround.workers import in_threads
 
 SMALLEST = 200_000  # bytes of input below which parsing is as quick
-KEPT = 12  # datasets; the least recently used go first
 
 
 def cached(
@@ -28,23 +27,24 @@ def cached(
         return read()
     key = digest(repr((installation(), inputs)).encode())
     path = environment.cache / "parsed" / f"{key[:32]}.zip"
-    data = _restore(path)
+    data = _restore(path, environment.threads)
     # A full or read-only cache only costs time.
     if data is None:
         data = read()
         with suppress(OSError):
-            _store(data, path)
+            _store(data, path, environment.threads)
     with suppress(OSError):
         os.utime(path)
     return data
 
 
-def _restore(path: Path) -> Dataset | None:
+def _restore(path: Path, threads: int) -> Dataset | None:
     """None if it is absent or damaged: the archive's checksums catch a changed byte."""
     try:
-        with zipfile.ZipFile(path) as archive, ThreadPoolExecutor() as pool:
+        with zipfile.ZipFile(path) as archive:
             names = [name for name in archive.namelist() if name != "known"]
-            matches, defects, *columns = pool.map(lambda n: pl.read_ipc(archive.read(n)), names)
+            parts = in_threads(lambda name: pl.read_ipc(archive.read(name)), names, threads)
+            matches, defects, *columns = parts
             quotes = pl.DataFrame([each.to_series() for each in columns])
             quotes = quotes.match_to_schema(QUOTES, missing_columns="insert")
             return Dataset(matches, quotes, defects, json.loads(archive.read("known")))
@@ -58,17 +58,11 @@ def _packed(table: pl.DataFrame) -> memoryview:
     return packed.getbuffer()
 
 
-def _store(data: Dataset, path: Path) -> None:
+def _store(data: Dataset, path: Path, threads: int) -> None:
     quotes = data.quotes if data.quotes["known_at"].count() else data.quotes.drop("known_at")
     # Quotes are nearly all of it, so their columns are packed side by side.
     parts = (data.matches, data.defects, *(column.to_frame() for column in quotes))
-    with (
-        ThreadPoolExecutor() as pool,
-        replacing(path) as draft,
-        zipfile.ZipFile(draft, "w") as archive,
-    ):
-        for number, packed in enumerate(pool.map(_packed, parts)):
+    with replacing(path) as draft, zipfile.ZipFile(draft, "w") as archive:
+        for number, packed in enumerate(in_threads(_packed, parts, threads)):
             archive.writestr(str(number), packed)
         archive.writestr("known", json.dumps(data.known))
-    for old in sorted(path.parent.glob("*.zip"), key=lambda each: each.stat().st_mtime)[:-KEPT]:
-        old.unlink()

@@ -38,6 +38,7 @@ SIDE_NAMES = ("home", "away")
 GOAL_NAMES = ("home_goals", "away_goals")
 TIMINGS = ("early", "closing", "timed")
 ODDS = ("odds_1", "odds_2", "odds_3")
+WIDEST_LINE = 20.0
 
 # A quote is one bookmaker's whole book: a price for each of the market's selections, in their
 # order, and NaN past them. `line` is 0 where the market has none, and the home side's in a
@@ -53,6 +54,12 @@ QUOTES = pl.Schema(
         "line": pl.Float64(),
         **dict.fromkeys(ODDS, pl.Float64()),
     }
+)
+
+# What the `market` of each row is like.
+HAS_LINE = pl.col("market").is_in([name for name, market in MARKETS.items() if market.has_line])
+WIDTH = pl.col("market").replace_strict(
+    {name: len(market.selections) for name, market in MARKETS.items()}, return_dtype=pl.UInt32
 )
 
 # What was left out. `what` is "row", "value", "joined row" or "book", and a book has a `market`.
@@ -161,8 +168,7 @@ class Source(Settings):
 
     def fixtures(self, path: Path | None, environment: Environment) -> Dataset:
         """Matches to come, from a user's file or, with no path, as the publisher lists them."""
-        from overround.data.matches.files import read_match_files
-        from overround.data.matches.rows import MatchFile
+        from overround.data.matches.files import MatchFile, read_match_files
         from overround.data.reading.layout import Layout
 
         if path is None:

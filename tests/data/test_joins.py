@@ -5,8 +5,8 @@ import polars as pl
 import pytest
 
 from overround import InputError
-from overround.data.joins.pairing import link
-from support import match_file, read, run, small_league, world_of, write
+from overround.data.joins.finding import find_matches
+from support import SMALL, match_file, read, run, small_league, world_of, write
 
 GOALS = ["home_goals", "away_goals"]
 
@@ -20,9 +20,9 @@ def disguised(keep=()):
 
 
 def right(theirs, ours):
-    links = link(theirs.drop("match"), ours, {})
-    assert (theirs["match"].gather(links["row"]) == links["match"]).all()
-    return links.height
+    found = find_matches(theirs, ours, {})
+    assert (theirs["match"] == found).all()
+    return found.count()
 
 
 def test_names_are_paired_by_schedule_alone():
@@ -41,7 +41,7 @@ def test_another_league_on_the_same_days_does_not_join():
     theirs, _ = disguised()
     other = read({"source": "simulated", "teams": 8, "seasons": "2018/19..2021/22"}).matches
     scores = other.select(pl.col(GOALS).shuffle(1))
-    assert link(theirs.drop("match"), other.with_columns(scores), {}).is_empty()
+    assert find_matches(theirs, other.with_columns(scores), {}).count() == 0
 
 
 @pytest.fixture
@@ -97,6 +97,17 @@ def test_dated_facts_predate_the_day_of_the_decision(history):
     assert (seen(decide="early"), seen(decide="kickoff")) == ([None, None], [5, None])
     with pytest.raises(InputError, match=r"line 2 and .*line 3"):
         read(history("date,team,injuries", "2024-03-14,Ash,1", "2024-03-14,Ash,2"))
+
+
+@pytest.mark.parametrize("every", ["match", "1d", "1w"])
+def test_a_team_table_is_paired_only_if_it_is_dated_by_match_day(tmp_path, every):
+    matches, path = small_league().matches, tmp_path / "ratings.csv"
+    team = matches["home"][0]
+    own = matches.filter((pl.col("home") == team) | (pl.col("away") == team))["date"]
+    days = own if every == "match" else pl.date_range(own[0], own[-1], every, eager=True)
+    pl.DataFrame({"date": days, "team": "Other Name", "rating": 7}).write_csv(path)
+    joined = read({**SMALL, "join": [{"source": "file", "path": path}]}).matches
+    assert set(joined.filter(home_rating=7)["home"]) == ({team} if every == "match" else set())
 
 
 def test_fivethirtyeight(data):

@@ -8,7 +8,7 @@ import polars as pl
 import pytest
 
 from overround import InputError
-from overround.data.reading.dates import Calendar, instants
+from overround.data.reading.dates import Calendar, read_instants
 from overround.data.reading.price_headers import find_books
 from overround.scenario.scenario import load
 from support import match_file, read, write
@@ -19,13 +19,47 @@ SCORED = "date,home,away,score"
 @pytest.mark.parametrize("score", ["2-1 aet", "2-1 (a.e.t.)", "2:1 ET", "2-1 after extra time"])
 def test_a_score_after_extra_time_settles_no_bet(tmp_path, score):
     table = match_file(tmp_path, "2020-02-13,A,B,1-0", f"2020-02-20,B,A,{score}", header=SCORED)
-    with pytest.raises(InputError, match="line 3: the score is after extra time"):
+    with pytest.raises(InputError, match=r"line 3: `score` is '2.1.*after extra time"):
+        read(table)
+
+
+@pytest.mark.parametrize(
+    "score",
+    [
+        "02-Jan",
+        "Feb-01",
+        "01. Feb",
+        "2024-01-02",
+        "02/01/2024",
+        "02:01:00",
+        "2:01",
+        "45293",
+        "02-01",
+    ],
+)
+def test_a_score_that_a_spreadsheet_made_a_date_is_refused(tmp_path, score):
+    table = match_file(tmp_path, "2020-02-13,A,B,1-0", f"2020-02-20,B,A,{score}", header=SCORED)
+    with pytest.raises(InputError, match=rf"line 3: `score` is '{score}'.*spreadsheet"):
+        read(table)
+
+
+def test_scores_that_are_no_result(tmp_path):
+    scores = ("10-0", "2 : 1 (1:0)", "P-P", "", "1-0 (abandoned)", "3-0 awarded")
+    rows = [f"2020-02-13,A{i},B{i},{score}" for i, score in enumerate(scores)]
+    matches = read(match_file(tmp_path, *rows, "Total,,,306", header=SCORED)).matches
+    assert matches["home_goals"].to_list() == [10, 2, None, None, None, None]
+
+
+@pytest.mark.parametrize("zero", ["", "-"])
+def test_a_sheet_that_shows_no_zeros_is_refused(tmp_path, zero):
+    table = match_file(tmp_path, "E0,13/02/2020,,A,B,2,1", f"E0,20/02/2020,,B,A,2,{zero}")
+    with pytest.raises(InputError, match="line 3: only one side's goals"):
         read(table)
 
 
 def test_a_bare_date_is_known_when_it_ends_on_its_own_clock():
-    places, text = pl.DataFrame({"file": ["f"], "line": [2]}), pl.Series(["2020-02-13"])
-    known = instants(places, text, Calendar(zone="America/Los_Angeles"))
+    rows = pl.DataFrame({"file": ["f"], "line": [2], "at": ["2020-02-13"]})
+    known = read_instants(rows, "at", Calendar(zone="America/Los_Angeles"))
     assert known.to_list() == [dt.datetime(2020, 2, 14, 8)]
 
 

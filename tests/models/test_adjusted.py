@@ -28,7 +28,11 @@ def test_one_written_after_the_decision_is_not_applied(tmp_path):
 
 @pytest.mark.parametrize(
     ("row", "message"),
-    [("2024-03-04,C,1,", "line 2: unknown team 'C'"), ("2024-03-04,A,big,", "line 2: the shift")],
+    [
+        ("2024-03-04,C,1,", "line 2: unknown team 'C'"),
+        ("2024-03-04,A,big,", "line 2: `shift` is 'big'"),
+        ("2024-03-04,A,1,2024-03-01", "line 2: `until` is '2024-03-01'"),
+    ],
 )
 def test_bad_rows_are_named(tmp_path, row, message):
     with pytest.raises(InputError, match=message):

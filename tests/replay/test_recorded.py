@@ -50,6 +50,33 @@ def test_bets_stand_as_written_whatever_the_limits(tmp_path):
     assert bets["edge"][0] == pytest.approx(0.25)
 
 
+def test_a_log_as_a_bettor_keeps_it(tmp_path):
+    picks = ("1", "X", "1 -0.75", "Bee +0.75", "Under 2.5")
+    rows = (f"2024-03-09,A,Bee,{pick},2,10,Sharp" for pick in picks)
+    result = settle(tmp_path, *rows, header="Date,Home,Away,Pick,Price,Amount,Bookie")
+    assert set(
+        result.bets["market", "selection", "line", "profit", "bookmaker"].drop_nulls().rows()
+    ) >= {
+        ("handicap", "home", -0.75, 5, "sharp"),
+        ("handicap", "away", 0.75, -5, "sharp"),
+        ("totals", "under", 2.5, 10, "sharp"),
+    }
+    assert result.bets.filter(market="1x2")["profit"].to_list() == [10, -10]
+    assert "read Bee as B." in " ".join(result.summary["notes"])
+
+
+def test_the_market_and_side_are_not_lost_under_other_headers(tmp_path):
+    header = "Date,Home,Away,Bet type,Back/Lay,Selection,Odds,Stake"
+    bets = settle(tmp_path, "2024-03-16,-C,D,Draw No Bet,Lay,2,2,10", header=header).bets
+    assert bets["market", "side", "profit"].rows() == [("draw-no-bet", "lay", 0)]
+
+
+@pytest.mark.parametrize("bet", ["2024-03-11,A,Porto", "2024-03-09,A,D"])
+def test_a_cup_tie_is_not_taken_for_a_league_match(tmp_path, bet):
+    with pytest.raises(InputError, match="line 2: the data has no match"):
+        settle(tmp_path, f"{bet},1x2,home,,back,2,1,", "2024-03-16,-C,D,1x2,home,,back,2,1,")
+
+
 def test_a_file_with_no_stakes_is_no_bets(tmp_path):
     assert settle(tmp_path, "2024-03-09,A,B,1x2,draw,,back,3.5,0,").bets.is_empty()
 
@@ -71,15 +98,18 @@ def test_a_run_s_own_bets_settle_alike_as_a_record(tmp_path):
 @pytest.mark.parametrize(
     ("bet", "message"),
     [
-        ("A,Z,1x2,home,,back,2,1,", "no match with the date and teams of line 2"),
-        ("A,B,1x2,over,,back,2,1,", "line 2: the selection must be of its market"),
-        ("A,B,corners,over,9.5,back,2,1,", "line 2: the market must be one of"),
-        ("A,B,totals,over,,back,2,1,", "line 2: totals and handicap need a line"),
-        ("A,B,1x2,home,,buy,2,1,", "line 2: the side must be"),
-        ("A,B,1x2,home,,back,,1,", "line 2: the odds must be above 1"),
-        ("A,B,1x2,home,,back,2,-1,", "line 2: the stake must be"),
-        ("A,B,1x2,home,,back,2,ten,", "line 2: the stake must be"),
-        ("A,B,1x2,home,,back,2,1,55", "line 2: the probability must be"),
+        ("Y,Z,1x2,home,,back,2,1,", "line 2: the data has no match Y v Z on 2024-03-09"),
+        ("A,,1x2,home,,back,2,1,", "line 2: `away` is blank"),
+        ("A,B,1x2,over,,back,2,1,", "line 2: `selection` is 'over'. In 1x2 it must be"),
+        ("A,B,corners,over,9.5,back,2,1,", "line 2: `market` is 'corners'"),
+        ("A,B,totals,over,,back,2,1,", "line 2: `selection` is 'over'. In totals it needs a line"),
+        ("A,B,totals,over,2.4,back,2,1,", "line 2: `line` is 2.4"),
+        ("A,B,totals,over,two,back,2,1,", "line 2: `line` is 'two'"),
+        ("A,B,1x2,home,,buy,2,1,", "line 2: `side` is 'buy'"),
+        ("A,B,1x2,home,,back,,1,", "line 2: `odds` is blank"),
+        ("A,B,1x2,home,,back,2,-1,", "line 2: `stake` is '-1'"),
+        ("A,B,1x2,home,,back,2,ten,", "line 2: `stake` is 'ten'"),
+        ("A,B,1x2,home,,back,2,1,55", "line 2: `probability` is '55'"),
         ("A,B,1x2,home,,back,2,1001,", "line 2: a bankroll that began at 1,000 lacks the cash"),
     ],
 )

@@ -5,8 +5,9 @@ from dataclasses import replace
 
 import polars as pl
 
-from overround.data.joins.pairing import link
-from overround.data.matches.assemble import arrange, refuse_clash
+from overround.data.joins.finding import find_matches
+from overround.data.matches.assemble import arrange
+from overround.data.reading.refusals import refuse_clash
 from overround.data.tables import MATCHES, Dataset, list_defects
 from overround.errors import InputError
 
@@ -15,7 +16,7 @@ _SOURCE = ("match", "bookmaker", "timing", "market", "side")
 
 def add_per_match(data: Dataset, name: str, other: Dataset, aliases: Mapping[str, str]) -> Dataset:
     """What the data already has stands: `other` only fills its gaps."""
-    joined, strays = find_matches(data, other.matches.rename({"match": "row"}), aliases)
+    joined, strays = join_rows(data, other.matches.rename({"match": "row"}), aliases)
     columns = [column for column in other.matches.columns if column not in MATCHES]
     refuse_clash(joined, ["match"], columns, "its values")
     joined = joined.unique("match", keep="first", maintain_order=True)
@@ -49,7 +50,7 @@ def add_quotes(data: Dataset, quotes: pl.DataFrame) -> Dataset:
     return arrange(replace(data, quotes=pl.concat([data.quotes, new])), data.matches)
 
 
-def find_matches(
+def join_rows(
     data: Dataset, rows: pl.DataFrame, aliases: Mapping[str, str]
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
     """The rows that join, each with its `match`, and a defect for each that should have.
@@ -57,13 +58,10 @@ def find_matches(
     Those are the rows within the data's dates and, where `rows` have leagues and seasons and some
     join, in a league's season that the data covers.
     """
-    identity = [c for c in ("date", "home", "away", "home_goals", "away_goals") if c in rows]
-    links = link(rows.select(identity), data.matches, aliases)
-    joined = rows[links["row"]].with_columns(links["match"])
-    strays = rows.filter(
-        ~pl.int_range(pl.len(), dtype=pl.UInt32).is_in(links["row"].implode()),
-        pl.col("date").is_between(*data.matches["date"].gather([0, -1])),
-    )
+    rows = rows.with_columns(find_matches(rows, data.matches, aliases))
+    joined = rows.drop_nulls("match").sort("match", maintain_order=True)
+    covered = pl.col("date").is_between(*data.matches["date"].gather([0, -1]))
+    strays = rows.filter(pl.col("match").is_null(), covered)
     if "season" in rows and rows["league"].n_unique() > 1:
         strays = strays.join(joined, on=("league", "season"), how="semi", maintain_order="left")
     detail = pl.format("{} v {} on {}", "home", "away", "date")

@@ -7,49 +7,19 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from overround.data.joins.enrich import add_quotes, find_matches
-from overround.data.matches.assemble import refuse_clash
+from overround.data.joins.enrich import add_quotes, join_rows
 from overround.data.matches.broken_prices import judge_books
-from overround.data.reading.cells import header_key, read_numbers, read_odds, respelled, team_key
-from overround.data.reading.dates import instants, read_stamps
+from overround.data.reading.cells import read_odds
+from overround.data.reading.dates import read_instants, read_stamps
 from overround.data.reading.headers import require
 from overround.data.reading.layout import Layout
 from overround.data.reading.price_headers import bookmaker_name
-from overround.data.tables import ODDS, QUOTES, UNNAMED, Dataset, list_defects
+from overround.data.reading.refusals import refuse_clash
+from overround.data.reading.selections import read_selections
+from overround.data.tables import ODDS, QUOTES, UNNAMED, WIDTH, Dataset, list_defects
 from overround.errors import InputError
-from overround.markets.catalogue import MARKETS, SELECTIONS
 from overround.scenario.spans import seconds
 
-_MARKETS = {
-    "1x2": "1x2 h2h result matchresult matchodds matchwinner fulltimeresult moneyline",
-    "totals": "totals total overunder ou totalgoals goalsoverunder alternatetotals",
-    "handicap": "handicap asianhandicap ah spread spreads alternatespreads",
-    "btts": "btts bothteamstoscore bothteamsscore",
-    "draw-no-bet": "drawnobet dnb",
-    "double-chance": "doublechance dc",
-}
-_SELECTIONS = {
-    "home": "home 1 h",
-    "draw": "draw x d tie thedraw",
-    "away": "away 2 a",
-    "over": "over o",
-    "under": "under u",
-    "yes": "yes",
-    "no": "no",
-    "home-or-draw": "homeordraw 1x",
-    "home-or-away": "homeoraway 12",
-    "draw-or-away": "draworaway x2",
-}
-_PLACES = pl.DataFrame(
-    [
-        (name, SELECTIONS[code], place)
-        for name, market in MARKETS.items()
-        for place, code in enumerate(market.selections)
-    ],
-    ["market", "selection", "place"],
-    orient="row",
-)
-_LINE_IN_NAME = r"\s+\(?([+-]?\d+(?:\.\d+)?)\)?(?: goals)?$"
 _MATCH = ("date", "home", "away")
 _OFFER = ("match", "bookmaker", "market", "side")
 _BOOK = (*_OFFER, "handicap")
@@ -63,12 +33,12 @@ def add_feed(
     max_age: str | None = None,
     handicap_line: str | None = None,
 ) -> Dataset:
-    """`rows` are as `read_tables` gives them."""
+    """`rows` are as `read_table` gives them."""
     headers = rows.drop("file", "line").columns
     require(_MATCH, headers, headers, rows["file"][0], settable=True)
     rows, unplaced = _place(_read_times(rows, layout))
     listed = rows.unique(_MATCH, keep="first", maintain_order=True)["file", "line", *_MATCH]
-    joined, strays = find_matches(data, listed, aliases)
+    joined, strays = join_rows(data, listed, aliases)
     rows = rows.join(joined["match", *_MATCH], on=_MATCH, maintain_order="left")
     _check_clock(rows, data)
     in_play = (pl.col("known_at") > pl.col("date").dt.combine(pl.col("time"))).fill_null(False)
@@ -91,62 +61,28 @@ def _read_times(rows: pl.DataFrame, layout: Layout) -> pl.DataFrame:
     timed = "known_at" in rows
     rows = rows.with_columns(pl.lit(None, pl.String).alias(n) for n in optional if n not in rows)
     rows = rows["file", "line", *_MATCH, "selection", "price", *optional]
-    places = rows["file", "line"]
-    stamps = read_stamps(places, rows["date"], layout.calendar, rows["time"])
-    known_at = instants(places, rows["known_at"], layout.calendar)
+    stamps = read_stamps(rows, "date", layout.calendar, rows["time"])
+    known_at = read_instants(rows, "known_at", layout.calendar)
     rows = rows.with_columns(stamps["date"], stamps["time"], known_at)
     return rows.with_columns(dated=pl.col("known_at").is_not_null() | (not timed))
 
 
 def _place(rows: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
     """Each price with its market and its `place` in the book, and a defect for any without."""
-
-    def lookup(column: pl.Series, spellings: Mapping[str, str]) -> pl.Series:
-        names = {word: name for name, words in spellings.items() for word in words.split()}
-        found = {text: names.get(header_key(text)) for text in column.drop_nulls().unique()}
-        return column.replace_strict(found, default=None, return_dtype=pl.String)
-
-    chosen, home, away = (respelled(rows[n], team_key) for n in ("selection", "home", "away"))
-    is_team = (chosen == home) | (chosen == away)  # "Schalke 04" has no line in it
-    inline = chosen.str.extract(_LINE_IN_NAME).set(is_team.fill_null(False), None)
-    chosen = chosen.zip_with(inline.is_null(), chosen.str.replace(_LINE_IN_NAME, ""))
-    (line,), _ = read_numbers(rows["handicap"].fill_null(inline).to_frame(), ["handicap"])
-    market = rows["market"].str.to_lowercase()
+    meant = read_selections(rows)
     bookmakers = {name: bookmaker_name(name) for name in rows["bookmaker"].drop_nulls().unique()}
-    selection, has_line = pl.col("selection"), pl.col("handicap").is_not_nan()
-    implied = (
-        pl.when(selection.is_in(["home", "away"]) & has_line & (pl.col("handicap") != 0))
-        .then(pl.lit("handicap"))
-        .otherwise(selection.replace_strict(dict(_PLACES["selection", "market"].rows()[::-1])))
+    rows = rows.with_columns(
+        *meant,
+        written=pl.concat_str("market", "selection", "side", separator=" ", ignore_nulls=True),
+        bookmaker=pl.col("bookmaker").replace(bookmakers).fill_null(UNNAMED),
+        price=pl.Series(read_odds(rows, ["price"])[0]),
     )
-    lined = pl.col("market").is_in([name for name, each in MARKETS.items() if each.has_line])
-    side = pl.col("side").str.to_lowercase().replace({"b": "back", "l": "lay"})
-    rows = (
-        rows.with_columns(
-            written=pl.concat_str("market", "selection", "side", separator=" ", ignore_nulls=True),
-            unnamed=market.is_null(),
-            selection=pl.when(chosen == home)
-            .then(pl.lit("home"))
-            .when(chosen == away)
-            .then(pl.lit("away"))
-            .otherwise(lookup(chosen, _SELECTIONS)),
-            market=lookup(market.str.strip_suffix("_lay"), _MARKETS),
-            side=pl.when(market.str.ends_with("_lay")).then(pl.lit("lay")).otherwise(side),
-            bookmaker=pl.col("bookmaker").replace(bookmakers).fill_null(UNNAMED),
-            handicap=pl.Series(line),
-            price=pl.Series(read_odds(rows, ["price"])[0]),
-        )
-        .with_columns(
-            pl.col("side").fill_null("back"),
-            market=pl.when("unnamed").then(implied).otherwise("market"),
-        )
-        .with_columns(handicap=pl.when(lined).then("handicap").otherwise(0.0))
-        .join(_PLACES, on=("market", "selection"), how="left", maintain_order="left")
+    usable = pl.all_horizontal(pl.col(*_MATCH, "place").is_not_null(), "dated")
+    unusable = rows.filter(~usable)
+    reason = ("its " + unusable["fault"].replace("handicap", "line") + " is unclear").fill_null(
+        "no date, teams or known_at"
     )
-    needed = pl.col(*_MATCH, "place").is_not_null()
-    usable = pl.all_horizontal(needed, "dated", has_line, pl.col("side").is_in(["back", "lay"]))
-    reason = "no match, time, line, or known market and selection"
-    return rows.filter(usable), list_defects(rows.filter(~usable), "row", reason, pl.col("written"))
+    return rows.filter(usable), list_defects(unusable, "row", reason, pl.col("written"))
 
 
 def _check_clock(rows: pl.DataFrame, data: Dataset) -> None:
@@ -191,8 +127,6 @@ def _books(rows: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
     """A book at each change of a price. While one is blank or yet to come, it has none at all."""
     moment = [*_BOOK, "known_at"]
     refuse_clash(rows, [*moment, "place"], ["price"], "a price")
-    widths = {name: len(market.selections) for name, market in MARKETS.items()}
-    width = pl.col("market").replace_strict(widths, return_dtype=pl.UInt32)
     books = (
         rows.group_by(moment)
         .agg(
@@ -204,7 +138,7 @@ def _books(rows: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
         )
         .sort("match", "known_at", *_BOOK[1:])
         .with_columns(pl.col(ODDS).forward_fill().over(_BOOK))
-        .with_columns(whole=pl.sum_horizontal(pl.col(ODDS).is_not_nan()) == width)
+        .with_columns(whole=pl.sum_horizontal(pl.col(ODDS).is_not_nan()) == WIDTH)
     )
     never = books.filter(~pl.col("whole").any().over(_BOOK)).unique(
         _BOOK, keep="first", maintain_order=True

@@ -9,14 +9,13 @@ from pydantic import Field
 from overround.data.joins.dated import add_dated
 from overround.data.joins.enrich import add_per_match
 from overround.data.joins.feed import add_feed
-from overround.data.joins.pairing import alias_keys
-from overround.data.matches.assemble import refuse_clash
-from overround.data.matches.files import read_match_files
-from overround.data.matches.rows import MatchFile
-from overround.data.reading.cells import team_key
-from overround.data.reading.dates import read_stamps
+from overround.data.joins.finding import find_teams
+from overround.data.matches.files import MatchFile, read_match_files
+from overround.data.reading.dates import read_dates
+from overround.data.reading.headers import LABELS
 from overround.data.reading.layout import Layout, type_columns
-from overround.data.reading.sheets import expand, read_tables
+from overround.data.reading.refusals import refuse_clash
+from overround.data.reading.sheets import expand, read_table
 from overround.data.tables import SIDE_NAMES, Dataset, Join, list_defects
 from overround.environment import Environment
 from overround.errors import InputError, listing
@@ -25,18 +24,7 @@ from overround.scenario.spans import spelled
 from overround.storage import file_digest
 
 Age = Annotated[str, spelled(r"[1-9]\d{0,4}(min|h|d)", '"30min", "6h" or "2d"')]
-_NOT_FACTS = (
-    "file",
-    "line",
-    "key",
-    "team",
-    "date",
-    "time",
-    "known_at",
-    "league",
-    "country",
-    "season",
-)
+_NOT_FACTS = {"file", "line", "key", "team", *LABELS} - {"score", "status"}
 
 
 class JoinedFile(Layout, Join):
@@ -49,7 +37,7 @@ class JoinedFile(Layout, Join):
     def apply(self, data: Dataset, environment: Environment) -> Dataset:
         paths = expand(self.path)
         name = listing([path.name for path in paths], 2)
-        rows = read_tables(paths, ("date",), self.columns)
+        rows = read_table(paths, ("date",), self.columns)
         columns = set(rows.columns)
         if {"selection", "price"} <= columns:
             data = add_feed(data, rows, self, self.aliases, self.max_age, self.handicap_line)
@@ -63,22 +51,26 @@ class JoinedFile(Layout, Join):
     def _add_team_facts(
         self, data: Dataset, rows: pl.DataFrame, name: str, environment: Environment
     ) -> Dataset:
-        dates = read_stamps(rows["file", "line"], rows["date"], self.calendar)["date"]
+        rows = rows.with_columns(read_dates(rows, "date", self.calendar))
+        key = find_teams(rows, data.matches, self.aliases, environment.note)
         if "known_at" in rows:  # a fact that was recorded late counts from then
-            recorded = read_stamps(rows["file", "line"], rows["known_at"], self.calendar)["date"]
-            dates = recorded.zip_with((recorded > dates).fill_null(False), dates)
+            recorded = read_dates(rows, "known_at", self.calendar)
+            late = pl.when(recorded > pl.col("date")).then(recorded).otherwise("date")
+            rows = rows.with_columns(date=late)
         values = [column for column in rows.columns if column not in _NOT_FACTS]
         for column in (c for c in values if f"home_{c}" in data.matches):
             raise InputError(f"{name}: the data already has {column}. Rename it with `columns`.")
-        ours = pl.concat([data.matches[side] for side in SIDE_NAMES]).unique()
-        renamed = alias_keys(self.aliases, rows["team"].drop_nulls(), ours)
-        key = team_key(pl.col("team")).replace(renamed["key"], renamed["ours"])
-        rows, unreadable = type_columns(rows.with_columns(dates, key=key), values)
+        rows, unreadable = type_columns(rows.with_columns(key), values)
 
-        is_ours = pl.col("key").is_in(ours.to_frame().select(team_key(pl.first()))[:, 0].implode())
-        usable = (is_ours & pl.col("date").is_not_null()).fill_null(False)
+        usable = pl.all_horizontal(pl.col("key", "date").is_not_null())
         strays, rows = rows.filter(~usable), rows.filter(usable)
-        if names := strays.filter(~is_ours)["team"].unique().sort().to_list():
+        if (
+            names := strays.filter(pl.col("key").is_null())["team"]
+            .drop_nulls()
+            .unique()
+            .sort()
+            .to_list()
+        ):
             environment.note(
                 f"{name}: the data has no team named {listing(names)}. Pair them with `aliases`."
             )

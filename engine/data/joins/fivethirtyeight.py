@@ -8,8 +8,8 @@ import polars as pl
 from overround.data.cache import cached
 from overround.data.download import Downloader, is_altered
 from overround.data.joins.enrich import add_per_match
-from overround.data.reading.dates import read_dates
-from overround.data.reading.sheets import read_sections
+from overround.data.reading.dates import Calendar, read_dates
+from overround.data.reading.sheets import read_sheets
 from overround.data.tables import QUOTES, Dataset, Join, Known
 from overround.environment import Environment
 from overround.errors import InputError
@@ -60,22 +60,22 @@ class FiveThirtyEight(Join):
 
 
 def _read(content: bytes, path: Path) -> Dataset:
-    sheet = read_sections(path, content, ())[0].sheet
+    sheet = read_sheets(path, content, ())[0]
     for header in ("date", "league", "season", "team1", "team2", *_NUMBERS.values()):
         if header not in sheet.cells:
             raise InputError(
                 f"{path} is not FiveThirtyEight's spi_matches.csv: no {header} column."
             )
     matches = sheet.cells.select(
-        sheet.lines,
-        read_dates(sheet, "date"),
+        *sheet.places["file", "line"],
+        "date",
         "league",
         "season",
-        file=pl.lit(sheet.name),
         home="team1",
         away="team2",
         **{new: pl.col(old).cast(pl.Float64, strict=False) for new, old in _NUMBERS.items()},
     )
+    matches = matches.with_columns(read_dates(matches, "date", Calendar()))
     # The women's teams and the European cups share their names with league sides.
     matches = matches.filter(~pl.col("league").str.contains("Women|NWSL|UEFA"))
     matches = matches.drop_nulls(["date", "home", "away"]).with_row_index("match")

@@ -6,17 +6,15 @@ scores, or by facing a team that is already paired. Spelling is never compared l
 joins by its two teams and its date, so its own score cannot decide whether it joins.
 """
 
-from collections.abc import Mapping
-
 import numpy as np
 import polars as pl
 
 from overround.data.reading.cells import team_key
 from overround.data.tables import GOAL_NAMES
-from overround.errors import InputError, unknown
 
 DAYS_OFF = 2
 _FIT = 0.8
+_MOSTLY = 0.6  # of a dated table's rows are on league days, even with those for cups
 # How many matches must agree before two schedules are taken for one on their own evidence.
 _RUN_WITH_SCORES, _RUN_WITHOUT = 6, 15
 _PAIR = ("team", "team_ours")
@@ -54,13 +52,12 @@ class _Schedule:
         self.weeks = np.packbits(active, axis=1)
 
 
-def link(theirs: pl.DataFrame, ours: pl.DataFrame, aliases: Mapping[str, str]) -> pl.DataFrame:
-    """The `row` of `theirs` and the `match` of `ours` that are one match, in order of match.
+def link(theirs: pl.DataFrame, ours: pl.DataFrame, fixed: pl.DataFrame) -> pl.DataFrame:
+    """The `row` of `theirs` and the `match` of `ours` that are one match.
 
-    Both have `date`, `home` and `away`, and may have goals. Rows that repeat all join.
+    `fixed` has the `key` of each of their names that is settled by hand, and that of `ours` for it.
     """
     theirs, ours = theirs.with_row_index("row"), ours.rename({"match": "row"})
-    fixed = _aliased(aliases, theirs, ours)
     theirs, ours = _within(theirs, ours), _within(ours, theirs)
     if theirs.is_empty() or ours.is_empty():
         return pl.DataFrame(schema={"row": pl.UInt32, "match": pl.UInt32})
@@ -74,35 +71,37 @@ def link(theirs: pl.DataFrame, ours: pl.DataFrame, aliases: Mapping[str, str]) -
     )
     free = ~pl.col("team").is_in(left.names.join(fixed, on="key")["team"].implode())
     same = left.names.join(right.names, on="key", suffix="_ours").select(_PAIR).unique()
-    seeds = _fitting(pl.concat([same, _twins(left, right)]).unique(), left, right)
-    pairs = pl.concat([named.select(_PAIR), seeds.filter(free)]).unique()
+    pairs = pl.concat([named.select(_PAIR), _fitting(same, left, right).filter(free)]).unique()
+    twins = _fitting(_twins(pairs, left, right), left, right)
+    pairs = pl.concat([pairs, twins.filter(free)])
     while True:
         met = _meetings(pairs, left, right)
         links = _nearest(_both_sides(met))
         found = _fitting(_opponents(met, links, left, right).filter(free), left, right)
-        found = found.join(pairs, on=_PAIR, how="anti")
+        found = _unless_taken(found.join(pairs, on=_PAIR, how="anti"), same, right)
         if found.is_empty():
             # A match that both teams are named for needs no other proof than its date.
             trusted = pl.concat([pairs, same.filter(free)]).unique()
             if trusted.height > pairs.height:
                 links = _nearest(_both_sides(_meetings(trusted, left, right)))
-            return links.select("row", match="row_ours").sort("match", "row")
+            return links.select("row", match="row_ours")
         pairs = pl.concat([pairs, found])
 
 
-def alias_keys(aliases: Mapping[str, str], theirs: pl.Series, ours: pl.Series) -> pl.DataFrame:
-    """The `key` of each of their names that is settled by hand, and that of `ours` for it."""
-    table = pl.DataFrame(list(aliases.items()), {"key": pl.String, "ours": pl.String}, orient="row")
-    for column, names, place in (("key", theirs, "the joined file"), ("ours", ours, "the data")):
-        known = names.unique().to_frame("name").select(team_key(pl.col("name"))).to_series()
-        for name in table.filter(~team_key(pl.col(column)).is_in(known.implode()))[column]:
-            raise InputError(f"aliases: in {place}, {unknown('team', name, names.unique())}")
-    return table.select(team_key(pl.all()))
-
-
-def _aliased(aliases: Mapping[str, str], *both: pl.DataFrame) -> pl.DataFrame:
-    theirs, ours = (pl.concat([each["home"], each["away"]]) for each in both)
-    return alias_keys(aliases, theirs, ours)
+def same_days(theirs: pl.DataFrame, ours: pl.DataFrame) -> pl.DataFrame:
+    """With no venue or opponent, a name needs a row on every day that one team played."""
+    theirs = theirs.drop_nulls().unique()
+    spans = theirs.group_by("team").agg(first=pl.min("date"), last=pl.max("date"), rows=pl.len())
+    # A table by the day has rows on every team's match days, and so shows nothing.
+    days = (pl.col("last") - pl.col("first")).dt.total_days()
+    spans = spans.filter(pl.col("rows").is_between(_RUN_WITHOUT, days / 2))
+    theirs = theirs.join(spans, on="team", how="semi")
+    votes = theirs.join(ours, on="date").group_by(_PAIR).len().join(spans, on="team")
+    votes = _clear_winners(votes).filter(
+        pl.col("len") >= _RUN_WITHOUT, pl.col("len") >= _MOSTLY * pl.col("rows")
+    )
+    played = votes.join(ours, on="team_ours").filter(pl.col("date").is_between("first", "last"))
+    return played.filter(pl.len().over(_PAIR) == pl.col("len")).select(_PAIR).unique()
 
 
 def _within(matches: pl.DataFrame, others: pl.DataFrame) -> pl.DataFrame:
@@ -142,15 +141,25 @@ def _clear_winners(votes: pl.DataFrame) -> pl.DataFrame:
     return votes.filter(top)
 
 
-def _twins(left: _Schedule, right: _Schedule) -> pl.DataFrame:
+def _twins(pairs: pl.DataFrame, left: _Schedule, right: _Schedule) -> pl.DataFrame:
+    """Of the teams in none of `pairs`, those that share a long run of dates, and any scores."""
     scored = all(each.sides["score"].count() for each in (left, right))
     keys = ["day", "at_home", *["score"] * scored]
-    ours = right.sides.select(*keys, team_ours="team")
-    votes = left.sides.select(*keys, "team").join(ours, on=keys).group_by(_PAIR).len()
+    ours = right.sides.select(*keys, team_ours="team").join(pairs, on="team_ours", how="anti")
+    theirs = left.sides.select(*keys, "team").join(pairs, on="team", how="anti")
+    votes = theirs.join(ours, on=keys).group_by(_PAIR).len()
     votes = votes.filter(pl.col("len") >= (_RUN_WITH_SCORES if scored else _RUN_WITHOUT))
     share = 0.5 if scored else _FIT  # scores agree by chance far less often than dates do
     votes = votes.filter(pl.col("len") >= share * _shared_weeks(votes, left, right))
     return _clear_winners(votes).select(_PAIR)
+
+
+def _unless_taken(pairs: pl.DataFrame, same: pl.DataFrame, right: _Schedule) -> pl.DataFrame:
+    """Facing a paired team does not make one of a country's clubs into another of them."""
+    pools = right.names.select("pool", team_ours="team").unique()
+    namesakes = same.join(pools, on="team_ours")
+    taken = pairs.join(pools, on="team_ours").join(namesakes, on=("team", "pool"))
+    return pairs.join(taken.filter(pl.col("team_ours") != pl.col("team_ours_right")), _PAIR, "anti")
 
 
 def _both_sides(met: pl.DataFrame) -> pl.DataFrame:
@@ -170,14 +179,16 @@ def _opponents(
 ) -> pl.DataFrame:
     """The teams that face a paired one, in matches that have not joined yet."""
     loose = met.join(links, on="row", how="anti").join(links, on="row_ours", how="anti")
-    agreeing = (pl.col("score") == pl.col("score_ours")).fill_null(True)
+    sure = (pl.col("gap") == 0) | (pl.col("score") == pl.col("score_ours"))
     votes = (
-        _nearest(loose.filter(agreeing | (pl.col("gap") == 0)))
-        .select("row", "row_ours", at_home=~pl.col("at_home"))
+        _nearest(loose.filter(sure.fill_null(True)))
+        .select("row", "row_ours", at_home=~pl.col("at_home"), sure=sure)
         .join(left.sides.select("row", "at_home", "team"), on=("row", "at_home"))
         .join(
             right.sides.select("at_home", row_ours="row", team_ours="team"),
             on=("row_ours", "at_home"),
         )
     )
-    return _clear_winners(votes.group_by(_PAIR).len()).select(_PAIR)
+    votes = votes.group_by(_PAIR).agg(pl.len(), pl.col("sure").any())
+    # One meeting on another day, with no score to check, could be a cup tie.
+    return _clear_winners(votes).filter(pl.col("sure") | (pl.col("len") > 1)).select(_PAIR)

@@ -11,9 +11,9 @@ from overround.data.matches.broken_prices import judge_books
 from overround.data.matches.seasons import name_seasons
 from overround.data.reading.cells import respelled, team_key
 from overround.data.reading.headers import NUMBERS
-from overround.data.tables import MATCHES, ODDS, SIDE_NAMES, Dataset
+from overround.data.reading.refusals import refuse_clash
+from overround.data.tables import HAS_LINE, MATCHES, ODDS, SIDE_NAMES, Dataset
 from overround.errors import InputError, unknown
-from overround.markets.catalogue import MARKETS
 
 _IDENTITY = ("date", "home", "away")
 _BOOK = ("match", "bookmaker", "timing", "known_at", "market", "side", "line")
@@ -26,8 +26,6 @@ def assemble(raw: Dataset, leagues: Sequence[str] = (), seasons: Sequence[int] =
     matches = _one_spelling(_one_spelling(raw.matches, SIDE_NAMES), ("league",))
     raw = _once_each(replace(raw, matches=_of_leagues(matches, leagues)))
     matches = _of_seasons(name_seasons(in_order(raw.matches)), seasons)
-    if raw.simulated:
-        return arrange(raw, matches)
     places = matches["match", "file", "line"]
 
     def locate(books: pl.DataFrame) -> pl.DataFrame:
@@ -88,10 +86,9 @@ def _once_each(raw: Dataset) -> Dataset:
     books = raw.quotes.filter(shared).join(about, on="match", maintain_order="left")
     books = books.with_columns(match="first")
     # A bookmaker may quote many lines at a time, but one row of a file holds one handicap.
-    lined = pl.col("market").is_in([name for name, each in MARKETS.items() if each.has_line])
     one_line = (pl.col("market") == "handicap") & (pl.col("timing") != "timed")
     told = books.with_columns(
-        own=pl.when(lined & ~one_line).then("line"), handicap="line", line="row"
+        own=pl.when(HAS_LINE & ~one_line).then("line"), handicap="line", line="row"
     )
     refuse_clash(told, [*_BOOK[:-1], "own"], ["handicap", *ODDS], "its prices")
     books = books.unique(_BOOK, keep="first", maintain_order=True).select(raw.quotes.columns)
@@ -101,18 +98,6 @@ def _once_each(raw: Dataset) -> Dataset:
         matches=pl.concat([raw.matches.filter(~repeated), merged.select(raw.matches.columns)]),
         quotes=pl.concat([raw.quotes.filter(~shared), books]),
     )
-
-
-def refuse_clash(rows: pl.DataFrame, keys: list[str], values: list[str], what: str) -> None:
-    """Refuse two rows with the same `keys` and other `values`, naming both."""
-    distinct = rows.unique([*keys, *values], keep="first", maintain_order=True)
-    clashes = distinct.filter(pl.struct(keys).is_duplicated())
-    if clashes.height:
-        pair = clashes.join(clashes[:1], on=keys, how="semi", nulls_equal=True)[:2]
-        row = pair.row(0, named=True)
-        subject = row["team"] if "team" in keys else f"{row['home']} v {row['away']}"
-        places = " and ".join(f"{f}, line {n}" for f, n in sorted(pair["file", "line"].rows()))
-        raise InputError(f"{subject} on {row['date']} differs in {what} between {places}.")
 
 
 def _of_leagues(matches: pl.DataFrame, leagues: Sequence[str]) -> pl.DataFrame:

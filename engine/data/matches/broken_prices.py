@@ -11,7 +11,7 @@ import polars as pl
 
 from overround.arrays import Flags, Floats, Ints
 from overround.compiled import kernel, step
-from overround.data.tables import AVERAGE, BEST, ODDS, UNNAMED, list_defects
+from overround.data.tables import AVERAGE, BEST, ODDS, UNNAMED, WIDEST_LINE, list_defects
 from overround.markets.catalogue import HANDICAP, MARKETS, RESULT
 
 REASONS = (
@@ -28,7 +28,6 @@ _MARKETS = len(MARKETS)
 _WIDTHS = tuple(len(market.selections) for market in MARKETS.values())
 _WINNERS = tuple(market.winners for market in MARKETS.values())
 _HIGHEST_SUM, _LOWEST_SUM, _LOWEST_BEST_SUM = 1.25, 0.99, 0.93
-_WIDEST_LINE = 20.0
 _OUTLIER_GAP = 0.10
 _CLEAR_FAVOURITE = 0.20
 _NEAR_EVENS = 0.20  # the widest gap between the two implied probabilities
@@ -110,7 +109,7 @@ def _own_fault(books: _Books, book: int) -> int:
         total += _implied(books, book, selection)
     total /= _WINNERS[books.market[book]]
     quarters = books.line[book] * 4.0
-    if not (quarters == np.floor(quarters) and abs(books.line[book]) <= _WIDEST_LINE):
+    if not (quarters == np.floor(quarters) and abs(books.line[book]) <= WIDEST_LINE):
         return _LINE
     if not books.is_back[book]:  # lay prices are longer than fair ones, so they sum to under 1
         return _SOUND if 1.0 / _HIGHEST_SUM <= total <= 1.0 / _LOWEST_SUM else _SUM

@@ -1,8 +1,10 @@
 """Reads files with a match a row into a dataset."""
 
+from collections import defaultdict
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -10,22 +12,29 @@ import polars as pl
 from overround.data.cache import cached
 from overround.data.leagues import COUNTRIES, LEAGUES, NO_LEAGUE
 from overround.data.matches.assemble import assemble
+from overround.data.matches.books import list_quotes
 from overround.data.matches.pasted import refuse_pasted
-from overround.data.matches.rows import MatchFile, Parsed, parse_section
+from overround.data.matches.results import read_results
+from overround.data.matches.rows import Parsed, parse_sheet
 from overround.data.reading.cells import clean, respelled
-from overround.data.reading.dates import Calendar, instants, read_stamps
+from overround.data.reading.dates import Calendar, read_instants, read_stamps
+from overround.data.reading.delimited import Section, split_cells
 from overround.data.reading.headers import LABELS, NUMBERS
 from overround.data.reading.layout import Layout, type_columns
-from overround.data.reading.sheets import read_sections
-from overround.data.tables import DEFECTS, GOAL_NAMES, QUOTES, Dataset, list_defects
+from overround.data.reading.sheets import read_sections, read_sheets
+from overround.data.tables import GOAL_NAMES, QUOTES, Dataset, list_defects
 from overround.environment import Environment
 from overround.errors import InputError
 from overround.storage import digest, read_bytes
+from overround.workers import in_threads
 
-_THREADS = 4  # a thread often waits for polars, but more than this only wait for the interpreter
-_CONSTANTS = {"file": pl.String, "league": pl.String, "season": pl.String, "day_first": pl.Boolean}
-# Some sites give such matches a score of 0-0.
-_UNPLAYED = r"(?i)^(incomplete|postpone|cancel|suspend|abandon|schedule|not started|ns$|pst$|live)"
+
+class MatchFile(NamedTuple):
+    """A file, and the league and season where its address gives them."""
+
+    path: Path
+    league: str | None = None
+    season: str | None = None
 
 
 def read_match_files(
@@ -36,15 +45,10 @@ def read_match_files(
     seasons: Sequence[int] = (),
 ) -> Dataset:
     """A user's files have a `layout`. Without one they are read as Football-Data.co.uk's."""
-    expected = list(layout.columns.values()) if layout else []
-
-    def parse(file: MatchFile, content: bytes) -> list[Parsed]:
-        sections = read_sections(file.path, content, expected)
-        return [parse_section(section, file, layout) for section in sections]
 
     def read() -> Dataset:
-        with ThreadPoolExecutor(min(2 * environment.threads - 1, _THREADS)) as pool:
-            parsed = [each for found in pool.map(parse, files, contents) for each in found]
+        pairs, threads = list(zip(files, contents, strict=True)), environment.threads
+        parsed = _parse_own(pairs, layout, threads) if layout else _parse_published(pairs, threads)
         return combine(parsed, layout, leagues, seasons)
 
     contents = [read_bytes(file.path) for file in files]
@@ -53,18 +57,47 @@ def read_match_files(
     return replace(cached(read, inputs, sum(map(len, contents)), environment), hashes=hashes)
 
 
+def _parse_own(files: list[tuple[MatchFile, bytes]], layout: Layout, threads: int) -> list[Parsed]:
+    def parse(pair: tuple[MatchFile, bytes]) -> list[Parsed]:
+        sheets = read_sheets(pair[0].path, pair[1], list(layout.columns.values()))
+        return [parse_sheet(sheet, layout) for sheet in sheets]
+
+    return [each for found in in_threads(parse, files, threads) for each in found]
+
+
+def _parse_published(files: list[tuple[MatchFile, bytes]], threads: int) -> list[Parsed]:
+    """A publisher writes numbers one way, so its files with one header are parsed as one."""
+    batches = defaultdict(list)
+    found = in_threads(lambda pair: read_sections(pair[0].path, pair[1], ()), files, threads)
+    for (file, _), sections in zip(files, found, strict=True):
+        for each in sections:
+            batches[each.headers, each.separator, bool(file.season)].append((file, each))
+    return in_threads(_parse_batch, batches.values(), threads)
+
+
+def _parse_batch(batch: list[tuple[MatchFile, Section]]) -> Parsed:
+    files, sections = zip(*batch, strict=True)
+    sheet = split_cells(sections)
+    owners = np.repeat(np.arange(len(batch)), [len(each.lines) for each in sections])
+    given = [
+        pl.Series(name, [getattr(file, name) for file in files]).gather(owners)
+        for name in ("league", "season")
+        if getattr(files[0], name)
+    ]
+    return parse_sheet(sheet._replace(places=sheet.places.hstack(given)), None)
+
+
 def combine(
     parsed: list[Parsed], layout: Layout | None, leagues: Sequence[str], seasons: Sequence[int]
 ) -> Dataset:
-    with ThreadPoolExecutor(1) as pool:
-        joining = pool.submit(_quotes, parsed)
-        rows, bad_rows = _matches(_rows(parsed).with_row_index("match"))
+    rows = pl.concat([each.rows for each in parsed], how="diagonal", rechunk=True)
+    rows, bad_rows = _matches(rows.with_row_index("match"))
+    rows = read_results(rows, strict=layout is not None)
     calendar = layout.calendar if layout else Calendar("day-first")
-    places = rows["file", "line", "day_first"]
-    stamps = read_stamps(places, rows["date"], calendar, rows["time"])
+    stamps = read_stamps(rows, "date", calendar, rows["time"])
     untimed = rows.filter(stamps["unreadable"])
     rows = _leagues(rows.with_columns(stamps["date"], stamps["time"]))
-    quotes = joining.result()
+    quotes = list_quotes([each.prices for each in parsed])
     if layout:
         for file, line, time in untimed["file", "line", "time"][:1].rows():
             raise InputError(
@@ -73,7 +106,7 @@ def combine(
             )
         refuse_pasted(rows, quotes)
     if rows["known_at"].count():
-        quotes = _timed(quotes, rows["match"], instants(places, rows["known_at"], calendar))
+        quotes = _timed(quotes, rows["match"], read_instants(rows, "known_at", calendar))
 
     extras = list(dict.fromkeys(name for each in parsed for name in each.extras))
     rows, bad_extras = type_columns(rows, extras)
@@ -82,24 +115,10 @@ def combine(
         bad_rows,
         bad_extras.filter(pl.col("detail").str.extract(r"^(\S+)").is_in(list(known))),
         list_defects(untimed, "value", "not a time", pl.col("time")),
-        pl.DataFrame([row for each in parsed for row in each.defects], DEFECTS, orient="row"),
+        *(found for each in parsed for found in each.defects),
     ]
     matches = rows.drop("score", "status", "known_at", "overhang", "day_first")
     return assemble(Dataset(matches, quotes, pl.concat(defects), known), leagues, seasons)
-
-
-def _rows(parsed: list[Parsed]) -> pl.DataFrame:
-    rows = pl.concat([each.rows for each in parsed], how="diagonal", rechunk=True)
-    heights = [each.rows.height for each in parsed]
-    constants = pl.DataFrame([each.constants for each in parsed], _CONSTANTS)
-    constants = constants[np.repeat(np.arange(len(parsed)), heights)]
-    names = dict.fromkeys(name for each in parsed for name in each.numbers)
-    blanks = [np.full(height, np.nan) for height in heights]
-    pairs = list(zip(parsed, blanks, strict=True))
-    return rows.with_columns(
-        *(each.fill_null(rows[each.name]) if each.name in rows else each for each in constants),
-        *(pl.Series(n, np.concatenate([p.numbers.get(n, no) for p, no in pairs])) for n in names),
-    )
 
 
 def _matches(rows: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
@@ -114,12 +133,7 @@ def _matches(rows: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
     usable = (date.is_not_null() & (home != away)).fill_null(False)
     detail = pl.concat_str(date, home, away, separator=", ", ignore_nulls=True)
     others = rows.filter(~usable, detail != "")
-    unplayed = pl.col("status").str.contains(_UNPLAYED).fill_null(False)
-    scored = pl.all_horizontal(pl.col(GOAL_NAMES).is_not_null()) & ~unplayed
-    return (
-        rows.filter(usable).with_columns(pl.when(scored).then(pl.col(GOAL_NAMES)).name.keep()),
-        list_defects(others, "row", "no date or no two teams", detail),
-    )
+    return rows.filter(usable), list_defects(others, "row", "no date or no two teams", detail)
 
 
 def _leagues(rows: pl.DataFrame) -> pl.DataFrame:
@@ -141,22 +155,6 @@ def _leagues(rows: pl.DataFrame) -> pl.DataFrame:
         country=league.replace_strict(countries, default=country.fill_null("")),
         tier=league.replace_strict(tiers, default=0, return_dtype=pl.Int8),
     )
-
-
-def _quotes(parsed: list[Parsed]) -> pl.DataFrame:
-    first_row = first_book = 0
-    for each in parsed:
-        each.quotes["match"] += first_row
-        each.quotes["book"] += first_book
-        first_row += each.rows.height
-        first_book += len(each.books)
-    columns = {
-        key: np.concatenate([each.quotes[key] for each in parsed]) for key in parsed[0].quotes
-    }
-    labels = {name: QUOTES[name] for name in ("bookmaker", "timing", "market", "side")}
-    books = pl.DataFrame([b[:4] for each in parsed for b in each.books], labels, orient="row")
-    quotes = books[columns.pop("book")].hstack(pl.DataFrame(columns))
-    return quotes.match_to_schema(QUOTES, missing_columns="insert")
 
 
 def _timed(quotes: pl.DataFrame, matches: pl.Series, known_at: pl.Series) -> pl.DataFrame:

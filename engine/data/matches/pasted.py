@@ -5,7 +5,7 @@ import datetime as dt
 import polars as pl
 
 from overround.data.reading.delimited import PASTED
-from overround.data.tables import ODDS
+from overround.data.tables import ODDS, WIDTH
 from overround.errors import InputError
 from overround.markets.catalogue import MARKETS
 
@@ -33,12 +33,11 @@ def refuse_pasted(rows: pl.DataFrame, quotes: pl.DataFrame) -> None:
     winners = {name: market.winners for name, market in MARKETS.items()}
     implied = pl.sum_horizontal((1 / pl.col(ODDS)).fill_nan(0))
     total = implied / pl.col("market").replace_strict(winners, return_dtype=pl.Float64)
-    widths = {name: len(market.selections) for name, market in MARKETS.items()}
     filled = pl.sum_horizontal(pl.col(ODDS).fill_nan(0) != 0)
     book = ["file", "bookmaker", "timing", "market", "side"]
     books = (
         quotes.drop("line")
-        .filter(filled == pl.col("market").replace_strict(widths, return_dtype=pl.UInt32))
+        .filter(filled == WIDTH)
         .join(rows, on="match")
         .group_by(*book, "stretch")
         .agg(pl.col("line").min(), pl.len(), odd=total.is_between(*_PLAUSIBLE).mean() < 0.5)

@@ -1,10 +1,9 @@
-"""Text under headers, and the numbers, prices and names that people mean by it."""
+"""The numbers, prices and names that people mean by the text in a cell."""
 
 import re
 import unicodedata
 from collections.abc import Callable
 from functools import lru_cache
-from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -17,27 +16,23 @@ _THOUSANDS = r"^[+-]?[1-9]\d{{0,2}}(\{0}\d{{3}})+(\{1}\d*)?$"
 _FRACTION = r"^(\d+)\s*[/\u2044-]\s*(\d+)$"
 
 
-class Sheet(NamedTuple):
-    """Text under its headers, with the file's own number for each row in `lines`."""
-
-    name: str
-    cells: pl.DataFrame
-    lines: pl.Series
-
-
 def read_numbers(cells: pl.DataFrame, headers: list[str]) -> tuple[Floats, Flags]:
     """A row of numbers for each header, NaN where blank, and which cells hold something else."""
     text = _stacked(cells, headers)
     numbers = text.cast(pl.Float64, strict=False)
-    if numbers.null_count() > text.null_count():
-        text = text.to_frame().select(clean(pl.first())).to_series()
-        numbers = _typed_numbers(text)
     values = numbers.to_numpy(writable=True)
-    unreadable = ~np.isfinite(values)
-    only_blanks = np.count_nonzero(unreadable) == text.null_count()
-    unreadable &= False if only_blanks else text.is_not_null().to_numpy()
-    values[unreadable] = np.nan
-    return values.reshape(len(headers), -1), unreadable.reshape(len(headers), -1)
+    unreadable = np.zeros(len(values), bool)
+    if np.count_nonzero(np.isfinite(values)) < text.count():
+        odd = text.is_not_null() & numbers.is_finite().not_().fill_null(True)
+        # Beside 2,5 or 1.000.000, even a plain 1.250 is in doubt.
+        if text.filter(odd).str.contains(r",|\..*\.").any():
+            odd = text.is_not_null()
+        places, typed = odd.arg_true().to_numpy(), respelled(text.filter(odd), clean)
+        values[places] = _typed_numbers(typed).to_numpy()
+        unreadable[places] = ~np.isfinite(values[places]) & typed.is_not_null().to_numpy()
+        values[unreadable] = np.nan
+    shape = (len(headers), cells.height)
+    return values.reshape(shape), unreadable.reshape(shape)
 
 
 def read_odds(cells: pl.DataFrame, headers: list[str]) -> Floats:
@@ -45,16 +40,19 @@ def read_odds(cells: pl.DataFrame, headers: list[str]) -> Floats:
 
     A blank is NaN. Anything else that is no price is 0, which counts as a broken one.
     """
-    column = pl.first()
-    text = _stacked(cells, headers).to_frame().select(clean(column))
+    column, text = pl.col("written"), _stacked(cells, headers)
     words = column.str.to_lowercase().str.replace(r"^(evens?|evs?)$", "1/1")
     top, bottom = (words.str.extract(_FRACTION, part).cast(pl.Float64) for part in (1, 2))
     # A price is never in the thousands, unless it is American and so has a sign.
     point = column.str.replace(r"^([+-]\d+),(\d{3})$", "$1$2").str.replace(",", ".")
-    found = text.select(
-        fraction=top / bottom,
-        number=point.str.replace("−", "-").cast(pl.Float64, strict=False),
-        filled=column.is_not_null(),
+    found = each_once(
+        text,
+        lambda distinct: distinct.select(
+            "raw",
+            fraction=top / bottom,
+            number=point.str.replace("−", "-").cast(pl.Float64, strict=False),
+            filled=column.is_not_null(),
+        ),
     )
     fraction, number, filled = (each.to_numpy() for each in found)
     with np.errstate(divide="ignore", invalid="ignore"):
@@ -73,9 +71,8 @@ def is_american(prices: Floats) -> bool:
 
 
 def _stacked(cells: pl.DataFrame, headers: list[str]) -> pl.Series:
-    if len(set(headers)) < len(headers):  # two names may be mapped to one header
-        return pl.concat([cells.get_column(header) for header in headers])
-    return cells[headers].unpivot(variable_name=" ", value_name="  ").to_series(1)
+    columns = [cells.get_column(header) for header in headers]
+    return pl.concat(columns or [pl.Series(dtype=pl.String)], rechunk=False)
 
 
 def _typed_numbers(text: pl.Series) -> pl.Series:
@@ -111,6 +108,14 @@ def respelled(text: pl.Series, change: Callable[[pl.Expr], pl.Expr]) -> pl.Serie
     return text.replace(old.filter(changed), new.filter(changed)) if changed.any() else text
 
 
+def each_once(text: pl.Series, split: Callable[[pl.LazyFrame], pl.LazyFrame]) -> pl.DataFrame:
+    """The columns that `split` makes of each distinct `raw` text, which is `written` once clean."""
+    distinct = text.unique().to_frame("raw").with_columns(written=clean(pl.first()))
+    found = split(distinct.lazy()).collect()
+    rows = text.to_frame("raw").join(found, on="raw", nulls_equal=True, maintain_order="left")
+    return rows.drop("raw")
+
+
 def clean(text: pl.Expr) -> pl.Expr:
     """Tidy text, or null where it says nothing."""
     return tidy(text).replace(_BLANKS, None)
@@ -119,6 +124,10 @@ def clean(text: pl.Expr) -> pl.Expr:
 def team_key(name: pl.Expr) -> pl.Expr:
     """What is left of a name without its case, stray spaces and final stop."""
     return tidy(name).str.to_lowercase().str.replace_all("’", "'").str.strip_chars_end(".")
+
+
+def team_names(matches: pl.DataFrame) -> pl.Series:
+    return pl.concat([matches["home"], matches["away"]]).drop_nulls().unique().sort()
 
 
 @lru_cache(4096)

@@ -1,11 +1,10 @@
 """Reads dates and times however they are spelled, and refuses to guess between day and month."""
 
-from collections.abc import Callable
 from typing import Literal, NamedTuple
 
 import polars as pl
 
-from overround.data.reading.cells import Sheet, clean
+from overround.data.reading.cells import each_once
 from overround.errors import InputError
 
 UK = "Europe/London"  # the clock that all data is kept on
@@ -31,39 +30,31 @@ class Calendar(NamedTuple):
     setting: str | None = None
 
 
-_PLAIN = Calendar()
-
-
-def read_dates(sheet: Sheet, column: str, calendar: Calendar = _PLAIN) -> pl.Series:
+def read_dates(rows: pl.DataFrame, column: str, calendar: Calendar) -> pl.Series:
     """Null where blank. A time of day is dropped."""
-    return read_stamps(_located(sheet), sheet.cells[column], calendar)["date"].alias(column)
+    return read_stamps(rows, column, calendar)["date"].alias(column)
 
 
-def read_instants(sheet: Sheet, column: str, calendar: Calendar = _PLAIN) -> pl.Series:
-    return instants(_located(sheet), sheet.cells[column], calendar)
-
-
-def instants(places: pl.DataFrame, text: pl.Series, calendar: Calendar) -> pl.Series:
+def read_instants(rows: pl.DataFrame, column: str, calendar: Calendar) -> pl.Series:
     """When something became known, on the UK's clock. For a bare date, that is when it ends."""
-    stamps = read_stamps(places, text, calendar)
+    stamps = read_stamps(rows, column, calendar)
     day_over = (pl.col("date") + pl.duration(days=1)).cast(pl.Datetime("us"))
     if calendar.zone != UK:  # a day in the Americas ends hours after the UK's
         day_over = pl.coalesce(_in_uk(day_over, calendar.zone), day_over)
     at = pl.col("date").dt.combine(pl.col("time"), "us")
-    return stamps.select(pl.coalesce(at, day_over).alias(text.name)).to_series()
+    return stamps.select(pl.coalesce(at, day_over).alias(column)).to_series()
 
 
 def read_stamps(
-    places: pl.DataFrame, text: pl.Series, calendar: Calendar, times: pl.Series | None = None
+    rows: pl.DataFrame, column: str, calendar: Calendar, times: pl.Series | None = None
 ) -> pl.DataFrame:
     """The `date` and `time` on the UK's clock, and whether the time was `unreadable`.
 
-    `places` has each row's `file` and `line`, and may mark `day_first` those in a layout that is
-    known to be so. `times` is a separate column of times, which overrules any in `text`.
+    `rows` have a `file` and a `line`, and may mark `day_first` those in a layout that is known to
+    be so. `times` is a separate column of times, which overrules any in `column`.
     """
-    rows = places.hstack(_each_once(text, _split_stamp))
-    if "day_first" not in rows.columns:
-        rows = rows.with_columns(day_first=False)
+    places = rows.select("file", "line", day_first=rows.get_column("day_first", default=False))
+    rows = places.hstack(each_once(rows[column], _split_stamp))
     rows = rows.with_columns(date=_dates(rows, calendar), unreadable=False)
     for file, line, written in _first(rows, pl.col("date").is_null()):
         raise InputError(f"{file}, line {line}: {written!r} is not a date like 2021-08-14.")
@@ -72,7 +63,7 @@ def read_stamps(
     if rows["seconds"].count():
         rows = rows.with_columns(pl.when((seconds > 0).any().over("file")).then(seconds))
     if times is not None and times.count():
-        own = _each_once(times, _split_time)
+        own = each_once(times, _split_time)
         rows = rows.with_columns(
             seconds=pl.coalesce(own["seconds"], seconds),
             offset=pl.when(own["seconds"].is_null()).then(offset).otherwise(own["offset"]),
@@ -98,20 +89,9 @@ def marked_utc(column: pl.Series) -> pl.Series:
     return column.str.replace(r"(?i)((?:^|[ t])\d\d?(?::\d\d){1,2}(?: ?[ap]m)?)\s*$", "$1 utc")
 
 
-def _located(sheet: Sheet) -> pl.DataFrame:
-    return sheet.lines.to_frame("line").with_columns(file=pl.lit(sheet.name))
-
-
 def _first(rows: pl.DataFrame, condition: pl.Expr) -> list[tuple[str, int, str]]:
     found = rows.filter(condition, pl.col("written").is_not_null())
     return found["file", "line", "written"][:1].rows()
-
-
-def _each_once(text: pl.Series, split: Callable[[pl.LazyFrame], pl.LazyFrame]) -> pl.DataFrame:
-    """Far fewer dates are spelled than there are rows."""
-    distinct = text.unique().to_frame("raw").with_columns(written=clean(pl.first()))
-    found = split(distinct.lazy()).collect()
-    return text.to_frame("raw").join(found, on="raw", how="left", maintain_order="left").drop("raw")
 
 
 def _with_clock(rows: pl.LazyFrame, text: pl.Expr) -> pl.LazyFrame:
@@ -146,9 +126,8 @@ def _split_time(rows: pl.LazyFrame) -> pl.LazyFrame:
         .str.replace(r"^(\d\d?)[.h]?([0-5]\d)(\D*)$", "$1:$2$3")
         .str.replace(r"^(\d\d?)( ?[ap]m)$", "$1:00$2")
     )
-    of_day = written.str.replace(",", ".").cast(
-        pl.Float64, strict=False
-    )  # as spreadsheets store it
+    # Spreadsheets store a time as a fraction of the day.
+    of_day = written.str.replace(",", ".").cast(pl.Float64, strict=False)
     return _with_clock(rows, text).select(
         "raw",
         "offset",

@@ -2,7 +2,7 @@
 
 import csv
 import io
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -11,7 +11,7 @@ import polars as pl
 
 from overround.arrays import Ints
 from overround.compiled import kernel
-from overround.data.reading.cells import Sheet, header_key
+from overround.data.reading.cells import header_key
 from overround.data.reading.headers import LABEL_KEYS
 from overround.errors import InputError
 
@@ -22,17 +22,38 @@ PASTED = (
 )
 _SEPARATORS = ",;\t|"
 _UNIT = "\x1f"  # stands for the separator once quotes are resolved
-_NEWLINE = ord("\n")
+_NEWLINE, _SPACE, _DELETE = b"\n \x7f"
 _PREAMBLE = 50  # lines that may come before the header
 _SURE = 3  # known headers that settle which line is the header
 _STRAY_CELLS = 8  # more filled cells than this past the header mean another set of columns
 
 
 class Section(NamedTuple):
-    """The rows under one header. `overhang` is 1 for a row that runs past it, -1 if short."""
+    """The text under one header. `overhang` is 1 for a row that runs past it, -1 if short."""
 
-    sheet: Sheet
+    file: str
+    headers: tuple[str, ...]
+    separator: str
+    body: bytes
+    lines: Ints
     overhang: Ints
+
+
+class Sheet(NamedTuple):
+    """Text under its headers. `places` has each row's `file`, `line` and `overhang`."""
+
+    cells: pl.DataFrame
+    places: pl.DataFrame
+
+    @classmethod
+    def of(cls, cells: pl.DataFrame, file: str, lines: pl.Series) -> "Sheet":
+        """For a format whose rows all fit their header."""
+        places = lines.cast(pl.UInt32).to_frame("line")
+        return cls(cells, places.with_columns(file=pl.lit(file), overhang=pl.lit(0, pl.Int8)))
+
+    @property
+    def file(self) -> str:
+        return str(self.places["file"][0])
 
 
 def split_text(text: str, name: str, expected: Collection[str]) -> list[Section]:
@@ -55,6 +76,32 @@ def split_text(text: str, name: str, expected: Collection[str]) -> list[Section]
         for start, stop in pairwise([*starts, len(rows)])
         if any(rows[start + 1 : stop])
     ]
+
+
+def split_cells(sections: Sequence[Section]) -> Sheet:
+    """One sheet of sections that have the same headers and separator."""
+    _, headers, separator, *_ = sections[0]
+    # A first row of blanks sets the width. With one column, polars would skip empty lines.
+    first = f"{separator * max(len(headers) - 1, 1)}\n".encode()
+    grid = pl.read_csv(
+        b"".join([first, *(each.body for each in sections)]),
+        has_header=False,
+        separator=separator,
+        quote_char=None,
+        infer_schema=False,
+        truncate_ragged_lines=True,
+    ).slice(1)
+    named = {header: i for i, header in reversed(list(enumerate(headers))) if header}
+    kept, numbered = sorted(named.values()), grid.columns
+    cells = grid[[numbered[i] for i in kept]]
+    cells.columns = [headers[i] for i in kept]
+    owners = np.repeat(np.arange(len(sections)), [len(each.lines) for each in sections])
+    places = {
+        "line": np.concatenate([each.lines for each in sections]).astype(np.uint32),
+        "file": pl.Series([each.file for each in sections]).gather(owners),
+        "overhang": np.concatenate([each.overhang for each in sections]),
+    }
+    return Sheet(cells, pl.DataFrame(places))
 
 
 def check_size(name: str, height: int, width: int) -> None:
@@ -107,42 +154,31 @@ def _unquote(rows: list[str], separator: str, first: int, name: str) -> tuple[li
 
 
 @kernel
-def _widths(body: np.ndarray, separator: int, height: int) -> Ints:
-    """The number of cells on each line."""
-    widths, row, cells = np.empty(height, np.int64), 0, 1
+def _count_cells(body: np.ndarray, separator: int, height: int, reach: int) -> tuple[Ints, Ints]:
+    """The number of cells on each line, and of those past the first `reach` that are filled."""
+    widths, past = np.empty(height, np.int64), np.zeros(height, np.int64)
+    row, cells, counted = 0, 1, reach
     for byte in body:
         cells += byte == separator
         if byte == _NEWLINE:
-            widths[row], row, cells = cells, row + 1, 1
-    return widths
+            widths[row], row, cells, counted = cells, row + 1, 1, reach
+        elif cells > counted and byte != separator and _SPACE < byte < _DELETE:
+            past[row], counted = past[row] + 1, cells
+    return widths, past
 
 
 def _section(header: str, rows: list[str], lines: Ints, separator: str, name: str) -> Section:
     headers = [cell.strip() for cell in header.split(separator)]
+    # A blank or repeated header names no column.
+    last = next(reversed(dict.fromkeys(filter(None, headers))), headers[0])
+    reach = headers.index(last) + 1
     body = "\n".join([*rows, ""]).encode()
-    widths = _widths(np.frombuffer(body, np.uint8), ord(separator), len(rows))
-    width = max(len(headers), int(widths.max()), 2)
-    check_size(name, len(rows), width)
-    grid = pl.read_csv(
-        f"{separator * (width - 1)}\n".encode() + body,
-        has_header=False,
-        separator=separator,
-        quote_char=None,
-        infer_schema=False,
-    ).slice(1)
-    named = {header: i for i, header in reversed(list(enumerate(headers))) if header}
-    reach = max(named.values(), default=0) + 1
-    past = np.zeros(len(rows), np.int64)
-    for column in map(grid.to_series, range(reach, width)):
-        if column.count():
-            past += (column.str.strip_chars() != "").fill_null(False).to_numpy()
+    widths, past = _count_cells(np.frombuffer(body, np.uint8), ord(separator), len(rows), reach)
+    check_size(name, len(rows), max(len(headers), int(widths.max())))
     unheaded = (past > 0) & (widths > len(headers))
     wrong = unheaded if 2 * unheaded.sum() > np.count_nonzero(widths > 1) else past > _STRAY_CELLS
     if wrong.any() and _score(headers, LABEL_KEYS):
         line = lines[wrong.argmax()]
         raise InputError(f"{name}, line {line}, has more columns than the header, {PASTED}")
-    kept, numbered = sorted(named.values()), grid.columns
-    cells = grid[[numbered[i] for i in kept]]
-    cells.columns = [headers[i] for i in kept]
     overhang = np.where(past > 0, 1, np.where(widths < reach, -1, 0)).astype(np.int8)
-    return Section(Sheet(name, cells, pl.Series("line", lines.astype(np.uint32))), overhang)
+    return Section(name, tuple(headers[:reach]), separator, body, lines, overhang)

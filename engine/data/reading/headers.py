@@ -30,6 +30,15 @@ QUOTE_LABELS = {
     "price": "price odds decimal_odds outcome_price",
 }
 _TEAM = {"team": "team club team_name squad"}
+# What a log of bets may also call its columns.
+_ALSO = {
+    "selection": "pick tip",
+    "odds": "price decimal_odds odds_taken",
+    "stake": "amount wager",
+    "market": "market_name market_type bet_type",
+    "side": "back_lay",
+    "bookmaker": "bookie sportsbook",
+}
 
 # For each statistic, what follows Football-Data.co.uk's H or A, and the words after "home".
 _PAIRS = {
@@ -80,7 +89,7 @@ def name_columns(
 ) -> dict[str, str]:
     """The header for each of our names: as `columns` say, as it is commonly spelled, or as it is.
 
-    A header that is one of the `literal` names keeps it.
+    The `literal` names choose their headers before any other.
     """
     free = {header_key(header): header for header in reversed(headers)}
     names = {}
@@ -88,7 +97,14 @@ def name_columns(
         if header not in headers and header_key(header) not in free:
             raise InputError(f"columns.{name}: in {file}, {unknown('header', header, headers)}")
         names[column_name(name)] = header if header in headers else free[header_key(header)]
-    names |= {n: free[key] for n in literal if n not in names and (key := header_key(n)) in free}
+    for name in literal:
+        own = [
+            free[key]
+            for key in map(header_key, [name, *_ALSO.get(name, "").split()])
+            if key in free
+        ]
+        if name not in names and (left := [each for each in own if each not in names.values()]):
+            names[name] = left[0]
     taken = set(names.values())
     free = {key: header for key, header in free.items() if header not in taken}
     is_long = all(n in names or free.keys() & _QUOTE_KEYS[n] for n in ("selection", "price"))
@@ -102,8 +118,14 @@ def name_columns(
 
 
 def require(
-    needed: Sequence[str], names: Collection[str], headers: Sequence[str], file: str, settable: bool
+    needed: Sequence[str],
+    names: Collection[str],
+    headers: Sequence[str],
+    file: str,
+    settable: bool,
+    wished: Sequence[str] = (),
 ) -> None:
+    """`wished` names are not needed, but belong in the advice if they are missing too."""
     missing = [name for name in needed if name not in names]
     if not missing:
         return
@@ -114,9 +136,11 @@ def require(
             f"{file} has no header, only rows such as {listing(headers, 6)}. Add a first line "
             f"that names its columns, among them {listing(needed)}."
         )
-    example = ", ".join(f'{name} = "..."' for name in missing)
+    example = ", ".join(
+        f'{name} = "..."' for name in dict.fromkeys([*missing, *wished]) if name not in names
+    )
     advice = f" Add it, or name its header with columns = {{ {example} }}." if settable else ""
     raise InputError(
         f"{file} has no {' or '.join(missing)} column. "
-        f"Its headers are {listing(headers, 12)}.{advice}"
+        f"Its headers are {listing(headers, 40)}.{advice}"
     )

@@ -8,12 +8,11 @@ import zlib
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
-import numpy as np
 import polars as pl
 
-from overround.data.reading.cells import Sheet, clean, header_key, respelled
+from overround.data.reading.cells import clean, header_key, respelled
 from overround.data.reading.dates import marked_utc
-from overround.data.reading.delimited import Section, check_size, split_text
+from overround.data.reading.delimited import Section, Sheet, check_size, split_cells, split_text
 from overround.data.reading.headers import LABEL_KEYS, name_columns, require
 from overround.errors import InputError
 from overround.storage import LARGEST, decode, read_bytes
@@ -42,56 +41,69 @@ def expand(patterns: Iterable[Path]) -> list[Path]:
 
 
 def read_table(
-    path: Path, required: Sequence[str] = (), columns: Mapping[str, str] | None = None
-) -> Sheet:
-    """The filled rows as tidy text, under our names for the headers. `columns` settles those."""
-    rows = read_tables([path], required, columns)
-    return Sheet(str(path), rows.drop("file", "line"), rows["line"])
-
-
-def read_tables(
-    paths: Sequence[Path], required: Sequence[str], columns: Mapping[str, str] | None
+    paths: Sequence[Path],
+    required: Sequence[str],
+    columns: Mapping[str, str] | None,
+    optional: Sequence[str] = (),
 ) -> pl.DataFrame:
-    """The same for many files, with each row's `file` and `line` as columns."""
+    """The filled rows as tidy text, under our names for the headers, with their `file` and `line`.
+
+    `columns` settles the names, where the user has such a setting. An `optional` column that is
+    absent is blank.
+    """
     parts, expected = [], [*required, *(columns or {}).values()]
     for path in paths:
-        for (file, cells, lines), _ in read_sections(path, read_bytes(path), expected):
-            names = name_columns(cells.columns, columns or {}, file, required)
-            require(required, names, cells.columns, file, settable=columns is not None)
+        for sheet in read_sheets(path, read_bytes(path), expected):
+            headers = sheet.cells.columns
+            names = name_columns(headers, columns or {}, sheet.file, [*required, *optional])
+            require(required, names, headers, sheet.file, settable=columns is not None)
             text = pl.DataFrame(
-                respelled(marked_utc(cells[header]), clean).alias(_SPARE.get(name, name))
+                respelled(marked_utc(sheet.cells[header]), clean).alias(_SPARE.get(name, name))
                 for name, header in names.items()
             )
             filled = text.select(pl.any_horizontal(pl.all().is_not_null())).to_series()
-            parts.append(text.with_columns(lines, file=pl.lit(file)).filter(filled))
+            parts.append(text.hstack(sheet.places["line", "file"]).filter(filled))
     rows = pl.concat(parts, how="diagonal")
     if rows.is_empty():
-        raise InputError(f"{paths[0]} has no header with rows under it.")
-    return rows
+        raise _no_rows(paths[0])
+    return rows.with_columns(pl.lit(None, pl.String).alias(n) for n in optional if n not in rows)
+
+
+def read_sheets(path: Path, content: bytes, expected: Collection[str]) -> list[Sheet]:
+    """Every run of rows under a header."""
+    if path.suffix.lower() in (".parquet", ".pq"):
+        return [_parquet(content, path)]
+    return [split_cells([each]) for each in read_sections(path, content, expected)]
 
 
 def read_sections(path: Path, content: bytes, expected: Collection[str]) -> list[Section]:
-    """Every run of rows under a header. Of a workbook, the sheets with the most known headers."""
-    suffix = path.suffix.lower()
-    label = str(path).encode(errors="replace").decode()  # a name need not be valid Unicode
-    if suffix in (".parquet", ".pq"):
-        sections = [_parquet(content, label)]
-    elif suffix in _WORKBOOKS:
-        sheets = _worksheets(content, label)
+    """Those of a text file or, of a workbook, of the sheets with the most known headers."""
+    if path.suffix.lower() in _WORKBOOKS:
+        sheets = _worksheets(content, _label(path))
         sections = [each for name, text in sheets for each in split_text(text, name, expected)]
         known = LABEL_KEYS | set(map(header_key, expected))
-        scores = [len(known & set(map(header_key, s.sheet.cells.columns))) for s in sections]
+        scores = [len(known & set(map(header_key, each.headers))) for each in sections]
         enough = min(3, max(scores, default=0))
         sections = [each for each, score in zip(sections, scores, strict=True) if score >= enough]
     else:
-        sections = split_text(decode(content, path), label, expected)
-    sections = [each for each in sections if each.sheet.cells.height]
+        sections = split_text(decode(content, path), _label(path), expected)
+    sections = [each for each in sections if any(each.headers)]
     if not sections:
-        raise InputError(f"{path} has no header with rows under it.")
+        raise _no_rows(path)
     return sections
 
 
-def _parquet(content: bytes, name: str) -> Section:
+def _label(path: Path) -> str:
+    """A file's name need not be valid Unicode."""
+    return str(path).encode(errors="replace").decode()
+
+
+def _no_rows(path: Path) -> InputError:
+    return InputError(f"{path} has no header with rows under it.")
+
+
+def _parquet(content: bytes, path: Path) -> Sheet:
+    name = _label(path)
     try:
         table = pl.scan_parquet(io.BytesIO(content))
         schema = table.collect_schema()
@@ -100,8 +112,9 @@ def _parquet(content: bytes, name: str) -> Section:
         cells = table.select((simple - pl.selectors.duration()).cast(pl.String)).collect()
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
         raise InputError(f"{name} is not a Parquet file: {str(error).splitlines()[0]}") from None
-    lines = pl.Series("line", np.arange(1, cells.height + 1, dtype=np.uint32))
-    return Section(Sheet(name, cells, lines), np.zeros(cells.height, np.int8))
+    if cells.is_empty():
+        raise _no_rows(path)
+    return Sheet.of(cells, name, pl.int_range(1, cells.height + 1, eager=True))
 
 
 def _worksheets(content: bytes, name: str) -> Iterator[tuple[str, str]]:

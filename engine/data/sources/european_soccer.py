@@ -9,14 +9,13 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-import numpy as np
 import polars as pl
 
 from overround.data.joins.dated import add_dated, as_of
 from overround.data.matches.files import combine
-from overround.data.matches.rows import MatchFile, parse_section
-from overround.data.reading.cells import Sheet, team_key
-from overround.data.reading.delimited import Section
+from overround.data.matches.rows import parse_sheet
+from overround.data.reading.cells import team_key
+from overround.data.reading.delimited import Sheet
 from overround.data.reading.sheets import read_table
 from overround.data.tables import SIDE_NAMES, Dataset, Source
 from overround.environment import Environment
@@ -89,10 +88,8 @@ class EuropeanSoccer(Source):
         ).cast(pl.String)
         lines = rows["id"].cast(pl.UInt32).alias("line")
         leagues = [_CODES.get(name.title(), name.upper()) for name in self.leagues]
-        section = Section(Sheet(str(path), cells, lines), np.zeros(len(lines), np.int8))
-        data = combine(
-            [parse_section(section, MatchFile(path), None)], None, leagues, self.seasons or ()
-        )
+        parsed = parse_sheet(Sheet.of(cells, str(path), lines), None)
+        data = combine([parsed], None, leagues, self.seasons or ())
         rows = data.matches.select("line").join(
             rows.with_columns(lines), on="line", maintain_order="left"
         )
@@ -151,7 +148,9 @@ def _formations(rows: pl.DataFrame, listed: Path) -> pl.DataFrame:
     if not listed.is_file():
         return found
     # Exports of the database that lack the coordinates come with this list.
-    cells = read_table(listed, ("match_api_id", "home_formation_by_y", "away_formation_by_y")).cells
+    cells = read_table(
+        [listed], ("match_api_id", "home_formation_by_y", "away_formation_by_y"), None
+    )
     ids = rows["match_api_id"].cast(pl.String)
     return found.select(
         pl.col(f"{side}_formation").fill_null(

@@ -6,12 +6,11 @@ from pathlib import Path
 from pydantic import Field
 
 from overround.data.joins.feed import add_feed
-from overround.data.matches.files import read_match_files
-from overround.data.matches.rows import MatchFile
+from overround.data.matches.files import MatchFile, read_match_files
 from overround.data.reading.cells import header_key
 from overround.data.reading.headers import QUOTE_LABELS
 from overround.data.reading.layout import Layout
-from overround.data.reading.sheets import expand, read_sections, read_tables
+from overround.data.reading.sheets import expand, read_sheets, read_table
 from overround.data.tables import Dataset, Source
 from overround.environment import Environment
 from overround.scenario.settings import OneOrMore, UserPath
@@ -33,7 +32,7 @@ class Files(Layout, Source):
         if path is None:
             return super().fixtures(path, environment)
         # A list of fixtures has fewer columns than the history, and its prices are today's.
-        first = read_sections(path, read_bytes(path), list(self.columns.values()))[0].sheet
+        first = read_sheets(path, read_bytes(path), list(self.columns.values()))[0]
         present = set(map(header_key, first.cells.columns))
         columns = {
             name.replace("closing_", ""): header
@@ -51,7 +50,7 @@ class Files(Layout, Source):
             return data
         matches = data.matches.drop(*QUOTE_LABELS, strict=False)
         return add_feed(
-            replace(data, matches=matches), read_tables(paths, (), self.columns), self, {}
+            replace(data, matches=matches), read_table(paths, (), self.columns), self, {}
         )
 
 

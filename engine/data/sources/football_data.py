@@ -10,8 +10,7 @@ from pydantic import Field, field_validator
 
 from overround.data.download import Downloader, is_altered
 from overround.data.leagues import COUNTRIES, LEAGUES, by_country
-from overround.data.matches.files import read_match_files
-from overround.data.matches.rows import MatchFile
+from overround.data.matches.files import MatchFile, read_match_files
 from overround.data.tables import Dataset, Source
 from overround.environment import Environment
 from overround.errors import InputError, listing

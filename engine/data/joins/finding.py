@@ -1,0 +1,75 @@
+"""Finds the match or the team that each row of another table is about."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+import polars as pl
+
+from overround.data.joins.pairing import link, same_days
+from overround.data.reading.cells import respelled, team_key, team_names
+from overround.data.tables import GOAL_NAMES, SIDE_NAMES
+from overround.environment import Note
+from overround.errors import InputError, listing, unknown
+
+
+def find_matches(rows: pl.DataFrame, ours: pl.DataFrame, aliases: Mapping[str, str]) -> pl.Series:
+    """The `match` of `ours` that each of `rows` is about, or null.
+
+    Both have `date`, `home` and `away`, and may have goals as numbers.
+    """
+    goals = [name for name in GOAL_NAMES if rows.schema.get(name) == pl.Float64]
+    rows = rows.select("date", *SIDE_NAMES, *goals)
+    theirs = rows.drop_nulls(["date", *SIDE_NAMES]).unique(maintain_order=True)
+    links = link(theirs, ours, _alias_keys(aliases, team_names(rows), team_names(ours)))
+    found = theirs[links["row"]].with_columns(links["match"])
+    return rows.join(found, rows.columns, "left", nulls_equal=True, maintain_order="left")["match"]
+
+
+def find_own_matches(
+    rows: pl.DataFrame, ours: pl.DataFrame, aliases: Mapping[str, str], note: Note
+) -> pl.Series:
+    """The same for a user's bets or forecasts, telling them of each name that was respelled."""
+    match = find_matches(rows["date", *SIDE_NAMES], ours, aliases)
+    found, own = rows.filter(match.is_not_null()), ours[SIDE_NAMES][match.drop_nulls()]
+    pairs = {pair for side in SIDE_NAMES for pair in zip(found[side], own[side], strict=True)}
+    if pairs:
+        _note_pairs(rows["file"][0], pairs, note)
+    return match
+
+
+def find_teams(
+    rows: pl.DataFrame, ours: pl.DataFrame, aliases: Mapping[str, str], note: Note
+) -> pl.Series:
+    """The `key` of the team of `ours` that each of `rows` is about, or null.
+
+    `rows` have only a `team` and a `date`. They show a schedule if they are dated by match day.
+    """
+    names = team_names(ours)
+    fixed, keys = _alias_keys(aliases, rows["team"].drop_nulls(), names), respelled(names, team_key)
+    key = respelled(rows["team"], team_key).replace(fixed["key"], fixed["ours"]).alias("key")
+    days = pl.concat(ours.select("date", team_ours=side) for side in SIDE_NAMES)
+    days = days.filter(~respelled(days["team_ours"], team_key).is_in(key.drop_nulls().implode()))
+    pairs = same_days(rows.filter(~key.is_in(keys.implode()))["team", "date"], days)
+    _note_pairs(rows["file"][0], pairs.rows(), note)
+    paired = rows["team"].replace_strict(
+        pairs["team"], respelled(pairs["team_ours"], team_key), default=key
+    )
+    return paired.set(~paired.is_in(keys.implode()).fill_null(False), None).alias("key")
+
+
+def _alias_keys(aliases: Mapping[str, str], theirs: pl.Series, ours: pl.Series) -> pl.DataFrame:
+    """The `key` of each of their names that is settled by hand, and that of `ours` for it."""
+    table = pl.DataFrame(list(aliases.items()), {"key": pl.String, "ours": pl.String}, orient="row")
+    for column, names, place in (("key", theirs, "the file"), ("ours", ours, "the data")):
+        known = names.unique().to_frame("name").select(team_key(pl.col("name"))).to_series()
+        for name in table.filter(~team_key(pl.col(column)).is_in(known.implode()))[column]:
+            raise InputError(f"aliases: in {place}, {unknown('team', name, names.unique())}")
+    return table.select(team_key(pl.all()))
+
+
+def _note_pairs(file: str, pairs: Iterable[tuple[str, str]], note: Note) -> None:
+    table = pl.DataFrame(sorted(pairs), {"team": pl.String, "team_ours": pl.String}, orient="row")
+    table = table.filter(team_key(pl.col("team")) != team_key(pl.col("team_ours")))
+    if table.height:
+        read = listing((f"{theirs} as {ours}" for theirs, ours in table.rows()), 12)
+        note(f"{Path(file).name}: by the schedule or `aliases`, read {read}.")

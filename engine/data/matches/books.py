@@ -1,0 +1,91 @@
+"""Turns prices that stand side by side on a match's row into a quote for each book."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from overround.arrays import Floats, Ints
+from overround.compiled import kernel
+from overround.data.reading.cells import is_american, read_numbers, read_odds
+from overround.data.reading.price_headers import BookColumns
+from overround.data.tables import ODDS, QUOTES
+
+_LABELS = ("bookmaker", "timing", "market", "side")
+_NUMBERS = ("line", *ODDS)
+
+
+class Prices(NamedTuple):
+    """`values` has a row for each of a sheet's columns that its `books` use.
+
+    `columns` says which of those holds each book's line and each of its prices. Where it says -1,
+    the number is the one in `fixed`.
+    """
+
+    books: list[BookColumns]
+    values: Floats
+    columns: Ints
+    fixed: Floats
+
+
+def read_prices(cells: pl.DataFrame, names: Mapping[str, str], books: list[BookColumns]) -> Prices:
+    """`names` give the header of each of the books' columns."""
+    used = list(dict.fromkeys(name for book in books for name in book.columns))
+    values, unreadable = read_numbers(cells, [names[name] for name in used])
+    # Nearly all columns hold plain decimal prices, and need no second look.
+    doubtful = np.asarray((unreadable | (values >= 100) | (values <= -100)).any(axis=1))
+    columns = np.full((len(books), len(_NUMBERS)), -1)
+    fixed = np.full(columns.shape, np.nan)
+    for number, book in enumerate(books):
+        own = [used.index(name) for name in book.prices]
+        if doubtful[own].any() and (unreadable[own].any() or is_american(values[own])):
+            values[own] = read_odds(cells, [names[name] for name in book.prices])
+        columns[number, 1 : 1 + len(own)] = own
+        if isinstance(book.line, str):
+            columns[number, 0] = used.index(book.line)
+        else:
+            fixed[number, 0] = book.line
+    return Prices(books, values, columns, fixed)
+
+
+def list_quotes(sheets: Sequence[Prices]) -> pl.DataFrame:
+    """Every book with a price. Its `match` is its row's number, counted through the sheets."""
+    most = sum(len(each.books) * each.values.shape[1] for each in sheets)
+    owners, numbers = np.empty((2, most), np.uint32), np.empty((len(_NUMBERS), most))
+    count = first_row = first_book = 0
+    for books, values, columns, fixed in sheets:
+        count = _write(values, columns, fixed, first_row, first_book, owners, numbers, count)
+        first_row, first_book = first_row + values.shape[1], first_book + len(books)
+    labels = pl.DataFrame(
+        [book[: len(_LABELS)] for each in sheets for book in each.books],
+        {name: QUOTES[name] for name in _LABELS},
+        orient="row",
+    )
+    match, book = owners[:, :count]
+    found = [pl.Series("match", match), *map(pl.Series, _NUMBERS, numbers[:, :count])]
+    return labels[pl.Series(book)].hstack(found).match_to_schema(QUOTES, missing_columns="insert")
+
+
+@kernel
+def _write(
+    values: Floats,
+    columns: Ints,
+    fixed: Floats,
+    first_row: int,
+    first_book: int,
+    owners: Ints,
+    numbers: Floats,
+    count: int,
+) -> int:
+    for row in range(values.shape[1]):
+        for book in range(len(columns)):
+            priced = False
+            for place in range(len(_NUMBERS)):
+                column = columns[book, place]
+                value = fixed[book, place] if column < 0 else values[column, row]
+                numbers[place, count] = value
+                priced |= (place > 0) & ~np.isnan(value)
+            owners[0, count], owners[1, count] = first_row + row, first_book + book
+            count += priced  # else the next book takes its place
+    return count
