@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from itertools import accumulate, pairwise
+from operator import call
 from statistics import fmean, stdev
 from typing import Any
 
@@ -12,6 +13,7 @@ from overround.analysis.risk import risk_figures
 from overround.analysis.verdict import holm, strategy_verdict
 from overround.replay.replay import Replay
 from overround.timeline.clock import week_of
+from overround.workers import in_threads
 
 _COLUMNS = ("placed_at", "match", "net_odds", "stake", "liability", "profit")
 _EDGES = ("edge", "market_edge", "closing_edge")
@@ -19,10 +21,10 @@ _LUCK = ("roi_interval", "p_value", "bets_to_confirm", "luck", "risk")
 
 
 def judge_strategies(
-    replays: Mapping[str, Sequence[Replay]], seed: int
+    replays: Mapping[str, Sequence[Replay]], seed: int, threads: int = 1
 ) -> dict[str, dict[str, Any]]:
     """Each strategy's figures, and a verdict that allows for there being several."""
-    found = {name: strategy_figures(each, seed) for name, each in replays.items()}
+    found = {name: strategy_figures(each, seed, threads) for name, each in replays.items()}
     adjusted = holm({name: each["p_value"] for name, each in found.items() if each["staked"]})
     for name, figures in found.items():
         figures["p_value_adjusted"] = adjusted.get(name)
@@ -30,7 +32,7 @@ def judge_strategies(
     return found
 
 
-def strategy_figures(replays: Sequence[Replay], seed: int) -> dict[str, Any]:
+def strategy_figures(replays: Sequence[Replay], seed: int, threads: int = 1) -> dict[str, Any]:
     """Totals are means over the repeats, and ratios are of all their settled bets together."""
     settled = [each.bets[[*_COLUMNS, *_EDGES]] for each in replays]
     settled = [
@@ -64,7 +66,7 @@ def strategy_figures(replays: Sequence[Replay], seed: int) -> dict[str, Any]:
     }
     if staked:
         market_roi = _ratio(expected["market_edge"], covered["market_edge"])
-        figures |= _luck(settled, figures["bankroll"], market_roi, seed)
+        figures |= _luck(settled, figures["bankroll"], market_roi, seed, threads)
     if repeats > 1:
         profits = [float(each["profit"].sum()) for each in settled]
         rois = [_ratio(each["profit"].sum(), each["stake"].sum()) or 0.0 for each in settled]
@@ -73,7 +75,11 @@ def strategy_figures(replays: Sequence[Replay], seed: int) -> dict[str, Any]:
 
 
 def _luck(
-    settled: Sequence[pl.DataFrame], bankroll: float, market_roi: float | None, seed: int
+    settled: Sequence[pl.DataFrame],
+    bankroll: float,
+    market_roi: float | None,
+    seed: int,
+    threads: int,
 ) -> dict[str, Any]:
     bets, repeats = pl.concat(settled), len(settled)
     placed_at, match, odds, *amounts = (bets[name].to_physical().to_numpy() for name in _COLUMNS)
@@ -83,17 +89,20 @@ def _luck(
     record = Record(week_of(placed_at // 10**6), match, stake, liability, payout, profit)
     ends = accumulate((each.height for each in settled), initial=0)
     each_repeat = [record[first:last] for first, last in pairwise(ends)]
-    low, high, p_value = roi_uncertainty(record, seed)
-    return {
-        "roi_interval": [low, high],
-        "p_value": p_value,
-        "bets_to_confirm": bets_to_confirm(record, bets.height / repeats),
-        "luck": {
-            name: standing(record, bets[edge].to_numpy(), seed)
-            for name, edge in (("model", "edge"), ("market", "market_edge"))
-        },
-        "risk": risk_figures(each_repeat, bankroll / repeats, market_roi, seed),
-    }
+
+    def certainty() -> dict[str, Any]:
+        low, high, p_value = roi_uncertainty(record, seed)
+        needed = bets_to_confirm(record, bets.height / repeats)
+        return {"roi_interval": [low, high], "p_value": p_value, "bets_to_confirm": needed}
+
+    def chances() -> dict[str, Any]:
+        risk = risk_figures(each_repeat, bankroll / repeats, market_roi, seed)
+        edges = {"model": bets["edge"], "market": bets["market_edge"]}
+        luck = {name: standing(record, edge.to_numpy(), seed) for name, edge in edges.items()}
+        return {"luck": luck, "risk": risk}
+
+    first, second = in_threads(call, (certainty, chances), threads)
+    return first | second
 
 
 def _ratio(top: Any, bottom: Any) -> float | None:

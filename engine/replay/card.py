@@ -125,7 +125,8 @@ def lay_out(
             closing=closing,
             slot=slots[-1],
         )
-        _fill(shelved, matches, offers, fates, closing_edge)
+        fill = partial(_fill, shelved, matches, offers, fates, closing_edge)
+        in_threads(fill, _stretches(shelved.match, world.threads), world.threads)
     schedule = world.matches["date", "league", "season", "home", "away"]
     facts = rows, world.betting, schedule, world.played
     return Card(offers, fates, closing_edge, bookmakers, moments, priced, *facts), slots
@@ -158,12 +159,23 @@ def cannot_price(markets: Sequence[str]) -> str:
     )
 
 
+def _stretches(match: Ints, count: int) -> Iterator[tuple[int, int]]:
+    """About equal stretches of books, none of which shares a match with another."""
+    starts = np.searchsorted(match, match[:: len(match) // count + 1])
+    return pairwise([*starts.tolist(), len(match)])
+
+
 @kernel
 def _fill(
-    books: _Books, matches: _Matches, offers: Records, fates: Records, closing_edge: Floats
+    books: _Books,
+    matches: _Matches,
+    offers: Records,
+    fates: Records,
+    closing_edge: Floats,
+    stretch: tuple[int, int],
 ) -> None:
     market, lays = books.market, books.side == LAY
-    for book in range(len(books.match)):
+    for book in range(stretch[0], stretch[1]):
         match, line = books.match[book], books.line[book]
         home, away = matches.home_goals[match], matches.away_goals[match]
         slot = books.slot[book] = matches.slot[match]

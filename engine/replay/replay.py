@@ -1,16 +1,16 @@
 """Replays one strategy, and writes out its bets."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 import polars as pl
 
-from overround.arrays import Ints, Records
+from overround.arrays import Floats, Ints, Records
+from overround.compiled import kernel
 from overround.environment import Note
 from overround.markets.catalogue import MARKETS, SELECTIONS, SIDES
 from overround.replay.card import Card
-from overround.replay.contract import OFFER
 from overround.replay.play import Played, Span, play, read_ledger
 from overround.replay.recorded import Recorded, play_recorded
 from overround.replay.strategy import Strategy
@@ -27,7 +27,7 @@ class Replay:
     final_bankroll: float
     max_drawdown: float
     unfunded: int = 0
-    offers: Records = field(default_factory=lambda: np.empty(0, OFFER))  # of the bets
+    offer: Ints | None = None  # each bet's place on the card
 
     @classmethod
     def of(cls, bets: pl.DataFrame, bankroll: float) -> Self:
@@ -60,28 +60,28 @@ def replay_recorded(world: World, rows: Ints, strategy: Strategy, note: Note | N
 
 
 def _write_out(card: Card, offers: Records, played: Played, bankroll: float) -> Replay:
-    taken = offers.take(played.offer)
-    codes = ("match", "market", "selection", "side", "bookmaker")
-    match, market, selection, side, bookmaker = (taken[name].astype(np.uint32) for name in codes)
-    has_line = np.array([each.has_line for each in MARKETS.values()])[market]
+    times, codes, prices = _columns(offers, card.fates, card.moments, played.offer)
+    match, market, selection, side, bookmaker = codes
+    line, odds, probability, edge, fair, fair_edge, gain, risk = prices
+    has_line = np.array([each.has_line for each in MARKETS.values()]).take(market)
     numbers = {
-        "line": np.where(has_line, taken["line"].astype(float), np.nan),
-        "odds": taken["odds"],
-        "probability": taken["probability"],
+        "line": np.where(has_line, line, np.nan),
+        "odds": odds,
+        "probability": probability,
         "stake": played.stake,
-        "profit": np.where(card.played[match], played.profit, np.nan),
-        "edge": taken["edge"],
-        "market_probability": taken["fair"],
-        "market_edge": taken["fair_edge"],
+        "profit": np.where(card.played.take(match), played.profit, np.nan),
+        "edge": edge,
+        "market_probability": fair,
+        "market_edge": fair_edge,
         "closing_edge": card.closing_edge[played.offer],
-        "net_odds": 1 + taken["gain"],
-        "liability": played.stake * taken["risk"],
+        "net_odds": 1 + gain,
+        "liability": played.stake * risk,
         "commission": played.fee,
     }
     bets = pl.DataFrame(
         [
-            as_datetimes(taken["time"]).alias("placed_at"),
-            as_datetimes(card.moments[card.fates["due"][played.offer]]).alias("settled_at"),
+            as_datetimes(times[0]).alias("placed_at"),
+            as_datetimes(times[1]).alias("settled_at"),
             *card.schedule[match],
             pl.Series("market", list(MARKETS)).gather(market),
             pl.Series("selection", SELECTIONS).gather(selection),
@@ -91,6 +91,24 @@ def _write_out(card: Card, offers: Records, played: Played, bankroll: float) -> 
             pl.Series("match", match.astype(np.int64)),
         ]
     )
-    return Replay(
-        bets, bankroll, played.final_bankroll, played.max_drawdown, played.unfunded, taken
-    )
+    ends = played.final_bankroll, played.max_drawdown
+    return Replay(bets, bankroll, *ends, played.unfunded, played.offer)
+
+
+@kernel
+def _columns(
+    offers: Records, fates: Records, moments: Ints, chosen: Ints
+) -> tuple[Ints, np.ndarray, Floats]:
+    """One pass over the chosen offers. numpy would make one for each field."""
+    count = len(chosen)
+    times, codes = np.empty((2, count), np.int64), np.empty((5, count), np.uint32)
+    prices = np.empty((8, count))
+    for bet in range(count):
+        o = offers[chosen[bet]]
+        times[0, bet], times[1, bet] = o.time, moments[fates[chosen[bet]].due]
+        codes[0, bet], codes[1, bet], codes[2, bet] = o.match, o.market, o.selection
+        codes[3, bet], codes[4, bet] = o.side, o.bookmaker
+        prices[0, bet], prices[1, bet], prices[2, bet] = o.line, o.odds, o.probability
+        prices[3, bet], prices[4, bet], prices[5, bet] = o.edge, o.fair, o.fair_edge
+        prices[6, bet], prices[7, bet] = o.gain, o.risk
+    return times, codes, prices

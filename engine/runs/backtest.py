@@ -70,7 +70,7 @@ def backtest(plan: Plan, data: Dataset, environment: Environment) -> Result:
         name: {"model": plan.strategies[name].model}
         | figures
         | {"skipped": _skipped(stage, plan.strategies[name], replays[name][0])}
-        for name, figures in judge_strategies(replays, seed).items()
+        for name, figures in judge_strategies(replays, seed, environment.threads).items()
     }
     summary = {
         **summary_of("run", plan.scenario.name),

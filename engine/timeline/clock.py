@@ -64,7 +64,7 @@ def week_of(time: Ints) -> Ints:
 
 
 def as_datetimes(time: Ints) -> pl.Series:
-    return pl.Series(time * 10**6).cast(pl.Datetime("us"))
+    return pl.Series((time * 10**6).view("datetime64[us]"))
 
 
 def _is_festive(day: Ints) -> Flags:

@@ -75,7 +75,7 @@ def picks(
         place.note(f"No price to bet at for {unpriced:,} of the {len(rows):,} fixtures.")
     stage = Stage(world, rows, card, forecast_all(world, plan.models, rows, once, place))
     replays = stage.replay(plan.strategies, place.note, bankroll)
-    bets = [_bets(name, plan.strategies[name], each[0], world) for name, each in replays.items()]
+    bets = [_bets(name, plan.strategies[name], each[0], stage) for name, each in replays.items()]
     chosen = pl.concat([pl.DataFrame(schema=BET_COLUMNS), *bets])
     table = _with_prices(forecast_table(world, stage.forecasts), stage)
     summary = {
@@ -99,12 +99,13 @@ def _not_staked(place: Environment, fault: str) -> None:
     place.note(f"Not staked: {fault.removeprefix('betting: ')}")
 
 
-def _bets(name: str, strategy: Strategy, taken: Replay, world: World) -> pl.DataFrame:
+def _bets(name: str, strategy: Strategy, taken: Replay, stage: Stage) -> pl.DataFrame:
+    offers = next(stage.offers(strategy))[taken.offer]
     found = taken.bets.with_columns(
         strategy=pl.lit(name),
-        time=world.matches["time"].gather(taken.bets["match"]),
-        fair_odds=pl.Series(worst_odds(taken.offers, 0.0)),
-        worst_odds=pl.Series(_last_worth_taking(taken.offers, strategy)),
+        time=stage.world.matches["time"].gather(taken.bets["match"]),
+        fair_odds=pl.Series(worst_odds(offers, 0.0)),
+        worst_odds=pl.Series(_last_worth_taking(offers, strategy)),
     )
     priced = pl.col("fair_odds", "worst_odds")
     found = found.with_columns(pl.when(priced.is_finite()).then(priced).name.keep())
