@@ -5,11 +5,12 @@ from typing import Annotated, ClassVar, Literal
 import numpy as np
 from pydantic import BeforeValidator, Field, NonNegativeFloat, PositiveFloat
 
-from overround.arrays import Flags, Floats
+from overround.arrays import Floats, Ints
 from overround.errors import InputError
 from overround.forecast.contract import Fixtures, Forecast, Model, Past
 from overround.markets.grid import score_grids
-from overround.models.goal_solver import Matches, fit_goals
+from overround.models.goal_solver import fit_goals
+from overround.models.goal_terms import Matches
 
 Sides = tuple[Floats, Floats]
 Shares = Annotated[
@@ -39,10 +40,10 @@ class Poisson(Model):
         return tuple(name for name in self.fit_on if name != "goals")
 
     def forecast(self, past: Past, fixtures: Fixtures, seed: int) -> Forecast:
-        home_rate, away_rate, rho = np.empty((3, len(fixtures.home)))
+        home_rate, away_rate, rho = np.empty((3, len(fixtures)))
         weight = np.exp(self.decay * past.days)
-        for country in set(fixtures.country.tolist()):
-            old, new = past.country == country, fixtures.country == country
+        countries = sorted(set(fixtures.country.tolist()))
+        for old, new in zip(_rows_of(past, countries), _rows_of(fixtures, countries), strict=True):
             ids = (
                 np.concatenate((getattr(past, name)[old], getattr(fixtures, name)[new]))
                 for name in ("league", "tier", "home", "away")
@@ -59,7 +60,7 @@ class Poisson(Model):
             rho[new] = fit.rho
         return Forecast(grids=score_grids(home_rate, away_rate, rho))
 
-    def _shown(self, past: Past, rows: Flags, goals: Sides) -> Sides:
+    def _shown(self, past: Past, rows: Ints, goals: Sides) -> Sides:
         """The mix of statistics, each scaled to sum to the goals. Goals fill in any gaps."""
         scored = np.stack(goals)
         mix = self.fit_on.get("goals", 0.0) * scored
@@ -70,6 +71,13 @@ class Poisson(Model):
             mix += self.fit_on[name] * np.where(known, scale * values, scored)
         home, away = mix / sum(self.fit_on.values())
         return home, away
+
+
+def _rows_of(matches: Fixtures, countries: list[int]) -> list[Ints]:
+    """Each country's rows, in their own order."""
+    order = matches.country.argsort(kind="stable")
+    bounds = matches.country.searchsorted([(each, each + 1) for each in countries], sorter=order)
+    return [order[start:stop] for start, stop in bounds.tolist()]
 
 
 class DixonColes(Poisson):

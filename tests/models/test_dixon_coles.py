@@ -6,7 +6,8 @@ import pytest
 from scipy.stats import poisson
 
 from overround import InputError
-from overround.models.goal_solver import Matches, fit_goals
+from overround.models.goal_solver import fit_goals
+from overround.models.goal_terms import Matches
 from support import EPL, match_file, read, run, run_on, small, small_league, write
 
 
@@ -76,6 +77,22 @@ def test_a_window_of_one_goalless_match_still_fits(tmp_path):
     scenario = {"data": table, "walk_forward": {"start": "2024-03-05"}}
     forecasts = run(scenario | {"models": {"m": {"kind": "dixon-coles"}}}).forecasts
     assert all(0.1 < p < 0.6 for p in forecasts["p_home", "p_draw", "p_away"].row(0))
+
+
+def test_a_later_promotion_does_not_lift_a_new_team(tmp_path):
+    """One fit forecasts two seasons, and the second's schedule says how the first ended."""
+
+    def first_forecast(next_division):
+        table = match_file(
+            tmp_path,
+            *("E0,05/03/2022,,A,B,2,1", "E1,05/03/2022,,C,D,1,1", "E1,03/09/2022,,New,C,1,0"),
+            f"{next_division},02/09/2023,,New,D,0,0",
+        )
+        plan = {"start": "2022-07-01", "retrain": "never"}
+        scenario = {"data": table, "walk_forward": plan, "models": {"m": {"kind": "dixon-coles"}}}
+        return run(scenario).forecasts["p_home"][0]
+
+    assert first_forecast("E0") == first_forecast("E1")
 
 
 def with_xg(home_xg, away_xg):
