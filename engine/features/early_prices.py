@@ -10,7 +10,6 @@ from overround.features import dynamics
 from overround.features.contract import Columns, Feature, named
 from overround.features.kalman import TOTAL, Signal, rate
 from overround.features.leads import lead_of, total_of, width_of
-from overround.features.market import by_match
 from overround.features.past_prices import STAKES_LEAD, past_prices
 from overround.features.performance import motives, performances
 from overround.markets.margin import remove_margin
@@ -25,7 +24,7 @@ class EarlyPrices(Feature):
 
     def build(self, world: World) -> Columns:
         board, market = world.board, past_prices(world)
-        early, closing = (by_match(world, board.fair("1x2", when)) for when in ("early", "closing"))
+        early, closing = (world.by_match(board.fair("1x2", when)) for when in ("early", "closing"))
         lead, informed = lead_of(early), market.rated.informed
         gap = informed * _tempered(market.lead + STAKES_LEAD * motives(world)["stakes"] - lead)
         odds = _log_odds(early)
@@ -33,13 +32,13 @@ class EarlyPrices(Feature):
         moves, draw_moves = rate(
             world, Signal(lead_moved, dynamics.MOVES), Signal(draw_moved, dynamics.MOVES, TOTAL)
         )
-        average = remove_margin(by_match(world, board.prices("average", "1x2", "early")))
+        average = remove_margin(world.by_match(board.prices("average", "1x2", "early")))
         crowd = np.nan_to_num(_tempered(_log_odds(average) - odds))
-        total = total_of(by_match(world, board.fair("totals", "early"), 2.5))
+        total = total_of(world.by_match(board.fair("totals", "early"), 2.5))
         rated_total = np.where(np.isnan(market.total), performances(world).total, market.total)
         # Prices are softer far from kick-off, and where Pinnacle guards them with a wide margin.
         wait = np.minimum((world.clock.kickoff - world.clock.early_at) / DAY, 4.0)
-        book = (1 / by_match(world, board.prices("pinnacle", "1x2", "early"))).sum(axis=1)
+        book = (1 / world.by_match(board.prices("pinnacle", "1x2", "early"))).sum(axis=1)
         columns = named(
             "early_",
             lead=odds[0],

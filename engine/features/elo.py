@@ -11,7 +11,6 @@ from overround.errors import InputError
 from overround.features.contract import Columns, Feature, by_side
 from overround.scenario.settings import Settings
 from overround.scenario.spans import DAY
-from overround.timeline.board import book_key
 from overround.timeline.clock import Events
 from overround.timeline.world import Ids, World
 
@@ -52,7 +51,7 @@ class Elo(EloSettings, Feature):
 
 
 def _priced_score(world: World) -> Floats:
-    fair = world.board.latest("1x2").at(book_key(np.arange(len(world))))
+    fair = world.by_match(world.board.latest("1x2"))
     if np.isnan(fair).all():
         raise InputError('Elo on odds needs prices, and the data has none. Set on = "goals".')
     return fair[:, 0] + fair[:, 1] / 2

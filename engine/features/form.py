@@ -26,23 +26,21 @@ class Form(Feature):
     def build(self, world: World) -> Columns:
         series = {}
         for name in self.statistics or _USUAL:
-            own = np.stack(world.statistic(name, required=bool(self.statistics)), axis=1)
+            home, away = world.statistic(name, required=bool(self.statistics))
             if self.net:
-                series[f"net_{name}"] = own - own[:, ::-1]
+                series[f"net_{name}"] = home - away, away - home
             else:
-                series |= {f"{name}_for": own, f"{name}_against": own[:, ::-1]}
-        values = np.stack(list(series.values()), axis=2)
-        means = _means(world.events, world.ids, values, np.array(self.last))
+                series |= {f"{name}_for": (home, away), f"{name}_against": (away, home)}
+        means = np.empty((len(world), 2, len(series) * len(self.last)))
+        _fill(world.events, world.ids, np.array([*series.values()]), np.array(self.last), means)
         names = [f"{name}_last_{count}" for name in series for count in self.last]
         return by_side(names, means, self.difference)
 
 
 @kernel
-def _means(events: Events, ids: Ids, values: Floats, last: Ints) -> Floats:
+def _fill(events: Events, ids: Ids, values: Floats, last: Ints, found: Floats) -> None:
     """Each team has a ring of its running totals, so a mean is one subtraction."""
-    matches, _, series = values.shape
-    found = np.empty((matches, 2, series * len(last)))
-    ring = last.max() + 1
+    series, ring = len(values), last.max() + 1
     totals, counts = np.zeros((ids.teams, ring, series)), np.zeros((ids.teams, ring, series))
     played = np.zeros(ids.teams, np.int64)
     for event in range(len(events.match)):
@@ -54,7 +52,7 @@ def _means(events: Events, ids: Ids, values: Floats, last: Ints) -> Floats:
                 played[team] += 1
                 after = played[team] % ring
                 for i in range(series):
-                    value = values[match, side, i]
+                    value = values[i, side, match]
                     known = not np.isnan(value)
                     totals[team, after, i] = totals[team, now, i] + (value if known else 0.0)
                     counts[team, after, i] = counts[team, now, i] + known
@@ -65,7 +63,6 @@ def _means(events: Events, ids: Ids, values: Floats, last: Ints) -> Floats:
                     total = totals[team, now, i] - totals[team, then, i]
                     count = counts[team, now, i] - counts[team, then, i]
                     found[match, side, i * len(last) + j] = total / count if count else np.nan
-    return found
 
 
 KINDS = {"form": Form}

@@ -10,7 +10,6 @@ from overround.features import dynamics
 from overround.features.contract import Columns, Feature, home_less_away, named, once
 from overround.features.kalman import TOTAL, Rated, Signal, rate
 from overround.features.leads import lead_of, total_of, width_of
-from overround.features.market import by_match
 from overround.features.performance import (
     EVIDENCE,
     USUAL_TOTAL,
@@ -69,8 +68,8 @@ class Priced(NamedTuple):
 @once
 def past_prices(world: World) -> Priced:
     board, motive = world.board, motives(world)
-    last = by_match(world, board.latest("1x2"))
-    closed, early = lead_of(last), lead_of(by_match(world, board.fair("1x2", "early")))
+    last = world.by_match(board.latest("1x2"))
+    closed, early = lead_of(last), lead_of(world.by_match(board.fair("1x2", "early")))
     # Line-ups and motives move one match's price, and say little of the next.
     signal = closed + 0.14 * np.nan_to_num(early - closed) - STAKES_LEAD * motive["stakes"]
     nudge = 0.007 * (np.sign(difference_in(world, "goals")) - last[:, 0] + last[:, 2])
@@ -79,7 +78,7 @@ def past_prices(world: World) -> Priced:
     noise, goals = 1 + 3 * motive["urgency"], world.home_goals + world.away_goals
     # An uneven match has more goals and fewer draws, whatever its teams' styles.
     width = width_of(last) + 0.01 * closed**2
-    total = total_of(by_match(world, board.latest("totals"), 2.5))
+    total = total_of(world.by_match(board.latest("totals"), 2.5))
     even = total - 0.2 * closed**2
     rated, widths, totals = rate(
         world,

@@ -8,7 +8,7 @@ judged from the league's last two, so the figure needs no list of fixtures to co
 import numpy as np
 
 from overround.arrays import Floats, Ints
-from overround.compiled import kernel
+from overround.compiled import kernel, step
 from overround.features.contract import Columns, Feature, by_side
 from overround.timeline.clock import Events
 from overround.timeline.world import Ids, World
@@ -71,7 +71,7 @@ def _stakes(events: Events, ids: Ids, lead: Floats) -> Floats:
     return found
 
 
-@kernel
+@step
 def _meetings(played: Floats, size: Ints, before: Ints, season: int) -> float:
     """How often teams meet: twice, or the more of the last two seasons, as one may be cut short."""
     most = 2.0
@@ -86,7 +86,7 @@ def _meetings(played: Floats, size: Ints, before: Ints, season: int) -> float:
     return most
 
 
-@kernel
+@step
 def _rank(points: Floats, ranked: Floats) -> None:
     """An insertion sort, highest first. numpy's sort would take seconds to compile."""
     for count in range(len(points)):
@@ -97,7 +97,7 @@ def _rank(points: Floats, ranked: Floats) -> None:
         ranked[place] = points[count]
 
 
-@kernel
+@step
 def _nearness(ranked: Floats, own: float, left: float, tier: int) -> float:
     idle, upper = 1.0, _UPPER[1 if tier > 0 else 0]
     for line in range(len(upper) + len(_LOWER)):
