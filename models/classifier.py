@@ -1,6 +1,7 @@
 """Any classifier that follows scikit-learn's conventions."""
 
 import inspect
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any, Self
 
@@ -10,7 +11,7 @@ from pydantic import ConfigDict, model_validator
 from overround.errors import unknown
 from overround.forecast.kinds import MODELS
 from overround.models.learner import Learned, Learner, Sample
-from overround.models.margins import BLOCKS, class_margins, learn_from_margins
+from overround.models.margins import BLOCKS, SHUFFLING, class_margins, learn_from_margins
 
 
 class Classifier(Learner):
@@ -61,7 +62,9 @@ def learn_with(estimator: Any, sample: Sample) -> Learned:
     rows, outcomes, weights = sample.labelled()
     seen, labels = np.unique(outcomes, return_inverse=True)
     weighted = {} if weights is None else {"sample_weight": weights}
-    estimator.fit(sample.train[rows], labels, **weighted)
+    shuffles = getattr(estimator, "solver", "") == "liblinear" or hasattr(estimator, "probability")
+    with SHUFFLING if shuffles else nullcontext():
+        estimator.fit(sample.train[rows], labels, **weighted)
     probabilities = np.zeros((len(sample.new), sample.target.shape[1]))
     probabilities[:, seen] = estimator.predict_proba(sample.new)
     return Learned(probabilities, getattr(estimator, "feature_importances_", None))

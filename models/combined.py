@@ -11,7 +11,7 @@ import numpy as np
 
 from overround.arrays import Flags, Floats
 from overround.forecast.contract import Fixtures, Forecast, Model, Past
-from overround.models.rates import tilted
+from overround.models.grids import tilt
 from overround.models.softmax import softmax
 
 _LEAST_PROBABILITY = 1e-6
@@ -32,7 +32,7 @@ class Combined(Model):
         chances = np.array(made.probabilities)
         chances[~self._known(fixtures).any(axis=0)] = np.nan
         grids = [base.grids for base in fixtures.bases.values() if base.grids is not None]
-        scores = tilted(_mean(np.stack(grids)), chances) if grids else None
+        scores = tilt(_mean(np.stack(grids)), chances) if grids else None
         return replace(made, probabilities=chances, grids=scores)
 
     def _known(self, rows: Fixtures) -> Flags:

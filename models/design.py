@@ -63,6 +63,12 @@ def design_of(past: Past, fixtures: Fixtures, scale: bool) -> Design:
     return Design(sample, tuple(names[column] for column in kept.tolist()), variance)
 
 
+def weighed(weights: Floats, features: Floats) -> Floats:
+    """`features @ weights.T`. Unlike BLAS, einsum rounds a match alike in any batch."""
+    sums: Floats = np.einsum("mf,cf->mc", *map(np.ascontiguousarray, (features, weights)))
+    return sums
+
+
 def _one_hot(
     names: tuple[str, ...], train: Floats, new: Floats
 ) -> tuple[tuple[str, ...], Floats, Floats]:

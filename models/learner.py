@@ -1,20 +1,19 @@
 """What every model that learns from features shares."""
 
-from importlib import import_module
-from typing import NamedTuple, Self
+from typing import Annotated, ClassVar, NamedTuple, Self
 
 import numpy as np
-from pydantic import model_validator
+from pydantic import Field, model_validator
 
 from overround.arrays import Floats
-from overround.environment import Note
-from overround.features.contract import Columns, Features
+from overround.features.contract import Features
 from overround.forecast.contract import Fixtures, Forecast, Model, Past
 from overround.models.design import Sample, design_of
 from overround.models.selection import Selection
-from overround.timeline.world import World
 
-__all__ = ["Learned", "Learner", "Sample"]
+__all__ = ["Learned", "Learner", "Sample", "Share"]
+
+Share = Annotated[float, Field(gt=0, le=1)]
 
 
 class Learned(NamedTuple):
@@ -23,6 +22,8 @@ class Learned(NamedTuple):
 
 
 class Learner(Model):
+    library: ClassVar[str] = ""
+
     features: Features = ("elo", "form")  # type: ignore[assignment]
     select: Selection = ()
     scale: bool = True  # standardise each feature, or else leave it in its own units
@@ -40,11 +41,9 @@ class Learner(Model):
     def takes_probabilities(self) -> bool:
         return True
 
-    def inputs(self, world: World, note: Note) -> Columns:
-        for step in self.select:
-            if step.library:
-                import_module(step.library)  # before the refits' threads race to do so
-        return super().inputs(world, note)
+    @property
+    def libraries(self) -> tuple[str, ...]:  # type: ignore[override]
+        return tuple(filter(None, [self.library, *(step.library for step in self.select)]))
 
     def learn(self, sample: Sample, seed: int) -> Learned:
         raise NotImplementedError
@@ -55,9 +54,11 @@ class Learner(Model):
             if design.names and np.count_nonzero(counts) > 1:
                 design = step.apply(design, lambda trial: self._learn_or_count(trial, seed)[0])
         probabilities, weights = self._learn_or_count(design.sample, seed)
-        importance = {}
+        importance: dict[str, float] = {}
         if weights is not None and weights.any():
-            importance = dict(zip(design.names, (weights / weights.sum()).tolist(), strict=True))
+            # Two features may have one name, as Elo at two speeds does.
+            for name, share in zip(design.names, (weights / weights.sum()).tolist(), strict=True):
+                importance[name] = importance.get(name, 0.0) + share
         picked = design.names if self.select else ()
         return Forecast(probabilities, importance=importance, picked=picked)
 

@@ -15,7 +15,7 @@ from overround.models.learner import Learned, Sample
 from overround.models.softmax import fit_softmax, predict_softmax
 
 BLOCKS = 3
-_LIBLINEAR = Lock()  # it shuffles with one generator for the whole process
+SHUFFLING = Lock()  # liblinear and libsvm each shuffle with one generator for the whole process
 
 
 def learn_from_margins(margins: Callable[[Sample], Floats], sample: Sample, blocks: int) -> Learned:
@@ -33,7 +33,7 @@ def class_margins(classifier: Any, sample: Sample) -> Floats:
     """A column for each outcome. One that the sample lacks has 0."""
     margins, seen = np.zeros((len(sample.new), sample.target.shape[1])), np.unique(sample.outcome)
     if len(seen) > 1:
-        with _LIBLINEAR:
+        with SHUFFLING:
             classifier.fit(sample.train, sample.outcome)
         found = classifier.decision_function(sample.new)
         margins[:, seen] = found if len(seen) > 2 else np.outer(found, [-0.5, 0.5])

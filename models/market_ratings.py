@@ -21,7 +21,7 @@ from overround.features.early_prices import EarlyPrices
 from overround.features.past_prices import PastPrices
 from overround.features.performance import Performance
 from overround.forecast.contract import Fixtures, Forecast, Model, Past
-from overround.models.rates import grids_matching
+from overround.models.grids import grids_matching
 from overround.models.softmax import fit_softmax, predict_logits, softmax
 from overround.timeline.world import World
 
@@ -90,7 +90,6 @@ class PerformanceRatings(Model):
     """Ratings from goals, shots, corners and xG. It reads no price at all."""
 
     formulas: ClassVar[tuple[Formula, ...]] = (_PERFORMANCE,)
-    fitted_until: ClassVar[dt.date | None] = FITTED_UNTIL
 
     features: tuple[()] = ()
     target: Literal["1x2"] = "1x2"
@@ -99,19 +98,27 @@ class PerformanceRatings(Model):
     def is_random(self) -> bool:
         return False
 
+    @property
+    def fitted_until(self) -> dt.date:
+        return FITTED_UNTIL
+
     def inputs(self, world: World, note: Note) -> Columns:
         shots = world.column("home_shots") + world.column("away_shots")
         _say_where(world, np.isnan(shots), note, "shots", "ratings use the statistics there are")
         return build_features(world, [formula.feature for formula in self.formulas])
 
     def forecast(self, past: Past, fixtures: Fixtures, seed: int) -> Forecast:
-        count = len(fixtures.home)
+        count = len(fixtures)
         chances, total, left = np.empty((count, 3)), np.empty(count), np.ones(count, bool)
         for formula in self.formulas:
             rows = left & _applies(formula, fixtures)
             if rows.any():
-                chances[rows] = _results(formula, past, fixtures)[rows]
-                total[rows] = _totals(formula, past, fixtures)[rows]
+                known, new = _applies(formula, past), fixtures.take(np.flatnonzero(rows))
+                seen = past if known.all() else past.take(np.flatnonzero(known))
+                chances[rows], total[rows] = (
+                    _results(formula, seen, new),
+                    _totals(formula, seen, new),
+                )
                 left &= ~rows
         return Forecast(chances, grids_matching(chances, np.clip(total, 0.5, 8.0)))
 
@@ -143,7 +150,7 @@ class ClosingLine(MarketRatings):
 
 
 def _lacks(world: World, timing: Literal["early", "closing"]) -> Flags:
-    return ~np.isin(np.arange(len(world)), world.board.fair("1x2", timing).match)
+    return np.isnan(world.by_match(world.board.fair("1x2", timing))[:, 0])
 
 
 def _say_where(world: World, lacking: Flags, note: Note, what: str, instead: str) -> Flags:
@@ -160,42 +167,40 @@ def _applies(formula: Formula, rows: Fixtures) -> Flags:
     return ~np.isnan(rows.features[:, rows.feature_names.index(formula.needs)])
 
 
-def _terms(rows: Fixtures, *parts: Mapping[str, float]) -> tuple[Floats, list[Floats]]:
-    """The features that the parts name, and each part's sum at its usual weights."""
+def _terms(rows: Fixtures, *parts: Mapping[str, float]) -> tuple[Floats, Floats]:
+    """The features that the parts name, and a column for each part's sum at its usual weights."""
     names = list(dict.fromkeys(name for part in parts for name in part if name))
     values = rows.features.take([rows.feature_names.index(name) for name in names], axis=1)
     values[np.isnan(values)] = 0.0
-    weights = (np.array([part.get(name, 0.0) for name in names]) for part in parts)
-    sums = [np.einsum("mf,f->m", values, each) for each in weights]
-    return values, [each + part[""] for each, part in zip(sums, parts, strict=True)]
+    usual = np.array([[part.get(name, 0.0) for name in ("", *names)] for part in parts])
+    return values, predict_logits(usual, values)
 
 
 def _results(formula: Formula, past: Past, fixtures: Fixtures) -> Floats:
     def design(rows: Fixtures) -> tuple[Floats, Floats]:
-        values, (lead, draw) = _terms(rows, formula.lead, formula.draw)
-        return values * _WEIGHT_SPREAD / _CONSTANT_SPREAD, np.stack([lead / 2, draw, -lead / 2], 1)
+        values, sums = _terms(rows, formula.lead, formula.draw)
+        values *= _WEIGHT_SPREAD / _CONSTANT_SPREAD
+        lead, draw = sums.T
+        return values, np.stack([lead / 2, draw, -lead / 2]).T
 
-    known = _applies(formula, past)
-    target = formula.results * np.eye(3)[past.outcome] + (1 - formula.results) * past.target
-    values, usual = (each[known] for each in design(past))
+    results = np.eye(3).take(past.outcome, axis=0)
+    target = formula.results * results + (1 - formula.results) * past.target
+    values, usual = design(past)
     # Closing probabilities are far less noisy than results, so fewer of them move the weights.
-    noise = (((target[known] - softmax(usual)) ** 2).sum() / _RESULT_VARIANCE + 1) / (
-        len(usual) + 1
-    )
-    weights = fit_softmax(values, target[known], noise / _CONSTANT_SPREAD**2, usual)
+    noise = (((target - softmax(usual)) ** 2).sum() / _RESULT_VARIANCE + 1) / (len(usual) + 1)
+    weights = fit_softmax(values, target, noise / _CONSTANT_SPREAD**2, usual)
     values, usual = design(fixtures)
     return softmax(usual + predict_logits(weights, values))
 
 
 def _totals(formula: Formula, past: Past, fixtures: Fixtures) -> Floats:
-    known = _applies(formula, past)
-    values, (usual,) = _terms(past, formula.total)
-    design = np.column_stack([np.ones(len(usual)), values])[known]
-    excess = (past.home_goals + past.away_goals - usual)[known]
+    values, usual = _terms(past, formula.total)
+    design = np.column_stack([np.ones(len(values)), values])
+    excess = past.home_goals + past.away_goals - usual[:, 0]
     ridge = _TOTAL_VARIANCE / _TOTAL_SPREAD**2 * np.eye(design.shape[1])
     weights = np.linalg.solve(design.T @ design + ridge, design.T @ excess)
-    values, (usual,) = _terms(fixtures, formula.total)
-    return usual + predict_logits(weights[None], values)[:, 0]
+    values, usual = _terms(fixtures, formula.total)
+    return (usual + predict_logits(weights[None], values))[:, 0]
 
 
 KINDS = {

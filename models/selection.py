@@ -16,7 +16,7 @@ from pydantic import (
 from overround.analysis.scores import match_scores
 from overround.arrays import Floats
 from overround.errors import InputError, unknown
-from overround.models.design import Design, Sample
+from overround.models.design import Design, Sample, weighed
 from overround.models.grove import grow
 from overround.scenario.settings import OneOrMore, Settings, folder_of, validate
 
@@ -114,8 +114,7 @@ class Components(Step):
 
         train, _, _, new = design.sample
         pca = PCA(min(self.count, *train.shape), svd_solver="covariance_eigh").fit(train)
-        # Summed row by row, so that a match's forecast does not depend on the others in its batch.
-        placed = np.stack([((new - pca.mean_) * axis).sum(axis=1) for axis in pca.components_], 1)
+        placed = weighed(pca.components_, new - pca.mean_)
         sample = design.sample._replace(train=pca.transform(train), new=placed)
         names = tuple(f"component_{place + 1}" for place in range(pca.n_components_))
         varying = np.flatnonzero(pca.explained_variance_ratio_ > 1e-12)

@@ -1,5 +1,6 @@
 """Multinomial logistic regression, solved by Newton's method."""
 
+from functools import cache
 from itertools import combinations_with_replacement
 
 import numpy as np
@@ -7,6 +8,7 @@ from pydantic import PositiveFloat
 
 from overround.arrays import Floats
 from overround.errors import InputError
+from overround.models.design import weighed
 from overround.models.learner import Learned, Learner, Sample
 
 _INTERCEPT_PENALTY = 1e-4  # keeps the fit finite when the window lacks an outcome
@@ -34,16 +36,14 @@ def fit_softmax(
 
     With an `offset` to each logit, the fit is a correction, so its intercept is penalised too.
     """
-    design, target = np.vstack([np.ones(len(features)), features.T]), target.T
-    classes, width = len(target), len(design)
-    # Only differences between classes matter, so solve in an orthonormal basis of those.
-    basis = np.linalg.qr(np.eye(classes, classes - 1) - 1 / classes)[0]
+    design, target = np.ones((1 + features.shape[1], len(features))), target.T
+    design[1:] = features.T
+    classes, width, basis = len(target), len(design), _contrasts(len(target))
     ridge = np.full((classes - 1, width), penalty)
     if offset is None:
         ridge[:, 0] = _INTERCEPT_PENALTY
     start = 0.0 if offset is None else np.ascontiguousarray(offset.T)
     observed = basis.T @ (target @ design.T)
-    hessian = np.empty((classes - 1, width, classes - 1, width))
     theta, move, best = np.zeros_like(ridge), np.zeros_like(ridge), np.inf
     for _ in range(200):
         chances, log_totals = _normalise(basis @ theta @ design + start)
@@ -52,13 +52,9 @@ def fit_softmax(
             move /= 2
             theta -= move
             continue
-        best, means = loss, basis.T @ chances
-        gradient = observed - means @ design.T - ridge * theta
-        for i, j in combinations_with_replacement(range(classes - 1), 2):
-            covariance = (basis[:, i] * basis[:, j]) @ chances - means[i] * means[j]
-            hessian[i, :, j] = hessian[j, :, i] = (design * covariance) @ design.T
-        system = hessian.reshape(ridge.size, -1) + np.diag(ridge.ravel())
-        move = np.linalg.solve(system, gradient.ravel()).reshape(ridge.shape)
+        best, gradient = loss, observed - basis.T @ chances @ design.T - ridge * theta
+        hessian = _curvature(design, basis, chances) + np.diag(ridge.ravel())
+        move = np.linalg.solve(hessian, gradient.ravel()).reshape(ridge.shape)
         theta += move
         if (gradient * move).sum() < _TOLERANCE:
             weights: Floats = basis @ theta
@@ -66,19 +62,32 @@ def fit_softmax(
     raise InputError("the fit did not converge. A smaller `C` helps.")
 
 
+@cache
+def _contrasts(classes: int) -> Floats:
+    """Only differences between classes matter, so the fit is in an orthonormal basis of those."""
+    return np.asarray(np.linalg.qr(np.eye(classes, classes - 1) - 1 / classes)[0])
+
+
+def _curvature(design: Floats, basis: Floats, chances: Floats) -> Floats:
+    means, shape = basis.T @ chances, (basis.shape[1], len(design))
+    blocks = np.empty(shape * 2)
+    for i, j in combinations_with_replacement(range(len(means)), 2):
+        covariance = (basis[:, i] * basis[:, j]) @ chances - means[i] * means[j]
+        blocks[i, :, j] = blocks[j, :, i] = (design * covariance) @ design.T
+    return blocks.reshape(shape[0] * shape[1], -1)
+
+
 def predict_softmax(weights: Floats, features: Floats) -> Floats:
     return softmax(predict_logits(weights, features))
 
 
 def predict_logits(weights: Floats, features: Floats) -> Floats:
-    # Summed row by row, so that a match's forecast does not depend on the others in its batch.
-    logits = (np.ascontiguousarray(features) * weights[:, None, 1:]).sum(axis=2) + weights[:, :1]
-    return np.asarray(logits.T)
+    return weighed(weights[:, 1:], features) + weights[:, 0]
 
 
 def softmax(logits: Floats) -> Floats:
     """Probabilities from a row of logits a match."""
-    return _normalise(logits.T)[0].T
+    return _normalise(np.ascontiguousarray(logits.T))[0].T
 
 
 def _normalise(logits: Floats) -> tuple[Floats, Floats]:

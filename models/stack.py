@@ -1,5 +1,6 @@
 """Stacking: a learner on top of other models."""
 
+import datetime as dt
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import cached_property
@@ -9,13 +10,16 @@ from typing import Any
 import numpy as np
 from pydantic import Field, ValidationInfo, field_validator
 
+from overround.environment import Note
 from overround.errors import InputError
-from overround.forecast.contract import Fixtures, Forecast, Model, Past
+from overround.features.contract import Columns
+from overround.forecast.contract import Fixtures, Forecast, Model, Past, ask
 from overround.forecast.kinds import read_model
 from overround.models.combined import Combined, pooled
 from overround.models.learner import Learner
 from overround.plugins.lookup import absolute_kind
 from overround.scenario.settings import OneOrMore, folder_of
+from overround.timeline.world import World
 
 _LEAST_STACKED = 100  # with fewer matches to learn from, it weighs its models equally
 
@@ -34,15 +38,18 @@ class Stack(Combined):
             raise ValueError(f"set {key} on the stack itself.")
         try:
             learner = read_model(table, "", folder)
+            if isinstance(learner, Learner):  # and can it learn the stack's target?
+                read_model({**table, "target": info.data.get("target", "1x2")}, "", folder)
         except InputError as error:
-            raise ValueError(str(error).removeprefix(".")) from None
+            raise ValueError(str(error).removeprefix(".").removeprefix("scenario: ")) from None
         if not isinstance(learner, Learner):
             raise ValueError(f'{table["kind"]} does not learn from features, as "softmax" does.')
         return {**table, "kind": absolute_kind(table["kind"], folder)}
 
     @cached_property
     def _learner(self) -> Model:
-        return read_model(self.learner, "learner", Path.cwd())
+        table = {**self.learner, "features": self.features, "target": self.target}
+        return read_model(table, "learner", Path.cwd())
 
     @property
     def bases(self) -> tuple[str, ...]:
@@ -56,6 +63,13 @@ class Stack(Combined):
     def libraries(self) -> tuple[str, ...]:  # type: ignore[override]
         return self._learner.libraries
 
+    @property
+    def fitted_until(self) -> dt.date | None:
+        return self._learner.fitted_until
+
+    def inputs(self, world: World, note: Note) -> Columns:
+        return self._learner.inputs(world, note)
+
     def code(self) -> list[object]:
         return [type(self), *self._learner.code()]
 
@@ -65,16 +79,15 @@ class Stack(Combined):
             equal = np.full(len(self.models), 1 / len(self.models))
             return Forecast(pooled(self._views(fixtures), equal, "log"))
         past = replace(past, **self._widened(past)).take(whole)
-        made = self._learner.forecast(past, replace(fixtures, **self._widened(fixtures)), seed)
-        return made if isinstance(made, Forecast) else Forecast(made)
+        return ask(self._learner, past, replace(fixtures, **self._widened(fixtures)), seed)
 
     def _widened(self, rows: Fixtures) -> dict[str, Any]:
-        """Each base's log probabilities, less their mean, after the stack's own features."""
+        """Each base's log probabilities, less their mean, before the learner's own inputs."""
         logs = np.log(self._views(rows))
         names = [f"{name}_{i + 1}" for name in self.models for i in range(logs.shape[2])]
         return {
-            "features": np.hstack([rows.features, *(logs - logs.mean(axis=2, keepdims=True))]),
-            "feature_names": (*rows.feature_names, *names),
+            "features": np.hstack([*(logs - logs.mean(axis=2, keepdims=True)), rows.features]),
+            "feature_names": (*names, *rows.feature_names),
         }
 
 

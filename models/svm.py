@@ -13,7 +13,7 @@ from overround.models.margins import BLOCKS, class_margins, learn_from_margins
 
 
 class Machine(Learner):
-    libraries: ClassVar[tuple[str, ...]] = ("sklearn.svm",)
+    library: ClassVar[str] = "sklearn.svm"
 
     C: PositiveFloat = 1.0
     blocks: int = Field(BLOCKS, ge=2)

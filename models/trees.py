@@ -4,10 +4,9 @@ from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import BeforeValidator, NonNegativeInt, PositiveFloat, PositiveInt
 
-from overround.models.boosted import Share
 from overround.models.classifier import learn_with
 from overround.models.grove import grow
-from overround.models.learner import Learned, Learner, Sample
+from overround.models.learner import Learned, Learner, Sample, Share
 
 
 def _share_or_rule(value: Any) -> Any:
@@ -22,7 +21,7 @@ PerSplit = Annotated[float | Literal["sqrt", "log2"], BeforeValidator(_share_or_
 class Tree(Learner):
     """One decision tree."""
 
-    libraries: ClassVar[tuple[str, ...]] = ("sklearn.tree",)
+    library: ClassVar[str] = "sklearn.tree"
 
     max_depth: NonNegativeInt = 3  # 0 for no limit
     min_samples_leaf: PositiveInt = 20
@@ -58,7 +57,7 @@ class Forest(BaggedTrees):
 class AdaBoost(Tree):
     """AdaBoost (SAMME) over trees. Its probabilities stay close to even."""
 
-    libraries: ClassVar[tuple[str, ...]] = ("sklearn.ensemble",)
+    library: ClassVar[str] = "sklearn.ensemble"
 
     n_estimators: PositiveInt = 50
     learning_rate: PositiveFloat = 1.0
@@ -77,7 +76,7 @@ class AdaBoost(Tree):
 class GradientBoosting(Tree):
     """scikit-learn's exact gradient boosting. LightGBM and XGBoost are far quicker."""
 
-    libraries: ClassVar[tuple[str, ...]] = ("sklearn.ensemble",)
+    library: ClassVar[str] = "sklearn.ensemble"
 
     n_estimators: PositiveInt = 50
     learning_rate: Share = 0.1

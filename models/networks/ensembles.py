@@ -6,9 +6,9 @@ import numpy as np
 from pydantic import Field, PositiveInt
 
 from overround.arrays import Ints
-from overround.models.learner import Learned, Sample
-from overround.models.networks.network import Dropout, Network, Share
-from overround.models.networks.stack import Terms
+from overround.models.learner import Learned, Sample, Share
+from overround.models.networks.network import Dropout, Network
+from overround.models.networks.shapes import Terms
 
 _LEAST_ERROR = 1e-6  # keeps a faultless member's vote finite
 

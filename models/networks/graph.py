@@ -18,7 +18,7 @@ from typing import Any
 import numpy as np
 
 from overround.arrays import Floats, Ints
-from overround.models.networks.stack import Shape, Singles, Table, Terms
+from overround.models.networks.shapes import Shape, Singles, Table, Terms
 
 # Read as TensorFlow loads. oneDNN announces itself at any log level, and XLA has no use for it.
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")

@@ -12,13 +12,12 @@ from overround.arrays import Floats, Ints
 from overround.environment import Note
 from overround.features.contract import Columns, side_by_side
 from overround.forecast.contract import Fixtures, Forecast, Past
-from overround.models.learner import Learned, Learner, Sample
+from overround.models.learner import Learned, Learner, Sample, Share
 from overround.models.networks.prices import known_prices
-from overround.models.networks.stack import Activation, Shape, Table, Terms
+from overround.models.networks.shapes import Activation, Shape, Table, Terms
 from overround.scenario.settings import OneOrMore
 from overround.timeline.world import World
 
-Share = Annotated[float, Field(gt=0, le=1)]
 Dropout = Annotated[float, Field(ge=0, lt=1)]
 Forecaster = Callable[[Floats], Floats]
 
@@ -29,7 +28,7 @@ _MOST_VALUES = 10**8  # in one step of training
 class Network(Learner):
     """One feed-forward network, trained with Adam."""
 
-    libraries: ClassVar[tuple[str, ...]] = ("overround.models.networks.trainer",)
+    library: ClassVar[str] = "overround.models.networks.trainer"
     in_step: ClassVar[bool] = False
 
     layers: OneOrMore[PositiveInt] = (15,)

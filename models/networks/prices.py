@@ -6,7 +6,6 @@ from overround.errors import InputError
 from overround.features.contract import Columns
 from overround.forecast.contract import Target
 from overround.forecast.targets import question_of
-from overround.timeline.board import book_key
 from overround.timeline.standing import Timing
 from overround.timeline.world import World
 
@@ -19,10 +18,9 @@ def known_prices(world: World, target: Target) -> Columns:
             'loss = "return" needs prices, so set betting.bookmaker. '
             f"The data has: {', '.join(board.quoted) or 'none'}."
         )
-    timing: Timing = board.betting.prices if world.at_kickoff else "early"
-    keys = book_key(np.arange(len(world)), line)
+    timing: Timing = world.betting.prices if world.at_kickoff else "early"
     odds = np.fmax.reduce(
-        [board.prices(name, market, timing).at(keys) for name in board.bookmakers]
+        [world.by_match(board.prices(name, market, timing), line) for name in board.bookmakers]
     )
     if np.isnan(odds).all():
         raise InputError(

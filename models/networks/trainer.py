@@ -7,7 +7,7 @@ import numpy as np
 from overround.arrays import Flags, Floats, Ints
 from overround.errors import InputError
 from overround.models.networks.graph import Training, evaluate
-from overround.models.networks.stack import Shape, Singles, Table, Terms
+from overround.models.networks.shapes import Shape, Singles, Table, Terms
 
 
 class Schedule(NamedTuple):

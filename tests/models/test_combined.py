@@ -72,6 +72,12 @@ def test_each_runs_with_no_settings_and_its_run_can_be_repeated(tmp_path):
     assert run(tmp_path / "run").forecasts.equals(first.forecasts)
 
 
+def test_a_stack_gives_its_learner_the_inputs_that_it_needs():
+    stack = {"kind": "stack", "models": "market", "learner": "elo", "features": "rest"}
+    figures = run(small(models={"m": stack | {"retrain": "never"}})).summary["models"]["m"]
+    assert {"market_1", "elo_difference", "home_rest_days"} <= figures["importance"].keys()
+
+
 @pytest.mark.parametrize(
     ("model", "message"),
     [
@@ -80,6 +86,7 @@ def test_each_runs_with_no_settings_and_its_run_can_be_repeated(tmp_path):
         ({"kind": "stack", "learner": "poisson"}, "does not learn from features"),
         ({"kind": "stack", "learner": "sofmax"}, r"m\.learner: kind: unknown model 'sofmax'"),
         ({"kind": "stack", "learner": {"kind": "softmax", "window": "1y"}}, "on the stack itself"),
+        ({"kind": "stack", "learner": "svc", "target": "closing"}, "learner: this kind learns"),
         ({"kind": "calibrated", "target": "totals"}, "whose target is '1x2'"),
     ],
 )

@@ -42,6 +42,34 @@ def test_a_window_with_no_draws_constant_features_and_new_teams(tmp_path, kind):
     assert home + draw + away == pytest.approx(1)
 
 
+@pytest.mark.parametrize("kind", ["lightgbm", "xgboost"])
+def test_a_parameter_counts_under_any_of_its_names(kind):
+    def forecasts(**settings):
+        return run(small(models={"m": {"kind": kind, "retrain": "never", **settings}})).forecasts
+
+    by_alias = forecasts(parameters={"eta": 0.3, "lambda": 1})
+    assert by_alias.equals(forecasts(learning_rate=0.3, reg_lambda=1))
+
+
+def test_a_parameter_that_lightgbm_would_ignore_is_refused():
+    with pytest.raises(InputError, match="Did you mean 'extra_trees'"):
+        run(small(models={"m": {"kind": "lightgbm", "parameters": {"extra_treess": True}}}))
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+def test_jobs_change_nothing_where_the_library_has_one_generator():
+    model = {"kind": "sklearn.linear_model:LogisticRegression", "solver": "liblinear", "dual": True}
+    scenario = small(models={"m": model | {"target": "totals"}})
+    assert run(scenario, jobs=1).forecasts.equals(run(scenario, jobs=4).forecasts)
+
+
+def test_two_features_of_one_name_share_its_importance():
+    features = [{"kind": "elo", "k": k} for k in (5, 50)]
+    model = {"kind": "softmax", "features": features, "retrain": "never"}
+    importance = run(small(models={"m": model})).summary["models"]["m"]["importance"]
+    assert importance == pytest.approx({"elo_difference": 1})
+
+
 def test_a_classifier_takes_its_own_settings_and_names_a_wrong_one():
     stump = {"kind": "sklearn.tree:DecisionTreeClassifier", "retrain": "never"}
     forecasts = run(small(models={"m": stump | {"max_depth": 1}})).forecasts

@@ -5,7 +5,7 @@ import polars as pl
 import pytest
 
 from overround.markets.grid import GOALS, result_probabilities
-from overround.models.rates import grids_matching
+from overround.models.grids import grids_matching
 from support import match_file, run, run_on, small, small_league
 
 KINDS = ("performance-ratings", "market-ratings", "closing-line")
@@ -71,11 +71,15 @@ def test_they_beat_dixon_coles_on_one_league_with_closing_prices_alone(data):
     assert gap["market-ratings"] < gap["performance-ratings"] < gap["goals"]
 
 
-@pytest.mark.parametrize(("start", "said"), [("2019-01-01", True), ("2019-07-01", False)])
+@pytest.mark.parametrize(("start", "said"), [("2019-01-01", 4), ("2019-07-01", 0)])
 def test_a_run_on_the_seasons_behind_its_constants_says_so(data, start, said):
     scenario = {
         "data": {"source": "football-data", "leagues": "E0", "seasons": "2018..2019"},
         "walk_forward": {"start": start, "retrain": "never"},
-        "models": {"m": {"kind": "market-ratings"}},
+        "models": {
+            **{kind: {"kind": kind} for kind in ("market-ratings", "attack-defence", "softmax")},
+            "learner": {"kind": "softmax", "features": "past-prices"},
+            "stack": {"kind": "stack", "models": "market", "features": "performance"},
+        },
     }
-    assert ("in sample" in " ".join(run(scenario, data=data).summary["notes"])) == said
+    assert " ".join(run(scenario, data=data).summary["notes"]).count("in sample") == said

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
-from sklearn.ensemble import RandomForestClassifier
+from sklearn.ensemble import BaggingClassifier, RandomForestClassifier
+from sklearn.neighbors import KNeighborsClassifier
 
 from overround import InputError
 from overround.analysis.scores import match_scores
@@ -46,6 +47,19 @@ def test_forests_are_scikit_learn_s(kind, per_split):
     theirs.fit(sample.train, sample.outcome)
     assert ours.probabilities == pytest.approx(theirs.predict_proba(sample.new))
     assert ours.importance / ours.importance.sum() == pytest.approx(theirs.feature_importances_)
+
+
+@pytest.mark.parametrize("weights", ["uniform", "distance"])
+@pytest.mark.parametrize("count", [1, 30, 500])
+def test_neighbours_are_scikit_learn_s(count, weights, monkeypatch):
+    monkeypatch.setattr("overround.models.neighbours._MOST_FOUND", 5000)
+    sample = task()[0]
+    sample.new[0] = sample.train[0]
+    one = KNeighborsClassifier(count, weights=weights)
+    for kind, theirs in (("knn", one), ("bagged-knn", BaggingClassifier(one, 10, random_state=7))):
+        ours = learner(kind, n_neighbors=count, weights=weights).learn(sample, 7).probabilities
+        expected = theirs.fit(sample.train, sample.outcome).predict_proba(sample.new)
+        assert ours == pytest.approx(expected, abs=1e-6)
 
 
 @pytest.mark.parametrize("kind", SVMS)

@@ -99,6 +99,14 @@ def test_adaboost_stresses_mistakes_and_weighs_votes_as_samme_does(monkeypatch):
     assert learned.probabilities == pytest.approx(np.average(answers, 0, np.log([6, 4])))
 
 
+def test_under_a_stack_the_return_loss_still_gets_prices():
+    network = {"kind": "network", "layers": [4], "epochs": 12, "batch_size": 32} | RETURN
+    stack = {"kind": "stack", "models": "poisson", "learner": network, "retrain": "never"}
+    leagues = small_league(), with_prices_reversed(small_league(), True)
+    first, second = (run_on(each, small(models={"m": stack})).forecasts for each in leagues)
+    assert not first["p_home"].equals(second["p_home"])
+
+
 def test_the_return_loss_earns_more_on_the_matches_that_it_trained_on():
     random = np.random.default_rng(0)
     features, outcome = random.normal(size=(300, 8)), random.integers(0, 3, 300)

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from overround.models.networks import graph, trainer
-from overround.models.networks.stack import Shape, Table, Terms
+from overround.models.networks.shapes import Shape, Table, Terms
 from overround.models.networks.trainer import Schedule, new_members, predict, train
 
 ROWS, WIDTH, BATCH, RATE = 150, 8, 64, 0.025  # so the last batch is short
