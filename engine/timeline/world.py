@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from overround.arrays import Flags, Floats, Ints
-from overround.data.tables import Dataset
+from overround.data.tables import SIDE_NAMES, Dataset
 from overround.errors import InputError, unknown
 from overround.scenario.betting import Betting
 from overround.timeline.board import Board, Books, book_key
@@ -86,16 +86,14 @@ class World:
 
     @cached_property
     def ids(self) -> Ids:
-        league, country, season, home, away = (
-            self.matches[name].cast(pl.Categorical).to_physical().to_numpy().astype(np.int64)
-            for name in ("league", "country", "season", "home", "away")
-        )
-        teams = _numbered((country << 32 | np.stack([home, away])).T.ravel())
+        matches = self.matches
+        sides = pl.concat(matches.select("country", team=side) for side in SIDE_NAMES)
+        teams = _numbered(sides[np.arange(2 * len(self)).reshape(2, -1).T.ravel()])
         return Ids(
-            league=_numbered(league),
-            country=_numbered(country),
-            tier=self.matches["tier"].to_numpy().astype(np.int64),
-            season=_numbered(league << 32 | season),
+            league=_numbered(matches.select("league")),
+            country=_numbered(matches.select("country")),
+            tier=matches["tier"].to_numpy().astype(np.int64),
+            season=_numbered(matches.select("league", "season")),
             home=teams[0::2].copy(),
             away=teams[1::2].copy(),
             teams=int(teams.max()) + 1,
@@ -118,6 +116,7 @@ def _stopped_at(now: int, data: Dataset, clock: Clock) -> tuple[Dataset, Clock]:
     return data, clock._replace(early_at=np.minimum(clock.early_at, now), decided_at=decided_at)
 
 
-def _numbered(keys: Ints) -> Ints:
-    _, first, inverse = np.unique(keys, return_index=True, return_inverse=True)
-    return np.argsort(np.argsort(first))[inverse]
+def _numbered(keys: pl.DataFrame) -> Ints:
+    """A number for each distinct row, in order of first appearance."""
+    first = keys.with_row_index().select(pl.first("index").over(keys.columns))["index"].to_numpy()
+    return np.asarray(np.cumsum(first == np.arange(len(first))).take(first) - 1)
