@@ -48,11 +48,14 @@ def explore(
     data: str | Path | None = None,
     out: str | Path | None = None,
     overrides: Mapping[str, Any] | None = None,
+    cache: bool = True,
+    csv: bool = False,
     observer: Observer | None = None,
 ) -> Exploration:
     """The keywords match the options of `backtest data explore`."""
     settings, folder = load(scenario, overrides)
-    source, place = read_source(settings.data, folder), environment(data, observer=observer)
+    source = read_source(settings.data, folder)
+    place = environment(data, cache=cache, observer=observer)
     if out is not None:
         check_destination(Path(out))
     dataset = load_data(source, place, settings.seed)
@@ -78,7 +81,7 @@ def explore(
     page = data_page(summary, world, played, outcome)
     result = Exploration(summary, dataset.defects, page, hashes=dataset.hashes)
     if out is not None:
-        result.save(out)
+        result.save(out, csv)
     return result
 
 

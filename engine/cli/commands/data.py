@@ -53,6 +53,8 @@ def explore(
     data: opt.Data = None,
     out: opt.Out = None,
     settings: opt.Set = None,
+    no_cache: opt.NoCache = False,
+    csv: opt.Csv = False,
     json: opt.Json = False,
 ) -> None:
     """Chart a scenario's results, statistics and prices in report.html."""
@@ -60,8 +62,15 @@ def explore(
     from overround.runs.explore import explore
 
     folder = opt.destination(out, f"{scenario.stem}-data")
-    changes = opt.overrides(settings)
-    result = explore(scenario, data=data, out=folder, overrides=changes, observer=Progress())
+    result = explore(
+        scenario,
+        data=data,
+        out=folder,
+        overrides=opt.overrides(settings),
+        cache=not no_cache,
+        csv=csv,
+        observer=Progress(),
+    )
     show(result.summary, result, json, folder)
 
 

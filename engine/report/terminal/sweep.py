@@ -29,6 +29,8 @@ def sweep_view(summary: Mapping[str, Any]) -> Group:
         facts.add_row("", plain(f"{key} = {json.dumps(value, default=str, ensure_ascii=False)}"))
     claim = "has an edge" if bets else "beats the model as written"
     p_value, overfit = number(summary["p_value"], ".3f"), summary["overfit_probability"]
+    if (own := number(best["p_value_adjusted"], ".3f")) != p_value:
+        p_value = f"{own} for the winner, {p_value} for the surest variant"
     facts.add_row("p-value", f"{p_value}: the chance of so good a search if no variant {claim}")
     facts.add_row(
         "Overfitting",

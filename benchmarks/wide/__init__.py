@@ -1,0 +1,1 @@
+"""Times every kind, source and command on inputs of several sizes, to show what is slow."""
