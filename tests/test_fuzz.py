@@ -10,7 +10,8 @@ from hypothesis import given, settings, strategies as st
 
 from overround import InputError
 from overround.forecast.kinds import read_model
-from overround.replay.recorded import Recorded, play_recorded
+from overround.replay.bet_log import Recorded
+from overround.replay.recorded import play_recorded
 from overround.runs.plan import make_plan
 from overround.scenario.scenario import load
 from support import HEADER, read, world_of, write
@@ -98,7 +99,7 @@ def use(kind, path, source):
         return read(source | {"join": {"source": "file", "path": str(path)}})
     world = world_of(source)
     if kind == "recorded":
-        return play_recorded(world, world.played.nonzero()[0], Recorded(path), None, str)
+        return play_recorded(world, world.played.nonzero()[0], Recorded(path), 1000, str)
     values = {"kind": kind, "path": str(path)} | ({"model": "m"} if kind == "adjusted" else {})
     return read_model(values, "m", path.parent).inputs(world, str)
 

@@ -120,6 +120,8 @@ def _request(url: str) -> tuple["httpx.Response", bytes]:
                     raise DownloadError(f"it is larger than {LARGEST // 2**20} MB")
     except (httpx.HTTPError, httpx.InvalidURL) as error:
         raise DownloadError(f"no answer ({error})") from None
+    except (ImportError, OSError, ValueError) as error:  # httpx reads these from the environment
+        raise DownloadError(f"a proxy or certificate setting is unusable ({error})") from None
     return answer, bytes(content)
 
 

@@ -27,7 +27,7 @@ __all__ = ["Recorded", "play_recorded"]
 
 
 def play_recorded(
-    world: World, rows: Ints, record: Recorded, bankroll: float | None, note: Note | None
+    world: World, rows: Ints, record: Recorded, bankroll: float, note: Note | None
 ) -> tuple[Card, Ledger]:
     """The bets were struck, so no limit or slippage applies to them. Commission does."""
     bets = read_bets(record, world.matches, rows, note or (lambda _: None))
@@ -42,7 +42,7 @@ def play_recorded(
     bets = pl.concat(groups or [bets])[np.argsort(np.concatenate([*slots, rows[:0]]))]
     apply_probabilities(card.offers, bets["probability"].to_numpy(writable=True))
 
-    limits = read_limits(Betting(), bankroll or world.board.betting.bankroll)
+    limits = read_limits(Betting(), bankroll)
     ledger, asked = new_ledger(bets.height, len(card.moments)), bets["stake"].to_numpy()
     ledger.chosen[:], ledger.stakes[:] = np.arange(bets.height), asked
     open_account(ledger, limits)

@@ -124,6 +124,13 @@ def test_with_no_network_it_says_which_file_to_put_where(site):
     assert str(site.file) in str(error.value)
 
 
+@pytest.mark.parametrize("setting", ["SSL_CERT_FILE", "all_proxy"])
+def test_a_setting_that_httpx_cannot_use_is_named(site, monkeypatch, setting):
+    monkeypatch.setenv(setting, site.url.replace("http", "socks"))
+    with pytest.raises(InputError, match="proxy or certificate"):
+        site.load()
+
+
 def test_fetch_fills_the_cache(site, tmp_path):
     keys = ('source = "football-data"', 'leagues = "E0"', 'seasons = "2021"', f'url = "{site.url}"')
     assert cli("data", "fetch", write(tmp_path / "s.toml", "[data]", *keys)).returncode == 0

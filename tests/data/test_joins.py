@@ -110,6 +110,19 @@ def test_a_team_table_is_paired_only_if_it_is_dated_by_match_day(tmp_path, every
     assert set(joined.filter(home_rating=7)["home"]) == ({team} if every == "match" else set())
 
 
+def test_divisions_that_share_their_days_do_not_join_even_without_scores(data):
+    table = {"source": "football-data", "leagues": ["E2", "E3"], "seasons": "2018"}
+    theirs, ours = read(table, data).matches.partition_by("league")
+    assert find_matches(theirs.drop(GOALS), ours, {}).count() == 0
+
+
+def test_fivethirtyeights_chances_of_going_through_are_no_forecast(data):
+    table = {"source": "football-data", "leagues": "MEX", "seasons": "2018..2022"}
+    matches = read({**table, "join": [{"source": "fivethirtyeight"}]}, data).matches
+    assert matches["spi_p_draw"].min() > 0.1
+    assert matches["spi_p_home"].count() < matches["home_spi"].count()
+
+
 def test_fivethirtyeight(data):
     counts = {"D1": 918, "E0": 1140, "F1": 1140, "I1": 1140, "P1": 612, "SP1": 1140}
     table = {"source": "football-data", "leagues": list(counts), "seasons": "2016..2018"}

@@ -80,6 +80,19 @@ def test_a_workbook_with_any_byte_changed_is_named(tmp_path):
             read({"source": "file", "path": str(path)})
 
 
+def test_a_parquet_file_that_trips_polars_is_named_and_nothing_else_is_said(tmp_path, capfd):
+    packed, path = io.BytesIO(), tmp_path / "m.parquet"
+    pl.DataFrame({"date": ["2020-02-13"] * 3, "hg": [1, 2, 3]}).write_parquet(packed)
+    whole = packed.getvalue()
+    for i in (50, 213):  # a panic and an abort, in polars 2.2
+        path.write_bytes(whole[:i] + bytes([whole[i] ^ 1]) + whole[i + 1 :])
+        with pytest.raises(InputError, match=r"m\.parquet"):
+            read({"source": "file", "path": path})
+    assert capfd.readouterr().err == ""
+    pl.DataFrame({"date": ["2020-02-13"], "home": ["A"], "away": ["B"]}).write_parquet(path)
+    assert read({"source": "file", "path": path}).matches.height == 1
+
+
 @pytest.mark.parametrize("name", ["~$odds.toml", "x" * 300])
 def test_a_path_that_the_system_refuses_is_named(name):
     with pytest.raises(InputError, match=name[-9:]):
@@ -106,6 +119,12 @@ def test_a_closing_price_is_never_taken_for_an_early_one(prefix):
 @pytest.mark.parametrize("prefix", ["ht", "pinnacle_1st_half", "halftime", "bet365_corners"])
 def test_prices_on_a_half_or_on_corners_are_not_the_match_s(prefix):
     assert books(prefix) == []
+
+
+@pytest.mark.parametrize("name", ["soft", "betano", "betonline", "fairplay"])
+def test_a_bookmaker_keeps_the_end_of_its_name(name):
+    assert [book[:4] for book in books(name)] == [(name, "early", "1x2", "back")]
+    assert [book[:4] for book in books(f"{name}_ft_lay")] == [(name, "early", "1x2", "lay")]
 
 
 def test_a_closing_handicap_does_not_take_the_opening_line():

@@ -76,6 +76,10 @@ def _read(content: bytes, path: Path) -> Dataset:
         **{new: pl.col(old).cast(pl.Float64, strict=False) for new, old in _NUMBERS.items()},
     )
     matches = matches.with_columns(read_dates(matches, "date", Calendar()))
+    # For a knock-out tie it gives the chances of going through, which are not those of a result.
+    matches = matches.with_columns(
+        pl.when(pl.col(FORECAST[1]) > 0).then(pl.col(FORECAST)).name.keep()
+    )
     # The women's teams and the European cups share their names with league sides.
     matches = matches.filter(~pl.col("league").str.contains("Women|NWSL|UEFA"))
     matches = matches.drop_nulls(["date", "home", "away"]).with_row_index("match")

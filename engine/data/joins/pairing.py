@@ -80,12 +80,12 @@ def link(theirs: pl.DataFrame, ours: pl.DataFrame, fixed: pl.DataFrame) -> pl.Da
         found = _fitting(_opponents(met, links, left, right).filter(free), left, right)
         found = _unless_taken(found.join(pairs, on=_PAIR, how="anti"), same, right)
         if found.is_empty():
-            # A match that both teams are named for needs no other proof than its date.
-            trusted = pl.concat([pairs, same.filter(free)]).unique()
-            if trusted.height > pairs.height:
-                links = _nearest(_both_sides(_meetings(trusted, left, right)))
-            return links.select("row", match="row_ours")
+            break
         pairs = pl.concat([pairs, found])
+    # A match that both teams are named for needs no other proof than its date.
+    trusted = pl.concat([named.select(_PAIR), same.filter(free)])
+    met = _meetings(pl.concat([pairs, trusted]).unique(), left, right)
+    return _borne_out(met, trusted).select("row", match="row_ours")
 
 
 def same_days(theirs: pl.DataFrame, ours: pl.DataFrame) -> pl.DataFrame:
@@ -152,6 +152,21 @@ def _twins(pairs: pl.DataFrame, left: _Schedule, right: _Schedule) -> pl.DataFra
     share = 0.5 if scored else _FIT  # scores agree by chance far less often than dates do
     votes = votes.filter(pl.col("len") >= share * _shared_weeks(votes, left, right))
     return _clear_winners(votes).select(_PAIR)
+
+
+def _borne_out(met: pl.DataFrame, trusted: pl.DataFrame) -> pl.DataFrame:
+    """The links that stand once every pair whose matches mostly fail to join is undone.
+
+    Teams of two divisions can share their days and venues by chance, but not their opponents too.
+    """
+    while True:
+        links = _nearest(_both_sides(met))
+        joins = pl.col("row").unique().is_in(links["row"].implode()).mean()
+        pairs = met.join(trusted, on=_PAIR, how="anti").group_by(_PAIR).agg(share=joins)
+        weak = pairs.filter(pl.col("share") < _FIT)
+        if weak.is_empty():
+            return links
+        met = met.join(weak, on=_PAIR, how="anti")
 
 
 def _unless_taken(pairs: pl.DataFrame, same: pl.DataFrame, right: _Schedule) -> pl.DataFrame:

@@ -14,13 +14,14 @@ from overround.compiled import kernel, step
 from overround.data.tables import AVERAGE, BEST, ODDS, UNNAMED, WIDEST_LINE, list_defects
 from overround.markets.catalogue import HANDICAP, MARKETS, RESULT
 
+WRONG_WAY = "the handicap gives a start to the clear favourite"
 REASONS = (
     "",
     "a price is missing, unreadable or not above 1",
     "the line is missing, out of range or not a multiple of 0.25",
     "the implied probabilities sum to too much or too little",
     "a price is far longer than the other bookmakers'",
-    "the handicap gives a start to the clear favourite",
+    WRONG_WAY,
 )
 _SOUND, _PRICE, _LINE, _SUM, _OUTLIER, _WRONG_WAY = range(len(REASONS))
 

@@ -13,7 +13,7 @@ from overround.data.cache import cached
 from overround.data.leagues import COUNTRIES, LEAGUES, NO_LEAGUE
 from overround.data.matches.assemble import assemble
 from overround.data.matches.books import list_quotes
-from overround.data.matches.pasted import refuse_pasted
+from overround.data.matches.misplaced import refuse_misplaced, refuse_wrong_way
 from overround.data.matches.results import read_results
 from overround.data.matches.rows import Parsed, parse_sheet
 from overround.data.reading.cells import clean, respelled
@@ -104,7 +104,7 @@ def combine(
                 f"{file}, line {line}: {time!r} is not a time like 15:00. Mend it, or leave it "
                 "blank. If seasons are pasted together, keep each under its own header."
             )
-        refuse_pasted(rows, quotes)
+        refuse_misplaced(rows, quotes)
     if rows["known_at"].count():
         quotes = _timed(quotes, rows["match"], read_instants(rows, "known_at", calendar))
 
@@ -118,7 +118,10 @@ def combine(
         *(found for each in parsed for found in each.defects),
     ]
     matches = rows.drop("score", "status", "known_at", "overhang", "day_first")
-    return assemble(Dataset(matches, quotes, pl.concat(defects), known), leagues, seasons)
+    data = assemble(Dataset(matches, quotes, pl.concat(defects), known), leagues, seasons)
+    if layout:
+        refuse_wrong_way(data)
+    return data
 
 
 def _matches(rows: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:

@@ -63,6 +63,7 @@ _WORD = re.compile("|".join(f"(?P<{name}>{words})" for name, words in _WORDS.ite
 _PHRASE = re.compile(
     f"({_WORDS['closing']}|{_WORDS['early']}|)(.*?)((?:{'|'.join(_WORDS.values())})+)"
 )
+_ENDING = re.compile("ft|no|line|(?<=p)lay")  # of names such as soft, Betano and Fairplay
 # These would pass for a bookmaker's name, and be settled on the full-time score.
 _OTHER_EVENT = re.compile(r"(^|_)(ht|[12f]h)(_|$)|half|corner|cards|booking")
 _SHORT = {
@@ -126,8 +127,12 @@ def _phrases(names: Mapping[str, str]) -> Iterator[tuple[str, str, dict[str | No
         if len(key) >= 100 or _OTHER_EVENT.search(name):
             continue
         if phrase := _PHRASE.fullmatch(_SHORT.get(key, key)):
-            words = {word.lastgroup: word[0] for word in _WORD.finditer(phrase[1] + phrase[3])}
-            yield name, bookmaker_name(phrase[2] or UNNAMED), words
+            timing, bookmaker, rest = phrase.groups()
+            ending = _ENDING.match(key, phrase.end(2))
+            if bookmaker and ending and f"{bookmaker[-1]}{ending[0]}_" in name:
+                bookmaker, rest = bookmaker + ending[0], rest.removeprefix(ending[0])
+            words = {word.lastgroup: word[0] for word in _WORD.finditer(timing + rest)}
+            yield name, bookmaker_name(bookmaker or UNNAMED), words
 
 
 def _timing(words: Mapping[str | None, str], plain_timing: str) -> str:

@@ -12,8 +12,16 @@ import polars as pl
 
 from overround.data.reading.cells import clean, header_key, respelled
 from overround.data.reading.dates import marked_utc
-from overround.data.reading.delimited import Section, Sheet, check_size, split_cells, split_text
+from overround.data.reading.delimited import (
+    MOST_CELLS,
+    Section,
+    Sheet,
+    check_size,
+    split_cells,
+    split_text,
+)
 from overround.data.reading.headers import LABEL_KEYS, name_columns, require
+from overround.data.reading.parquet import read_parquet
 from overround.errors import InputError
 from overround.storage import LARGEST, decode, read_bytes
 
@@ -104,15 +112,12 @@ def _no_rows(path: Path) -> InputError:
 
 def _parquet(content: bytes, path: Path) -> Sheet:
     name = _label(path)
-    try:
-        table = pl.scan_parquet(io.BytesIO(content))
-        schema = table.collect_schema()
-        check_size(name, table.select(pl.len()).collect().item(), len(schema))
-        simple = pl.selectors.all() - pl.selectors.nested() - pl.selectors.binary()
-        cells = table.select((simple - pl.selectors.duration()).cast(pl.String)).collect()
-    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
-        raise InputError(f"{name} is not a Parquet file: {str(error).splitlines()[0]}") from None
-    if cells.is_empty():
+    table = read_parquet(content, MOST_CELLS)
+    if table is None:
+        raise InputError(f"{name} is damaged, or is not a Parquet file. Save it again.")
+    height, width, cells = table
+    check_size(name, height, width)
+    if cells is None or cells.is_empty():
         raise _no_rows(path)
     return Sheet.of(cells, name, pl.int_range(1, cells.height + 1, eager=True))
 
