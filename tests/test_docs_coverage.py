@@ -9,7 +9,6 @@ from typer.main import get_command
 import overround
 from manual import PAGES, ROOT, text_of
 from overround.cli import make_app
-from overround.data.tables import JOINS
 from overround.models.selection import _STEPS
 from overround.runs.kinds import FAMILIES
 from overround.scenario.betting import Betting
@@ -19,6 +18,7 @@ from overround.scenario.walk_forward import WalkForward
 
 HOMES = {
     "sources": ["data", "files"],
+    "joins": ["joins", "files"],
     "features": ["features", "models"],
     "models": ["models", "learners", "networks", "joins", "picks", "plugins", "features"],
     "strategies": ["strategies"],
@@ -47,7 +47,7 @@ def test_the_python_page_has_every_public_name_and_keyword():
     assert set(names) >= {"run", "Model", "HOME"}
     functions = filter(inspect.isfunction, (getattr(overround, name) for name in names))
     keywords = {key for each in functions for key in inspect.signature(each).parameters}
-    assert missing({*names, *keywords} - {"observer", "function"}, "python") == []
+    assert missing({*names, *keywords} - {"function"}, "python") == []
 
 
 def test_the_manual_has_every_command_and_option():
@@ -80,10 +80,9 @@ def test_every_kind_and_its_settings_are_on_the_pages_of_its_family(family):
     assert missing([*found, *settings], *HOMES[family]) == []
 
 
-def test_so_are_joins_and_selection_steps():
-    for found, pages in [(kinds(JOINS), ["joins", "files"]), (_STEPS, ["learners"])]:
-        settings = [key for each in found.values() for key in keys(each)]
-        assert missing([*found, *settings], *pages) == []
+def test_so_are_the_selection_steps():
+    settings = [key for each in _STEPS.values() for key in keys(each)]
+    assert missing([*_STEPS, *settings], "learners") == []
 
 
 def test_backtest_list_shows_every_kind(capsys):
