@@ -71,7 +71,10 @@ def test_another_file_is_refused(tmp_path):
         read({"source": "european-soccer", "path": write(tmp_path / "page.sqlite", "<html>" * 99)})
 
 
-def test_the_real_database(data):
+def test_the_real_database(data, cache):
     matches = read({"source": "european-soccer", "leagues": "E0"}, data).matches
     assert matches.height == 3040
     assert matches["home_formation"].count() == 2962
+    assert len(list(cache.glob("parsed/*"))) == 1
+    assert read({"source": "european-soccer", "leagues": "E0"}, data).matches.equals(matches)
+    assert read({"source": "european-soccer", "leagues": "D1"}, data).matches.height == 2448

@@ -114,9 +114,10 @@ def _name(word: str, spellings: Mapping[str, str]) -> str | None:
 
 def _parts(text: str, home: str | None, away: str | None) -> Mapping[str, str | None]:
     """The longer name goes first, as Dundee United has Dundee in it."""
-    sides = {team: side for team, side in ((home, "home"), (away, "away")) if team}
-    names = "|".join(map(re.escape, sorted(sides, key=len, reverse=True)))
-    placed = re.sub(rf"(?<!\w)({names})\.?(?!\w)", lambda m: sides[m[1]], text) if sides else text
+    placed, teams = text, {team: mark for team, mark in ((home, "\0"), (away, "\1")) if team}
+    for team in sorted(teams, key=len, reverse=True):
+        placed = placed.replace(f"{team}.", team).replace(team, teams[team])
+    placed = placed.replace("\0", "home").replace("\1", "away")
     readings = [found for each in (placed, text) if (found := _SELECTION.fullmatch(each))]
     if not readings:
         raise _UnclearError(

@@ -11,13 +11,14 @@ from pathlib import Path
 
 import polars as pl
 
+from overround.data.cache import cached
 from overround.data.joins.dated import add_dated, as_of
 from overround.data.matches.files import combine
 from overround.data.matches.rows import parse_sheet
 from overround.data.reading.cells import team_key
 from overround.data.reading.delimited import Sheet
 from overround.data.reading.sheets import read_table
-from overround.data.tables import SIDE_NAMES, Dataset, Source
+from overround.data.tables import SIDE_NAMES, Dataset, Known, Source
 from overround.environment import Environment
 from overround.errors import InputError
 from overround.scenario.settings import OneOrMore, UserPath
@@ -59,15 +60,23 @@ class EuropeanSoccer(Source):
                 f"there is no {path}. Download database.sqlite from Kaggle (hugomathien/soccer), "
                 "which needs an account, and save it there or name it in data.path."
             )
+        listed = path.with_name("formations.csv")
+        hashes = {str(each): file_digest(each) for each in (path, listed) if each.is_file()}
         try:
             address = f"{path.absolute().as_uri()}?mode=ro&immutable=1"
             with closing(sqlite3.connect(address, uri=True)) as database:
-                return self._read(partial(_query, database), path)
+                query = partial(_query, database)
+                teams, inputs = _team_names(query), (hashes, self.leagues, self.seasons)
+                read = partial(self._read, query, teams, path, listed)
+                data = cached(read, inputs, path.stat().st_size, environment)
+                styles = _attributes(query("SELECT * FROM Team_Attributes"), "team_api_id", "team_")
         except sqlite3.Error as error:
             raise InputError(f"{path} is not the European Soccer Database: {error}.") from None
+        names = pl.col("key").replace_strict(teams, default=None, return_dtype=pl.String)
+        styles = styles.with_columns(team_key(names))
+        return add_dated(replace(data, hashes=hashes), styles, "team attributes")
 
-    def _read(self, query: Query, path: Path) -> Dataset:
-        teams = _team_names(query)
+    def _read(self, query: Query, teams: dict[int, str], path: Path, listed: Path) -> Dataset:
         headers = query("SELECT name FROM pragma_table_info('Match')")["name"]
         wanted = headers.filter(headers.str.contains(rf"{_PRICES}|_player_Y?\d+$"))
         rows = query(
@@ -93,17 +102,9 @@ class EuropeanSoccer(Source):
         rows = data.matches.select("line").join(
             rows.with_columns(lines), on="line", maintain_order="left"
         )
-        listed = path.with_name("formations.csv")
         line_ups = _formations(rows, listed).hstack(_players(query, rows, data.matches["date"]))
-        data = replace(
-            data,
-            matches=data.matches.hstack(line_ups),
-            known=dict.fromkeys(line_ups.columns, "kickoff"),
-            hashes={str(each): file_digest(each) for each in (path, listed) if each.is_file()},
-        )
-        attributes = _attributes(query("SELECT * FROM Team_Attributes"), "team_api_id", "team_")
-        names = pl.col("key").replace_strict(teams, default=None, return_dtype=pl.String)
-        return add_dated(data, attributes.with_columns(team_key(names)), "team attributes")
+        known: dict[str, Known] = dict.fromkeys(line_ups.columns, "kickoff")
+        return replace(data, matches=data.matches.hstack(line_ups), known=known)
 
 
 def _query(database: sqlite3.Connection, sql: str) -> pl.DataFrame:
