@@ -74,7 +74,10 @@ class CrammerSinger(Machine):
     def _margins(self, sample: Sample) -> Floats:
         from sklearn.svm import LinearSVC
 
-        machine = LinearSVC(C=self.C, multi_class="crammer_singer", tol=1e-2, random_state=0)
+        # This solver stops at 100,000 rounds whatever `max_iter` is, which only sets the warning.
+        machine = LinearSVC(
+            C=self.C, multi_class="crammer_singer", tol=1e-2, random_state=0, max_iter=100_000
+        )
         return class_margins(machine, sample)
 
 
