@@ -18,6 +18,7 @@ import numpy as np
 
 from overround.arrays import Flags, Floats, Ints
 from overround.compiled import step
+from overround.errors import InputError
 from overround.features.dynamics import Dynamics
 from overround.scenario.spans import DAY
 from overround.timeline.clock import Events
@@ -27,7 +28,7 @@ from overround.workers import in_threads
 LEAD, TOTAL = -1.0, 1.0
 
 _NONE = np.empty(0)
-_SEATS = (48, 256)  # enough for any ordinary league, then the most
+_USUAL_TEAMS, _MOST_TEAMS = 47, 250  # in a league at once
 _GONE = 300.0  # days away after which a team is an arrival again
 _FOUNDING = 100.0  # days for which a new league's teams are not arrivals
 # A league's state: its base, what each sort of arrival is worth, then each seat's level and form.
@@ -72,20 +73,22 @@ class _State(NamedTuple):
 
 def rate(world: World, *signals: Signal) -> list[Rated]:
     """A filter for each signal, run side by side."""
-    run = partial(_rate, world.events, world.ids, world.clock.kickoff)
-    return in_threads(run, signals, world.threads)
+    return in_threads(partial(_rate, world, world.events, world.ids), signals, world.threads)
 
 
-def _rate(events: Events, ids: Ids, kickoff: Ints, signal: Signal) -> Rated:
-    matches, details = len(kickoff), len(kickoff) * signal.detailed
+def _rate(world: World, events: Events, ids: Ids, signal: Signal) -> Rated:
+    matches, details = len(world), len(world) * signal.detailed
     by_side = np.empty((3, details, 2))
     rated = Rated(np.empty(matches), np.empty(matches, bool), np.empty(details), *by_side)
-    for seats in _SEATS:
-        state = _new_state(ids, seats, signal.dynamics)
-        _filter(events, ids, kickoff, signal, state, rated)
-        if state.used.max() < seats:
-            break
-    return rated
+    for teams in (_USUAL_TEAMS, _MOST_TEAMS):
+        state = _new_state(ids, teams + 1, signal.dynamics)
+        crowded = _filter(events, ids, world.clock.kickoff, signal, state, rated)
+        if crowded < 0:
+            return rated
+    raise InputError(
+        f"by {world.describe(crowded)}, over {_MOST_TEAMS} teams have played in one league within "
+        f"{_GONE:.0f} days, which is too many to rate. Give each division its own `league`."
+    )
 
 
 def _new_state(ids: Ids, seats: int, dynamics: Dynamics) -> _State:
@@ -114,7 +117,8 @@ def _new_state(ids: Ids, seats: int, dynamics: Dynamics) -> _State:
 @step
 def _filter(
     events: Events, ids: Ids, kickoff: Ints, signal: Signal, state: _State, rated: Rated
-) -> None:
+) -> int:
+    """Gives the match that took a league's last seat, or -1 if there was always one spare."""
     dynamics = signal.dynamics
     for event in range(len(events.match)):
         match, is_result = events.match[event], events.is_result[event]
@@ -129,7 +133,7 @@ def _filter(
         expected = mean[_BASE]
         for side in range(2):
             team = ids.away[match] if side else ids.home[match]
-            seat, change = _change(state, dynamics, ids, match, team, day, away)
+            seat, change = _change(state, dynamics, ids, match, team, day)
             at = _FIRST_SEAT + 2 * seat
             level = change.kept * mean[at] + mean[change.sort] + change.brought
             form, played = change.fade * mean[at + 1], change.stays * state.played[league, seat]
@@ -139,6 +143,8 @@ def _filter(
                     rated.rating[match, side], rated.form[match, side] = level + form, form
                     rated.base[match], rated.played[match, side] = mean[_BASE], played
                 continue
+            if seat + 1 == state.seated.shape[1]:
+                return int(match)
             state.used[league] = max(state.used[league], seat + 1)
             state.seated[league, seat], state.seen[league, seat] = team, day
             state.season[league, seat], state.played[league, seat] = ids.season[match], played + 1
@@ -155,6 +161,7 @@ def _filter(
         for team, at in ((ids.home[match], home), (ids.away[match], away)):
             state.latest[team, 0], state.latest[team, 1] = day, ids.tier[match]
             state.latest[team, 2] = mean[at] + mean[at + 1] / 2.0
+    return -1
 
 
 class _Change(NamedTuple):
@@ -170,24 +177,20 @@ class _Change(NamedTuple):
 
 @step
 def _change(
-    state: _State, dynamics: Dynamics, ids: Ids, match: int, team: int, day: float, rival: int
+    state: _State, dynamics: Dynamics, ids: Ids, match: int, team: int, day: float
 ) -> tuple[int, _Change]:
-    """The team's seat, or else the first that is vacant, or else the longest idle.
-
-    `rival` is the place in the state that its opponent has just taken, if any.
-    """
+    """The team's seat, or else the first that is vacant."""
     league, tier, season = ids.league[match], ids.tier[match], ids.season[match]
-    seen, taken = state.seen[league], (rival - _FIRST_SEAT) // 2
-    spare = 1 if taken == 0 else 0
-    for seat in range(len(seen)):
-        if state.seated[league, seat] == team and day - seen[seat] < _GONE:
+    seen, spare = state.seen[league], state.used[league]
+    for seat in range(state.used[league]):
+        if day - seen[seat] >= _GONE:
+            spare = min(spare, seat)
+        elif state.seated[league, seat] == team:
             idle, stays = max(0.0, day - seen[seat]), state.season[league, seat] == season
             pause = dynamics.pause**2 * min(1.0, max(0.0, idle - 14.0) / 60.0)
             variance = dynamics.drift**2 * idle / 100.0 + (pause if stays else dynamics.summer**2)
             kept, fade = 1.0 if stays else dynamics.kept, np.exp(-idle / dynamics.form_days)
             return seat, _Change(kept, fade, _FOUNDER, 0.0, variance, 1.0 * stays)
-        if seen[seat] < seen[spare] and day - seen[spare] < _GONE and seat != taken:
-            spare = seat
     last_day, last_tier, rating = state.latest[team]
     if day - last_day >= _GONE:
         founder = day - state.days[league, 0] < _FOUNDING

@@ -112,11 +112,11 @@ def test_a_league_of_a_hundred_teams_forgets_none(tmp_path):
     assert lead == pytest.approx(4 * 18 / 19)
 
 
-def test_with_every_seat_taken_at_once_a_team_still_keeps_its_rating(tmp_path):
-    crowd = [f"H{i},G{i},0,0" for i in range(140)]
-    dynamics = Dynamics(founder=3.0, carried=1.0)
-    lead = expected_last(tmp_path, dynamics, [*crowd, "Y,Z,4,0"], crowd, ["Y,Z,0,0"])
-    assert lead == pytest.approx(4 * 18 / 19)
+def test_a_league_of_too_many_teams_is_refused(tmp_path):
+    crowd = [f"H{i},G{i},0,0" for i in range(125)]
+    assert expected_last(tmp_path, Dynamics(base=0.3), crowd) == 0.3
+    with pytest.raises(InputError, match="by A v G0 on 2020-08-02, over 250 teams"):
+        expected_last(tmp_path, Dynamics(), crowd, ["A,G0,0,0"])
 
 
 def test_attack_and_defence_come_apart(tmp_path):
