@@ -35,7 +35,7 @@ class Boosted(Learner):
         shared = Boosted.model_fields.keys() - Learner.model_fields.keys()
         given = self.model_dump(include=shared - {"n_estimators", "parameters"}) | fixed
         given |= {"num_class": sample.target.shape[1], "seed": seed, "nthread": 1}
-        main = self._main_names()
+        main = self._main_names() if self.parameters else {}
         return {main.get(k, k): v for each in (given, self.parameters) for k, v in each.items()}
 
 

@@ -115,10 +115,8 @@ class PerformanceRatings(Model):
             if rows.any():
                 known, new = _applies(formula, past), fixtures.take(np.flatnonzero(rows))
                 seen = past if known.all() else past.take(np.flatnonzero(known))
-                chances[rows], total[rows] = (
-                    _results(formula, seen, new),
-                    _totals(formula, seen, new),
-                )
+                chances[rows] = _results(formula, seen, new)
+                total[rows] = _totals(formula, seen, new)
                 left &= ~rows
         return Forecast(chances, grids_matching(chances, np.clip(total, 0.5, 8.0)))
 
