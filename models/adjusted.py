@@ -15,13 +15,12 @@ from overround.environment import Note
 from overround.errors import InputError, listing, unknown
 from overround.features.contract import Columns
 from overround.forecast.contract import Fixtures, Forecast, Model, Past
-from overround.markets.grid import GOALS
+from overround.models.grids import tilt
 from overround.scenario.settings import UserPath
 from overround.timeline.clock import as_datetimes
 from overround.timeline.world import World
 
 _LARGEST_SHIFT = 5.0
-_RESULT = 1 - np.sign(np.subtract.outer(np.arange(GOALS), np.arange(GOALS)))  # of each score
 
 
 class Adjusted(Spelling, Model):
@@ -62,11 +61,9 @@ class Adjusted(Spelling, Model):
         probabilities, grids = fixtures.bases[self.model]
         if probabilities.shape[1] != 3:
             raise InputError(f"{self.model} does not forecast the result, so cannot be adjusted.")
-        weights = np.exp(fixtures.features * [0.5, 0.0, -0.5])
-        weights /= (weights * probabilities).sum(axis=1, keepdims=True)
-        return Forecast(
-            weights * probabilities, None if grids is None else grids * weights[:, _RESULT]
-        )
+        shifted = probabilities * np.exp(fixtures.features * [0.5, 0.0, -0.5])
+        shifted /= shifted.sum(axis=1, keepdims=True)
+        return Forecast(shifted, None if grids is None else tilt(grids.copy(), shifted))
 
     def _read(self, world: World, note: Note) -> pl.DataFrame:
         rows = read_table([self.path], ("date", "team", "shift"), self.columns, ("until",))

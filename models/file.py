@@ -59,14 +59,9 @@ class ForecastFile(Spelling, Given):
             refuse_cell(rows, name, ~(own >= 0), "It must be a probability, like 0.45 or 45%.")
         total = values.sum(axis=0)
         whole = np.where(total > 2, 100.0, 1.0)  # percentages, with or without their sign
-        summed = " + ".join(_PROBABILITIES)
+        sums = rows.with_columns(sum=pl.Series(total.round(4)))
         wrong = abs(total / whole - 1) > _ROUNDING
-        refuse_cell(
-            rows.with_columns(pl.Series(summed, total.round(4))),
-            summed,
-            wrong,
-            "They must sum to 1.",
-        )
+        refuse_cell(sums, "sum", wrong, "The three probabilities must sum to 1.")
         times = [read_dates(rows, "date", self.calendar)]
         if "known_at" in rows:
             times.append(read_instants(rows, "known_at", self.calendar))
@@ -87,11 +82,8 @@ def _strangers(strays: pl.DataFrame, world: World) -> str:
         for name in counts["name"][:_MOST_NAMED]
     ]
     more = " and others" * (counts.height > _MOST_NAMED)
-    return (
-        f" It has no team named {', '.join(found)}{more}: pair them with `aliases`."
-        if found
-        else ""
-    )
+    advice = f" It has no team named {', '.join(found)}{more}: pair them with `aliases`."
+    return advice if found else ""
 
 
 KINDS = {"file": ForecastFile}

@@ -7,8 +7,9 @@ import polars as pl
 
 from overround.arrays import Ints
 from overround.data.joins.finding import find_own_matches
-from overround.data.reading.cells import read_numbers, read_odds, team_key
+from overround.data.reading.cells import read_numbers, read_odds
 from overround.data.reading.dates import Calendar, DateOrder, read_dates
+from overround.data.reading.price_headers import bookmaker_name
 from overround.data.reading.refusals import refuse_cell
 from overround.data.reading.selections import read_selections
 from overround.data.reading.sheets import read_table
@@ -63,6 +64,9 @@ def _read(record: Recorded, note: Note) -> pl.DataFrame:
 
     for column in ("date", *SIDE_NAMES):
         refuse_cell(rows, column, rows[column].is_null(), "Every bet needs its date and teams.")
+    if "liability" in rows and not rows["side"].count():
+        rule = "That suggests a lay, but no column says back or lay. Add one headed `side`."
+        refuse_cell(rows, "liability", rows["liability"].is_not_null(), rule)
     meant = read_selections(rows)
     for column, rule in meant["fault", "rule"].drop_nulls()[:1].rows():
         refuse_cell(rows, column, meant["fault"].is_not_null(), rule)
@@ -78,13 +82,14 @@ def _read(record: Recorded, note: Note) -> pl.DataFrame:
     (probability,), (unreadable,) = read_numbers(rows, ["probability"])
     impossible = (abs(probability - 0.5) > 0.5) | unreadable
     refuse_cell(rows, "probability", impossible, "It must be from 0 to 1, or like 55%.")
+    bookmakers = {name: bookmaker_name(name) for name in rows["bookmaker"].drop_nulls().unique()}
     return rows.select(
         "file",
         "line",
         read_dates(rows, "date", Calendar(record.date_order, setting="date_order")),
         *SIDE_NAMES,
         *meant.drop("fault", "rule"),
-        team_key(pl.col("bookmaker")).fill_null("recorded"),
+        pl.col("bookmaker").replace(bookmakers),
         odds=pl.Series(odds),
         stake=pl.Series(stake),
         probability=pl.Series(probability),

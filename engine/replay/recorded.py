@@ -31,6 +31,8 @@ def play_recorded(
 ) -> tuple[Card, Ledger]:
     """The bets were struck, so no limit or slippage applies to them. Commission does."""
     bets = read_bets(record, world.matches, rows, note or (lambda _: None))
+    usual = (*(world.betting.bookmaker or ()), "recorded")[0]  # whose commission is then due
+    bets = bets.with_columns(pl.col("bookmaker").fill_null(usual))
     bookmakers = sorted(bets["bookmaker"].unique())
     groups = [
         group

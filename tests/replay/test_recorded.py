@@ -41,6 +41,7 @@ def test_bets_stand_as_written_whatever_the_limits(tmp_path):
         "2024-03-09,A,B,1x2,draw,,back,3.5,,",
         "2024-03-09,A,B,1x2,away,,back,,0,",
         "2024-04-01,A,D,1x2,away,,back,3,5,",
+        "Total,,,,,,,,115,",
         max_stake=1,
         slippage=0.5,
     ).bets
@@ -65,10 +66,25 @@ def test_a_log_as_a_bettor_keeps_it(tmp_path):
     assert "read Bee as B." in " ".join(result.summary["notes"])
 
 
-def test_the_market_and_side_are_not_lost_under_other_headers(tmp_path):
-    header = "Date,Home,Away,Bet type,Back/Lay,Selection,Odds,Stake"
+@pytest.mark.parametrize("headers", ["Bet type,Back/Lay", "Market,Type", "Market,Bet type"])
+def test_the_market_and_side_are_not_lost_under_other_headers(tmp_path, headers):
+    header = f"Date,Home,Away,{headers},Selection,Odds,Stake"
     bets = settle(tmp_path, "2024-03-16,-C,D,Draw No Bet,Lay,2,2,10", header=header).bets
     assert bets["market", "side", "profit"].rows() == [("draw-no-bet", "lay", 0)]
+
+
+def test_a_liability_needs_a_side(tmp_path):
+    with pytest.raises(InputError, match="line 2: `liability` is '70'"):
+        settle(
+            tmp_path, "2024-03-09,A,B,X,8,10,70", header="date,home,away,pick,odds,stake,liability"
+        )
+
+
+def test_commission_follows_the_bookmaker_as_written_or_else_the_scenarios(tmp_path):
+    rows = (f"2024-03-09,A,B,1,3,10,{name}" for name in ("Betfair Exchange", "", "Coral"))
+    betting = {"bookmaker": "bet365", "commission": {"betfair-exchange": 0.05, "bet365": 0.1}}
+    header = "date,home,away,pick,odds,stake,bookmaker"
+    assert sorted(settle(tmp_path, *rows, header=header, **betting).bets["profit"]) == [18, 19, 20]
 
 
 @pytest.mark.parametrize("bet", ["2024-03-11,A,Porto", "2024-03-09,A,D"])

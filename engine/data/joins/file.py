@@ -64,13 +64,8 @@ class JoinedFile(Layout, Join):
 
         usable = pl.all_horizontal(pl.col("key", "date").is_not_null())
         strays, rows = rows.filter(~usable), rows.filter(usable)
-        if (
-            names := strays.filter(pl.col("key").is_null())["team"]
-            .drop_nulls()
-            .unique()
-            .sort()
-            .to_list()
-        ):
+        strangers = strays.filter(pl.col("key").is_null())["team"].drop_nulls()
+        if names := sorted(strangers.unique()):
             environment.note(
                 f"{name}: the data has no team named {listing(names)}. Pair them with `aliases`."
             )

@@ -45,6 +45,7 @@ _SELECTION = re.compile(
     rf"(?: \(?(?P<between>{_ANY_MARKET})\)?)?(?:{_LINE})?"
     rf"(?: \(?(?P<after>{_ANY_MARKET})\)?)?"
 )
+_SPLIT_LINE = re.compile(r"([+-]?)(\d+(?:\.\d)?) ?[,/] ?([+-]?)(\d+(?:\.\d)?)(?![\d.])")
 _MARKET = re.compile(rf"(?P<market>{_ANY_MARKET})(?: (?P<line>\d\.\d+) goals)?(?P<lay>_lay)?")
 
 
@@ -94,6 +95,15 @@ def read_selections(rows: pl.DataFrame) -> pl.DataFrame:
     ).select(*_FOUND)
 
 
+def side_columns(cells: pl.DataFrame) -> list[str]:
+    """Those that say only back or lay, as exchanges give that column many headers."""
+    return [
+        column.name
+        for column in cells
+        if column.count() and column.unique().str.to_lowercase().is_in(list(_SIDES)).all()
+    ]
+
+
 def _explain(
     text: str | None,
     home: str | None,
@@ -118,7 +128,8 @@ def _parts(text: str, home: str | None, away: str | None) -> Mapping[str, str | 
     for team in sorted(teams, key=len, reverse=True):
         placed = placed.replace(f"{team}.", team).replace(team, teams[team])
     placed = placed.replace("\0", "home").replace("\1", "away")
-    readings = [found for each in (placed, text) if (found := _SELECTION.fullmatch(each))]
+    texts = (_SPLIT_LINE.sub(_quarter_line, each) for each in (placed, text))
+    readings = [found for each in texts if (found := _SELECTION.fullmatch(each))]
     if not readings:
         raise _UnclearError(
             "selection",
@@ -128,6 +139,14 @@ def _parts(text: str, home: str | None, away: str | None) -> Mapping[str, str | 
     if len({_name(each["selection"], _SELECTIONS) for each in readings}) > 1:
         raise _UnclearError("selection", "That is a team and a code too: write home or away.")
     return readings[0].groupdict()
+
+
+def _quarter_line(halves: re.Match[str]) -> str:
+    """-0.5, -1 and -0.5/1 are both -0.75."""
+    sign, other_sign, first, second = halves[1], halves[3], float(halves[2]), float(halves[4])
+    if abs(first - second) != 0.5 or (first and other_sign not in ("", sign)):
+        return halves[0]
+    return f"{other_sign or sign}{(first + second) / 2}"
 
 
 def _meaning(

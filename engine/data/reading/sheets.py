@@ -22,11 +22,13 @@ from overround.data.reading.delimited import (
 )
 from overround.data.reading.headers import LABEL_KEYS, name_columns, require
 from overround.data.reading.parquet import read_parquet
+from overround.data.reading.selections import side_columns
 from overround.errors import InputError
 from overround.storage import LARGEST, decode, read_bytes
 
 _WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 _DAMAGED_ZIP = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError)
+_TOTAL = r"(?i)^((grand |sub ?)?totals?|sum|summe):?$"  # on a row with no date, sums up the others
 _SPARE = {"file": "file_column", "line": "handicap"}  # these two names say where a row is
 
 
@@ -72,8 +74,13 @@ def read_table(
             filled = text.select(pl.any_horizontal(pl.all().is_not_null())).to_series()
             parts.append(text.hstack(sheet.places["line", "file"]).filter(filled))
     rows = pl.concat(parts, how="diagonal")
+    if "date" in rows and not (dated := rows["date"].str.contains(r"\d").fill_null(False)).all():
+        total = pl.any_horizontal(pl.col(pl.String).str.contains(_TOTAL)).fill_null(False)
+        rows = rows.filter(~total | dated)
     if rows.is_empty():
         raise _no_rows(paths[0])
+    if "selection" in rows and "side" not in rows:
+        rows = rows.rename(dict.fromkeys(side_columns(rows.drop("file", "line"))[:1], "side"))
     return rows.with_columns(pl.lit(None, pl.String).alias(n) for n in optional if n not in rows)
 
 
