@@ -16,7 +16,9 @@ def test_the_plug_ins_run_compiled_and_do_what_the_guide_says(tmp_path, monkeypa
     assert all(each.height for each in bets.values())
     assert bets["underdog"]["odds"].min() >= 2.5
     assert bets["growth"]["match"].is_unique().all()
-    assert (bets["graded"]["stake"] == (bets["graded"]["edge"].to_numpy() / 0.05).clip(0, 3)).all()
+    assert (
+        bets["graded"]["stake"].to_numpy() == (bets["graded"]["edge"].to_numpy() / 0.05).clip(0, 3)
+    ).all()
     first = bets["shared"].filter(placed_at=bets["shared"]["placed_at"][0])
     assert round(first["stake"].sum(), 9) == 20
     lost = bets["cool-off"].filter(profit=-1).select("home", lost_at="settled_at")
