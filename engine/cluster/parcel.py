@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 import cloudpickle
 
 from overround.plugins.fingerprint import source_digest
-from overround.plugins.modules import load_file, own_sources
+from overround.plugins.modules import is_own, load_file, own_sources
 
 _PLUGIN_PREFIX = "overround_plugin_"
 _LIBRARIES = (
@@ -68,10 +68,7 @@ def _users_code() -> Code:
 
 
 def _is_users(file: object) -> bool:
-    if not isinstance(file, str) or not file.endswith(".py"):
-        return False
-    installed = "site-packages" in file or "dist-packages" in file
-    return not installed and not file.startswith(str(Path(io.__file__).parent))
+    return isinstance(file, str) and file.endswith(".py") and is_own(Path(file))
 
 
 class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]

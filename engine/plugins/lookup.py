@@ -1,7 +1,6 @@
 """Turns a `kind` into the object that it names."""
 
 import pkgutil
-import sys
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -12,7 +11,7 @@ from typing import Any
 
 import overround
 from overround.errors import InputError, unknown
-from overround.plugins.modules import load_file, load_module
+from overround.plugins.modules import is_own, load_file, load_module
 
 
 @dataclass(frozen=True)
@@ -88,9 +87,12 @@ def blamed(culprit: str | Callable[[], str]) -> Iterator[None]:
         culprit = culprit() if callable(culprit) else culprit
         if isinstance(error, InputError):
             raise InputError(f"{culprit}: {error}") from error
-        engine = (str(Path(__file__).parent.parent), sys.base_prefix, sys.prefix, "<")
         frames = traceback.extract_tb(error.__traceback__)
-        own = [frame for frame in frames if not frame.filename.startswith(engine)]
-        own = [frame for frame in own if "site-packages" not in frame.filename]
+        own = [frame for frame in frames if _is_a_plug_in_s(Path(frame.filename))]
         place = f"\n  {own[-1].filename}, line {own[-1].lineno}: {own[-1].line}" if own else ""
         raise InputError(f"{culprit} failed: {type(error).__name__}: {error}{place}") from error
+
+
+def _is_a_plug_in_s(file: Path) -> bool:
+    in_engine = file.is_relative_to(Path(__file__).parents[1])
+    return is_own(file) and not in_engine and not file.name.startswith("<")

@@ -16,6 +16,7 @@ from overround.storage import read_text
 
 COPIES: dict[Path, Path] = {}  # on a cluster's worker, its copy of each of the user's files
 
+_STANDARD_LIBRARY = Path(ast.__file__).parent
 _LOCK = threading.RLock()
 _LOADED: dict[Path, bytes] = {}  # each of the users' files, as it was when last imported
 _FOLDERS: list[str] = []  # those that were put on the import path for a plug-in, latest first
@@ -55,15 +56,23 @@ def load_module(name: str, folder: Path) -> ModuleType:
         return import_module(name)
 
 
+def is_own(path: Path) -> bool:
+    """Whether it is the user's, and not Python's or an installed package's.
+
+    `sys.prefix` would not tell: a project may lie under it, as /usr/src/app does.
+    """
+    installed = not {"site-packages", "dist-packages"}.isdisjoint(path.parts)
+    return not installed and not path.is_relative_to(_STANDARD_LIBRARY)
+
+
 def own_sources(path: Path) -> dict[Path, bytes]:
     """A file and, in turn, the user's own files that it imports. Installed ones are left out."""
-    installed = (sys.prefix, sys.base_prefix)
-    roots = [Path(root).absolute() for root in sys.path if not root.startswith(installed)]
+    roots = [root for root in (Path(each).absolute() for each in sys.path) if is_own(root)]
     found: dict[Path, bytes] = {}
     waiting = [path]
     while waiting:
         file = waiting.pop()
-        if file in found or "site-packages" in file.parts or not file.is_file():
+        if file in found or not is_own(file) or not file.is_file():
             continue
         found[file] = file.read_bytes()
         for level, name in _imports(read_text(file)) if file.suffix == ".py" else ():

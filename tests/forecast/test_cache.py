@@ -73,3 +73,12 @@ def test_a_failing_model_is_named_with_its_line_and_leaves_the_cache_whole(refit
     with pytest.raises(InputError, match=r"models\.m: for .* v .* on 2020-.*sum to 1"):
         refits(models__m__home=0.9)
     assert sorted(cache.rglob("*")) == before
+
+
+def test_a_helper_s_edit_is_seen_in_a_project_that_holds_its_own_python(
+    refits, tmp_path, monkeypatch
+):
+    monkeypatch.setattr("sys.prefix", str(tmp_path))
+    refits()
+    write(tmp_path / f"helper_{tmp_path.name}.py", "DRAW = 1 / 4")
+    assert refits()
