@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from overround.arrays import Floats
+from overround.arrays import Floats, Ints
 from overround.compiled import kernel, step
 from overround.markets.catalogue import HOME, MARKETS, OVER
-from overround.markets.settlement import settle
+from overround.markets.settlement import own_line, settle
 
 Chances = tuple[float, float, float, float, float]
 
@@ -117,3 +117,15 @@ def _tilt(
             slope = (miss - missed) / move if move else 2.5
             move, missed = max(-4.0, min(tilt - miss / slope, 4.0)) - tilt, miss
             tilt += move
+
+
+@kernel
+def fair_odds(belief: Belief, market: int, selections: Ints, lines: Floats) -> Floats:
+    """For each row and selection, the price at which it breaks even. Lines are the home side's."""
+    odds = np.empty((len(lines), len(selections)))
+    for row in range(len(lines)):
+        for place, selection in enumerate(selections):
+            line = own_line(market, selection, lines[row])
+            win, half_win, _, half_loss, loss = chances_of(belief, row, market, selection, line)
+            odds[row, place] = 1.0 + (loss + half_loss / 2) / (win + half_win / 2)
+    return odds

@@ -45,6 +45,12 @@ def settle(market: int, selection: int, line: float, home_goals: float, away_goa
 
 
 @step
+def own_line(market: int, selection: int, line: float) -> float:
+    """A book's handicap is the home side's, and a bet's is its own side's."""
+    return 0.0 - line if market == HANDICAP and selection == AWAY else line
+
+
+@step
 def net_return(share: float, gain: float, risk: float) -> float:
     """Profit on one unit that stands to win `gain` or lose `risk`, of which `share` did."""
     return share * (gain if share > 0 else risk)

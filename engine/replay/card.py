@@ -15,9 +15,9 @@ from overround.environment import Note
 from overround.errors import InputError, listing
 from overround.forecast.walk import Forecasts
 from overround.markets.belief import Belief, outcome_belief, plain
-from overround.markets.catalogue import AWAY, BY_RESULT, HANDICAP, LAY, MARKETS, SIDES
+from overround.markets.catalogue import BY_RESULT, LAY, MARKETS, SIDES
 from overround.markets.grid import grid_belief, grid_rates
-from overround.markets.settlement import net_return, settle
+from overround.markets.settlement import net_return, own_line, settle
 from overround.replay.contract import OFFER
 from overround.replay.ledger import FATE
 from overround.replay.pricing import apply_belief, appraise, edge_of, offer_chances
@@ -186,7 +186,7 @@ def _fill(
             offer, fate = offers[slot], fates[slot]
             offer.time, offer.match, offer.odds = matches.time[match], match, odds
             offer.market, offer.selection, offer.side = market, selection, books.side
-            offer.line = 0.0 - line if market == HANDICAP and selection == AWAY else line
+            offer.line = own_line(market, selection, line)
             offer.bookmaker, offer.average = books.seller[book, place], books.average[book, place]
             commission = books.commission[offer.bookmaker]
             gross, offer.risk = (1.0, odds - 1.0) if lays else (odds - 1.0, 1.0)

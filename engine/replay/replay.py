@@ -10,9 +10,10 @@ from overround.arrays import Floats, Ints, Records
 from overround.compiled import kernel
 from overround.environment import Note
 from overround.markets.catalogue import MARKETS, SELECTIONS, SIDES
+from overround.replay.bet_log import Recorded
 from overround.replay.card import Card
 from overround.replay.play import Played, Span, play, read_ledger
-from overround.replay.recorded import Recorded, play_recorded
+from overround.replay.recorded import play_recorded
 from overround.replay.strategy import Strategy
 from overround.timeline.clock import as_datetimes
 from overround.timeline.world import World

@@ -8,6 +8,7 @@ import polars as pl
 from overround.arrays import Floats, Ints
 from overround.environment import Note
 from overround.errors import InputError, listing, unknown
+from overround.markets.belief import fair_odds
 from overround.markets.catalogue import BY_RESULT, MARKETS, SIDES
 from overround.markets.margin import remove_margin
 from overround.timeline.board import Board, Books, first_of
@@ -30,7 +31,7 @@ def shop(world: World, rows: Ints, lacking: Note) -> list[Shelf]:
     `lacking` hears of prices that the scenario asks for and the data does not have.
     """
     if not world.board.quoted:
-        lacking("the data has no prices, so strategies cannot bet. Models can be scored.")
+        lacking(_no_quotes(world))
         return []
     _check(world)
     betting, tested = world.betting, np.zeros(len(world), bool)
@@ -80,14 +81,26 @@ def _quoted(board: Board, bookmaker: str, market: str, side: str) -> Books:
         key, odds = _quoted(board, bookmaker, "1x2", side)
         return first_of([books, Books(key, _from_result(market, odds))])
     if side == "lay" and betting.lay_spread is not None:
-        key, odds = _quoted(board, bookmaker, market, "back")
-        # Below the margin-free price, laying would collect the bookmaker's margin for nothing.
-        if MARKETS[market].winners == 1:
-            fair = 1 / remove_margin(odds, betting.margin)
-        else:
-            fair = odds * (1 / odds).sum(axis=1, keepdims=True) / MARKETS[market].winners
-        return first_of([books, Books(key, np.maximum(odds * (1 + betting.lay_spread), fair))])
+        return first_of([books, _to_lay(board, market, _quoted(board, bookmaker, market, "back"))])
     return books
+
+
+def _to_lay(board: Board, market: str, backs: Books) -> Books:
+    """Prices `lay_spread` above those to back, but not under any margin-free one.
+
+    Under the bookmaker's own, laying would collect its margin. Under the reference's, it would
+    collect the bookmaker's errors, which no exchange repeats.
+    """
+    (code, selections, _, winners), betting, odds = MARKETS[market], board.betting, backs.values
+    if winners == 1:
+        own = 1 / remove_margin(odds, betting.margin)
+    else:
+        own = odds * (1 / odds).sum(axis=1, keepdims=True) / winners
+    belief = board.belief(market, betting.prices, backs)
+    # A hair above, so that no rounding error passes for an edge.
+    floor = fair_odds(belief, code, np.array(selections), backs.line) * (1 + 1e-12)
+    asked = np.maximum(odds * (1 + (betting.lay_spread or 0.0)), own)
+    return Books(backs.key, np.where(floor > asked, floor, asked))
 
 
 def _from_result(market: str, odds: Floats) -> Floats:
@@ -103,9 +116,16 @@ def _check(world: World) -> None:
     board, betting = world.board, world.betting
     if not board.bookmakers:
         raise InputError(f"betting.bookmaker is missing. Choose from: {', '.join(board.quoted)}.")
-    for name in betting.commission if isinstance(betting.commission, dict) else ():
+    stated = betting.commission if isinstance(betting.commission, dict) else {}
+    unrated = [name for name in board.bookmakers if "exchange" in name and name not in stated]
+    for name in stated:
         if name not in board.quoted:
             raise InputError(f"betting.commission: {unknown('bookmaker', name, board.quoted)}")
+        if unrated and name not in board.bookmakers:
+            raise InputError(
+                f"betting.commission has a rate for {name}, which is not bet with, and none for "
+                f"{listing(unrated)}, which is. Give that one's rate."
+            )
     timings = bettable_timings(betting)
     if betting.prices not in timings and not (timings and world.data.quotes["known_at"].count()):
         fault = "older than its information" if timings else "that are not yet known"
@@ -113,6 +133,17 @@ def _check(world: World) -> None:
             f"betting.decide = {betting.decision!r} would bet at {betting.prices} prices, {fault}, "
             "which is look-ahead. Leave `decide` out, or change `prices`."
         )
+
+
+def _no_quotes(world: World) -> str:
+    if broken := world.data.defects.filter(what="book").height:
+        hint = f"All {broken:,} of its books are broken: `backtest data check` says why."
+    else:
+        hint = (
+            "If it has them under other headers, name them with "
+            'columns = { home_odds = "...", draw_odds = "...", away_odds = "..." }.'
+        )
+    return f"the data has no prices, so strategies cannot bet. {hint}"
 
 
 def _no_prices(world: World, rows: Ints, market: str, side: str) -> str:

@@ -200,3 +200,11 @@ def test_a_model_bets_only_on_markets_that_it_can_price():
         .all()
     )
     assert placed.height == placed["match"].n_unique() > 0
+
+
+def test_an_invented_lay_price_gives_no_edge_against_the_reference():
+    markets = ["1x2", "totals", "handicap", "draw-no-bet", "double-chance"]
+    betting = {"sides": "lay", "lay_spread": 0.0, "markets": markets, "reference": "sharp"}
+    bets = run(small(betting=betting, strategies={"s": {"kind": "random"}})).bets
+    assert set(bets["market"]) == set(markets)
+    assert -1e-9 < bets["market_edge"].max() <= 0
