@@ -9,7 +9,7 @@ from overround.arrays import Floats
 from overround.features.contract import Features
 from overround.forecast.contract import Fixtures, Forecast, Model, Past
 from overround.models.design import Sample, design_of
-from overround.models.selection import Selection
+from overround.models.selection import Steps
 
 __all__ = ["Learned", "Learner", "Sample", "Share"]
 
@@ -25,7 +25,7 @@ class Learner(Model):
     library: ClassVar[str] = ""
 
     features: Features = ("elo", "form")  # type: ignore[assignment]
-    select: Selection = ()
+    select: Steps = ()
     scale: bool = True  # standardise each feature, or else leave it in its own units
 
     @model_validator(mode="after")

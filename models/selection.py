@@ -1,7 +1,7 @@
 """Feature selection. Each step is fitted on one training window, and sees no result beyond it."""
 
-from collections.abc import Callable, Mapping
-from typing import Annotated, Any, ClassVar, Literal
+from collections.abc import Callable
+from typing import Annotated, ClassVar, Literal
 
 import numpy as np
 from pydantic import (
@@ -9,8 +9,6 @@ from pydantic import (
     Field,
     NonNegativeFloat,
     PositiveInt,
-    SerializeAsAny,
-    ValidationInfo,
 )
 
 from overround.analysis.scores import match_scores
@@ -18,7 +16,7 @@ from overround.arrays import Floats
 from overround.errors import InputError, unknown
 from overround.models.design import Design, Sample, weighed
 from overround.models.grove import grow
-from overround.scenario.settings import OneOrMore, Settings, folder_of, validate
+from overround.scenario.settings import AS_ITS_KIND, OneOrMore, Settings, inner_table
 
 Trial = Callable[[Sample], Floats]  # the learner's own probabilities for a sample's new rows
 Fraction = Annotated[float, Field(ge=0, le=1)]
@@ -137,18 +135,11 @@ _STEPS: dict[str, type[Step]] = {
 }
 
 
-def _read_step(value: Any, info: ValidationInfo) -> Step:
-    """A table of settings, or a kind alone."""
-    if isinstance(value, Step):
-        return value
-    settings = value if isinstance(value, Mapping) else {"kind": value}
-    kind = str(settings.get("kind"))
-    if kind not in _STEPS:
-        raise ValueError(unknown("kind", kind, _STEPS))
-    try:
-        return validate(_STEPS[kind], settings, kind, folder_of(info))
-    except InputError as error:
-        raise ValueError(str(error)) from None
+def _find_step(kind: object, *_: object) -> type[Step]:
+    if str(kind) not in _STEPS:
+        raise InputError(unknown("kind", kind, _STEPS))
+    return _STEPS[str(kind)]
 
 
-Selection = OneOrMore[Annotated[SerializeAsAny[Step], BeforeValidator(_read_step)]]
+_READ = BeforeValidator(lambda value, info: inner_table(_find_step, "kind", value, info))
+Steps = OneOrMore[Annotated[Step, _READ, AS_ITS_KIND]]

@@ -1,17 +1,16 @@
 """What a feature is, and how a scenario names one."""
 
 import datetime as dt
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from functools import wraps
 from typing import Annotated, Any, ClassVar, NamedTuple, TypeVar
 
 import numpy as np
-from pydantic import BeforeValidator, PlainSerializer, ValidationInfo
+from pydantic import BeforeValidator, ValidationInfo
 
 from overround.arrays import Floats
-from overround.errors import InputError
 from overround.plugins.lookup import Family, absolute_kind
-from overround.scenario.settings import OneOrMore, Settings, folder_of, validate
+from overround.scenario.settings import AS_ITS_KIND, OneOrMore, Settings, folder_of, inner_table
 from overround.timeline.world import World
 
 Built = TypeVar("Built")
@@ -47,33 +46,19 @@ FEATURES = Family(
     "feature",
     "overround.features",
     lambda found: isinstance(found, type) and issubclass(found, Feature),
-    "a feature",
+    "marked with @feature",
 )
 
 
-def _read_feature(value: Any, info: ValidationInfo) -> Feature:
+def _read_feature(value: Any, info: ValidationInfo) -> Any:
     """A table of settings, a kind, or else the name of a column in the data."""
-    if isinstance(value, Feature):
-        return value
-    if not isinstance(value, Mapping):
-        is_kind = ":" in str(value) or value in FEATURES.kinds()
-        value = {"kind": value} if is_kind else {"kind": "column", "name": value}
-    folder = folder_of(info)
-    try:
-        kind: type[Feature] = FEATURES.find(value.get("kind"), "kind", folder)
-        settings = {**value, "kind": absolute_kind(value["kind"], folder)}
-        return validate(kind, settings, value["kind"], folder)
-    except InputError as error:
-        raise ValueError(str(error)) from None
+    if isinstance(value, str) and ":" not in value and value not in FEATURES.kinds():
+        value = {"kind": "column", "name": value}
+    feature = inner_table(FEATURES.find, "kind", value, info)
+    return feature.model_copy(update={"kind": absolute_kind(feature.kind, folder_of(info))})
 
 
-def _write_feature(feature: Feature) -> dict[str, Any]:
-    return feature.model_dump(mode="json", exclude_none=True)
-
-
-Features = OneOrMore[
-    Annotated[Feature, BeforeValidator(_read_feature), PlainSerializer(_write_feature)]
-]
+Features = OneOrMore[Annotated[Feature, BeforeValidator(_read_feature), AS_ITS_KIND]]
 
 
 def build_features(world: World, features: Sequence[Feature]) -> Columns:

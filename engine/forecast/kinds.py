@@ -27,7 +27,12 @@ def read_model(values: Mapping[str, Any], where: str, folder: Path) -> Model:
     kind: type[Model] = MODELS.find(name, f"{where}.kind", folder)
     if not issubclass(kind, Model):
         kind = MODELS.find("classifier", where, folder)
-        settings["estimator"] = absolute_kind(name, folder)
+        own = absolute_kind(name, folder)
+        if settings.setdefault("estimator", own) != own:
+            raise InputError(
+                f"{where}.estimator: a scenario cannot hold an inner estimator. Set it in a "
+                "subclass, in a file of your own."
+            )
     return validate(kind, settings, where, folder)
 
 

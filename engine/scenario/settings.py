@@ -12,6 +12,7 @@ from pydantic import (
     BaseModel,
     BeforeValidator,
     ConfigDict,
+    PlainSerializer,
     ValidationError,
     ValidationInfo,
     create_model,
@@ -68,6 +69,19 @@ def validate(table: type[Table], values: Any, where: str, folder: Path) -> Table
         raise InputError("\n".join(dict.fromkeys(problems))) from None
 
 
+def inner_table(
+    find: Callable[[Any, str, Path], type[Table]], key: str, value: Any, info: ValidationInfo
+) -> Any:
+    """Read a table inside another, whose `key` names its kind. The name alone stands for it."""
+    if isinstance(value, Settings):
+        return value
+    values, folder = value if isinstance(value, Mapping) else {key: value}, folder_of(info)
+    try:
+        return validate(find(values.get(key), key, folder), values, values[key], folder)
+    except InputError as error:
+        raise ValueError(str(error)) from None
+
+
 def _explain(problem: Mapping[str, Any], where: str) -> str:
     # A union adds the name of each type that it tried to the location.
     parts = [part for part in problem["loc"] if isinstance(part, str) and "[" not in part]
@@ -109,4 +123,5 @@ def as_list(value: Any) -> Any:
 
 Item = TypeVar("Item")
 OneOrMore = Annotated[tuple[Item, ...], BeforeValidator(as_list)]
+AS_ITS_KIND = PlainSerializer(lambda table: table.model_dump(mode="json", exclude_none=True))
 UserPath = Annotated[Path, AfterValidator(_beside_scenario)]
