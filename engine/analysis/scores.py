@@ -3,10 +3,13 @@
 from typing import Any
 
 import numpy as np
+import polars as pl
 
 from overround.analysis.bootstrap import bootstrap_ratio
 from overround.arrays import Floats, Ints
-from overround.forecast.targets import market_probabilities, outcomes
+from overround.data.tables import GOAL_NAMES
+from overround.forecast.contract import Target
+from overround.forecast.targets import market_probabilities, outcomes, question_of
 from overround.forecast.walk import Forecasts
 from overround.markets.catalogue import MARKETS
 from overround.timeline.clock import week_of
@@ -27,6 +30,12 @@ def match_scores(probabilities: Floats, outcome: Ints) -> dict[str, Floats]:
         ),
         "brier": (error**2).sum(axis=-1),
     }
+
+
+def stored_outcomes(forecasts: pl.DataFrame, market: Target) -> Ints:
+    """The place of the winning selection, for each row of a result's table of forecasts."""
+    goals = (forecasts[side].to_numpy(writable=True) for side in GOAL_NAMES)
+    return question_of(market).outcomes(*goals)
 
 
 def model_figures(world: World, forecasts: Forecasts, seed: int) -> dict[str, Any]:

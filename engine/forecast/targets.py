@@ -18,16 +18,18 @@ class Question(NamedTuple):
     market: str
     line: float = 0.0
 
+    def outcomes(self, home_goals: Floats, away_goals: Floats) -> Ints:
+        """The place of the winning selection at each score; -1 with no result."""
+        code, selections, *_ = MARKETS[self.market]
+        return winners(code, np.array(selections), self.line, home_goals, away_goals)
+
 
 def question_of(target: Target) -> Question:
     return Question("1x2" if target == "closing" else target, 2.5 if target == "totals" else 0.0)
 
 
 def outcomes(world: World, question: Question) -> Ints:
-    """The place of each match's winning selection; -1 with no result."""
-    market = MARKETS[question.market]
-    selections = np.array(market.selections)
-    return winners(market.code, selections, question.line, world.home_goals, world.away_goals)
+    return question.outcomes(world.home_goals, world.away_goals)
 
 
 def market_probabilities(world: World, question: Question, rows: Ints) -> Floats:

@@ -1,6 +1,7 @@
 """A summary as lines and tables of text, which the terminal, the page and a notebook all show."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 from itertools import chain
 from statistics import mode
 from typing import Any, NamedTuple
@@ -89,6 +90,13 @@ _DIFFERENCE = (
     Column("95% interval", "interval", interval),
     Column("p-value", "p_value", written(".3f")),
 )
+_MODEL_DIFFERENCE = (
+    Column("Matches", "matches", written(",")),
+    Column("RPS", "rps", written(".4f")),
+    Column("Lead", "rps_lead", written("+.4f")),
+    Column("95% interval", "interval", lambda bounds: interval(bounds, "+.4f")),
+    Column("p-value", "p_value", written(".3f")),
+)
 _LEAGUE = (
     Column("Matches", "matches", written(",")),
     *(Column(result.capitalize(), result, written(".1%")) for result in RESULTS),
@@ -103,7 +111,7 @@ def facts(summary: Figures) -> Iterator[str]:
     """What was tested, and at what prices."""
     data, betting = summary["data"], summary.get("betting")
     count = data.get("tested", data.get("matches"))
-    matches = "bets " if count is None else f"{count:,} matches "
+    matches = "" if count is None else f"{count:,} matches "
     leagues = "" if data["leagues"] == [NO_LEAGUE] else f"{listing(data['leagues'], 6)}: "
     yield f"{leagues}{matches}from {data['start']} to {data['end']}"
     if betting and summary.get("strategies"):
@@ -160,13 +168,15 @@ def model_sheet(models: Mapping[str, Figures]) -> Sheet:
     return Sheet("Model", MODEL, rows, note)
 
 
-def difference_sheet(differences: Sequence[Figures]) -> Sheet:
+def difference_sheet(
+    title: str, columns: Sequence[Column], differences: Sequence[Figures]
+) -> Sheet:
     note = "An interval that spans 0 could be luck. The p-values allow for all the pairs."
     if len(differences) > _MOST_PAIRS:
         note += f" The {_MOST_PAIRS} clearest are shown; summary.json has all."
         differences = sorted(differences, key=lambda each: each["p_value"])[:_MOST_PAIRS]
-    rows = [Row(f"{each['first']} less {each['second']}", each) for each in differences]
-    return Sheet("Pair", _DIFFERENCE, rows, note)
+    rows = [Row(f"{each['first']} over {each['second']}", each) for each in differences]
+    return Sheet(title, columns, rows, note)
 
 
 def choice_sheet(summary: Figures, rows: Sequence[Row], note: str) -> Sheet:
@@ -186,7 +196,8 @@ def sheets(summary: Figures) -> dict[str, Sheet]:
     makers: dict[str, Callable[[Any], Sheet]] = {
         "models": model_sheet,
         "strategies": strategy_sheet,
-        "differences": difference_sheet,
+        "differences": partial(difference_sheet, "Strategies", _DIFFERENCE),
+        "model_differences": partial(difference_sheet, "Models", _MODEL_DIFFERENCE),
         "leagues": league_sheet,
     }
     return {key: make(summary[key]) for key, make in makers.items() if summary.get(key)}

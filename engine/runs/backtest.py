@@ -13,7 +13,9 @@ from overround.data.gaps import relevant_defects
 from overround.data.load import load_data
 from overround.data.tables import Dataset
 from overround.environment import Environment, Observer, environment
+from overround.errors import listing
 from overround.forecast.tuning_table import tuning_figures
+from overround.replay.card import Card
 from overround.replay.replay import Replay
 from overround.replay.strategy import Strategy
 from overround.runs.folder import check_destination
@@ -57,11 +59,9 @@ def backtest(plan: Plan, data: Dataset, environment: Environment) -> Result:
     world, seed = stage.world, plan.scenario.seed
     replays = stage.replay(plan.strategies, environment.note)
     for name, each in replays.items():
-        if not (each[0].bets.height or each[0].unfunded or plan.strategies[name].is_recorded):
-            environment.note(
-                f"{name} chose no offer. Edges are fractions (0.05 is 5%), and a rule compares "
-                'offer.selection with overround.HOME, not with "home".'
-            )
+        strategy, first = plan.strategies[name], each[0]
+        if not (first.bets.height or first.unfunded or strategy.is_recorded):
+            environment.note(f"{name} chose no offer. {_why_no_offer(strategy, stage.card)}")
     models = {
         name: model_figures(world, each, seed) | tuning_figures(each.chosen)
         for name, each in stage.forecasts.items()
@@ -106,6 +106,17 @@ def data_summary(stage: Stage) -> dict[str, Any]:
         "simulated": world.data.simulated,
         "left_out": relevant_defects(world.data, world.betting.markets).height,
     }
+
+
+def _why_no_offer(strategy: Strategy, card: Card) -> str:
+    hint = "Edges are fractions (0.05 is 5%)"
+    if not strategy.rule.is_built_in:
+        return f'{hint}, and a rule compares offer.selection with overround.HOME, not with "home".'
+    if hasattr(strategy.rule_settings, "min_edge"):
+        return f"{hint}."
+    lines = [f"{line:g}" for line in np.unique(card.offers["line"])]
+    at = f", at the lines {listing(lines, 12)}" * (lines != ["0"])
+    return f"The offers are on {listing(card.betting.markets, 6)}{at}."
 
 
 def _skipped(stage: Stage, strategy: Strategy, first: Replay) -> dict[str, int]:

@@ -1,25 +1,28 @@
-"""Sets the strategies of stored runs side by side, on the period that they share."""
+"""Sets the strategies and models of stored runs side by side, on the period that they share."""
 
 import datetime as dt
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import polars as pl
 
-from overround.analysis.difference import roi_differences
+from overround.analysis.difference import roi_differences, rps_differences
 from overround.analysis.money import judge_strategies
 from overround.errors import InputError, unknown
+from overround.forecast.contract import Target
 from overround.replay.replay import Replay
 from overround.runs.output import Report, summary_of
 from overround.runs.result import Result
+from overround.runs.tables import bet_table
 from overround.scenario.settings import as_list
 
 if TYPE_CHECKING:
     from overround.report.pages.page import Page
 
-MOST_STRATEGIES = 60
+Owner = tuple[Result, str]  # a run, and a name in it
+MOST_COMPARED = 60  # strategies, and models
 
 
 @dataclass(frozen=True, repr=False)
@@ -51,13 +54,22 @@ def compare(
         raise InputError(f"the runs share no period. They cover {spans}.")
 
     period = dt.date.fromisoformat(start), dt.date.fromisoformat(end)
-    owners = _choose(results, as_list(strategies))
+    owners = _choose(_owners(results, "strategies"), as_list(strategies))
+    models = {} if strategies else _owners(results, "models")
+    if not owners and len(models) < 2:
+        raise InputError("the runs have no strategy, and fewer than two models, to compare.")
+    if (count := max(len(owners), len(models))) > MOST_COMPARED:
+        raise InputError(
+            f"the runs have {count} strategies or models, and a comparison takes up to "
+            f"{MOST_COMPARED}. Name fewer runs, or choose with --strategy."
+        )
+    forecasts = {label: _forecasts(*owner, *period) for label, owner in models.items()}
     replays = {label: _replays(*owner, *period) for label, owner in owners.items()}
     bets = {label: pl.concat(each.bets for each in found) for label, found in replays.items()}
     seed = next(iter(results.values())).scenario["seed"]
     judged = judge_strategies(replays, seed)
     labelled = [each.with_columns(strategy=pl.lit(label)) for label, each in bets.items()]
-    table = pl.concat(labelled, how="diagonal_relaxed")
+    table = pl.concat([bet_table({}), *labelled], how="diagonal_relaxed")
     differ = len({tuple(each["leagues"]) for each in periods}) > 1
     summary = {
         **summary_of("compare", "Comparison of " + ", ".join(results)),
@@ -73,6 +85,7 @@ def compare(
             for label, (result, name) in owners.items()
         },
         "differences": roi_differences(bets, seed),
+        "model_differences": rps_differences(forecasts, seed),
         "notes": ["The runs are on different leagues."] * differ,
     }
     comparison = Comparison(summary, table)
@@ -95,23 +108,28 @@ def _open(runs: Sequence[str | Path | Result]) -> dict[str, Result]:
     return dict(zip(labels, results, strict=True))
 
 
-def _choose(results: dict[str, Result], wanted: Sequence[str]) -> dict[str, tuple[Result, str]]:
-    owners = {
+def _owners(results: Mapping[str, Result], part: str) -> dict[str, Owner]:
+    return {
         f"{run}/{name}" if len(results) > 1 else name: (result, name)
         for run, result in results.items()
-        for name in result.summary["strategies"]
+        for name in result.summary[part]
     }
+
+
+def _choose(owners: dict[str, Owner], wanted: Sequence[str]) -> dict[str, Owner]:
     known = {*owners, *(name for _, name in owners.values())}
     for name in set(wanted) - known:
         raise InputError(unknown("strategy", name, known))
-    if wanted:
-        owners = {label: each for label, each in owners.items() if {label, each[1]} & {*wanted}}
-    if not 1 <= len(owners) <= MOST_STRATEGIES:
-        raise InputError(
-            f"the runs have {len(owners)} strategies, and a comparison takes up to "
-            f"{MOST_STRATEGIES}. Choose with --strategy."
-        )
-    return owners
+    return {
+        label: each for label, each in owners.items() if not wanted or {label, each[1]} & {*wanted}
+    }
+
+
+def _forecasts(
+    result: Result, name: str, start: dt.date, end: dt.date
+) -> tuple[Target, pl.DataFrame]:
+    rows = result.forecasts.filter(pl.col("date").is_between(start, end), model=name)
+    return result.summary["models"][name]["market"], rows
 
 
 def _replays(result: Result, name: str, start: dt.date, end: dt.date) -> list[Replay]:

@@ -66,3 +66,18 @@ def test_a_strategy_s_own_bankroll_holds_in_a_comparison_and_on_the_page():
     assert [line.y[0] for line in charts["bankroll"].data] == [1000, 100]
     assert min(charts["drawdown"].data[1].y) == pytest.approx(-ran["max_drawdown"], abs=1e-4)
     assert "Bankroll 1,000 (long 100)" in repr(result)
+
+
+def test_models_are_compared_on_the_matches_that_both_forecast(tmp_path):
+    own = run(small(models={"m": {"kind": "dixon-coles", "window": "60 matches"}}))
+    market = run(
+        small(name="Market", models={"m": {"kind": "market"}}, betting={"prices": "closing"})
+    )
+    found = compare(own, market, out=tmp_path / "both")
+    (pair,), alone = found.summary["model_differences"], own.summary["models"]["m"]
+    assert (pair["first"], pair["matches"]) == ("Market/m", alone["forecasts"])
+    assert pair["rps_lead"] == pytest.approx(alone["rps_gap"])
+    assert pair["interval"] == pytest.approx(alone["rps_gap_interval"], rel=0.15)
+    assert "Market/m over Backtest/m" in repr(found)
+    with pytest.raises(InputError, match="fewer than two models"):
+        compare(own)

@@ -6,11 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import polars as pl
 
-from overround.analysis.scores import match_scores
+from overround.analysis.scores import match_scores, stored_outcomes
 from overround.arrays import Floats, Ints
-from overround.forecast.targets import question_of
-from overround.markets.catalogue import MARKETS
-from overround.markets.settlement import winners
 from overround.report.charts import chart as c
 from overround.report.charts.chart import Chart, Json, Steps, View
 
@@ -97,16 +94,14 @@ def _scored(models: Mapping[str, Any], forecasts: pl.DataFrame) -> Iterator[_Sco
             rows = rows.drop_nulls(f"market_{model['selections'][0]}")
         if rows.is_empty():
             continue
-        market, line = MARKETS[model["market"]], question_of(model["market"]).line
         selections = model["selections"]
-        goals = (rows[side].to_numpy(writable=True) for side in ("home_goals", "away_goals"))
         yield _Scored(
             name,
             number,
             model["repeats"],
             selections,
             day=rows["date"].to_physical().to_numpy(),
-            outcome=winners(market.code, np.array(market.selections), line, *goals),
+            outcome=stored_outcomes(rows, model["market"]),
             own=rows.select(f"p_{each}" for each in selections).to_numpy(),
             market=rows.select(f"market_{each}" for each in selections).to_numpy(),
         )

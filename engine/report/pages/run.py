@@ -1,6 +1,6 @@
 """What the pages of a run and of a comparison hold."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import polars as pl
@@ -28,18 +28,25 @@ def run_page(
 
 
 def comparison_page(summary: Figures, bets: pl.DataFrame) -> Page:
-    pairs, sections = summary["differences"], list(_betting(summary, bets))
-    headline = _on_strategies(summary)
-    if pairs:
-        sections.insert(1, Section("Differences", [sheets(summary)["differences"]]))
-        apart = [pair for pair in pairs if pair["p_value"] <= LEVEL]
-        if len(apart) == 1:
-            headline += " Beyond luck, {first} did better than {second}.".format(**apart[0])
-        elif apart:
-            headline += f" Of {len(pairs):,} pairs, {len(apart):,} differ beyond luck."
-        else:
-            headline += " Luck could explain every difference between them."
-    return _page("Comparison", summary, headline, sections, [bets])
+    sections, tables, headline = (
+        list(_betting(summary, bets)),
+        sheets(summary),
+        [_on_strategies(summary)],
+    )
+    keys = {"differences": "strategies", "model_differences": "models"}
+    if found := [key for key in keys if key in tables]:
+        sections.insert(1, Section("Differences", [tables[key] for key in found]))
+        headline += [_on_pairs(summary[key], keys[key]) for key in found]
+    return _page("Comparison", summary, " ".join(headline).strip(), sections, [bets])
+
+
+def _on_pairs(pairs: Sequence[Figures], rivals: str) -> str:
+    apart = [pair for pair in pairs if pair["p_value"] <= LEVEL]
+    if len(apart) == 1:
+        return "Beyond luck, {first} did better than {second}.".format(**apart[0])
+    if apart:
+        return f"Of {len(pairs):,} pairs of {rivals}, {len(apart):,} differ beyond luck."
+    return f"Luck could explain every difference between the {rivals}."
 
 
 def _page(

@@ -69,7 +69,9 @@ def _strategy(name: str, bets: Sequence[Row], backtest: Row | None) -> Iterator[
 
 
 def _bet(bet: Row, shops: bool) -> list[str]:
-    line = number(bet["line"], "+g" if bet["market"] == "handicap" else "g").replace(NONE, "")
+    line = number(
+        bet["line"], "+g" if bet["market"] == "handicap" and bet["line"] else "g"
+    ).replace(NONE, "")
     market = bet["market"] * (bet["market"] not in ("1x2", "totals", "handicap"))
     where = f"at {bet['bookmaker']}" * shops
     words = ("lay" * (bet["side"] == "lay"), market, bet["selection"], line, where)

@@ -9,7 +9,7 @@ import polars as pl
 
 from overround.arrays import Ints
 from overround.data.joins.pairing import DAYS_OFF
-from overround.data.load import load_data, read_fixtures
+from overround.data.load import load_data
 from overround.data.reading.cells import team_key
 from overround.data.reading.dates import Calendar, DateOrder
 from overround.data.sources.file import Files
@@ -33,11 +33,11 @@ def read_list(
     if date_order not in (None, *get_args(DateOrder)):
         raise InputError(f"--date-order: {unknown('order', date_order, get_args(DateOrder))}")
     if not file:
-        return read_fixtures(source, None, place)
+        return source.fixtures(None, place)
     spelling = dict(source) if isinstance(source, Files) else {}
     spelling |= {"date_order": date_order} if date_order else {}
     spelling["path"] = (Path(file),)
-    return read_fixtures(_OwnList.model_construct(**spelling), Path(file), place)
+    return _OwnList.model_construct(**spelling).fixtures(Path(file), place)
 
 
 def with_bookmaker(listed: Dataset, source: Source, plan: Plan, place: Environment) -> Dataset:
