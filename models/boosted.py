@@ -8,7 +8,8 @@ import numpy as np
 from pydantic import Field, NonNegativeFloat, PositiveInt, model_validator
 
 from overround.errors import unknown
-from overround.models.learner import Learned, Learner, Sample, Share
+from overround.models.design import Sample
+from overround.models.learner import Learned, Learner, Share
 
 
 class Boosted(Learner):

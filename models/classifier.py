@@ -10,7 +10,8 @@ from pydantic import ConfigDict, model_validator
 
 from overround.errors import unknown
 from overround.forecast.kinds import MODELS
-from overround.models.learner import Learned, Learner, Sample
+from overround.models.design import Sample
+from overround.models.learner import Learned, Learner
 from overround.models.margins import BLOCKS, SHUFFLING, class_margins, learn_from_margins
 
 

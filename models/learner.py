@@ -11,8 +11,6 @@ from overround.forecast.contract import Fixtures, Forecast, Model, Past
 from overround.models.design import Sample, design_of
 from overround.models.selection import Steps
 
-__all__ = ["Learned", "Learner", "Sample", "Share"]
-
 Share = Annotated[float, Field(gt=0, le=1)]
 
 

@@ -11,7 +11,8 @@ from typing import Any
 import numpy as np
 
 from overround.arrays import Floats
-from overround.models.learner import Learned, Sample
+from overround.models.design import Sample
+from overround.models.learner import Learned
 from overround.models.softmax import fit_softmax, predict_softmax
 
 BLOCKS = 3

@@ -8,8 +8,9 @@ from overround.arrays import Floats
 from overround.environment import Note
 from overround.errors import InputError
 from overround.features.contract import Columns
-from overround.features.market import MarketView
+from overround.features.market import market_view
 from overround.forecast.contract import Fixtures, Model, Past
+from overround.forecast.targets import question_of
 from overround.timeline.world import World
 
 
@@ -17,6 +18,8 @@ class Given(Model):
     """A model whose inputs are already its probabilities."""
 
     learns: ClassVar[bool] = False
+
+    features: tuple[()] = ()
 
     def forecast(self, past: Past, fixtures: Fixtures, seed: int) -> Floats:
         return fixtures.features
@@ -26,10 +29,11 @@ class Market(Given):
     """The reference's margin-free probabilities, as known at the decision."""
 
     def inputs(self, world: World, note: Note) -> Columns:
-        view = MarketView().build(world)
+        market, line = question_of(self.target)
+        view = market_view(world, market, line)
         if np.isnan(view.values).all():
             raise InputError(
-                "the data has no prices that are known at the decision. "
+                f"the data has no {market} prices that are known at the decision. "
                 'For closing prices, set betting.prices = "closing".'
             )
         return view

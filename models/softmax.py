@@ -8,8 +8,8 @@ from pydantic import PositiveFloat
 
 from overround.arrays import Floats
 from overround.errors import InputError
-from overround.models.design import weighed
-from overround.models.learner import Learned, Learner, Sample
+from overround.models.design import Sample, weighed
+from overround.models.learner import Learned, Learner
 
 _INTERCEPT_PENALTY = 1e-4  # keeps the fit finite when the window lacks an outcome
 _TOLERANCE = 1e-7

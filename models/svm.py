@@ -8,7 +8,8 @@ import numpy as np
 from pydantic import Field, PositiveFloat
 
 from overround.arrays import Floats
-from overround.models.learner import Learned, Learner, Sample
+from overround.models.design import Sample
+from overround.models.learner import Learned, Learner
 from overround.models.margins import BLOCKS, class_margins, learn_from_margins
 
 

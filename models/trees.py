@@ -5,8 +5,9 @@ from typing import Annotated, Any, ClassVar, Literal
 from pydantic import BeforeValidator, NonNegativeInt, PositiveFloat, PositiveInt
 
 from overround.models.classifier import learn_with
+from overround.models.design import Sample
 from overround.models.grove import grow
-from overround.models.learner import Learned, Learner, Sample, Share
+from overround.models.learner import Learned, Learner, Share
 
 
 def _share_or_rule(value: Any) -> Any:

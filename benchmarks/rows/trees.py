@@ -14,7 +14,8 @@ from overround.analysis.scores import match_scores
 from overround.arrays import Floats
 from overround.environment import environment
 from overround.forecast.targets import outcomes
-from overround.models.learner import Learned, Sample
+from overround.models.design import Sample
+from overround.models.learner import Learned
 from overround.runs.stage import Stage, set_stage
 
 BOOSTING = {

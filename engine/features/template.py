@@ -62,7 +62,7 @@ class Template(Feature):
         }
 
 
-class History(Template):
+class HistoryScore(Template):
     """The history score: points a match over each team's last five."""
 
     statistics: OneOrMore[str] = Field(("points",), min_length=1)
@@ -121,4 +121,4 @@ def _series(world: World, statistics: tuple[str, ...]) -> tuple[list[str], windo
     return list(sources), windows.Series(columns, source, season.to_numpy(writable=True))
 
 
-KINDS = {"template": Template, "history": History, "xg-lags": XgLags, "full-set": FullSet}
+KINDS = {"template": Template, "history": HistoryScore, "xg-lags": XgLags, "full-set": FullSet}

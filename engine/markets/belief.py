@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from overround.arrays import Floats, Ints
+from overround.arrays import Floats, Ints, as_floats
 from overround.compiled import kernel, step
 from overround.markets.catalogue import HOME, MARKETS, OVER
 from overround.markets.settlement import own_line, settle
@@ -34,7 +34,7 @@ def outcome_belief(market: str, probabilities: Floats, line: float = 0.0) -> Bel
         "totals": ([math.ceil(line), 0], [0, 0]),
         "btts": ([1, 0], [1, 0]),
     }[market]
-    return Belief(np.array(home, float), np.array(away, float), plain(probabilities))
+    return Belief(np.array(home, float), np.array(away, float), as_floats(probabilities))
 
 
 def line_belief(market: str, lines: Floats, even: Floats, draw: Floats) -> Belief:
@@ -50,13 +50,16 @@ def line_belief(market: str, lines: Floats, even: Floats, draw: Floats) -> Belie
     else:
         typical, first, counts = np.convolve(one_side, one_side[::-1]), HOME, counts - _MOST_GOALS
     belief = Belief(counts.clip(0), (-counts).clip(0), np.empty((len(lines), len(counts))))
-    _tilt(belief, typical, MARKETS[market].code, first, plain(lines), plain(even), plain(draw))
+    _tilt(
+        belief,
+        typical,
+        MARKETS[market].code,
+        first,
+        as_floats(lines),
+        as_floats(even),
+        as_floats(draw),
+    )
     return belief
-
-
-def plain(values: Floats) -> Floats:
-    """Arrays of one layout share one compiled kernel."""
-    return np.require(values, np.float64, ["C", "W"])
 
 
 @step

@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from overround.arrays import Floats
+from overround.arrays import Floats, as_floats
 from overround.compiled import kernel
-from overround.markets.belief import Belief, chances_of, plain
+from overround.markets.belief import Belief, chances_of
 
 GOALS = 16  # a grid covers 0 to 15 goals a side, and is scaled to sum to 1
 
@@ -61,12 +61,12 @@ def grid_rates(grids: Floats) -> Floats:
 
 
 def grid_belief(grids: Floats) -> Belief:
-    return Belief(HOME_GOALS, AWAY_GOALS, plain(grids.reshape(len(grids), GOALS * GOALS)))
+    return Belief(HOME_GOALS, AWAY_GOALS, as_floats(grids.reshape(len(grids), GOALS * GOALS)))
 
 
 def chances(grids: Floats, market: int, selection: int, lines: Floats) -> Floats:
     """For each grid, the probabilities that the bet wins, half wins, pushes, half loses, loses."""
-    return _chances(grid_belief(grids), market, selection, plain(lines))
+    return _chances(grid_belief(grids), market, selection, as_floats(lines))
 
 
 @kernel

@@ -9,12 +9,12 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from overround.arrays import Flags, Floats, Ints, Records
+from overround.arrays import Flags, Floats, Ints, Records, as_floats
 from overround.compiled import kernel
 from overround.environment import Note
 from overround.errors import InputError, listing
 from overround.forecast.walk import Forecasts
-from overround.markets.belief import Belief, outcome_belief, plain
+from overround.markets.belief import Belief, outcome_belief
 from overround.markets.catalogue import BY_RESULT, LAY, MARKETS, SIDES
 from overround.markets.grid import grid_belief, grid_rates
 from overround.markets.settlement import net_return, own_line, settle
@@ -117,8 +117,8 @@ def lay_out(
             selections=np.array(MARKETS[market].selections),
             match=books.match,
             line=books.line,
-            odds=plain(books.values),
-            average=plain(board.average(market, timing).at(books.key)),
+            odds=as_floats(books.values),
+            average=as_floats(board.average(market, timing).at(books.key)),
             seller=seller,
             commission=np.array(world.betting.commissions(bookmakers), float),
             fair=fair,

@@ -6,7 +6,8 @@ import numpy as np
 from pydantic import Field, PositiveInt
 
 from overround.arrays import Ints
-from overround.models.learner import Learned, Sample, Share
+from overround.models.design import Sample
+from overround.models.learner import Learned, Share
 from overround.models.networks.network import Dropout, Network
 from overround.models.networks.shapes import Terms
 

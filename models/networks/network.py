@@ -12,7 +12,8 @@ from overround.arrays import Floats, Ints
 from overround.environment import Note
 from overround.features.contract import Columns, side_by_side
 from overround.forecast.contract import Fixtures, Forecast, Past
-from overround.models.learner import Learned, Learner, Sample, Share
+from overround.models.design import Sample
+from overround.models.learner import Learned, Learner, Share
 from overround.models.networks.prices import known_prices
 from overround.models.networks.shapes import Activation, Shape, Table, Terms
 from overround.scenario.settings import OneOrMore

@@ -93,3 +93,11 @@ def test_a_stack_gives_its_learner_the_inputs_that_it_needs():
 def test_mistakes_are_named(model, message):
     with pytest.raises(InputError, match=message):
         run(small(models={"m": model}))
+
+
+def test_the_market_can_be_blended_on_totals():
+    models = {name: {"kind": name, "target": "totals"} for name in ("market", "softmax")}
+    models["both"] = {"kind": "blend", "models": list(models), "target": "totals"}
+    figures = run(small(models=models, betting={"prices": "closing"})).summary["models"]
+    assert figures["market"]["rps_gap"] == 0
+    assert figures["both"]["rps"] < figures["softmax"]["rps"]

@@ -85,18 +85,18 @@ class Chart:
         if not views:
             return None
         view = max(views, key=lambda view: fits(view, preferred))
-        title = plain(", ".join([self.title, *view.choice.values()]))
+        title = escaped(", ".join([self.title, *view.choice.values()]))
         layout = {"height": 300, **self.layout, **view.layout, "template": TEMPLATE, "title": title}
         return Figure(list(view.traces), layout | {"height": layout["height"] + _TITLE_ROOM})
 
 
-def plain(text: object) -> str:
+def escaped(text: object) -> str:
     """Plotly reads tags in its labels, and users' names must stay text."""
     return html.escape(str(text), quote=False)
 
 
 def labels(names: Iterable[object]) -> list[str]:
-    return [plain(name) for name in names]
+    return [escaped(name) for name in names]
 
 
 def numbers(values: ArrayLike, digits: int = 4) -> list[Any]:
@@ -112,7 +112,7 @@ def colour(index: int) -> str:
 
 def line(name: str, colour: str, dash: str = "solid", width: float = 2, **trace: Any) -> Json:
     style = {"color": colour, "dash": dash, "width": width}
-    return {"type": "scatter", "mode": "lines", "name": plain(name), "line": style, **trace}
+    return {"type": "scatter", "mode": "lines", "name": escaped(name), "line": style, **trace}
 
 
 def series(index: int, name: str, **trace: Any) -> Json:
@@ -138,12 +138,12 @@ def band_names(bounds: Sequence[float], spec: str) -> list[str]:
 
 
 def bars(name: str, colour: str, **trace: Any) -> Json:
-    return {"type": "bar", "name": plain(name), "marker": {"color": colour}, **trace}
+    return {"type": "bar", "name": escaped(name), "marker": {"color": colour}, **trace}
 
 
 def dots(name: str, colour: str, symbol: str = "circle", size: int = 8, **trace: Any) -> Json:
     marker = {"color": colour, "symbol": symbol, "size": size}
-    return {"type": "scatter", "mode": "markers", "name": plain(name), "marker": marker, **trace}
+    return {"type": "scatter", "mode": "markers", "name": escaped(name), "marker": marker, **trace}
 
 
 def whiskers(lengths: ArrayLike, colour: str) -> Json:
@@ -159,7 +159,7 @@ def heat(x: Iterable[object], y: Iterable[object], z: ArrayLike, **trace: Any) -
 
 def axis(title: str = "", spec: str = "", hover: str = "", **more: Any) -> Json:
     return {
-        "title": {"text": plain(title), "standoff": 8} if title else {},
+        "title": {"text": escaped(title), "standoff": 8} if title else {},
         "tickformat": spec,
         "hoverformat": hover or spec,
         **more,

@@ -126,7 +126,7 @@ def _heat_maps(x: _Setting, y: _Setting, figures: pl.DataFrame, winner: int) -> 
             look |= {"colorscale": c.RISING, "zmid": None, "reversescale": sign < 0}
         traces = [c.heat(x.labels, y.labels, z, **look)]
         if None not in (at := (x.place[winner], y.place[winner])):
-            traces.append(_star(c.plain(x.labels[at[0]]), c.plain(y.labels[at[1]])))
+            traces.append(_star(c.escaped(x.labels[at[0]]), c.escaped(y.labels[at[1]])))
         yield View({"settings": f"{x.name} × {y.name}", "figure": title}, traces, layout)
 
 

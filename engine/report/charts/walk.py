@@ -58,7 +58,7 @@ def walk_charts(
 
 
 def _steps(starts: list[str], values: pl.Series) -> Json:
-    y = [c.plain(v) if isinstance(v, str | bool) else v for v in values]
+    y = [c.escaped(v) if isinstance(v, str | bool) else v for v in values]
     trace = c.line("Chosen", c.BLUE, x=starts, y=y, mode="lines+markers", marker={"size": 4})
     trace["line"]["shape"] = "hv"
     return trace

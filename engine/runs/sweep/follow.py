@@ -27,7 +27,7 @@ def follow_leaders(trials: Trials, best: int, leaders: Sequence[int | None]) -> 
     bankroll = plan.strategies[name].bankroll
     # A model that is not random has one repeat, which then serves in every one.
     repeats = [[winner[0].bets.clear()]]
-    for leader, span in zip(leaders, trials.calendar.spans(), strict=True):
+    for leader, span in zip(leaders, trials.periods.spans(), strict=True):
         if leader is not None:
             name, plan, stage = trials.staged(leader)
             strategy = plan.strategies[name]
@@ -73,7 +73,7 @@ def _bet(
 
 def _by_period(trials: Trials, repeats: Sequence[Replay]) -> pl.DataFrame:
     bets = pl.concat(each.bets for each in repeats).drop_nulls("profit")
-    period = trials.calendar.period(bets["placed_at"].to_physical().to_numpy() // 10**6)
+    period = trials.periods.period(bets["placed_at"].to_physical().to_numpy() // 10**6)
     totals = (
         bets.select("stake", "profit", period=period)
         .group_by("period")

@@ -36,7 +36,7 @@ class ModelTrials(Trials):
 
         def weekly(values: pl.Expr) -> Floats:
             weights = scores.with_columns(weights=values)["weights"].fill_null(0.0)
-            return np.bincount(scores["week"], weights, len(self.calendar.weeks)).astype(float)
+            return np.bincount(scores["week"], weights, len(self.periods.weeks)).astype(float)
 
         count, top, gained = (
             np.append(0.0, weekly(each).cumsum())[None]
@@ -91,8 +91,8 @@ class ModelTrials(Trials):
         return world.matches[_MATCH][rows].with_columns(
             **{score: scores[score].mean(axis=0) for score in _SCORES},
             market_rps=pl.Series(rival["rps"], nan_to_null=True),
-            week=self.calendar.column(world.clock.result_at[rows]),
-            period=self.calendar.period(world.clock.decided_at[rows]),
+            week=self.periods.column(world.clock.result_at[rows]),
+            period=self.periods.period(world.clock.decided_at[rows]),
         )
 
     def _check_alike(self, market: str, matches: int) -> None:

@@ -18,7 +18,7 @@ from overround.runs.folder import check_destination
 from overround.runs.output import Report, summary_of
 from overround.runs.sweep.grid import Grid
 from overround.runs.sweep.models import ModelTrials
-from overround.runs.sweep.stages import Stages, make_calendar
+from overround.runs.sweep.stages import Stages, make_periods
 from overround.runs.sweep.strategies import StrategyTrials
 from overround.runs.sweep.trials import Trials
 from overround.scenario.scenario import ScenarioLike, load
@@ -80,10 +80,10 @@ def sweep(
         place.note(f"Left out {grid.impossible:,} variants whose min_odds is above their max_odds.")
     with TemporaryDirectory(prefix="overround-") as scratch:
         stages = Stages(place, Path(scratch))
-        calendar = make_calendar(grid, stages)
-        weeks, seed = len(calendar.weeks), grid.scenario.seed
-        judge = Judge.over(weeks, calendar.known, grid.search.min_count, seed)
-        trials = kind(grid, stages, calendar, judge, choose)
+        periods = make_periods(grid, stages)
+        weeks, seed = len(periods.weeks), grid.scenario.seed
+        judge = Judge.over(weeks, periods.known, grid.search.min_count, seed)
+        trials = kind(grid, stages, periods, judge, choose)
         result = _result(trials, *_try_all(trials))
     if out is not None:
         result.save(out, csv=csv)
@@ -132,7 +132,7 @@ def _result(trials: Trials, found: Findings, variants: pl.DataFrame) -> SweepRes
         "overfit_probability": found.overfit_probability,
         "notes": _first_few(trials.stages.environment.notes),
     }
-    starts = as_datetimes(trials.calendar.starts).dt.date()
+    starts = as_datetimes(trials.periods.starts).dt.date()
     numbers = pl.Series(leaders, dtype=pl.Int64)
     periods = (
         pl.DataFrame({"period": range(len(leaders)), "start": starts, "variant": numbers})

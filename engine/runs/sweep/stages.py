@@ -1,4 +1,4 @@
-"""The data and forecasts that variants share, and the one calendar on which they are compared."""
+"""The data and forecasts that variants share, and the periods over which they are compared."""
 
 from collections import OrderedDict
 from collections.abc import Callable, Iterator
@@ -51,7 +51,7 @@ class Stages:
 
 
 @dataclass(frozen=True)
-class Calendar:
+class Periods:
     weeks: Ints  # in which results become known
     starts: Ints  # of the periods: each is a Monday's midnight
 
@@ -72,15 +72,15 @@ class Calendar:
         return zip(starts, [*starts[1:], 2**62], strict=True)
 
 
-def make_calendar(grid: Grid, stages: Stages) -> Calendar:
+def make_periods(grid: Grid, stages: Stages) -> Periods:
     """Covers every variant's test period. Reading all their data first shows its faults at once."""
-    periods = {}
+    timings = {}
     for group in grid.groups:
         apart = ("models.", "strategies.")
         timing = [item for item in group.fixed.items() if not item[0].startswith(apart)]
-        periods[repr(timing)] = group
+        timings[repr(timing)] = group
     results, decisions, seasons = set[int](), set[int](), dict[str, int]()
-    for group in periods.values():
+    for group in timings.values():
         plan = grid.plan(group.subject, group.settings(0))
         world = World(stages.data(plan), plan.scenario.betting)
         rows = period_rows(world, plan.scenario.walk_forward)
@@ -96,7 +96,7 @@ def make_calendar(grid: Grid, stages: Stages) -> Calendar:
     else:
         span, first = int(grid.search.period.removesuffix("w")), min(decisions)
         starts = np.unique([week - (week - first) % span for week in decisions])
-    return Calendar(np.array(sorted(results)), (7 * starts - 3) * DAY)
+    return Periods(np.array(sorted(results)), (7 * starts - 3) * DAY)
 
 
 def _recall(kept: OrderedDict[str, Kept], key: str, make: Callable[[], Kept]) -> Kept:

@@ -57,7 +57,7 @@ class StrategyTrials(Trials):
         with blamed(f"strategies.{name}"):
             repeats = list(stage.offers(strategy))
             check_offers(card, repeats[0], strategy)
-            moment_week = self.calendar.column(card.moments)
+            moment_week = self.periods.column(card.moments)
             terms = np.empty(len(card.fates), TERMS)
             played = card.played[card.offers["match"]]
             terms["week"] = np.where(played, moment_week[card.fates["due"]], -1)

@@ -10,7 +10,7 @@ from overround.analysis.search import Digest, Judge
 from overround.runs.plan import Plan
 from overround.runs.stage import Stage
 from overround.runs.sweep.grid import Grid, Group
-from overround.runs.sweep.stages import Calendar, Stages
+from overround.runs.sweep.stages import Periods, Stages
 
 
 class Followed(NamedTuple):
@@ -28,7 +28,7 @@ class Trials:
 
     grid: Grid
     stages: Stages
-    calendar: Calendar
+    periods: Periods
     judge: Judge
     choose: str
 

@@ -11,7 +11,8 @@ import pytest
 
 from overround import InputError
 from overround.forecast.kinds import read_model
-from overround.models.learner import Learned, Sample
+from overround.models.design import Sample
+from overround.models.learner import Learned
 from overround.models.networks import KINDS, AdaBoost, Bagged, Network, graph
 from support import alter_future, cli, run, run_on, small, small_league
 
