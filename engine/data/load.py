@@ -34,8 +34,3 @@ def load_data(
     for join in source.join:
         data = join.apply(data, environment)
     return data
-
-
-def read_fixtures(source: Source, path: Path | None, environment: Environment) -> Dataset:
-    """Fixtures, read as the source reads its own files. Without a path, its publisher's."""
-    return source.fixtures(path, environment)

@@ -6,13 +6,18 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import polars as pl
-from pydantic import BeforeValidator, PlainSerializer, ValidationInfo
+from pydantic import BeforeValidator, ValidationInfo
 
 from overround.environment import Environment
 from overround.errors import InputError
 from overround.markets.catalogue import MARKETS, SIDES
 from overround.plugins.lookup import Family
-from overround.scenario.settings import OneOrMore, Settings, folder_of, validate
+from overround.scenario.settings import (
+    AS_ITS_KIND,
+    OneOrMore,
+    Settings,
+    inner_table,
+)
 
 # Matches hold these, and any statistic as a pair of Float64 columns `home_NAME` and `away_NAME`.
 # Teams of one `country` are one pool, in which a name is one club. `tier` 0 is the top division.
@@ -143,25 +148,14 @@ JOINS = Family(
 )
 
 
-def _read_join(value: Any, info: ValidationInfo) -> Join:
-    if isinstance(value, Join):
-        return value
-    values = value if isinstance(value, Mapping) else {"source": value}
-    try:
-        kind: type[Join] = JOINS.find(values.get("source"), "source", folder_of(info))
-        return validate(kind, values, values["source"], folder_of(info))
-    except InputError as error:
-        raise ValueError(str(error)) from None
-
-
-def _write_join(join: Join) -> dict[str, Any]:
-    return join.model_dump(mode="json", exclude_none=True)
+def _read_join(value: Any, info: ValidationInfo) -> Any:
+    return inner_table(JOINS.find, "source", value, info)
 
 
 class Source(Settings):
     """The settings of `[data]`, and how to read what they name."""
 
-    join: OneOrMore[Annotated[Join, BeforeValidator(_read_join), PlainSerializer(_write_join)]] = ()
+    join: OneOrMore[Annotated[Join, BeforeValidator(_read_join), AS_ITS_KIND]] = ()
 
     def load(self, environment: Environment, seed: int) -> Dataset:
         raise NotImplementedError

@@ -23,8 +23,6 @@ from overround.scenario.betting import Betting
 from overround.timeline.board import Books, book_key
 from overround.timeline.world import World
 
-__all__ = ["Recorded", "play_recorded"]
-
 
 def play_recorded(
     world: World, rows: Ints, record: Recorded, bankroll: float, note: Note | None

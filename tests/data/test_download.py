@@ -11,7 +11,7 @@ from faults import disk_full_after
 
 from overround import InputError
 from overround.data import download
-from overround.data.load import load_data, read_fixtures, read_source
+from overround.data.load import load_data, read_source
 from overround.environment import environment
 from support import HEADER, cli, write
 
@@ -140,9 +140,9 @@ def test_fetch_fills_the_cache(site, tmp_path):
 def test_fixtures_are_always_fresh(site):
     source = read_source({"source": "football-data", "leagues": "E0", "url": site.url}, Path.cwd())
     site.answers[:] = [GOOD, NEWER, PAGE]
-    assert [read_fixtures(source, None, environment()).matches.height for _ in "ab"] == [1, 2]
+    assert [source.fixtures(None, environment()).matches.height for _ in "ab"] == [1, 2]
     with pytest.raises(InputError, match=r"could not download .*fixtures\.csv"):
-        read_fixtures(source, None, environment())
+        source.fixtures(None, environment())
 
 
 def test_a_page_is_not_kept_as_fivethirtyeights_file(site, cache):

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from overround import InputError
-from overround.data.load import load_data, read_fixtures, read_source
+from overround.data.load import load_data, read_source
 from overround.environment import environment
 from support import match_file, write
 
@@ -15,7 +15,7 @@ def merged(folder, *rows, header="date,home,away,B365H,B365D,B365A", **settings)
         read_source({**match_file(folder, *PAST), **settings}, Path.cwd()),
         environment(),
     )
-    fixtures = read_fixtures(source, write(folder / "fixtures.csv", header, *rows), place)
+    fixtures = source.fixtures(write(folder / "fixtures.csv", header, *rows), place)
     return load_data(source, place, 0, fixtures)
 
 
@@ -51,6 +51,6 @@ def test_other_leagues_are_left_out(tmp_path):
 def test_the_publishers_lists(data):
     table = {"source": "football-data", "leagues": ["E0", "ARG"], "seasons": "2023"}
     source, place = read_source(table, Path.cwd()), environment(data)
-    found = load_data(source, place, 0, read_fixtures(source, None, place))
+    found = load_data(source, place, 0, source.fixtures(None, place))
     assert found.matches.filter(league="E0").height == 380
     assert set(found.matches[list(found.fixtures)]["league"]) == {"E0", "ARG"}

@@ -47,7 +47,10 @@ def test_spellings(spellings, market, selection, line):
         ("Dundee DNB", {"market": "1x2"}, "another line or market"),
         ("Dundee -0.5", {"market": "Match Odds"}, "no line"),
         ("A", {"home": "A"}, "a team and a code"),
-        *((text, {}, "Write one like") for text in ("1/2", "1/X", "Dundee over 1.5", "Hearts")),
+        *(
+            (text, {}, "Write one like")
+            for text in ("1/2", "2-0", "1-0", "Dundee 2-0", "1/X", "Dundee over 1.5", "Hearts")
+        ),
         ("Over 1.5 1st half", {}, "Write one like"),
     ],
 )

@@ -39,7 +39,9 @@ def _any_of(*patterns: str) -> str:
 
 
 _ANY_MARKET, _ANY_SELECTION = _any_of(*_MARKETS.values()), _any_of(*_SELECTIONS.values())
-_LINE = r"(?:[ (]+|(?=[+-])|(?<=[our]))(?P<line>[+-]?\d+(?:[.,]\d+)?)\)?(?P<goals> goals?)?"
+_LINE = (
+    r"(?:[ (]+|(?<=[a-z])(?=[+-])|(?<=[our]))(?P<line>[+-]?\d+(?:[.,]\d+)?)\)?(?P<goals> goals?)?"
+)
 _SELECTION = re.compile(
     rf"(?:(?P<before>{_ANY_MARKET})[ :-]+)?(?P<selection>{_ANY_SELECTION})"
     rf"(?: \(?(?P<between>{_ANY_MARKET})\)?)?(?:{_LINE})?"
