@@ -19,7 +19,7 @@ _IDENTITY = ("date", "home", "away")
 _BOOK = ("match", "bookmaker", "timing", "known_at", "market", "side", "line")
 
 
-def assemble(raw: Dataset, leagues: Sequence[str] = (), seasons: Sequence[int] = ()) -> Dataset:
+def assemble(raw: Dataset, leagues: Sequence[str], seasons: Sequence[int], threads: int) -> Dataset:
     """`raw.matches` may come in any order, with any unique `match` that its quotes share."""
     if raw.matches.is_empty():
         raise InputError("the data has no matches: no row has a date and two teams.")
@@ -31,7 +31,7 @@ def assemble(raw: Dataset, leagues: Sequence[str] = (), seasons: Sequence[int] =
     def locate(books: pl.DataFrame) -> pl.DataFrame:
         return books.join(places, on="match", maintain_order="left")
 
-    quotes, kept, broken = judge_books(raw.quotes, locate)
+    quotes, kept, broken = judge_books(raw.quotes, locate, threads)
     defects = pl.concat([raw.defects, broken]).sort("file", "line", maintain_order=True)
     return arrange(replace(raw, quotes=quotes, defects=defects), matches, kept)
 

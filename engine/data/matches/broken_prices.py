@@ -4,6 +4,7 @@ A book is only judged against books of the same match and time, so no later fact
 """
 
 from collections.abc import Callable
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +14,7 @@ from overround.arrays import Flags, Floats, Ints
 from overround.compiled import kernel, step
 from overround.data.tables import AVERAGE, BEST, ODDS, UNNAMED, WIDEST_LINE, list_defects
 from overround.markets.catalogue import HANDICAP, MARKETS, RESULT
+from overround.workers import in_threads
 
 WRONG_WAY = "the handicap gives a start to the clear favourite"
 REASONS = (
@@ -47,7 +49,7 @@ class _Books(NamedTuple):
 
 
 def judge_books(
-    quotes: pl.DataFrame, locate: Callable[[pl.DataFrame], pl.DataFrame]
+    quotes: pl.DataFrame, locate: Callable[[pl.DataFrame], pl.DataFrame], threads: int = 1
 ) -> tuple[pl.DataFrame, Flags, pl.DataFrame]:
     """The quotes, which of them to keep, and the defects. `locate` adds a `file` and a `line`.
 
@@ -58,19 +60,13 @@ def judge_books(
     moment = quotes["timing"].to_physical().cast(pl.UInt32)
     if timed.any():
         moment = quotes.select(pl.struct("timing", "known_at").rle_id()).to_series().cast(pl.UInt32)
-    bookmaker = quotes["bookmaker"]
-    faults = _find_faults(
-        _Books(
-            match=_frozen(quotes["match"]),
-            moment=_frozen(moment),
-            market=_frozen(quotes["market"].to_physical()),
-            line=_frozen(quotes["line"]),
-            odds=tuple(_frozen(quotes[name]) for name in ODDS),
-            is_average=_frozen(bookmaker == AVERAGE),
-            is_best=_frozen(bookmaker == BEST),
-            may_be_best=_frozen(bookmaker.is_in([BEST, UNNAMED])),
-            is_back=_frozen(quotes["side"] == "back"),
-        )
+    # Each thread takes whole matches.
+    cuts = np.linspace(0, quotes.height, threads + 1, dtype=int)
+    match = quotes["match"].to_numpy()
+    firsts = np.concatenate([[0], np.flatnonzero(match[1:] != match[:-1]) + 1, [len(match)]])
+    spans = [slice(*pair) for pair in pairwise(firsts[np.searchsorted(firsts, cuts)].tolist())]
+    faults = np.concatenate(
+        in_threads(lambda own: _judge(quotes[own], moment[own]), spans, threads)
     )
     rows = np.flatnonzero(faults)
     broken = (
@@ -87,6 +83,23 @@ def judge_books(
     if timed.any():
         quotes = quotes.with_columns(pl.Series(n, np.where(sound, quotes[n], np.nan)) for n in ODDS)
     return quotes, sound | timed.to_numpy(), defects
+
+
+def _judge(quotes: pl.DataFrame, moment: pl.Series) -> Ints:
+    bookmaker = quotes["bookmaker"]
+    return _find_faults(
+        _Books(
+            match=_frozen(quotes["match"]),
+            moment=_frozen(moment),
+            market=_frozen(quotes["market"].to_physical()),
+            line=_frozen(quotes["line"]),
+            odds=tuple(_frozen(quotes[name]) for name in ODDS),
+            is_average=_frozen(bookmaker == AVERAGE),
+            is_best=_frozen(bookmaker == BEST),
+            may_be_best=_frozen(bookmaker.is_in([BEST, UNNAMED])),
+            is_back=_frozen(quotes["side"] == "back"),
+        )
+    )
 
 
 def _frozen(column: pl.Series) -> np.ndarray:

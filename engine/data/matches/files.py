@@ -49,7 +49,7 @@ def read_match_files(
     def read() -> Dataset:
         pairs, threads = list(zip(files, contents, strict=True)), environment.threads
         parsed = _parse_own(pairs, layout, threads) if layout else _parse_published(pairs, threads)
-        return combine(parsed, layout, leagues, seasons)
+        return combine(parsed, layout, leagues, seasons, threads)
 
     contents = [read_bytes(file.path) for file in files]
     hashes = {str(f.path): digest(content) for f, content in zip(files, contents, strict=True)}
@@ -88,7 +88,11 @@ def _parse_batch(batch: list[tuple[MatchFile, Section]]) -> Parsed:
 
 
 def combine(
-    parsed: list[Parsed], layout: Layout | None, leagues: Sequence[str], seasons: Sequence[int]
+    parsed: list[Parsed],
+    layout: Layout | None,
+    leagues: Sequence[str],
+    seasons: Sequence[int],
+    threads: int,
 ) -> Dataset:
     rows = pl.concat([each.rows for each in parsed], how="diagonal", rechunk=True)
     rows, bad_rows = _matches(rows.with_row_index("match"))
@@ -97,7 +101,7 @@ def combine(
     stamps = read_stamps(rows, "date", calendar, rows["time"])
     untimed = rows.filter(stamps["unreadable"])
     rows = _leagues(rows.with_columns(stamps["date"], stamps["time"]))
-    quotes = list_quotes([each.prices for each in parsed])
+    quotes = list_quotes([each.prices for each in parsed], threads)
     if layout:
         for file, line, time in untimed["file", "line", "time"][:1].rows():
             raise InputError(
@@ -118,7 +122,7 @@ def combine(
         *(found for each in parsed for found in each.defects),
     ]
     matches = rows.drop("score", "status", "known_at", "overhang", "day_first")
-    data = assemble(Dataset(matches, quotes, pl.concat(defects), known), leagues, seasons)
+    data = assemble(Dataset(matches, quotes, pl.concat(defects), known), leagues, seasons, threads)
     if layout:
         refuse_wrong_way(data)
     return data

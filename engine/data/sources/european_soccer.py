@@ -98,7 +98,7 @@ class EuropeanSoccer(Source):
         lines = rows["id"].cast(pl.UInt32).alias("line")
         leagues = [_CODES.get(name.title(), name.upper()) for name in self.leagues]
         parsed = parse_sheet(Sheet.of(cells, str(path), lines), None)
-        data = combine([parsed], None, leagues, self.seasons or ())
+        data = combine([parsed], None, leagues, self.seasons or (), threads=1)
         rows = data.matches.select("line").join(
             rows.with_columns(lines), on="line", maintain_order="left"
         )
