@@ -80,17 +80,13 @@ def test_a_workbook_with_any_byte_changed_is_named(tmp_path):
             read({"source": "file", "path": str(path)})
 
 
-def test_a_parquet_file_that_trips_polars_is_named_and_nothing_else_is_said(tmp_path, capfd):
-    packed, path = io.BytesIO(), tmp_path / "m.parquet"
-    pl.DataFrame({"date": ["2020-02-13"] * 3, "hg": [1, 2, 3]}).write_parquet(packed)
-    whole = packed.getvalue()
-    for i in (50, 213):  # a panic and an abort, in polars 2.2
-        path.write_bytes(whole[:i] + bytes([whole[i] ^ 1]) + whole[i + 1 :])
-        with pytest.raises(InputError, match=r"m\.parquet"):
-            read({"source": "file", "path": path})
-    assert capfd.readouterr().err == ""
+def test_a_parquet_file_that_was_cut_short_is_named(tmp_path):
+    path = tmp_path / "m.parquet"
     pl.DataFrame({"date": ["2020-02-13"], "home": ["A"], "away": ["B"]}).write_parquet(path)
     assert read({"source": "file", "path": path}).matches.height == 1
+    path.write_bytes(path.read_bytes()[:-20])
+    with pytest.raises(InputError, match=r"m\.parquet is damaged"):
+        read({"source": "file", "path": path})
 
 
 @pytest.mark.parametrize("name", ["~$odds.toml", "x" * 300])

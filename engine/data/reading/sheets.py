@@ -13,7 +13,6 @@ import polars as pl
 from overround.data.reading.cells import clean, header_key, respelled
 from overround.data.reading.dates import marked_utc
 from overround.data.reading.delimited import (
-    MOST_CELLS,
     Section,
     Sheet,
     check_size,
@@ -21,7 +20,6 @@ from overround.data.reading.delimited import (
     split_text,
 )
 from overround.data.reading.headers import LABEL_KEYS, name_columns, require
-from overround.data.reading.parquet import read_parquet
 from overround.data.reading.selections import side_columns
 from overround.errors import InputError
 from overround.storage import LARGEST, decode, read_bytes
@@ -119,12 +117,14 @@ def _no_rows(path: Path) -> InputError:
 
 def _parquet(content: bytes, path: Path) -> Sheet:
     name = _label(path)
-    table = read_parquet(content, MOST_CELLS)
-    if table is None:
-        raise InputError(f"{name} is damaged, or is not a Parquet file. Save it again.")
-    height, width, cells = table
-    check_size(name, height, width)
-    if cells is None or cells.is_empty():
+    try:
+        table = pl.scan_parquet(io.BytesIO(content))
+        check_size(name, table.select(pl.len()).collect().item(), len(table.collect_schema()))
+        simple = pl.selectors.all() - pl.selectors.nested() - pl.selectors.binary()
+        cells = table.select((simple - pl.selectors.duration()).cast(pl.String)).collect()
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError):
+        raise InputError(f"{name} is damaged, or is not a Parquet file. Save it again.") from None
+    if cells.is_empty():
         raise _no_rows(path)
     return Sheet.of(cells, name, pl.int_range(1, cells.height + 1, eager=True))
 
