@@ -1,5 +1,6 @@
 """Sound books under the wrong headers would make a false profit."""
 
+import numpy as np
 import polars as pl
 import pytest
 
@@ -71,3 +72,10 @@ def test_swapped_columns(table, tmp_path, pair, symptom):
 def test_a_handicap_line_that_is_not_the_home_sides(table, tmp_path, line):
     with pytest.raises(InputError, match="the home side's"):
         saved(table.with_columns(line), tmp_path)
+
+
+def test_fair_prices_of_any_shape_are_no_fault(table, tmp_path):
+    chances = np.random.default_rng(0).dirichlet([3, 3, 3], table.height)
+    odds = map(pl.Series, prices("soft"), (0.95 / chances.T).clip(1.01))
+    invented = table.drop("^.*(odds|line)$").with_columns(odds)
+    assert saved(invented, tmp_path).quotes.height == table.height

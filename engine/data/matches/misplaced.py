@@ -47,8 +47,10 @@ def refuse_misplaced(rows: pl.DataFrame, quotes: pl.DataFrame) -> None:
     )
     books = books.filter(~odd, pl.col("len") >= _MANY)
     remedy = "Check `columns`, and if seasons are pasted together keep each under its own header."
+    # Invented prices, or another sport's, have no column that passes for football's draw.
+    elsewhere = pl.min_horizontal("odd_first", "odd_third") < pl.col("odd_draws") / 4
     _refuse(
-        books.filter(pl.col("odd_draws") > 8 + 0.08 * pl.col("len")),
+        books.filter(pl.col("odd_draws") > 8 + 0.08 * pl.col("len"), elsewhere),
         f"{{}} 1x2 prices whose second is no draw's: they go home, draw, away. {remedy}",
     )
     _refuse(
@@ -79,8 +81,12 @@ def _summarise(rows: pl.DataFrame, quotes: pl.DataFrame) -> pl.DataFrame:
     winners = {name: each.winners for name, each in MARKETS.items()}
     total = pl.sum_horizontal(first, second, third)
     lead = (first - third) / total
-    # The draw's probability follows closely from the gap between the two sides'.
-    odd_draw = (second / total - (0.3 - 0.27 * lead**2)).abs() > 0.1
+
+    def misfits(draw: pl.Expr, one: pl.Expr, other: pl.Expr) -> pl.Expr:
+        """In football, the draw's probability follows closely from the gap between the sides'."""
+        usual = 0.3 - 0.27 * ((one - other) / total) ** 2
+        return (((draw / total - usual).abs() > 0.1) & (market == "1x2")).sum()
+
     expected = (
         pl.when(market="1x2").then(lead)
         .when(market="handicap").then(first - second - pl.col("handicap"))
@@ -95,7 +101,6 @@ def _summarise(rows: pl.DataFrame, quotes: pl.DataFrame) -> pl.DataFrame:
         .join(about.lazy(), on="match")
         .with_columns(
             total=total / market.replace_strict(winners, return_dtype=pl.Float64),
-            odd_draw=odd_draw & (market == "1x2"),
             expected=expected.fill_nan(None),
             happened=pl.when(market="totals").then(home + away).otherwise(home - away),
         )
@@ -105,7 +110,9 @@ def _summarise(rows: pl.DataFrame, quotes: pl.DataFrame) -> pl.DataFrame:
             pl.len(),
             odd=pl.col("total").is_between(*_PLAUSIBLE).mean() < 0.5,
             margin=pl.col("total").median(),
-            odd_draws=pl.col("odd_draw").sum(),
+            odd_draws=misfits(second, first, third),
+            odd_first=misfits(first, second, third),
+            odd_third=misfits(third, first, second),
             foresight=pl.corr("expected", "happened") * pl.col("happened").count().sqrt(),
         )
         .collect()
@@ -124,8 +131,7 @@ def _moved(books: pl.DataFrame) -> pl.DataFrame:
 
 def _refuse(found: pl.DataFrame, symptom: str) -> None:
     """`symptom` may have places for the bookmaker and the market."""
-    for row in found.sort("file", "line", *(name for name in _BOOK[1:] if name in found))[
-        :1
-    ].iter_rows(named=True):
+    found = found.sort("file", "line", *(name for name in _BOOK[1:] if name in found))
+    for row in found[:1].to_dicts():
         what = symptom.format(row.get("bookmaker"), row.get("market"))
         raise InputError(f"{row['file']}, from line {row['line']}, has {what}")
