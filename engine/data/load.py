@@ -4,18 +4,11 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from overround.data.contract import SOURCES, Source
 from overround.data.matches.fixtures import add_fixtures
-from overround.data.tables import Dataset, Source
+from overround.data.tables import Dataset
 from overround.environment import Environment
-from overround.plugins.lookup import Family
 from overround.scenario.settings import validate
-
-SOURCES = Family(
-    "source",
-    "overround.data.sources",
-    lambda found: isinstance(found, type) and issubclass(found, Source),
-    "a data source",
-)
 
 
 def read_source(values: Mapping[str, Any], folder: Path) -> Source:

@@ -1,23 +1,12 @@
-"""The tables that every source gives, and the contract of a source."""
+"""The tables that every source gives."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Literal
 
 import polars as pl
-from pydantic import BeforeValidator, ValidationInfo
 
-from overround.environment import Environment
-from overround.errors import InputError
 from overround.markets.catalogue import MARKETS, SIDES
-from overround.plugins.lookup import Family
-from overround.scenario.settings import (
-    AS_ITS_KIND,
-    OneOrMore,
-    Settings,
-    inner_table,
-)
 
 # Matches hold these, and any statistic as a pair of Float64 columns `home_NAME` and `away_NAME`.
 # Teams of one `country` are one pool, in which a name is one club. `tier` 0 is the top division.
@@ -128,43 +117,3 @@ class Dataset:
             and self.matches[f"home_{name}"].dtype.is_numeric()
             and self.matches[f"home_{name}"].count()
         ]
-
-
-class Join(Settings):
-    """A `[[data.join]]`. `aliases` map the joined table's name for a team to the data's."""
-
-    source: str = ""
-    aliases: dict[str, str] = {}  # noqa: RUF012
-
-    def apply(self, data: Dataset, environment: Environment) -> Dataset:
-        raise NotImplementedError
-
-
-JOINS = Family(
-    "source",
-    "overround.data.joins",
-    lambda found: isinstance(found, type) and issubclass(found, Join),
-    "a table to join",
-)
-
-
-def _read_join(value: Any, info: ValidationInfo) -> Any:
-    return inner_table(JOINS.find, "source", value, info)
-
-
-class Source(Settings):
-    """The settings of `[data]`, and how to read what they name."""
-
-    join: OneOrMore[Annotated[Join, BeforeValidator(_read_join), AS_ITS_KIND]] = ()
-
-    def load(self, environment: Environment, seed: int) -> Dataset:
-        raise NotImplementedError
-
-    def fixtures(self, path: Path | None, environment: Environment) -> Dataset:
-        """Matches to come, from a user's file or, with no path, as the publisher lists them."""
-        from overround.data.matches.files import MatchFile, read_match_files
-        from overround.data.reading.layout import Layout
-
-        if path is None:
-            raise InputError("this source publishes no fixtures. Name a file with --fixtures.")
-        return read_match_files([MatchFile(path)], environment, Layout())

@@ -1,4 +1,4 @@
-"""Score grids: the probability of each final score, and of any bet under them."""
+"""Score grids: the probability of each final score."""
 
 import math
 
@@ -6,12 +6,9 @@ import numpy as np
 
 from overround.arrays import Floats, as_floats
 from overround.compiled import kernel
-from overround.markets.belief import Belief, chances_of
+from overround.markets.belief import Belief
 
 GOALS = 16  # a grid covers 0 to 15 goals a side, and is scaled to sum to 1
-
-# The columns that `chances` gives.
-WIN, HALF_WIN, PUSH, HALF_LOSS, LOSS = range(5)
 
 HOME_GOALS, AWAY_GOALS = np.divmod(np.arange(float(GOALS * GOALS)), GOALS)  # of each cell
 _LEAD = HOME_GOALS - AWAY_GOALS
@@ -62,17 +59,3 @@ def grid_rates(grids: Floats) -> Floats:
 
 def grid_belief(grids: Floats) -> Belief:
     return Belief(HOME_GOALS, AWAY_GOALS, as_floats(grids.reshape(len(grids), GOALS * GOALS)))
-
-
-def chances(grids: Floats, market: int, selection: int, lines: Floats) -> Floats:
-    """For each grid, the probabilities that the bet wins, half wins, pushes, half loses, loses."""
-    return _chances(grid_belief(grids), market, selection, as_floats(lines))
-
-
-@kernel
-def _chances(belief: Belief, market: int, selection: int, lines: Floats) -> Floats:
-    found = np.empty((len(lines), 5))
-    for row in range(len(lines)):
-        for column, chance in enumerate(chances_of(belief, row, market, selection, lines[row])):
-            found[row, column] = chance
-    return found

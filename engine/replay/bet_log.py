@@ -9,7 +9,7 @@ from overround.arrays import Ints
 from overround.data.joins.finding import find_own_matches
 from overround.data.reading.cells import read_numbers, read_odds
 from overround.data.reading.dates import Calendar, DateOrder, read_dates
-from overround.data.reading.price_headers import bookmaker_name
+from overround.data.reading.price_headers import bookmaker_names
 from overround.data.reading.refusals import refuse_cell
 from overround.data.reading.selections import read_selections
 from overround.data.reading.sheets import read_table
@@ -82,14 +82,13 @@ def _read(record: Recorded, note: Note) -> pl.DataFrame:
     (probability,), (unreadable,) = read_numbers(rows, ["probability"])
     impossible = (abs(probability - 0.5) > 0.5) | unreadable
     refuse_cell(rows, "probability", impossible, "It must be from 0 to 1, or like 55%.")
-    bookmakers = {name: bookmaker_name(name) for name in rows["bookmaker"].drop_nulls().unique()}
     return rows.select(
         "file",
         "line",
         read_dates(rows, "date", Calendar(record.date_order, setting="date_order")),
         *SIDE_NAMES,
         *meant.drop("fault", "rule"),
-        pl.col("bookmaker").replace(bookmakers),
+        bookmaker_names(rows["bookmaker"]),
         odds=pl.Series(odds),
         stake=pl.Series(stake),
         probability=pl.Series(probability),

@@ -37,7 +37,6 @@ class Card:
     bookmakers: Sequence[str]
     moments: Ints  # the times at which results become known
     priced: Ints  # the matches that have an offer
-    rows: Ints  # the matches of the test period
     betting: Betting
     schedule: pl.DataFrame  # a row for each match of the world, with nothing of its result
     played: Flags
@@ -84,11 +83,11 @@ def _refuse(fault: str) -> None:
 
 def make_card(world: World, rows: Ints, lacking: Note = _refuse) -> Card:
     shelves = shop(world, rows, lacking) if len(rows) else []
-    return lay_out(world, rows, shelves, world.board.bookmakers)[0]
+    return lay_out(world, shelves, world.board.bookmakers)[0]
 
 
 def lay_out(
-    world: World, rows: Ints, shelves: Sequence[Shelf], bookmakers: Sequence[str]
+    world: World, shelves: Sequence[Shelf], bookmakers: Sequence[str]
 ) -> tuple[Card, list[Ints]]:
     """The card, and for each shelf, the place on it of each book's first offer."""
     board, clock, timing = world.board, world.clock, world.betting.prices
@@ -128,7 +127,7 @@ def lay_out(
         fill = partial(_fill, shelved, matches, offers, fates, closing_edge)
         in_threads(fill, _stretches(shelved.match, world.threads), world.threads)
     schedule = world.matches["date", "league", "season", "home", "away"]
-    facts = rows, world.betting, schedule, world.played
+    facts = world.betting, schedule, world.played
     return Card(offers, fates, closing_edge, bookmakers, moments, priced, *facts), slots
 
 

@@ -38,7 +38,7 @@ def play_recorded(
         for side in SIDES
         if (group := bets.filter(market=market, side=side)).height
     ]
-    card, slots = lay_out(world, rows, [_shelve(each, bookmakers) for each in groups], bookmakers)
+    card, slots = lay_out(world, [_shelve(each, bookmakers) for each in groups], bookmakers)
     bets = pl.concat(groups or [bets])[np.argsort(np.concatenate([*slots, rows[:0]]))]
     apply_probabilities(card.offers, bets["probability"].to_numpy(writable=True))
 

@@ -10,8 +10,7 @@ from typing import Annotated, Any, Literal, NamedTuple, Union, get_args, get_ori
 from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 
-from overround.data.load import SOURCES
-from overround.data.tables import JOINS
+from overround.data.contract import JOINS, SOURCES
 from overround.errors import InputError, unknown
 from overround.features.contract import FEATURES
 from overround.forecast.kinds import MODELS

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from overround.data.contract import Source
 from overround.data.load import read_source
-from overround.data.tables import Source
 from overround.errors import InputError
 from overround.forecast.contract import Model
 from overround.forecast.kinds import read_model

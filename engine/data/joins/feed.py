@@ -13,7 +13,7 @@ from overround.data.reading.cells import read_odds
 from overround.data.reading.dates import read_instants, read_stamps
 from overround.data.reading.headers import require
 from overround.data.reading.layout import Layout
-from overround.data.reading.price_headers import bookmaker_name
+from overround.data.reading.price_headers import bookmaker_names
 from overround.data.reading.refusals import refuse_clash
 from overround.data.reading.selections import read_selections
 from overround.data.tables import ODDS, QUOTES, UNNAMED, WIDTH, Dataset, list_defects
@@ -70,11 +70,10 @@ def _read_times(rows: pl.DataFrame, layout: Layout) -> pl.DataFrame:
 def _place(rows: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
     """Each price with its market and its `place` in the book, and a defect for any without."""
     meant = read_selections(rows)
-    bookmakers = {name: bookmaker_name(name) for name in rows["bookmaker"].drop_nulls().unique()}
     rows = rows.with_columns(
         *meant,
         written=pl.concat_str("market", "selection", "side", separator=" ", ignore_nulls=True),
-        bookmaker=pl.col("bookmaker").replace(bookmakers).fill_null(UNNAMED),
+        bookmaker=bookmaker_names(rows["bookmaker"]).fill_null(UNNAMED),
         price=pl.Series(read_odds(rows, ["price"])[0]),
     )
     usable = pl.all_horizontal(pl.col(*_MATCH, "place").is_not_null(), "dated")

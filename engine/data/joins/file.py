@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 import polars as pl
 from pydantic import Field
 
+from overround.data.contract import Join
 from overround.data.joins.dated import add_dated
 from overround.data.joins.enrich import add_per_match
 from overround.data.joins.feed import add_feed
@@ -16,7 +17,7 @@ from overround.data.reading.headers import LABELS
 from overround.data.reading.layout import Layout, type_columns
 from overround.data.reading.refusals import refuse_clash
 from overround.data.reading.sheets import expand, read_table
-from overround.data.tables import SIDE_NAMES, Dataset, Join, list_defects
+from overround.data.tables import SIDE_NAMES, Dataset, list_defects
 from overround.environment import Environment
 from overround.errors import InputError, listing
 from overround.scenario.settings import OneOrMore, UserPath

@@ -6,11 +6,12 @@ from pathlib import Path
 import polars as pl
 
 from overround.data.cache import cached
+from overround.data.contract import Join
 from overround.data.download import Downloader, is_altered
 from overround.data.joins.enrich import add_per_match
 from overround.data.reading.dates import Calendar, read_dates
 from overround.data.reading.sheets import read_sheets
-from overround.data.tables import QUOTES, Dataset, Join, Known
+from overround.data.tables import QUOTES, Dataset, Known
 from overround.environment import Environment
 from overround.errors import InputError
 from overround.scenario.settings import UserPath

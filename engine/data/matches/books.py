@@ -56,9 +56,8 @@ def read_prices(cells: pl.DataFrame, names: Mapping[str, str], books: list[BookC
 def list_quotes(sheets: Sequence[Prices], threads: int) -> pl.DataFrame:
     """Every book with a price. Its `match` is its row's number, counted through the sheets."""
     sizes = [(*each.priced.shape, np.count_nonzero(each.priced)) for each in sheets]
-    starts = np.cumsum(
-        [(0, 0, 0), *sizes], axis=0
-    ).tolist()  # each sheet's first book, row and quote
+    # Each sheet's first book, row and quote.
+    starts = np.cumsum([(0, 0, 0), *sizes], axis=0).tolist()
     count = starts[-1][2]
     owners, numbers = np.empty((2, count), np.uint32), np.empty((len(_NUMBERS), count))
 

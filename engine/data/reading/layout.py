@@ -14,6 +14,7 @@ from overround.data.reading.dates import UK, Calendar, DateOrder
 from overround.data.reading.headers import NUMBERS
 from overround.data.tables import Known, list_defects
 from overround.errors import InputError, unknown
+from overround.scenario.keys import dotted
 from overround.scenario.settings import OneOrMore, Settings
 
 
@@ -30,11 +31,7 @@ class Spelling(Settings):
         """TOML takes `over_2.5_odds` for a key within a key, and a bare 1 for a number."""
         if not isinstance(columns, Mapping):
             return columns
-        flat: dict[str, str] = {}
-        for name, header in columns.items():
-            inner = header if isinstance(header, Mapping) else {"": header}
-            flat |= {f"{name}.{rest}".rstrip("."): str(each) for rest, each in inner.items()}
-        return flat
+        return {name: str(header) for name, header in dotted(columns).items()}
 
     @field_validator("timezone")
     @classmethod

@@ -5,9 +5,11 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
+import polars as pl
+
 from overround.data.reading.cells import header_key
 from overround.data.tables import AVERAGE, BEST, UNNAMED
-from overround.markets.catalogue import MARKETS, SELECTIONS
+from overround.markets.catalogue import MARKETS
 
 # By prefix. Where a file has two prefixes for one bookmaker, the first counts.
 BOOKMAKERS = {
@@ -90,6 +92,10 @@ class BookColumns(NamedTuple):
 def bookmaker_name(written: str) -> str:
     """One name for a bookmaker, as a scenario spells it."""
     return _SPELLED.get(header_key(written)) or "-".join(written.lower().replace("_", " ").split())
+
+
+def bookmaker_names(written: pl.Series) -> pl.Series:
+    return written.replace({name: bookmaker_name(name) for name in written.drop_nulls().unique()})
 
 
 def find_books(names: tuple[str, ...], plain_timing: str) -> list[BookColumns]:
@@ -178,4 +184,4 @@ def _worded(names: Mapping[str, str], plain_timing: str) -> Iterator[BookColumns
 
 
 def _selections(market: str) -> list[str]:
-    return [header_key(SELECTIONS[code]) for code in MARKETS[market].selections]
+    return [header_key(name) for name in MARKETS[market].names]

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 import polars as pl
 
 from overround.data.reading.cells import read_numbers, respelled, team_key
-from overround.markets.catalogue import MARKETS, SELECTIONS
+from overround.markets.catalogue import MARKETS
 
 # Patterns, in which a space may also be a hyphen, a slash or nothing.
 _MARKETS = {
@@ -174,7 +174,7 @@ def _meaning(
     line = lines.pop() if lines else math.nan
     market = markets.pop() if markets else _implied_market(selection, line, parts)
 
-    choices = [SELECTIONS[code] for code in MARKETS[market].selections]
+    choices = MARKETS[market].names
     if selection not in choices:
         raise _UnclearError("selection", f"In {market} it must be one of {', '.join(choices)}.")
     if MARKETS[market].has_line and math.isnan(line):
@@ -201,4 +201,4 @@ def _implied_market(selection: str, line: float, parts: Mapping[str, str | None]
             return "handicap"
     if doubt:
         raise _UnclearError("selection", f"{doubt}, or name the market in a `market` column.")
-    return next(n for n, each in MARKETS.items() if SELECTIONS.index(selection) in each.selections)
+    return next(n for n, each in MARKETS.items() if selection in each.names)

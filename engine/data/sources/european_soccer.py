@@ -12,13 +12,14 @@ from pathlib import Path
 import polars as pl
 
 from overround.data.cache import cached
+from overround.data.contract import Source
 from overround.data.joins.dated import add_dated, as_of
 from overround.data.matches.files import combine
 from overround.data.matches.rows import parse_sheet
 from overround.data.reading.cells import team_key
 from overround.data.reading.delimited import Sheet
 from overround.data.reading.sheets import read_table
-from overround.data.tables import SIDE_NAMES, Dataset, Known, Source
+from overround.data.tables import SIDE_NAMES, Dataset, Known
 from overround.environment import Environment
 from overround.errors import InputError
 from overround.scenario.settings import OneOrMore, UserPath

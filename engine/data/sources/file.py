@@ -5,13 +5,14 @@ from pathlib import Path
 
 from pydantic import Field
 
+from overround.data.contract import Source
 from overround.data.joins.feed import add_feed
 from overround.data.matches.files import MatchFile, read_match_files
 from overround.data.reading.cells import header_key
 from overround.data.reading.headers import QUOTE_LABELS
 from overround.data.reading.layout import Layout
 from overround.data.reading.sheets import expand, read_sheets, read_table
-from overround.data.tables import Dataset, Source
+from overround.data.tables import Dataset
 from overround.environment import Environment
 from overround.scenario.settings import OneOrMore, UserPath
 from overround.scenario.spans import Seasons

@@ -8,10 +8,11 @@ from pathlib import Path
 
 from pydantic import Field, field_validator
 
+from overround.data.contract import Source
 from overround.data.download import Downloader, is_altered
 from overround.data.leagues import COUNTRIES, LEAGUES, by_country
 from overround.data.matches.files import MatchFile, read_match_files
-from overround.data.tables import Dataset, Source
+from overround.data.tables import Dataset
 from overround.environment import Environment
 from overround.errors import InputError, listing
 from overround.scenario.settings import OneOrMore

@@ -15,9 +15,10 @@ import polars as pl
 from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
 
 from overround.arrays import Floats, Ints
+from overround.data.contract import Source
 from overround.data.matches.assemble import in_order
 from overround.data.sources.simulated_prices import as_quotes, blank_books, draw_errors, price
-from overround.data.tables import MATCHES, Dataset, Source
+from overround.data.tables import MATCHES, Dataset
 from overround.environment import Environment
 from overround.scenario.spans import Seasons, season_name
 from overround.workers import in_threads
@@ -63,6 +64,10 @@ class Simulated(Source):
     @property
     def _size(self) -> int:
         return len(self.seasons) * self.countries * self.divisions * self.teams * (self.teams - 1)
+
+    def up_to(self, year: int) -> Self:
+        """More seasons would only be invented."""
+        return self
 
     def load(self, environment: Environment, seed: int) -> Dataset:
         random = np.random.default_rng(seed if self.seed is None else self.seed)

@@ -7,13 +7,10 @@ import polars as pl
 
 from overround.arrays import Floats
 from overround.data.tables import AVERAGE, BEST, ODDS, QUOTES
-from overround.markets.catalogue import HOME, MARKETS, OVER
+from overround.markets.belief import fair_odds
+from overround.markets.catalogue import MARKETS
 from overround.markets.grid import (
-    HALF_LOSS,
-    HALF_WIN,
-    LOSS,
-    WIN,
-    chances,
+    grid_belief,
     result_probabilities,
     score_grids,
 )
@@ -85,6 +82,6 @@ def _break_even(grids: Floats, market: str, line: Floats) -> Floats:
     """One over the fair price of each selection, a row for each."""
     if market == "1x2":
         return result_probabilities(grids).T
-    found = chances(grids, MARKETS[market].code, OVER if market == "totals" else HOME, line)
-    won, lost = found[:, WIN] + found[:, HALF_WIN] / 2, found[:, LOSS] + found[:, HALF_LOSS] / 2
-    return np.stack([won, lost]) / (won + lost)
+    code, selections, *_ = MARKETS[market]
+    first = 1 / fair_odds(grid_belief(grids), code, np.array(selections[:1]), line)[:, 0]
+    return np.stack([first, 1 - first])

@@ -7,6 +7,7 @@ from typing import Any
 
 from rich.console import Group, RenderableType
 
+from overround.data.leagues import NO_LEAGUE
 from overround.report.terminal.tables import plain, table
 
 Rows = Sequence[Mapping[str, Any]]
@@ -15,10 +16,10 @@ Rows = Sequence[Mapping[str, Any]]
 def coverage_view(found: Mapping[str, Any]) -> RenderableType:
     parts: list[RenderableType] = []
     for league, group in groupby(found["seasons"], itemgetter("league")):
-        seasons = list(group)
+        seasons, title = list(group), "Season" if league == NO_LEAGUE else league
         rows = ((s["season"], s["matches"], s["played"], *s["joined"].values()) for s in seasons)
         counts = ([season, *(f"{n:,}" for n in figures)] for season, *figures in rows)
-        parts += [table(league, ["Matches", "Played", *seasons[0]["joined"]], counts), ""]
+        parts += [table(title, ["Matches", "Played", *seasons[0]["joined"]], counts), ""]
         parts += [_prices([p for p in found["prices"] if p["league"] == league], seasons), ""]
     return Group(*parts, *map(plain, _left_out(found["left_out"])))
 

@@ -8,12 +8,13 @@ from typing import get_args
 import polars as pl
 
 from overround.arrays import Ints
+from overround.data.contract import Source
 from overround.data.joins.pairing import DAYS_OFF
 from overround.data.load import load_data
 from overround.data.reading.cells import team_key
 from overround.data.reading.dates import Calendar, DateOrder
 from overround.data.sources.file import Files
-from overround.data.tables import QUOTES, SIDE_NAMES, UNNAMED, Dataset, Source
+from overround.data.tables import QUOTES, SIDE_NAMES, UNNAMED, Dataset
 from overround.environment import Environment
 from overround.errors import InputError, unknown
 from overround.runs.plan import Plan

@@ -26,7 +26,7 @@ from overround.runs.folder import check_destination
 from overround.runs.output import summary_of
 from overround.runs.picks.fixture_list import read_list, with_bookmaker, with_prices_in_hand
 from overround.runs.picks.result import BET_COLUMNS, Picks
-from overround.runs.picks.upcoming import brought_up_to, open_fixtures, read_moment
+from overround.runs.picks.upcoming import open_fixtures, read_moment
 from overround.runs.plan import Plan, make_plan
 from overround.runs.stage import Stage
 from overround.runs.tables import forecast_table
@@ -60,7 +60,7 @@ def picks(
     if out is not None:
         check_destination(Path(out))
     place = environment(data, jobs, cache, observer, cluster=cluster)
-    source = brought_up_to(now, plan.source)
+    source = plan.source.up_to(now.year)
     listed = with_bookmaker(read_list(source, fixtures, date_order, place), source, plan, place)
     everything = load_data(source, place, plan.scenario.seed, listed)
     rows = open_fixtures(everything, now, as_list(new_teams), place.note)

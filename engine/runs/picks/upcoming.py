@@ -9,7 +9,7 @@ import polars as pl
 
 from overround.arrays import Ints
 from overround.data.reading.dates import UK
-from overround.data.tables import Dataset, Source
+from overround.data.tables import Dataset
 from overround.environment import Note
 from overround.errors import InputError, listing
 from overround.timeline.clock import as_datetimes, read_clock
@@ -26,15 +26,6 @@ def read_moment(as_of: str | dt.date | None) -> dt.datetime:
     if moment.tzinfo:
         moment = pl.Series([moment]).dt.convert_time_zone(UK).dt.replace_time_zone(None).item()
     return moment.replace(microsecond=0)
-
-
-def brought_up_to(now: dt.datetime, source: Source) -> Source:
-    """The source with its seasons running on to today. A simulation would only invent more."""
-    seasons = getattr(source, "seasons", None)
-    if not seasons or hasattr(source, "noise"):
-        return source
-    later = range(max(seasons) + 1, now.year + 1)
-    return source.model_copy(update={"seasons": (*seasons, *later)})
 
 
 def open_fixtures(data: Dataset, now: dt.datetime, new_teams: Collection[str], note: Note) -> Ints:

@@ -1,0 +1,66 @@
+"""What a source and a join are, and how a scenario names them."""
+
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+from pydantic import BeforeValidator, ValidationInfo
+
+from overround.data.tables import Dataset
+from overround.environment import Environment
+from overround.errors import InputError
+from overround.plugins.lookup import Family
+from overround.scenario.settings import AS_ITS_KIND, OneOrMore, Settings, inner_table
+
+
+class Join(Settings):
+    """A `[[data.join]]`. `aliases` map the joined table's name for a team to the data's."""
+
+    source: str = ""
+    aliases: dict[str, str] = {}  # noqa: RUF012
+
+    def apply(self, data: Dataset, environment: Environment) -> Dataset:
+        raise NotImplementedError
+
+
+JOINS = Family(
+    "source",
+    "overround.data.joins",
+    lambda found: isinstance(found, type) and issubclass(found, Join),
+    "a table to join",
+)
+
+
+def _read_join(value: Any, info: ValidationInfo) -> Any:
+    return inner_table(JOINS.find, "source", value, info)
+
+
+class Source(Settings):
+    """The settings of `[data]`, and how to read what they name."""
+
+    join: OneOrMore[Annotated[Join, BeforeValidator(_read_join), AS_ITS_KIND]] = ()
+
+    def load(self, environment: Environment, seed: int) -> Dataset:
+        raise NotImplementedError
+
+    def up_to(self, year: int) -> Self:
+        """The same source, with any seasons that it names running on to `year`."""
+        if not (seasons := getattr(self, "seasons", None)):
+            return self
+        return self.model_copy(update={"seasons": (*seasons, *range(max(seasons) + 1, year + 1))})
+
+    def fixtures(self, path: Path | None, environment: Environment) -> Dataset:
+        """Matches to come, from a user's file or, with no path, as the publisher lists them."""
+        from overround.data.matches.files import MatchFile, read_match_files
+        from overround.data.reading.layout import Layout
+
+        if path is None:
+            raise InputError("this source publishes no fixtures. Name a file with --fixtures.")
+        return read_match_files([MatchFile(path)], environment, Layout())
+
+
+SOURCES = Family(
+    "source",
+    "overround.data.sources",
+    lambda found: isinstance(found, type) and issubclass(found, Source),
+    "a data source",
+)
