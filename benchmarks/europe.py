@@ -12,7 +12,7 @@ import polars as pl
 from overround.analysis.bootstrap import bootstrap_ratio
 from overround.analysis.scores import match_scores
 from overround.data.load import load_data
-from overround.environment import environment
+from overround.environment import make_environment
 from overround.runs.backtest import backtest
 from overround.runs.plan import make_plan
 from overround.scenario.scenario import load
@@ -23,9 +23,9 @@ _MATCH = ["league", "date", "home", "away"]
 
 def measure(data: Path | None = None) -> tuple[pl.DataFrame, pl.DataFrame]:
     """The scores by group of leagues and model, and each strategy's bets."""
-    plan, place = make_plan(*load("europe")), environment(data, cache=False)
-    dataset = load_data(plan.source, place, 0)
-    result = backtest(plan, dataset, place)
+    plan, environment = make_plan(*load("europe")), make_environment(data, cache=False)
+    dataset = load_data(plan.source, environment, 0)
+    result = backtest(plan, dataset, environment)
     closed = dataset.quotes.filter(bookmaker="pinnacle", timing="closing", market="1x2")["match"]
     scored = result.forecasts.join(dataset.matches[closed].select(_MATCH), on=_MATCH, how="semi")
     scored = scored.filter(pl.len().over(_MATCH) == len(plan.models))

@@ -7,7 +7,7 @@ from benchmarks.harness import Bench
 from overround.data.leagues import DIVISIONS
 from overround.data.load import load_data
 from overround.data.tables import ODDS, Dataset
-from overround.environment import environment
+from overround.environment import make_environment
 from overround.runs.plan import Plan, make_plan
 from overround.scenario.scenario import load
 
@@ -41,7 +41,7 @@ def all_divisions(bench: Bench, seasons: str) -> dict[str, Any]:
 
 def prepare(bench: Bench, scenario: dict[str, Any]) -> tuple[Plan, Dataset]:
     plan = make_plan(*load(scenario))
-    return plan, load_data(plan.source, environment(bench.data), 0)
+    return plan, load_data(plan.source, make_environment(bench.data), 0)
 
 
 def peer_table(bench: Bench, data: Dataset) -> Path:

@@ -39,7 +39,7 @@ class Environment:
 Note = Callable[[str], None]
 
 
-def environment(
+def make_environment(
     data: str | Path | None = None,
     jobs: int | None = None,
     cache: bool = True,

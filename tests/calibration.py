@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from overround.data.load import load_data, read_source
-from overround.environment import environment
+from overround.environment import make_environment
 from overround.runs.sweep.run import sweep
 from support import run_on
 
@@ -46,7 +46,7 @@ def one_run(seed, planted=0.0):
     scenario["betting"]["markets"] = ["1x2"] if planted else ["1x2", "handicap"]
     strategies = {"value": VALUE} if planted else STRATEGIES
     scenario["strategies"] = {n: {"markets": ["1x2"]} | each for n, each in strategies.items()}
-    data = load_data(read_source(scenario["data"], None), environment(), seed)
+    data = load_data(read_source(scenario["data"], None), make_environment(), seed)
     result = run_on(data, scenario)
     truth = true_roi(result.bets, data) if planted else 0.0
     found = {"the true ROI, mean": truth}

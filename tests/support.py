@@ -9,7 +9,7 @@ import numpy as np
 
 import overround
 from overround.data.load import load_data, read_source
-from overround.environment import environment
+from overround.environment import make_environment
 from overround.runs.backtest import backtest
 from overround.runs.plan import make_plan
 from overround.scenario.betting import Betting
@@ -34,7 +34,7 @@ def match_file(folder, *rows, header=HEADER):
 
 
 def read(table, data=None):
-    return load_data(read_source(table, Path.cwd()), environment(data), 0)
+    return load_data(read_source(table, Path.cwd()), make_environment(data), 0)
 
 
 def world_of(table, **betting):
@@ -57,7 +57,7 @@ def run(scenario, **options):
 
 
 def run_on(dataset, scenario):
-    return backtest(make_plan(*load(scenario)), dataset, environment(cache=False))
+    return backtest(make_plan(*load(scenario)), dataset, make_environment(cache=False))
 
 
 def alter_future(dataset, time, seed=0):

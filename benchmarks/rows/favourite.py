@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 from benchmarks.harness import Bench, Comparison, agree
 from benchmarks.inputs import all_divisions, peer_table, prepare
-from overround.environment import environment
+from overround.environment import make_environment
 from overround.runs.backtest import backtest
 
 BANKROLL = 1_000_000
@@ -16,7 +16,9 @@ def measure(bench: Bench) -> Iterator[Comparison]:
     }
     plan, data = prepare(bench, scenario)
     theirs = bench.peer("backtestbuddy_favourite", table=peer_table(bench, data), bankroll=BANKROLL)
-    seconds, result = bench.time(lambda: backtest(plan, data, environment(cache=False)), runs=9)
+    seconds, result = bench.time(
+        lambda: backtest(plan, data, make_environment(cache=False)), runs=9
+    )
     figures = result.summary["strategies"]["favourite"]
     agree("bets", figures["bets"], theirs["bets"], 0)
     agree("profit", figures["profit"], theirs["profit"], 1e-6)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from benchmarks.harness import Bench, Comparison, agree
 from benchmarks.inputs import all_divisions, peer_table, prepare
-from overround.environment import environment
+from overround.environment import make_environment
 from overround.replay.play import play
 from overround.runs.backtest import backtest
 from overround.runs.stage import set_stage
@@ -44,7 +44,7 @@ def measure(bench: Bench) -> Iterator[Comparison]:
         "strategies": {name: {"kind": kind} for name, kind in kinds.items()},
     }
     plan, data = prepare(bench, scenario)
-    card = set_stage(plan, data, environment(cache=False)).card
+    card = set_stage(plan, data, make_environment(cache=False)).card
     # The replay alone, so that no shared work hides a difference.
     base, wanted = bench.time(lambda: play(card, card.offers, plan.strategies["built-in"]), runs=25)
     seconds, played = bench.time(lambda: play(card, card.offers, plan.strategies["rule"]), runs=25)
@@ -54,7 +54,9 @@ def measure(bench: Bench) -> Iterator[Comparison]:
 
     theirs = bench.peer("penaltyblog_callback", table=peer_table(bench, data), bankroll=BANKROLL)
     alone = replace(plan, strategies={"class": plan.strategies["class"]})
-    seconds, result = bench.time(lambda: backtest(alone, data, environment(cache=False)), runs=3)
+    seconds, result = bench.time(
+        lambda: backtest(alone, data, make_environment(cache=False)), runs=3
+    )
     figures = result.summary["strategies"]["class"]
     agree("bets", figures["bets"], theirs["bets"], 0)
     agree("profit", figures["profit"], theirs["profit"], 1e-4)

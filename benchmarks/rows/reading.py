@@ -7,18 +7,18 @@ from benchmarks.harness import Bench, Comparison, agree
 from benchmarks.inputs import all_divisions
 from overround.data.load import load_data, read_source
 from overround.data.tables import Dataset
-from overround.environment import environment
+from overround.environment import make_environment
 
 
 def measure(bench: Bench) -> Iterator[Comparison]:
     source = read_source(all_divisions(bench, "1993..2099"), Path.cwd())
-    place = replace(environment(bench.data), cache=bench.scratch / "reading")
+    environment = replace(make_environment(bench.data), cache=bench.scratch / "reading")
 
     def again() -> Dataset:
-        return load_data(source, place, 0)
+        return load_data(source, environment, 0)
 
     def first() -> Dataset:
-        shutil.rmtree(place.cache, ignore_errors=True)
+        shutil.rmtree(environment.cache, ignore_errors=True)
         return again()
 
     paths = list(first().hashes)

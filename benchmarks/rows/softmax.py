@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 from benchmarks.harness import Bench, Comparison, agree
 from benchmarks.inputs import peer_table, premier_league, prepare
-from overround.environment import environment
+from overround.environment import make_environment
 from overround.runs.backtest import backtest
 
 
@@ -11,7 +11,7 @@ def measure(bench: Bench) -> Iterator[Comparison]:
     plan, data = prepare(bench, scenario)
     start = scenario["walk_forward"]["start"]
     theirs = bench.peer("backtestbuddy_softmax", table=peer_table(bench, data), start=start)
-    seconds, result = bench.time(lambda: backtest(plan, data, environment(cache=False)))
+    seconds, result = bench.time(lambda: backtest(plan, data, make_environment(cache=False)))
     agree("RPS", result.summary["models"]["model"]["rps"], theirs["rps"], 0.001)
     agree("bets", result.bets.height, theirs["bets"], 0.05 * theirs["bets"])
     work = "Softmax on form, features to bets"

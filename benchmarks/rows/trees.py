@@ -12,7 +12,7 @@ from benchmarks.harness import Bench, Comparison, agree
 from benchmarks.inputs import premier_league, prepare
 from overround.analysis.scores import match_scores
 from overround.arrays import Floats
-from overround.environment import environment
+from overround.environment import make_environment
 from overround.forecast.targets import outcomes
 from overround.models.design import Sample
 from overround.models.learner import Learned
@@ -43,7 +43,7 @@ def _compare(bench: Bench, kind: str, plain: Callable[[Sample], Any]) -> Compari
     learn, samples, learning = learner.learn, [], []
 
     def walk(jobs: int | None = None) -> Stage:
-        return set_stage(plan, data, environment(jobs=jobs, cache=False))
+        return set_stage(plan, data, make_environment(jobs=jobs, cache=False))
 
     def watched(model: Any, sample: Sample, seed: int) -> Learned:
         began = time.perf_counter()

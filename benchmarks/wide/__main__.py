@@ -22,7 +22,7 @@ from benchmarks.wide.works import Tables, Work, sizes, works
 from overround.data.coverage import coverage
 from overround.data.load import load_data
 from overround.data.tables import Dataset
-from overround.environment import environment
+from overround.environment import make_environment
 from overround.runs.backtest import backtest
 from overround.runs.plan import make_plan
 from overround.scenario.scenario import load
@@ -71,7 +71,7 @@ def _python(bench: Bench, work: Work, scenario: Tables, files: Files) -> Callabl
     plan = make_plan(*load(scenario))
     if not work.reads:
         data = _read(bench, json.dumps(scenario["data"]))
-        return partial(backtest, plan, data, environment(cache=False))
+        return partial(backtest, plan, data, make_environment(cache=False))
     given = partial(partial, scenario=scenario, data=bench.data)
     stored = bench.scratch / "stored"
     if work.command == "compare":
@@ -83,7 +83,7 @@ def _python(bench: Bench, work: Work, scenario: Tables, files: Files) -> Callabl
         "audit": given(overround.audit),
         "picks": given(overround.picks, fixtures=files.fixtures, as_of=files.last_day, cache=False),
         "data check": lambda: coverage(
-            load_data(plan.source, environment(bench.data, cache=False), 0)
+            load_data(plan.source, make_environment(bench.data, cache=False), 0)
         ),
         "data explore": given(overround.explore, cache=False),
     }[work.command]

@@ -12,7 +12,7 @@ from overround.analysis.verdict import doubts
 from overround.data.gaps import relevant_defects
 from overround.data.load import load_data
 from overround.data.tables import Dataset
-from overround.environment import Environment, Observer, environment
+from overround.environment import Environment, Observer, make_environment
 from overround.errors import listing
 from overround.forecast.tuning_table import tuning_figures
 from overround.replay.card import Card
@@ -47,8 +47,8 @@ def run(
     plan.scenario.require_subjects()
     if out is not None:
         check_destination(Path(out))
-    place = environment(data, jobs, cache, observer, cluster=cluster)
-    result = backtest(plan, load_data(plan.source, place, plan.scenario.seed), place)
+    environment = make_environment(data, jobs, cache, observer, cluster=cluster)
+    result = backtest(plan, load_data(plan.source, environment, plan.scenario.seed), environment)
     if out is not None:
         result.save(out, csv=csv)
     return result

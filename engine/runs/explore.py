@@ -10,7 +10,7 @@ import polars as pl
 
 from overround.arrays import Ints
 from overround.data.load import load_data, read_source
-from overround.environment import Observer, environment
+from overround.environment import Observer, make_environment
 from overround.errors import InputError
 from overround.forecast.targets import Question, market_probabilities, outcomes
 from overround.report.pages.data import data_page
@@ -55,10 +55,10 @@ def explore(
     """The keywords match the options of `backtest data explore`."""
     settings, folder = load(scenario, overrides)
     source = read_source(settings.data, folder)
-    place = environment(data, cache=cache, observer=observer)
+    environment = make_environment(data, cache=cache, observer=observer)
     if out is not None:
         check_destination(Path(out))
-    dataset = load_data(source, place, settings.seed)
+    dataset = load_data(source, environment, settings.seed)
     world = World(dataset, settings.betting)
     if not world.played.any():
         raise InputError("the data has no played match to chart.")
@@ -76,7 +76,7 @@ def explore(
         },
         "overall": played.select(**_FIGURES).row(0, named=True),
         "leagues": leagues.rows_by_key("league", named=True, unique=True),
-        "notes": list(place.notes),
+        "notes": list(environment.notes),
     }
     page = data_page(summary, world, played, outcome)
     result = Exploration(summary, dataset.defects, page, hashes=dataset.hashes)

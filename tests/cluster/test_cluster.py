@@ -11,7 +11,7 @@ import pytest
 
 from overround import InputError
 from overround.cluster import client, parcel
-from overround.environment import Observer, environment
+from overround.environment import Observer, make_environment
 from overround.runs.audit.run import audit_plan
 from overround.runs.backtest import backtest
 from overround.runs.plan import make_plan
@@ -94,8 +94,8 @@ def plan_of(folder, extra=1, **settings):
 
 
 def run_at(plan, cluster=None, observer=None):
-    place = environment(jobs=1, cache=False, observer=observer, cluster=cluster)
-    result = backtest(plan, small_league(), place)
+    environment = make_environment(jobs=1, cache=False, observer=observer, cluster=cluster)
+    result = backtest(plan, small_league(), environment)
     return result.forecasts.rows(), result.bets.rows()
 
 
@@ -131,7 +131,7 @@ def test_a_class_from_a_notebook_travels_by_value(nodes, address, monkeypatch):
     monkeypatch.setattr(sys.modules["__main__"], "Noisy", cell["Noisy"], raising=False)
     plan = make_plan(*load(small(models={"m": {"kind": "__main__:Noisy", "retrain": "8w"}})))
     assert run_at(plan, address) == run_at(plan)
-    assert audit_plan(plan, small_league(), environment(cluster=address)).passed
+    assert audit_plan(plan, small_league(), make_environment(cluster=address)).passed
 
 
 def test_a_failure_on_a_worker_names_the_users_own_file_and_line(nodes, address):
@@ -165,9 +165,9 @@ def test_an_empty_or_lost_scheduler_is_an_error(nodes, monkeypatch):
     address = nodes.start()
     scheduler = nodes.processes[-1]
     with pytest.raises(InputError, match="has no workers"):
-        environment(cluster=address)
+        make_environment(cluster=address)
     nodes.start(address)
-    done = environment(cluster=address).workers.map(pow, 2, range(500))
+    done = make_environment(cluster=address).workers.map(pow, 2, range(500))
     assert next(done) == 1
     scheduler.kill()
     with pytest.raises(InputError, match="lost the Dask scheduler"):
@@ -176,9 +176,9 @@ def test_an_empty_or_lost_scheduler_is_an_error(nodes, monkeypatch):
 
 def test_an_unreachable_cluster_fails(monkeypatch):
     with pytest.raises(InputError, match="address is empty"):
-        environment(cluster="")
+        make_environment(cluster="")
     monkeypatch.setattr(client, "CONNECT_SECONDS", 0.3)
     with socket.create_server(("127.0.0.1", 0)) as server:
         address = f"tcp://127.0.0.1:{server.getsockname()[1]}"
     with pytest.raises(InputError, match=f"cannot reach a Dask scheduler at '{address}'"):
-        environment(cluster=address)
+        make_environment(cluster=address)

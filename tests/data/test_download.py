@@ -12,7 +12,7 @@ from faults import disk_full_after
 from overround import InputError
 from overround.data import download
 from overround.data.load import load_data, read_source
-from overround.environment import environment
+from overround.environment import make_environment
 from support import HEADER, cli, write
 
 GOOD = (200, f"{HEADER}\nE0,14/08/2021,15:00,A,B,1,0,2,3.5,4\n", {})
@@ -46,9 +46,11 @@ def site(cache, monkeypatch):
 
     def load(seasons="2021/22"):
         table = {"source": "football-data", "leagues": "E0", "seasons": seasons, "url": site.url}
-        place = environment(observer=SimpleNamespace(say=site.said.append, progress=lambda *_: 0))
-        site.notes = place.notes
-        return load_data(read_source(table, Path.cwd()), place, 0)
+        environment = make_environment(
+            observer=SimpleNamespace(say=site.said.append, progress=lambda *_: 0)
+        )
+        site.notes = environment.notes
+        return load_data(read_source(table, Path.cwd()), environment, 0)
 
     def stop():
         server.shutdown()
@@ -140,9 +142,9 @@ def test_fetch_fills_the_cache(site, tmp_path):
 def test_fixtures_are_always_fresh(site):
     source = read_source({"source": "football-data", "leagues": "E0", "url": site.url}, Path.cwd())
     site.answers[:] = [GOOD, NEWER, PAGE]
-    assert [source.fixtures(None, environment()).matches.height for _ in "ab"] == [1, 2]
+    assert [source.fixtures(None, make_environment()).matches.height for _ in "ab"] == [1, 2]
     with pytest.raises(InputError, match=r"could not download .*fixtures\.csv"):
-        source.fixtures(None, environment())
+        source.fixtures(None, make_environment())
 
 
 def test_a_page_is_not_kept_as_fivethirtyeights_file(site, cache):
@@ -150,7 +152,7 @@ def test_a_page_is_not_kept_as_fivethirtyeights_file(site, cache):
     join = {"source": "fivethirtyeight", "url": site.url}
     source = read_source({"source": "simulated", "teams": 4, "join": [join]}, Path.cwd())
     with pytest.raises(InputError, match="not FiveThirtyEight's"):
-        load_data(source, environment(), 0)
+        load_data(source, make_environment(), 0)
     assert not list(cache.rglob("*.csv"))
 
 

@@ -4,19 +4,19 @@ import pytest
 
 from overround import InputError
 from overround.data.load import load_data, read_source
-from overround.environment import environment
+from overround.environment import make_environment
 from support import match_file, write
 
 PAST = ("E0,19/08/2023,15:00,Ash,Oak,1,0,2,3.5,4", "E0,16/03/2024,15:00,Oak,Ash,,,2,3.5,4")
 
 
 def merged(folder, *rows, header="date,home,away,B365H,B365D,B365A", **settings):
-    source, place = (
+    source, environment = (
         read_source({**match_file(folder, *PAST), **settings}, Path.cwd()),
-        environment(),
+        make_environment(),
     )
-    fixtures = source.fixtures(write(folder / "fixtures.csv", header, *rows), place)
-    return load_data(source, place, 0, fixtures)
+    fixtures = source.fixtures(write(folder / "fixtures.csv", header, *rows), environment)
+    return load_data(source, environment, 0, fixtures)
 
 
 def test_a_fixture_takes_the_historys_league_spellings_and_season(tmp_path):
@@ -50,7 +50,7 @@ def test_other_leagues_are_left_out(tmp_path):
 
 def test_the_publishers_lists(data):
     table = {"source": "football-data", "leagues": ["E0", "ARG"], "seasons": "2023"}
-    source, place = read_source(table, Path.cwd()), environment(data)
-    found = load_data(source, place, 0, source.fixtures(None, place))
+    source, environment = read_source(table, Path.cwd()), make_environment(data)
+    found = load_data(source, environment, 0, source.fixtures(None, environment))
     assert found.matches.filter(league="E0").height == 380
     assert set(found.matches[list(found.fixtures)]["league"]) == {"E0", "ARG"}

@@ -6,7 +6,7 @@ import polars as pl
 import pytest
 
 from overround import InputError
-from overround.environment import environment
+from overround.environment import make_environment
 from overround.runs.audit.run import audit_plan
 from overround.runs.plan import make_plan
 from overround.scenario.scenario import load
@@ -78,7 +78,7 @@ def test_changing_the_future_changes_no_earlier_choice_forecast_or_stake():
     }
     value = {"kind": "value", "model": list(models), "stake": {"kind": "kelly"}}
     plan = make_plan(*load(small(models=models, strategies={"value": value})))
-    result = audit_plan(plan, small_league(), environment(jobs=1), 10)
+    result = audit_plan(plan, small_league(), make_environment(jobs=1), 10)
     assert result.passed, result
 
 

@@ -11,7 +11,7 @@ import pytest
 from overround import InputError
 from overround.analysis.too_good import Yardstick
 from overround.data.joins.dated import add_dated
-from overround.environment import environment
+from overround.environment import make_environment
 from overround.forecast import work
 from overround.forecast.targets import Question
 from overround.runs.audit.run import audit, audit_plan
@@ -118,7 +118,7 @@ def league():
 
 def audited(data, cutoffs=2, **tables):
     plan = make_plan(*load(small(**tables)))
-    return audit_plan(plan, data, environment(jobs=1), cutoffs)
+    return audit_plan(plan, data, make_environment(jobs=1), cutoffs)
 
 
 def peeking(leaks, at):

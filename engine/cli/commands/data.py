@@ -17,15 +17,15 @@ command = typer.Typer(
 def fetch(scenario: opt.ScenarioPath, data: opt.Data = None, settings: opt.Set = None) -> None:
     """Download what a scenario needs into the cache, so that it runs offline."""
     from overround.cli.console import Progress, show
-    from overround.environment import environment
+    from overround.environment import make_environment
     from overround.report.terminal.tables import plain
 
-    place = environment(data, observer=Progress())
-    found = _load(scenario, settings, place)
-    home = f"Nothing is downloaded while the data folder is {place.data}."
-    kept = home if place.data else f"Any downloads are kept in {place.cache}."
+    environment = make_environment(data, observer=Progress())
+    found = _load(scenario, settings, environment)
+    home = f"Nothing is downloaded while the data folder is {environment.data}."
+    kept = home if environment.data else f"Any downloads are kept in {environment.cache}."
     summary = f"Ready: {found.matches.height:,} matches. {kept}"
-    show({"notes": place.notes}, plain(summary), json=False)
+    show({"notes": environment.notes}, plain(summary), json=False)
 
 
 @command.command()
@@ -39,11 +39,11 @@ def check(
     """Show what a scenario's data covers, and every row or price that is left out."""
     from overround.cli.console import Progress, show
     from overround.data.coverage import coverage
-    from overround.environment import environment
+    from overround.environment import make_environment
     from overround.report.terminal.coverage import coverage_view
 
-    place = environment(data, cache=not no_cache, observer=Progress())
-    found = coverage(_load(scenario, settings, place)) | {"notes": place.notes}
+    environment = make_environment(data, cache=not no_cache, observer=Progress())
+    found = coverage(_load(scenario, settings, environment)) | {"notes": environment.notes}
     show(found, coverage_view(found), json)
 
 
@@ -74,9 +74,9 @@ def explore(
     show(result.summary, result, json, folder)
 
 
-def _load(path: opt.ScenarioPath, settings: opt.Set, place: "Environment") -> "Dataset":
+def _load(path: opt.ScenarioPath, settings: opt.Set, environment: "Environment") -> "Dataset":
     from overround.data.load import load_data, read_source
     from overround.scenario.scenario import load
 
     scenario, folder = load(path, opt.overrides(settings))
-    return load_data(read_source(scenario.data, folder), place, scenario.seed)
+    return load_data(read_source(scenario.data, folder), environment, scenario.seed)

@@ -15,7 +15,7 @@ from rich.console import RenderableType
 
 from overround.data.load import load_data
 from overround.data.tables import Dataset
-from overround.environment import Environment, Observer, environment
+from overround.environment import Environment, Observer, make_environment
 from overround.errors import InputError
 from overround.plugins.lookup import blamed
 from overround.report.terminal.audit import audit_view
@@ -68,13 +68,17 @@ def audit(
         raise InputError(f"cutoffs must be from 1 to {MOST_CUTOFFS:,}, not {cutoffs}.")
     plan = make_plan(*load(scenario, {**(overrides or {}), "repeats": 1}))
     plan.scenario.require_subjects()
-    place = environment(data, jobs, False, observer, cluster)
-    return audit_plan(plan, load_data(plan.source, place, plan.scenario.seed), place, cutoffs)
+    environment = make_environment(data, jobs, False, observer, cluster)
+    return audit_plan(
+        plan, load_data(plan.source, environment, plan.scenario.seed), environment, cutoffs
+    )
 
 
-def audit_plan(plan: Plan, data: Dataset, place: Environment, cutoffs: int = CUTOFFS) -> Audit:
-    recorder = Recorder(place.workers)
-    original = _trace(plan, data, replace(place, workers=recorder, reuse=False))
+def audit_plan(
+    plan: Plan, data: Dataset, environment: Environment, cutoffs: int = CUTOFFS
+) -> Audit:
+    recorder = Recorder(environment.workers)
+    original = _trace(plan, data, replace(environment, workers=recorder, reuse=False))
     world, seed = original.stage.world, plan.scenario.seed
     times = _cutoffs(original.stage, recorder.walks, cutoffs, seed)
 
@@ -82,8 +86,8 @@ def audit_plan(plan: Plan, data: Dataset, place: Environment, cutoffs: int = CUT
 
     def rerun(dataset: Dataset, time: int, cleared: int) -> dict[tuple[str, ...], Difference]:
         walks = enumerate(recorder.walks)
-        workers = Replayer(place.workers, walks, world.clock, time, set(refitted[:cleared]))
-        quiet = replace(place, workers=workers, reuse=False, observer=Observer(), notes=[])
+        workers = Replayer(environment.workers, walks, world.clock, time, set(refitted[:cleared]))
+        quiet = replace(environment, workers=workers, reuse=False, observer=Observer(), notes=[])
         with blamed(f"rerunning with the data after {_spelled(time)} altered"):
             trace = _trace(plan, dataset, quiet)
         refitted.extend(workers.refitted)
@@ -91,7 +95,7 @@ def audit_plan(plan: Plan, data: Dataset, place: Environment, cutoffs: int = CUT
 
     found: dict[tuple[str, ...], Finding] = {}
     for done, time in enumerate(times):
-        place.observer.progress("Altering the future", done, len(times))
+        environment.observer.progress("Altering the future", done, len(times))
         altered = alter_unknown(data, plan.scenario.betting.decision, time, seed)
         cleared = len(refitted)
         new = {key: each for key, each in rerun(altered, time, cleared).items() if key not in found}
@@ -100,11 +104,11 @@ def audit_plan(plan: Plan, data: Dataset, place: Environment, cutoffs: int = CUT
         for key, each in new.items():
             fault = "unrepeatable" if key in control else "look-ahead"
             found[key] = Finding(fault, *control.get(key, each), _spelled(time))
-    place.observer.progress("Altering the future", len(times), len(times))
+    environment.observer.progress("Altering the future", len(times), len(times))
 
     leads = strongest_leads(plan, original.stage)
     for name in (name for name, lead in leads.items() if lead is None):
-        place.note(f"{name} has too few priced matches to be held against the market.")
+        environment.note(f"{name} has too few priced matches to be held against the market.")
     explained = {each.where for each in found.values()}
     findings = [*found.values()]
     findings += [each for each in _too_good(leads) if each.where not in explained]
@@ -117,13 +121,13 @@ def audit_plan(plan: Plan, data: Dataset, place: Environment, cutoffs: int = CUT
         "models": {name: lead._asdict() if lead else None for name, lead in leads.items()},
         "strategies": {name: {"bets": bets.height} for name, bets in original.bets.items()},
         "findings": [each._asdict() for each in findings],
-        "notes": list(place.notes),
+        "notes": list(environment.notes),
     }
     return Audit(summary, findings)
 
 
-def _trace(plan: Plan, data: Dataset, place: Environment) -> Trace:
-    stage = set_stage(plan, data, place)
+def _trace(plan: Plan, data: Dataset, environment: Environment) -> Trace:
+    stage = set_stage(plan, data, environment)
     replays = stage.replay(plan.strategies)
     return Trace(stage, {name: each[0].bets for name, each in replays.items()})
 

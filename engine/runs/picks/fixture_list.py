@@ -28,30 +28,34 @@ class _OwnList(Files):
 
 
 def read_list(
-    source: Source, file: str | Path | None, date_order: str | None, place: Environment
+    source: Source, file: str | Path | None, date_order: str | None, environment: Environment
 ) -> Dataset:
     """A file is read with the spelling of the scenario's own files, if it has any."""
     if date_order not in (None, *get_args(DateOrder)):
         raise InputError(f"--date-order: {unknown('order', date_order, get_args(DateOrder))}")
     if not file:
-        return source.fixtures(None, place)
+        return source.fixtures(None, environment)
     spelling = dict(source) if isinstance(source, Files) else {}
     spelling |= {"date_order": date_order} if date_order else {}
     spelling["path"] = (Path(file),)
-    return _OwnList.model_construct(**spelling).fixtures(Path(file), place)
+    return _OwnList.model_construct(**spelling).fixtures(Path(file), environment)
 
 
-def with_bookmaker(listed: Dataset, source: Source, plan: Plan, place: Environment) -> Dataset:
+def with_bookmaker(
+    listed: Dataset, source: Source, plan: Plan, environment: Environment
+) -> Dataset:
     """Prices that name no bookmaker are those of the one that the scenario bets with."""
     named = set(listed.quotes["bookmaker"])
     if UNNAMED not in named:
         return listed
     usual = plan.scenario.betting.bookmaker or sorted(
-        load_data(source, place, plan.scenario.seed).quotes["bookmaker"].unique()
+        load_data(source, environment, plan.scenario.seed).quotes["bookmaker"].unique()
     )
     if not usual or named & set(usual):
         return listed
-    place.note(f"The list's prices name no bookmaker, so they are taken to be those of {usual[0]}.")
+    environment.note(
+        f"The list's prices name no bookmaker, so they are taken to be those of {usual[0]}."
+    )
     renamed = pl.col("bookmaker").cast(pl.String).replace(UNNAMED, usual[0])
     return replace(listed, quotes=listed.quotes.with_columns(renamed.cast(QUOTES["bookmaker"])))
 

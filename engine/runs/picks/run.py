@@ -13,7 +13,7 @@ import polars as pl
 from overround.arrays import Floats, Records
 from overround.data.load import load_data
 from overround.data.tables import Dataset
-from overround.environment import Environment, Observer, environment
+from overround.environment import Environment, Observer, make_environment
 from overround.errors import InputError, unknown
 from overround.forecast.walk import forecast_all
 from overround.markets.catalogue import BACK, RESULT, RESULTS
@@ -59,22 +59,26 @@ def picks(
         raise InputError(f"--bankroll must be above 0, not {bankroll}.")
     if out is not None:
         check_destination(Path(out))
-    place = environment(data, jobs, cache, observer, cluster=cluster)
+    environment = make_environment(data, jobs, cache, observer, cluster=cluster)
     source = plan.source.up_to(now.year)
-    listed = with_bookmaker(read_list(source, fixtures, date_order, place), source, plan, place)
-    everything = load_data(source, place, plan.scenario.seed, listed)
-    rows = open_fixtures(everything, now, as_list(new_teams), place.note)
+    listed = with_bookmaker(
+        read_list(source, fixtures, date_order, environment), source, plan, environment
+    )
+    everything = load_data(source, environment, plan.scenario.seed, listed)
+    rows = open_fixtures(everything, now, as_list(new_teams), environment.note)
 
     seconds = int(now.replace(tzinfo=dt.UTC).timestamp())
     in_hand = with_prices_in_hand(everything, listed, rows, now)
-    world = World(in_hand, plan.scenario.betting, seconds, place.threads)
+    world = World(in_hand, plan.scenario.betting, seconds, environment.threads)
     once = plan.scenario.model_copy(update={"repeats": 1})
-    card = make_card(world, rows if plan.strategies else rows[:0], partial(_not_staked, place))
+    card = make_card(
+        world, rows if plan.strategies else rows[:0], partial(_not_staked, environment)
+    )
     if 0 < len(card.priced) < len(rows):
         unpriced = len(rows) - len(card.priced)
-        place.note(f"No price to bet at for {unpriced:,} of the {len(rows):,} fixtures.")
-    stage = Stage(world, rows, card, forecast_all(world, plan.models, rows, once, place))
-    replays = stage.replay(plan.strategies, place.note, bankroll)
+        environment.note(f"No price to bet at for {unpriced:,} of the {len(rows):,} fixtures.")
+    stage = Stage(world, rows, card, forecast_all(world, plan.models, rows, once, environment))
+    replays = stage.replay(plan.strategies, environment.note, bankroll)
     bets = [_bets(name, plan.strategies[name], each[0], stage) for name, each in replays.items()]
     chosen = pl.concat([pl.DataFrame(schema=BET_COLUMNS), *bets])
     table = _with_prices(forecast_table(world, stage.forecasts), stage)
@@ -85,8 +89,8 @@ def picks(
         "fixtures": table.cast({pl.Date: pl.String, pl.Time: pl.String}).to_dicts(),
         "bets": chosen.cast({pl.Date: pl.String, pl.Time: pl.String}).to_dicts(),
         "strategies": {name: {"bankroll": each[0].bankroll} for name, each in replays.items()},
-        "backtest": _track_record(plan, everything, now, place),
-        "notes": list(place.notes),
+        "backtest": _track_record(plan, everything, now, environment),
+        "notes": list(environment.notes),
     }
     result = Picks(summary, table, chosen, everything.hashes)
     if out is not None:
@@ -94,9 +98,9 @@ def picks(
     return result
 
 
-def _not_staked(place: Environment, fault: str) -> None:
+def _not_staked(environment: Environment, fault: str) -> None:
     """Fixtures with no prices are still forecast."""
-    place.note(f"Not staked: {fault.removeprefix('betting: ')}")
+    environment.note(f"Not staked: {fault.removeprefix('betting: ')}")
 
 
 def _bets(name: str, strategy: Strategy, taken: Replay, stage: Stage) -> pl.DataFrame:
@@ -140,8 +144,8 @@ def _with_prices(table: pl.DataFrame, stage: Stage) -> pl.DataFrame:
     odds[backs["match"], backs["selection"]] = backs["odds"]
     keys = ["date", "league", "home", "away"]
     prices = world.matches[[*keys, "time"]][rows].with_columns(
-        pl.Series(f"odds_{name}", odds[rows, place], nan_to_null=True)
-        for place, name in enumerate(RESULTS)
+        pl.Series(f"odds_{name}", odds[rows, code], nan_to_null=True)
+        for code, name in enumerate(RESULTS)
     )
     chance = {name: pl.col(f"p_{name}") for name in RESULTS}
     return table.join(prices, on=keys, maintain_order="left").select(
@@ -153,7 +157,7 @@ def _with_prices(table: pl.DataFrame, stage: Stage) -> pl.DataFrame:
 
 
 def _track_record(
-    plan: Plan, data: Dataset, now: dt.datetime, place: Environment
+    plan: Plan, data: Dataset, now: dt.datetime, environment: Environment
 ) -> dict[str, Any] | None:
     """The scenario's own backtest, as far as it had got by the day before."""
     if not plan.strategies:
@@ -166,8 +170,10 @@ def _track_record(
         update={"walk_forward": walk.model_copy(update={"end": end})}
     )
     try:
-        summary = backtest(replace(plan, scenario=scenario), data, replace(place, notes=[])).summary
+        summary = backtest(
+            replace(plan, scenario=scenario), data, replace(environment, notes=[])
+        ).summary
     except InputError as error:
-        place.note(f"There is no backtest to set beside these picks. {error}")
+        environment.note(f"There is no backtest to set beside these picks. {error}")
         return None
     return {key: summary[key] for key in ("data", "strategies")}

@@ -11,7 +11,7 @@ import polars as pl
 
 from overround.analysis.search import Digest, Findings, Judge, conclude
 from overround.analysis.verdict import search_verdict
-from overround.environment import Observer, environment
+from overround.environment import Observer, make_environment
 from overround.errors import InputError
 from overround.runs.backtest import data_summary
 from overround.runs.folder import check_destination
@@ -75,11 +75,13 @@ def sweep(
         )
     if out is not None:
         check_destination(Path(out))
-    place = environment(data, jobs, cache, observer, cluster=cluster)
+    environment = make_environment(data, jobs, cache, observer, cluster=cluster)
     if grid.impossible:
-        place.note(f"Left out {grid.impossible:,} variants whose min_odds is above their max_odds.")
+        environment.note(
+            f"Left out {grid.impossible:,} variants whose min_odds is above their max_odds."
+        )
     with TemporaryDirectory(prefix="overround-") as scratch:
-        stages = Stages(place, Path(scratch))
+        stages = Stages(environment, Path(scratch))
         periods = make_periods(grid, stages)
         weeks, seed = len(periods.weeks), grid.scenario.seed
         judge = Judge.over(weeks, periods.known, grid.search.min_count, seed)
