@@ -3,7 +3,7 @@ import pytest
 
 from overround import InputError
 from overround.features.attributes import Teams
-from overround.features.template import History
+from overround.features.template import HistoryScore
 from support import match_file, run, small, world_of
 
 
@@ -13,7 +13,7 @@ def test_teams_are_categories_and_history_is_points_a_match(tmp_path):
     (home, away), codes = Teams().build(world)
     assert (home.levels, away.levels) == (("B", "A"), ("A", "B", "C"))
     assert codes.tolist() == [[0, 0], [1, 1], [0, 2]]
-    np.testing.assert_array_equal(History().build(world).values[1:], [[0, 3], [2, np.nan]])
+    np.testing.assert_array_equal(HistoryScore().build(world).values[1:], [[0, 3], [2, np.nan]])
 
 
 def test_a_match_s_own_result_is_refused():
