@@ -65,7 +65,7 @@ class ForecastFile(Spelling, Given):
         times = [read_dates(rows, "date", self.calendar)]
         if "known_at" in rows:
             times.append(read_instants(rows, "known_at", self.calendar))
-        for each in times:
+        for each in (*times, *rows["home", "away"]):
             refuse_cell(rows, each.name, each.is_null(), "Every forecast needs one.")
         return rows.select(
             "file", "line", "home", "away", *times, *map(pl.Series, _PROBABILITIES, values / total)
