@@ -95,7 +95,7 @@ def lay_out(
     for shelf in shelves:
         quoted = sum(~np.isnan(column) for column in shelf.books.values.T)
         counts += np.bincount(shelf.books.match, quoted, len(world)).astype(np.int64)
-    priced = np.flatnonzero(counts)
+    priced = np.flatnonzero(counts > 0)
     priced = priced[np.argsort(clock.decided_at[priced], kind="stable")]
     due, passed, slot = np.zeros((3, len(world)), np.int64)
     moments, due[priced] = np.unique(clock.result_at[priced], return_inverse=True)

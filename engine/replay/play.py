@@ -98,7 +98,7 @@ def check_offers(card: Card, offers: Records, strategy: Strategy) -> None:
 
 
 def read_ledger(card: Card, ledger: Ledger, count: int) -> Played:
-    placed = np.flatnonzero(ledger.stakes[:count])
+    placed = np.flatnonzero(ledger.stakes[:count] > 0)
     offer, stake, account = ledger.chosen[placed], ledger.stakes[placed], ledger.account[0]
     fee = ledger.fees[placed]
     profit = stake * card.fates["payoff"][offer] - fee

@@ -2,6 +2,7 @@
 
 import datetime as dt
 from collections.abc import Iterable, Sequence
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -22,6 +23,7 @@ from overround.timeline.standing import Timing, standing
 _PINNACLE_STALE = int(dt.datetime(2025, 7, 23, tzinfo=dt.UTC).timestamp())
 _LINE_BITS = 8  # room in a key for every quarter line
 _LINES = 1 << _LINE_BITS
+_NO_KEY = 2**62
 
 
 class Books(NamedTuple):
@@ -64,11 +66,30 @@ def book_key(match: Ints, line: Floats | float = 0.0) -> Ints:
 
 def first_of(choices: Iterable[Books]) -> Books:
     """For each match and line, the book from the first choice that has one."""
-    keys, values = (np.concatenate(each) for each in zip(*choices, strict=True))
-    order = np.argsort(keys, kind="stable")  # which merges sorted runs in one pass
-    keys = keys.take(order)
-    first = np.flatnonzero(np.diff(keys, prepend=-1))
-    return Books(keys.take(first), values.take(order.take(first), axis=0))
+    return reduce(_either, choices)
+
+
+def _either(first: Books, second: Books) -> Books:
+    if not len(first.key) or not len(second.key):
+        return first if len(first.key) else second
+    return Books(*_merge(first, second))
+
+
+@kernel
+def _merge(first: Books, second: Books) -> tuple[Ints, Floats]:
+    most, width = len(first.key) + len(second.key), first.values.shape[1]
+    keys, values = np.empty(most, np.int64), np.empty((most, width))
+    one = two = count = 0
+    while one < len(first.key) or two < len(second.key):
+        own = first.key[one] if one < len(first.key) else _NO_KEY
+        other = second.key[two] if two < len(second.key) else _NO_KEY
+        keys[count] = min(own, other)
+        for column in range(width):
+            values[count, column] = (
+                first.values[one, column] if own <= other else second.values[two, column]
+            )
+        one, two, count = one + (own <= other), two + (other <= own), count + 1
+    return keys[:count], values[:count]
 
 
 @kernel
@@ -123,9 +144,11 @@ class Board:
         if asked not in self._prices:
             rows = self._standing(self._quotes.find(bookmaker, market, among, side), timing)
             match, line, odds = self._quotes.read(rows, market)
-            books = Books(book_key(match, line), odds)
-            ordered = np.all(books.key[1:] > books.key[:-1])
-            self._prices[asked] = books if ordered else first_of([books])
+            key = book_key(match, line)
+            if not np.all(key[1:] > key[:-1]):
+                key, first = np.unique(key, return_index=True)
+                odds = odds.take(first, axis=0)
+            self._prices[asked] = Books(key, odds)
         return self._prices[asked]
 
     def average(self, market: str, timing: Timing) -> Books:
