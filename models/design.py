@@ -5,8 +5,11 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from overround.arrays import Floats, Ints
+from overround.errors import InputError
 from overround.features.contract import Category
 from overround.forecast.contract import Fixtures, Past
+
+_MOST_COLUMNS, _MOST_CELLS = 3000, 100_000_000  # of one refit, once categories are one-hot
 
 
 class Sample(NamedTuple):
@@ -75,13 +78,23 @@ def _one_hot(
     """A category gets a column for each level in the window. Any other level is 0 in them all."""
     if not any(isinstance(name, Category) for name in names):
         return names, train, new
+    seen = {
+        place: np.unique(train[~np.isnan(train[:, place]), place])
+        for place, name in enumerate(names)
+        if isinstance(name, Category)
+    }
+    rows, width = len(train) + len(new), len(names) + sum(len(each) - 1 for each in seen.values())
+    if width > _MOST_COLUMNS or rows * width > _MOST_CELLS:
+        raise InputError(
+            f"one-hot, its features make {width:,} columns for {rows:,} matches. The limit is "
+            f"{_MOST_COLUMNS:,} columns and {_MOST_CELLS:,} cells. Shorten the window, refit more "
+            'often, or set walk_forward.training = "per-league".'
+        )
     labels, blocks = [], []
-    for name, values in zip(names, np.vstack([train, new]).T, strict=True):
+    for place, (name, values) in enumerate(zip(names, np.vstack([train, new]).T, strict=True)):
         if isinstance(name, Category):
-            seen = np.unique(values[: len(train)])
-            seen = seen[~np.isnan(seen)]
-            labels += [f"{name}={name.levels[int(place)]}" for place in seen]
-            blocks.append(values == seen[:, None])
+            labels += [f"{name}={name.levels[int(level)]}" for level in seen[place]]
+            blocks.append(values == seen[place][:, None])
         else:
             labels.append(name)
             blocks.append(values[None])

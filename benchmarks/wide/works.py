@@ -43,6 +43,8 @@ def works(scenario: Tables, files: Files) -> Iterator[Work]:
     facts = data | {"join": [{"source": "file", "path": files.facts, "known_before": ["rating"]}]}
     special: dict[str, Tables | None] = {kind: {"data": facts} for kind in _XG}
     special |= _published(scenario)
+    # Pooled, its columns would grow with the matches.
+    special["teams"] = {"walk_forward": scenario["walk_forward"] | {"training": "per-league"}}
 
     yield Work(f"source {data['source']}", _FAVOURITE, reads=True)
     own = {"data": {"source": "file", "path": files.matches}, "betting": {}}

@@ -76,3 +76,9 @@ def test_a_classifier_takes_its_own_settings_and_names_a_wrong_one():
     assert forecasts["p_home"].n_unique() == 2
     with pytest.raises(InputError, match="Did you mean 'max_depth'"):
         run(small(models={"m": stump | {"max_dept": 1}}))
+
+
+def test_too_many_levels_to_one_hot_are_refused():
+    data = {"source": "simulated", "countries": 200, "teams": 4, "seasons": "2019..2020"}
+    with pytest.raises(InputError, match=r"3,200 columns.*per-league"):
+        run(small(models={"m": {"kind": "softmax", "features": "teams"}}) | {"data": data})
