@@ -1,12 +1,12 @@
 """The bettor's own judgement, applied after any model."""
 
-from typing import ClassVar
+from typing import ClassVar, Literal
 
 import numpy as np
 import polars as pl
 
 from overround.data.joins.finding import find_teams
-from overround.data.reading.cells import read_numbers, team_key, team_names
+from overround.data.reading.cells import read_numbers, respelled, team_key, team_names
 from overround.data.reading.dates import read_dates, read_instants
 from overround.data.reading.layout import Spelling
 from overround.data.reading.refusals import refuse_cell
@@ -40,12 +40,14 @@ class Adjusted(Spelling, Model):
         rows, clock = self._read(world, note), world.clock
         times = {"kickoff": as_datetimes(clock.kickoff), "decided": as_datetimes(clock.decided_at)}
         sides = pl.concat(
-            world.matches.select("match", "date", team=team_key(pl.col(side)), sign=sign, **times)
+            world.matches.select(
+                "match", "date", team=respelled(world.matches[side], team_key), sign=sign, **times
+            )
             for side, sign in (("home", 1), ("away", -1))
         )
-        covered = rows.join(sides, on="team").filter(pl.col("date") >= pl.col("first"))
+        covered = _in_reach(rows, sides)
         is_next = pl.col("kickoff") == pl.col("kickoff").min().over("line")
-        covered = covered.filter((pl.col("date") <= pl.col("until")).fill_null(is_next))
+        covered = covered.filter(pl.col("until").is_not_null() | is_next)
         in_time = pl.col("known_at") <= pl.col("decided")
         if late := covered.filter(~in_time)["line"].unique().sort().to_list():
             note(
@@ -82,6 +84,22 @@ class Adjusted(Spelling, Model):
         return rows.select(
             "line", until, team=team, shift=pl.Series(shift), first=first, known_at=known_at
         )
+
+
+def _in_reach(rows: pl.DataFrame, sides: pl.DataFrame) -> pl.DataFrame:
+    """Each shift beside its team's matches up to `until`, or else those of its next match day."""
+    sides = sides.sort("team", "date").with_row_index("place")
+
+    def nearest(day: str, way: Literal["forward", "backward"]) -> pl.Series:
+        asked = rows.select("team", date=day).with_row_index().sort("date")
+        found = asked.join_asof(sides, on="date", by="team", strategy=way, check_sortedness=False)
+        return found.sort("index")["place"]
+
+    first = nearest("first", "forward")
+    rows = rows.with_columns(last=pl.col("until").fill_null(sides["date"].gather(first)))
+    places = pl.int_ranges(first, nearest("last", "backward") + 1)
+    rows = rows.with_columns(place=places).explode("place").drop_nulls("place")
+    return rows.hstack(sides.drop("team", "place")[rows["place"]])
 
 
 KINDS = {"adjusted": Adjusted}

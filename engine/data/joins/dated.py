@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import polars as pl
 
-from overround.data.reading.cells import team_key
+from overround.data.reading.cells import respelled, team_key
 from overround.data.tables import SIDE_NAMES, Dataset, Known
 
 
@@ -37,7 +37,7 @@ def add_dated(data: Dataset, table: pl.DataFrame, name: str) -> Dataset:
 
 def fill_dated(data: Dataset, days: pl.Series) -> Dataset:
     """Set the dated columns to what was known before each match's day in `days`."""
-    keys = data.matches.select(team_key(pl.col(SIDE_NAMES)))
+    keys = {side: respelled(data.matches[side], team_key) for side in SIDE_NAMES}
     columns = [
         column.alias(f"{side}_{column.name}")
         for table in data.dated
