@@ -5,9 +5,13 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Protocol, TypeVar
 
+import numpy as np
 from threadpoolctl import ThreadpoolController
+
+from overround.arrays import Ints
 
 Shared = TypeVar("Shared")
 Task = TypeVar("Task")
@@ -20,6 +24,13 @@ def in_threads(work: Callable[[Task], Done], tasks: Iterable[Task], threads: int
     """For short tasks that stay on this machine, and need no limit on BLAS or OpenMP."""
     with ThreadPoolExecutor(threads) as pool:
         return list(pool.map(work, tasks))
+
+
+def stretches(match: Ints, count: int) -> list[tuple[int, int]]:
+    """About equal stretches of rows, which part no match. A match's rows come together."""
+    firsts = np.concatenate([[0], np.flatnonzero(match[1:] != match[:-1]) + 1, [len(match)]])
+    cuts = np.linspace(0, len(match), count + 1, dtype=int)
+    return list(pairwise(firsts[np.searchsorted(firsts, cuts)].tolist()))
 
 
 class Workers(Protocol):

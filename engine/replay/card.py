@@ -24,7 +24,7 @@ from overround.replay.pricing import apply_belief, appraise, edge_of, offer_chan
 from overround.replay.shop import Shelf, shop
 from overround.scenario.betting import Betting
 from overround.timeline.world import World, describe_match
-from overround.workers import in_threads
+from overround.workers import in_threads, stretches
 
 
 @dataclass(frozen=True)
@@ -125,7 +125,7 @@ def lay_out(
             slot=slots[-1],
         )
         fill = partial(_fill, shelved, matches, offers, fates, closing_edge)
-        in_threads(fill, _stretches(shelved.match, world.threads), world.threads)
+        in_threads(fill, stretches(shelved.match, world.threads), world.threads)
     schedule = world.matches["date", "league", "season", "home", "away"]
     facts = world.betting, schedule, world.played
     return Card(offers, fates, closing_edge, bookmakers, moments, priced, *facts), slots
@@ -156,12 +156,6 @@ def cannot_price(markets: Sequence[str]) -> str:
         "other only its `target`: 1x2 (with draw-no-bet and double-chance), totals at 2.5, or "
         "btts. Change the model, or list the strategy's own `markets`."
     )
-
-
-def _stretches(match: Ints, count: int) -> Iterator[tuple[int, int]]:
-    """About equal stretches of books, none of which shares a match with another."""
-    starts = np.searchsorted(match, match[:: len(match) // count + 1])
-    return pairwise([*starts.tolist(), len(match)])
 
 
 @kernel

@@ -4,7 +4,6 @@ A book is only judged against books of the same match and time, so no later fact
 """
 
 from collections.abc import Callable
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +13,7 @@ from overround.arrays import Flags, Floats, Ints
 from overround.compiled import kernel, step
 from overround.data.tables import AVERAGE, BEST, ODDS, UNNAMED, WIDEST_LINE, list_defects
 from overround.markets.catalogue import HANDICAP, MARKETS, RESULT
-from overround.workers import in_threads
+from overround.workers import in_threads, stretches
 
 WRONG_WAY = "the handicap gives a start to the clear favourite"
 REASONS = (
@@ -60,11 +59,7 @@ def judge_books(
     moment = quotes["timing"].to_physical().cast(pl.UInt32)
     if timed.any():
         moment = quotes.select(pl.struct("timing", "known_at").rle_id()).to_series().cast(pl.UInt32)
-    # Each thread takes whole matches.
-    cuts = np.linspace(0, quotes.height, threads + 1, dtype=int)
-    match = quotes["match"].to_numpy()
-    firsts = np.concatenate([[0], np.flatnonzero(match[1:] != match[:-1]) + 1, [len(match)]])
-    spans = [slice(*pair) for pair in pairwise(firsts[np.searchsorted(firsts, cuts)].tolist())]
+    spans = [slice(*pair) for pair in stretches(quotes["match"].to_numpy(), threads)]
     faults = np.concatenate(
         in_threads(lambda own: _judge(quotes[own], moment[own]), spans, threads)
     )
