@@ -51,8 +51,10 @@ def rps_differences(
     scores = {name: _rps(*each) for name, each in models.items()}
     pairs = []
     for first, second in combinations(models, 2):
+        if models[first][0] != models[second][0]:
+            continue
         both = scores[first].join(scores[second], _MATCH, maintain_order="left")
-        if models[first][0] == models[second][0] and both.height:
+        if both.height:
             ranked = zip((first, second), both["rps", "rps_right"].to_numpy().T, strict=True)
             (first, own), (second, other) = sorted(ranked, key=lambda each: each[1].mean())
             gap, week = float((other - own).mean()), np.unique(_weeks(both), return_inverse=True)[1]
