@@ -8,6 +8,7 @@ from pathlib import Path
 from platformdirs import user_cache_path
 
 from overround.errors import InputError
+from overround.scenario.settings import at_home
 from overround.storage import prune
 from overround.workers import CORES, Threads, Workers
 
@@ -58,7 +59,7 @@ def make_environment(
     if cache:
         prune(folder)
     return Environment(
-        data=Path(data).expanduser() if data else None,
+        data=at_home(data) if data else None,
         cache=folder,
         reuse=cache,
         threads=jobs or CORES,

@@ -18,7 +18,7 @@ from overround.runs.plan import Plan, make_plan
 from overround.runs.sweep.subjects import Subject, check_tables, find_subjects
 from overround.scenario.keys import with_key
 from overround.scenario.scenario import Scenario
-from overround.scenario.settings import validate
+from overround.scenario.settings import at_home, validate
 from overround.scenario.sweep import MOST_VARIANTS, Axis, Range, read_sweep
 
 MOST_GROUPS = 10_000
@@ -208,7 +208,7 @@ def _absolute(value: Any, key: str, folder: Path) -> Any:
     if isinstance(value, list | tuple):
         return [_absolute(each, key, folder) for each in value]
     if isinstance(value, str | Path) and key.rpartition(".")[2] == "path":
-        return str(folder / Path(value).expanduser())
+        return str(folder / at_home(value))
     return absolute_kind(value, folder) if isinstance(value, str) else value
 
 
