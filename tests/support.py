@@ -2,10 +2,12 @@
 
 import subprocess
 import sys
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
 import numpy as np
+import polars as pl
 
 import overround
 from overround.data.load import load_data, read_source
@@ -58,6 +60,16 @@ def run(scenario, **options):
 
 def run_on(dataset, scenario):
     return backtest(make_plan(*load(scenario)), dataset, make_environment(cache=False))
+
+
+def with_fixtures(dataset, first, last):
+    """The data up to the day `last`, with no result or statistic from the day `first` on."""
+    matches = dataset.matches.filter(pl.col("date") <= last)
+    results = [f"{side}_{name}" for name in dataset.statistics for side in ("home", "away")]
+    played = pl.col("date") < first
+    matches = matches.with_columns(pl.when(played).then(pl.col(results)).name.keep())
+    quotes = dataset.quotes.filter(pl.col("match") < matches.height)
+    return replace(dataset, matches=matches, quotes=quotes)
 
 
 def alter_future(dataset, time, seed=0):

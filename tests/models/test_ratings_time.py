@@ -7,7 +7,7 @@ from functools import cache
 import polars as pl
 import pytest
 
-from support import alter_future, run, run_on, small, small_league
+from support import alter_future, run, run_on, small, small_league, with_fixtures
 
 RATINGS = ["stakes", "pi-ratings", "attack-defence", "performance", "past-prices"]
 BLIND = {
@@ -70,13 +70,9 @@ def test_market_ratings_never_see_a_matchs_own_early_prices():
 
 
 def test_an_unplayed_fixture_gets_the_forecast_that_it_had_as_history():
-    league, friday = small_league(), dt.datetime(2021, 10, 1, 12)
-    matches = league.matches.filter(pl.col("date") <= dt.date(2021, 10, 4))
-    results = [f"{side}_{name}" for name in league.statistics for side in ("home", "away")]
-    played = pl.col("date") < friday.date()
-    matches = matches.with_columns(pl.when(played).then(pl.col(results)).name.keep())
-    quotes = league.quotes.filter(pl.col("match") < matches.height)
-    upcoming = run_on(replace(league, matches=matches, quotes=quotes), scenario()).forecasts
+    friday = dt.datetime(2021, 10, 1, 12)
+    league = with_fixtures(small_league(), friday.date(), dt.date(2021, 10, 4))
+    upcoming = run_on(league, scenario()).forecasts
     assert upcoming["home_goals"].null_count()
     assert decided_by(upcoming, friday) == decided_by(original(), friday)
 

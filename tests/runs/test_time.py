@@ -9,7 +9,16 @@ import polars as pl
 import pytest
 from hypothesis import given, settings, strategies as st
 
-from support import HEADER, alter_future, match_file, run, run_on, small, small_league
+from support import (
+    HEADER,
+    alter_future,
+    match_file,
+    run,
+    run_on,
+    small,
+    small_league,
+    with_fixtures,
+)
 
 FEATURES = ["elo", "form", "rest", "table", "market"]
 MODELS = {
@@ -63,13 +72,9 @@ def test_closing_prices_move_only_the_clv_of_early_bets():
 
 
 def test_an_unplayed_fixture_gets_the_forecast_and_stake_that_it_had_as_history():
-    league, friday = small_league(), dt.datetime(2021, 10, 1, 12)
-    matches = league.matches.filter(pl.col("date") <= dt.date(2021, 10, 4))
-    results = [f"{side}_{name}" for name in league.statistics for side in ("home", "away")]
-    played = pl.col("date") < friday.date()
-    matches = matches.with_columns(pl.when(played).then(pl.col(results)).name.keep())
-    quotes = league.quotes.filter(pl.col("match") < matches.height)
-    upcoming = run_on(replace(league, matches=matches, quotes=quotes), scenario())
+    friday = dt.datetime(2021, 10, 1, 12)
+    league = with_fixtures(small_league(), friday.date(), dt.date(2021, 10, 4))
+    upcoming = run_on(league, scenario())
     assert upcoming.unsettled.height
     assert decided_by(upcoming, friday) == decided_by(original(), friday)
 
