@@ -10,9 +10,10 @@ import numpy as np
 import polars as pl
 
 from overround.analysis.bootstrap import bootstrap_ratio
-from overround.analysis.scores import match_scores
+from overround.analysis.scores import match_scores, stored_outcomes
 from overround.data.load import load_data
 from overround.environment import make_environment
+from overround.markets.catalogue import RESULTS
 from overround.runs.backtest import backtest
 from overround.runs.plan import make_plan
 from overround.scenario.scenario import load
@@ -45,11 +46,9 @@ def measure(data: Path | None = None) -> tuple[pl.DataFrame, pl.DataFrame]:
 
 
 def _scores(rows: pl.DataFrame) -> dict[str, float]:
-    outcome = (1 - (rows["home_goals"] - rows["away_goals"]).sign()).cast(int).to_numpy()
+    outcome = stored_outcomes(rows, "1x2")
     own, close = (
-        match_scores(rows[[f"{who}_{s}" for s in ("home", "draw", "away")]].to_numpy(), outcome)[
-            "rps"
-        ]
+        match_scores(rows[[f"{who}_{name}" for name in RESULTS]].to_numpy(), outcome)["rps"]
         for who in ("p", "market")
     )
     week = rows["date"].dt.truncate("1w").to_physical().to_numpy() // 7
