@@ -10,6 +10,8 @@ import pytest
 from overround import InputError
 from overround.data.reading.dates import Calendar, read_instants
 from overround.data.reading.price_headers import find_books
+from overround.environment import make_environment
+from overround.runs.sweep.grid import Grid
 from overround.scenario.scenario import load
 from support import match_file, read, write
 
@@ -95,6 +97,17 @@ def test_a_path_that_the_system_refuses_is_named(name):
         load(name)
     with pytest.raises(InputError, match=name[-9:]):
         read({"source": "file", "path": name})
+
+
+def test_a_tilde_that_is_no_home_folder_stays_in_the_data_folder_and_in_a_sweep(tmp_path):
+    assert make_environment("~$data").data.name == "~$data"
+    scenario = {
+        "data": {"source": "file", "path": "~$a.csv"},
+        "walk_forward": {"start": "2020-07-01"},
+        "models": {"elo": {"kind": "elo"}},
+        "sweep": {"models.elo.k": [10, 20]},
+    }
+    assert Grid(load(scenario)[0], tmp_path).resolved()["data"]["path"] == str(tmp_path / "~$a.csv")
 
 
 @pytest.mark.parametrize("text", ["a = " + "[" * 5000, "['line 99']\n['line 99']"], ids=len)
