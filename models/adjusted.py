@@ -18,7 +18,7 @@ from overround.forecast.contract import Fixtures, Forecast, Model, Past
 from overround.models.grids import tilt
 from overround.scenario.settings import UserPath
 from overround.timeline.clock import as_datetimes
-from overround.timeline.world import World
+from overround.timeline.timeline import Timeline
 
 _LARGEST_SHIFT = 5.0
 
@@ -36,12 +36,16 @@ class Adjusted(Spelling, Model):
     def bases(self) -> tuple[str, ...]:
         return (self.model,)
 
-    def inputs(self, world: World, note: Note) -> Columns:
-        rows, clock = self._read(world, note), world.clock
+    def inputs(self, timeline: Timeline, note: Note) -> Columns:
+        rows, clock = self._read(timeline, note), timeline.clock
         times = {"kickoff": as_datetimes(clock.kickoff), "decided": as_datetimes(clock.decided_at)}
         sides = pl.concat(
-            world.matches.select(
-                "match", "date", team=respelled(world.matches[side], team_key), sign=sign, **times
+            timeline.matches.select(
+                "match",
+                "date",
+                team=respelled(timeline.matches[side], team_key),
+                sign=sign,
+                **times,
             )
             for side, sign in (("home", 1), ("away", -1))
         )
@@ -56,7 +60,7 @@ class Adjusted(Spelling, Model):
             )
         applied = covered.filter(in_time).sort("match", "shift", "sign")
         shifts = (applied["shift"] * applied["sign"]).to_numpy()
-        total = np.bincount(applied["match"].to_numpy().astype(int), shifts, len(world))
+        total = np.bincount(applied["match"].to_numpy().astype(int), shifts, len(timeline))
         return Columns(("shift",), total.astype(float)[:, None])
 
     def forecast(self, past: Past, fixtures: Fixtures, seed: int) -> Forecast:
@@ -67,7 +71,7 @@ class Adjusted(Spelling, Model):
         shifted /= shifted.sum(axis=1, keepdims=True)
         return Forecast(shifted, None if grids is None else tilt(grids.copy(), shifted))
 
-    def _read(self, world: World, note: Note) -> pl.DataFrame:
+    def _read(self, timeline: Timeline, note: Note) -> pl.DataFrame:
         rows = read_table([self.path], ("date", "team", "shift"), self.columns, ("until",))
         (shift,), _ = read_numbers(rows, ["shift"])
         rule = f"It must be a number within ±{_LARGEST_SHIFT:g}."
@@ -76,9 +80,9 @@ class Adjusted(Spelling, Model):
             refuse_cell(rows, column, rows[column].is_null(), "Every shift needs one.")
         first, until = (read_dates(rows, column, self.calendar) for column in ("date", "until"))
         refuse_cell(rows, "until", until < first, "It must not be before the date.")
-        team = find_teams(rows.with_columns(first), world.matches, self.aliases, note)
+        team = find_teams(rows.with_columns(first), timeline.matches, self.aliases, note)
         for file, line, name in rows.filter(team.is_null())["file", "line", "team"][:1].rows():
-            teams = team_names(world.matches)
+            teams = team_names(timeline.matches)
             raise InputError(f"{file}, line {line}: {unknown('team', name, teams)}")
         known_at = read_instants(rows, "date", self.calendar)
         return rows.select(

@@ -15,7 +15,7 @@ from overround.features.contract import Columns
 from overround.models.market import Given
 from overround.scenario.settings import UserPath
 from overround.timeline.clock import as_datetimes
-from overround.timeline.world import World
+from overround.timeline.timeline import Timeline
 
 _KEYS = ("date", "home", "away")
 _PROBABILITIES = ("p_home", "p_draw", "p_away")
@@ -29,15 +29,17 @@ class ForecastFile(Spelling, Given):
     path: UserPath
     aliases: dict[str, str] = {}  # noqa: RUF012
 
-    def inputs(self, world: World, note: Note) -> Columns:
+    def inputs(self, timeline: Timeline, note: Note) -> Columns:
         rows = self._read()
-        rows = rows.with_columns(find_own_matches(rows, world.matches, self.aliases, note))
+        rows = rows.with_columns(find_own_matches(rows, timeline.matches, self.aliases, note))
         joined = rows.drop_nulls("match")
         if (strays := rows.filter(pl.col("match").is_null())).height:
             lost = f"{strays.height:,} forecasts, on lines {listing(strays['line'])}"
-            note(f"{self.path.name}: no match in the data for {lost}.{_strangers(strays, world)}")
+            note(
+                f"{self.path.name}: no match in the data for {lost}.{_strangers(strays, timeline)}"
+            )
         if "known_at" in rows.columns:
-            decided_at, late = as_datetimes(world.clock.decided_at), joined["match"].n_unique()
+            decided_at, late = as_datetimes(timeline.clock.decided_at), joined["match"].n_unique()
             joined = joined.filter(joined["known_at"] <= decided_at.gather(joined["match"]))
             if late := late - joined["match"].n_unique():
                 note(f"{self.path.name}: {late:,} forecasts came after their decision: not used.")
@@ -45,7 +47,7 @@ class ForecastFile(Spelling, Given):
         else:
             note(f"{self.path.name} has no known_at column, so it is trusted not to look ahead.")
         refuse_clash(joined, ["match"], list(_PROBABILITIES), "its probabilities")
-        values = np.full((len(world), 3), np.nan)
+        values = np.full((len(timeline), 3), np.nan)
         values[joined["match"].to_numpy()] = joined.select(_PROBABILITIES).to_numpy()
         return Columns(_PROBABILITIES, values)
 
@@ -72,9 +74,9 @@ class ForecastFile(Spelling, Given):
         )
 
 
-def _strangers(strays: pl.DataFrame, world: World) -> str:
+def _strangers(strays: pl.DataFrame, timeline: Timeline) -> str:
     """The teams that the data does not know, from the commonest, with their likely spellings."""
-    teams, names = team_names(world.matches), pl.concat([strays["home"], strays["away"]])
+    teams, names = team_names(timeline.matches), pl.concat([strays["home"], strays["away"]])
     names = names.filter(~respelled(names, team_key).is_in(respelled(teams, team_key).implode()))
     counts = names.alias("name").value_counts().sort("count", "name", descending=[True, False])
     found = [

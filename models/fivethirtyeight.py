@@ -8,17 +8,17 @@ from overround.errors import InputError
 from overround.features.column import require_known
 from overround.features.contract import Columns
 from overround.models.market import Given
-from overround.timeline.world import World
+from overround.timeline.timeline import Timeline
 
 
 class Published(Given):
     """The forecasts that FiveThirtyEight published, which are known at kick-off."""
 
-    def inputs(self, world: World, note: Note) -> Columns:
-        if FORECAST[0] not in world.matches.columns:
+    def inputs(self, timeline: Timeline, note: Note) -> Columns:
+        if FORECAST[0] not in timeline.matches.columns:
             raise InputError('add a [[data.join]] table with source = "fivethirtyeight".')
-        require_known(world, FORECAST[0])
-        values = np.column_stack([world.column(name) for name in FORECAST])
+        require_known(timeline, FORECAST[0])
+        values = np.column_stack([timeline.column(name) for name in FORECAST])
         return Columns(FORECAST, values / values.sum(axis=1, keepdims=True))
 
 

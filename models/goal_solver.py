@@ -11,8 +11,8 @@ import numpy as np
 from overround.arrays import Floats
 from overround.compiled import kernel
 from overround.models.goal_terms import (
-    Layout,
     Matches,
+    TermLayout,
     collect,
     expand,
     fill_rates,
@@ -69,7 +69,7 @@ def fit_goals(matches: Matches, prior: float, low_scores: bool) -> Fit:
 @kernel
 def _derive(
     matches: Matches,
-    layout: Layout,
+    layout: TermLayout,
     rates: Floats,
     rho: float,
     low_scores: bool,
@@ -111,7 +111,9 @@ def _derive(
 
 
 @kernel
-def _curve(layout: Layout, curvature: Floats, along: Floats, whole: Floats, out: Floats) -> None:
+def _curve(
+    layout: TermLayout, curvature: Floats, along: Floats, whole: Floats, out: Floats
+) -> None:
     """The likelihood's negative Hessian times `along`."""
     slots, last = layout.slots, len(out) - 1
     expand(layout, along, whole)
@@ -132,7 +134,7 @@ def _curve(layout: Layout, curvature: Floats, along: Floats, whole: Floats, out:
 
 @kernel
 def _newton_step(
-    layout: Layout,
+    layout: TermLayout,
     curvature: Floats,
     precision: Floats,
     diagonal: Floats,

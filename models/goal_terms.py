@@ -37,7 +37,7 @@ class Matches(NamedTuple):
     weight: Floats
 
 
-class Layout(NamedTuple):
+class TermLayout(NamedTuple):
     """Places in the vector of terms: attacks, defences, bases, homes, levels and rho."""
 
     slots: np.ndarray  # by match: home attack, away defence, away attack, home defence, base, home
@@ -55,7 +55,7 @@ def _renumber(ids: Ints, numbers: Ints, count: int) -> int:
 
 
 @kernel
-def lay_out(matches: Matches, prior: float) -> tuple[Layout, Floats, Floats]:
+def lay_out(matches: Matches, prior: float) -> tuple[TermLayout, Floats, Floats]:
     """The layout, and the mean and precision of each term's prior.
 
     Each league has a stand-in for the teams that have no past. So a fixture changes no other's
@@ -99,7 +99,7 @@ def lay_out(matches: Matches, prior: float) -> tuple[Layout, Floats, Floats]:
         if prior == 0:
             precision[i] = _FLAT
     mean[size - 2] = _NEWCOMER
-    return Layout(slots, company, levels), mean, precision
+    return TermLayout(slots, company, levels), mean, precision
 
 
 @kernel
@@ -123,7 +123,7 @@ def _share_out(company: Floats) -> None:
 
 
 @step
-def expand(layout: Layout, terms: Floats, whole: Floats) -> None:
+def expand(layout: TermLayout, terms: Floats, whole: Floats) -> None:
     """Add its company's level to each team's own terms."""
     teams, levels = layout.company.shape
     for i in range(len(terms)):
@@ -136,7 +136,7 @@ def expand(layout: Layout, terms: Floats, whole: Floats) -> None:
 
 
 @step
-def collect(layout: Layout, slopes: Floats) -> None:
+def collect(layout: TermLayout, slopes: Floats) -> None:
     """The transpose of `expand`, in place."""
     teams, levels = layout.company.shape
     for team in range(teams):
@@ -156,7 +156,7 @@ def scatter(slots: np.ndarray, i: int, home: float, away: float, sign: float, to
 
 
 @kernel
-def fill_rates(layout: Layout, theta: Floats, factor: Floats, rates: Floats) -> None:
+def fill_rates(layout: TermLayout, theta: Floats, factor: Floats, rates: Floats) -> None:
     teams, slots = len(layout.company), layout.slots
     expand(layout, theta, factor)
     for i in range(layout.levels):

@@ -4,7 +4,7 @@ import numpy as np
 
 from overround.arrays import Floats
 from overround.compiled import kernel
-from overround.features.leads import lead_of
+from overround.features.supremacy import supremacy_of
 from overround.markets.grid import GOALS, result_probabilities, score_grids
 
 # Leaders ease off, so wide margins are rarer than independent goals would make them.
@@ -14,13 +14,13 @@ _EASED_GOALS = 1.015  # gives back the goals that this takes from the total
 
 def grids_matching(probabilities: Floats, total: Floats) -> Floats:
     """Nearly Poisson scores, with about this mean total and exactly these chances."""
-    wanted, grids = lead_of(probabilities), np.empty((len(total), GOALS, GOALS))
+    wanted, grids = supremacy_of(probabilities), np.empty((len(total), GOALS, GOALS))
     total, margin, missing = _EASED_GOALS * total, np.zeros(len(total)), wanted
     for _ in range(3):
         margin = np.clip(margin + 0.72 * np.sqrt(total) * missing, -0.95 * total, 0.95 * total)
         _fill_eased(grids, (total + margin) / 2, (total - margin) / 2)
         chances = result_probabilities(grids)
-        missing = wanted - lead_of(chances / chances.sum(axis=1, keepdims=True))
+        missing = wanted - supremacy_of(chances / chances.sum(axis=1, keepdims=True))
     return tilt(grids, probabilities)
 
 

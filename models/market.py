@@ -11,7 +11,7 @@ from overround.features.contract import Columns
 from overround.features.market import market_view
 from overround.forecast.contract import Fixtures, Model, Past
 from overround.forecast.targets import question_of
-from overround.timeline.world import World
+from overround.timeline.timeline import Timeline
 
 
 class Given(Model):
@@ -28,9 +28,9 @@ class Given(Model):
 class Market(Given):
     """The reference's margin-free probabilities, as known at the decision."""
 
-    def inputs(self, world: World, note: Note) -> Columns:
+    def inputs(self, timeline: Timeline, note: Note) -> Columns:
         market, line = question_of(self.target)
-        view = market_view(world, market, line)
+        view = market_view(timeline, market, line)
         if np.isnan(view.values).all():
             raise InputError(
                 f"the data has no {market} prices that are known at the decision. "

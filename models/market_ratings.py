@@ -23,7 +23,7 @@ from overround.features.performance import Performance
 from overround.forecast.contract import Fixtures, Forecast, Model, Past
 from overround.models.grids import grids_matching
 from overround.models.softmax import fit_softmax, predict_logits, softmax
-from overround.timeline.world import World
+from overround.timeline.timeline import Timeline
 
 # How far a league's weights may be from the usual ones, as standard deviations.
 _CONSTANT_SPREAD, _WEIGHT_SPREAD, _TOTAL_SPREAD = 0.02, 0.05, 0.05
@@ -102,10 +102,10 @@ class PerformanceRatings(Model):
     def fitted_until(self) -> dt.date:
         return FITTED_UNTIL
 
-    def inputs(self, world: World, note: Note) -> Columns:
-        shots = world.column("home_shots") + world.column("away_shots")
-        _say_where(world, np.isnan(shots), note, "shots", "ratings use the statistics there are")
-        return build_features(world, [formula.feature for formula in self.formulas])
+    def inputs(self, timeline: Timeline, note: Note) -> Columns:
+        shots = timeline.column("home_shots") + timeline.column("away_shots")
+        _say_where(timeline, np.isnan(shots), note, "shots", "ratings use the statistics there are")
+        return build_features(timeline, [formula.feature for formula in self.formulas])
 
     def forecast(self, past: Past, fixtures: Fixtures, seed: int) -> Forecast:
         count = len(fixtures)
@@ -128,12 +128,12 @@ class MarketRatings(PerformanceRatings):
 
     target: Literal["closing"] = "closing"  # type: ignore[assignment]
 
-    def inputs(self, world: World, note: Note) -> Columns:
-        unpriced, unclosed = _lacks(world, "early"), _lacks(world, "closing")
-        bare = _say_where(world, unpriced & unclosed, note, "prices", "ratings use performances")
+    def inputs(self, timeline: Timeline, note: Note) -> Columns:
+        unpriced, unclosed = _lacks(timeline, "early"), _lacks(timeline, "closing")
+        bare = _say_where(timeline, unpriced & unclosed, note, "prices", "ratings use performances")
         instead = "ratings use early ones, and learn from results"
-        _say_where(world, unclosed & ~bare, note, "closing prices", instead)
-        return super().inputs(world, note)
+        _say_where(timeline, unclosed & ~bare, note, "closing prices", instead)
+        return super().inputs(timeline, note)
 
 
 class ClosingLine(MarketRatings):
@@ -141,22 +141,22 @@ class ClosingLine(MarketRatings):
 
     formulas: ClassVar[tuple[Formula, ...]] = (_EARLY_PRICES, _PAST_PRICES, _PERFORMANCE)
 
-    def inputs(self, world: World, note: Note) -> Columns:
+    def inputs(self, timeline: Timeline, note: Note) -> Columns:
         instead = "closing-line forecasts as market-ratings does"
-        _say_where(world, _lacks(world, "early"), note, "early prices", instead)
-        return super().inputs(world, note)
+        _say_where(timeline, _lacks(timeline, "early"), note, "early prices", instead)
+        return super().inputs(timeline, note)
 
 
-def _lacks(world: World, timing: Literal["early", "closing"]) -> Flags:
-    return np.isnan(world.by_match(world.board.fair("1x2", timing))[:, 0])
+def _lacks(timeline: Timeline, timing: Literal["early", "closing"]) -> Flags:
+    return np.isnan(timeline.by_match(timeline.prices.fair("1x2", timing))[:, 0])
 
 
-def _say_where(world: World, lacking: Flags, note: Note, what: str, instead: str) -> Flags:
+def _say_where(timeline: Timeline, lacking: Flags, note: Note, what: str, instead: str) -> Flags:
     """Name the leagues in which every match lacks something, and give their matches."""
-    league = world.ids.league
+    league = timeline.ids.league
     bare: Flags = (np.bincount(league, ~lacking) == 0)[league]
     if bare.any():
-        names = world.matches["league"].filter(bare).unique().sort()
+        names = timeline.matches["league"].filter(bare).unique().sort()
         note(f"No {what} in {listing(names)}: {instead}.")
     return bare
 

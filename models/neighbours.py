@@ -11,7 +11,7 @@ from pydantic import PositiveInt
 from overround.arrays import Floats, Ints
 from overround.compiled import kernel
 from overround.models.design import Sample
-from overround.models.grove import bootstraps
+from overround.models.forest_trees import bootstraps
 from overround.models.learner import Learned, Learner
 
 _MOST_FOUND = 2**19  # neighbours at a time

@@ -11,18 +11,20 @@ from overround.features.dynamics import FITTED_UNTIL
 from overround.features.elo import EloSettings
 from overround.features.pi_ratings import PiSettings
 from overround.models.softmax import Softmax
-from overround.timeline.world import World
+from overround.timeline.timeline import Timeline
 
 
 class _OnRating(Softmax):
     features: Features = ()  # any more, beside the rating
     C: PositiveFloat = 1.0
 
-    def build(self, world: World) -> Columns:
+    def build(self, timeline: Timeline) -> Columns:
         raise NotImplementedError
 
-    def inputs(self, world: World, note: Note) -> Columns:
-        return side_by_side([self.build(world), build_features(world, self.features)], len(world))
+    def inputs(self, timeline: Timeline, note: Note) -> Columns:
+        return side_by_side(
+            [self.build(timeline), build_features(timeline, self.features)], len(timeline)
+        )
 
 
 class Elo(EloSettings, _OnRating):

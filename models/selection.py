@@ -15,7 +15,7 @@ from overround.analysis.scores import match_scores
 from overround.arrays import Floats
 from overround.errors import InputError, unknown
 from overround.models.design import Design, Sample, weighed
-from overround.models.grove import grow
+from overround.models.forest_trees import grow
 from overround.scenario.settings import AS_ITS_KIND, OneOrMore, Settings, inner_table
 
 Trial = Callable[[Sample], Floats]  # the learner's own probabilities for a sample's new rows

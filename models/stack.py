@@ -19,7 +19,7 @@ from overround.models.combined import Combined, pooled
 from overround.models.learner import Learner
 from overround.plugins.lookup import absolute_kind
 from overround.scenario.settings import OneOrMore, folder_of
-from overround.timeline.world import World
+from overround.timeline.timeline import Timeline
 
 _LEAST_STACKED = 100  # with fewer matches to learn from, it weighs its models equally
 
@@ -67,8 +67,8 @@ class Stack(Combined):
     def fitted_until(self) -> dt.date | None:
         return self._learner.fitted_until
 
-    def inputs(self, world: World, note: Note) -> Columns:
-        return self._learner.inputs(world, note)
+    def inputs(self, timeline: Timeline, note: Note) -> Columns:
+        return self._learner.inputs(timeline, note)
 
     def code(self) -> list[object]:
         return [type(self), *self._learner.code()]

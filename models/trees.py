@@ -6,7 +6,7 @@ from pydantic import BeforeValidator, NonNegativeInt, PositiveFloat, PositiveInt
 
 from overround.models.classifier import learn_with
 from overround.models.design import Sample
-from overround.models.grove import grow
+from overround.models.forest_trees import grow
 from overround.models.learner import Learned, Learner, Share
 
 

@@ -16,8 +16,8 @@ from overround.runs.backtest import backtest
 from overround.runs.plan import make_plan
 from overround.scenario.betting import Betting
 from overround.scenario.scenario import load
+from overround.timeline.timeline import Timeline
 from overround.timeline.unknown import alter_unknown
-from overround.timeline.world import World
 
 HEADER = "Div,Date,Time,HomeTeam,AwayTeam,FTHG,FTAG,B365H,B365D,B365A"
 SMALL = {"source": "simulated", "teams": 8, "seasons": "2018/19..2021/22"}
@@ -39,8 +39,8 @@ def read(table, data=None):
     return load_data(read_source(table, Path.cwd()), make_environment(data), 0)
 
 
-def world_of(table, **betting):
-    return World(read(table), Betting(**betting))
+def timeline_of(table, **betting):
+    return Timeline(read(table), Betting(**betting))
 
 
 @cache

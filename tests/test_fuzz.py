@@ -14,7 +14,7 @@ from overround.replay.bet_log import Recorded
 from overround.replay.recorded import play_recorded
 from overround.runs.plan import make_plan
 from overround.scenario.scenario import load
-from support import HEADER, read, world_of, write
+from support import HEADER, read, timeline_of, write
 
 WORDS = [
     *("", " ", "\0", "~no-one/x", "*", "**", "..", "[", "a.b", "a:b", "x.py:f", "é" * 300, '"'),
@@ -94,14 +94,14 @@ def edited(lines, edits):
 
 def use(kind, path, source):
     if kind == "matches":
-        return world_of({"source": "file", "path": str(path)})
+        return timeline_of({"source": "file", "path": str(path)})
     if kind.endswith("join"):
         return read(source | {"join": {"source": "file", "path": str(path)}})
-    world = world_of(source)
+    timeline = timeline_of(source)
     if kind == "recorded":
-        return play_recorded(world, world.played.nonzero()[0], Recorded(path), 1000, str)
+        return play_recorded(timeline, timeline.played.nonzero()[0], Recorded(path), 1000, str)
     values = {"kind": kind, "path": str(path)} | ({"model": "m"} if kind == "adjusted" else {})
-    return read_model(values, "m", path.parent).inputs(world, str)
+    return read_model(values, "m", path.parent).inputs(timeline, str)
 
 
 @settings(max_examples=150)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from benchmarks.harness import Bench, Comparison, agree
 from benchmarks.inputs import first_season, premier_league, prepare
 from overround.environment import make_environment
-from overround.runs.stage import set_stage
+from overround.runs.prepared import prepare_run
 
 
 def measure(bench: Bench) -> Iterator[Comparison]:
@@ -23,7 +23,7 @@ def measure(bench: Bench) -> Iterator[Comparison]:
     yield Comparison("Dixon-Coles backtest, whole process", "penaltyblog", whole, seconds, 8)
 
     plan, data = prepare(bench, scenario | {"strategies": {}})
-    seconds, _ = bench.time(lambda: set_stage(plan, data, make_environment(cache=False)))
+    seconds, _ = bench.time(lambda: prepare_run(plan, data, make_environment(cache=False)))
     yield Comparison(
         "Dixon-Coles fits and forecasts", "penaltyblog", theirs["seconds"], seconds, 50
     )

@@ -11,7 +11,7 @@ from overround.arrays import Floats
 from overround.features.contract import Columns
 from overround.features.template import Template
 from overround.scenario.betting import Betting
-from overround.timeline.world import World
+from overround.timeline.timeline import Timeline
 
 STATISTICS = ("goals", "half_time_goals", "shots", "shots_on_target", "corners")
 LAGS, LAST = 7, (3, 5, 7)
@@ -24,10 +24,10 @@ def measure(bench: Bench) -> Iterator[Comparison]:
     template = Template(statistics=STATISTICS, functions=functions, last=LAST, lags=LAGS)
 
     # Every side starts from matches in order of time, with their teams numbered.
-    world = World(data, Betting(decide="kickoff"))
+    timeline = Timeline(data, Betting(decide="kickoff"))
 
     def build() -> Columns:
-        return template.build(world)
+        return template.build(timeline)
 
     seconds, (names, values) = bench.time(build, runs=9)
     ours = {name: _checksum(column) for name, column in zip(names, values.T, strict=True)}
@@ -41,7 +41,7 @@ def measure(bench: Bench) -> Iterator[Comparison]:
         sys.exit(f"The features took {memory:.2f} times the memory of their output.")
 
     columns = [f"{side}_{name}" for side in SIDES for name in STATISTICS]
-    matches = data.matches.select(*columns, home=world.ids.home, away=world.ids.away)
+    matches = data.matches.select(*columns, home=timeline.ids.home, away=timeline.ids.away)
     matches.write_csv(table := bench.scratch / "statistics.csv")
     pandas = bench.peer("pandas_features", table=table, statistics=STATISTICS, lags=LAGS, last=LAST)
     polars_seconds, frame = bench.time(lambda: _with_polars(matches), runs=3)

@@ -8,7 +8,7 @@ from benchmarks.inputs import all_divisions, peer_table, prepare
 from overround.environment import make_environment
 from overround.replay.play import play
 from overround.runs.backtest import backtest
-from overround.runs.stage import set_stage
+from overround.runs.prepared import prepare_run
 
 BANKROLL = 1_000_000
 SOURCE = """
@@ -44,10 +44,14 @@ def measure(bench: Bench) -> Iterator[Comparison]:
         "strategies": {name: {"kind": kind} for name, kind in kinds.items()},
     }
     plan, data = prepare(bench, scenario)
-    card = set_stage(plan, data, make_environment(cache=False)).card
+    offer_table = prepare_run(plan, data, make_environment(cache=False)).offer_table
     # The replay alone, so that no shared work hides a difference.
-    base, wanted = bench.time(lambda: play(card, card.offers, plan.strategies["built-in"]), runs=25)
-    seconds, played = bench.time(lambda: play(card, card.offers, plan.strategies["rule"]), runs=25)
+    base, wanted = bench.time(
+        lambda: play(offer_table, offer_table.offers, plan.strategies["built-in"]), runs=25
+    )
+    seconds, played = bench.time(
+        lambda: play(offer_table, offer_table.offers, plan.strategies["rule"]), runs=25
+    )
     agree("bankroll", played.final_bankroll, wanted.final_bankroll, 0)
     matches = f"{len(played.offer):,} matches"
     yield Comparison(f"A user's rule, {matches}", "a built-in rule", base, seconds, 0.5)

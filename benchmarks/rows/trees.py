@@ -16,7 +16,7 @@ from overround.environment import make_environment
 from overround.forecast.targets import outcomes
 from overround.models.design import Sample
 from overround.models.learner import Learned
-from overround.runs.stage import Stage, set_stage
+from overround.runs.prepared import PreparedRun, prepare_run
 
 BOOSTING = {
     "num_class": 3,
@@ -42,8 +42,8 @@ def _compare(bench: Bench, kind: str, plain: Callable[[Sample], Any]) -> Compari
     learner = type(plan.models["model"])
     learn, samples, learning = learner.learn, [], []
 
-    def walk(jobs: int | None = None) -> Stage:
-        return set_stage(plan, data, make_environment(jobs=jobs, cache=False))
+    def walk(jobs: int | None = None) -> PreparedRun:
+        return prepare_run(plan, data, make_environment(jobs=jobs, cache=False))
 
     def watched(model: Any, sample: Sample, seed: int) -> Learned:
         began = time.perf_counter()
@@ -52,20 +52,20 @@ def _compare(bench: Bench, kind: str, plain: Callable[[Sample], Any]) -> Compari
         samples.append(sample)
         return learned
 
-    ours, stage = bench.time(walk, runs=3)
+    ours, prepared = bench.time(walk, runs=3)
     with patch.object(learner, "learn", watched):
         began = time.perf_counter()
         walk(jobs=1)
         share = 1 - sum(learning) / (time.perf_counter() - began)
     theirs, given = bench.time(lambda: np.vstack([plain(sample) for sample in samples]), runs=3)
 
-    forecasts = stage.forecasts["model"]
-    outcome = outcomes(stage.world, forecasts.question)[stage.rows]
+    forecasts = prepared.forecasts["model"]
+    outcome = outcomes(prepared.timeline, forecasts.question)[prepared.rows]
 
     def rps(probabilities: Floats) -> float:
         return float(match_scores(probabilities, outcome)["rps"].mean())
 
-    agree("RPS", rps(forecasts.probabilities[0, stage.rows]), rps(given), 0.002)
+    agree("RPS", rps(forecasts.probabilities[0, prepared.rows]), rps(given), 0.002)
     work = f"{len(samples)} {kind} refits; engine's share {share:.1%}"
     return Comparison(work, "a serial loop", theirs, ours, 1.5)
 

@@ -64,7 +64,7 @@ def simulate(record: Record, expected: Floats, seed: int) -> Floats:
     return np.asarray(mean + np.sqrt(record.dispersion) * luck)
 
 
-def standing(record: Record, edge: Floats, seed: int) -> dict[str, Any] | None:
+def profit_rank(record: Record, edge: Floats, seed: int) -> dict[str, Any] | None:
     """Where the profit falls among outcomes simulated from each bet's `edge`, where it has one."""
     if (unknown := np.isnan(edge)).all():
         return None

@@ -8,7 +8,7 @@ from typing import Any
 
 import polars as pl
 
-from overround.analysis.luck import Record, bets_to_confirm, roi_uncertainty, standing
+from overround.analysis.luck import Record, bets_to_confirm, profit_rank, roi_uncertainty
 from overround.analysis.risk import risk_figures
 from overround.analysis.verdict import holm, strategy_verdict
 from overround.replay.replay import Replay
@@ -98,7 +98,7 @@ def _luck(
     def chances() -> dict[str, Any]:
         risk = risk_figures(each_repeat, bankroll / repeats, market_roi, seed)
         edges = {"model": bets["edge"], "market": bets["market_edge"]}
-        luck = {name: standing(record, edge.to_numpy(), seed) for name, edge in edges.items()}
+        luck = {name: profit_rank(record, edge.to_numpy(), seed) for name, edge in edges.items()}
         return {"luck": luck, "risk": risk}
 
     first, second = in_threads(call, (certainty, chances), threads)

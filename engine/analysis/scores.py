@@ -13,7 +13,7 @@ from overround.forecast.targets import market_probabilities, outcomes, question_
 from overround.forecast.walk import Forecasts
 from overround.markets.catalogue import MARKETS
 from overround.timeline.clock import week_of
-from overround.timeline.world import World
+from overround.timeline.timeline import Timeline
 
 _LEAST_PROBABILITY = 1e-15
 
@@ -38,20 +38,20 @@ def stored_outcomes(forecasts: pl.DataFrame, market: Target) -> Ints:
     return question_of(market).outcomes(*goals)
 
 
-def model_figures(world: World, forecasts: Forecasts, seed: int) -> dict[str, Any]:
+def model_figures(timeline: Timeline, forecasts: Forecasts, seed: int) -> dict[str, Any]:
     """Means over the played matches and the repeats."""
-    rows = np.flatnonzero(forecasts.made & world.played)
+    rows = np.flatnonzero(forecasts.made & timeline.played)
     market = forecasts.question.market
-    outcome = outcomes(world, forecasts.question)[rows]
+    outcome = outcomes(timeline, forecasts.question)[rows]
     probabilities = forecasts.probabilities[:, rows]
     scores = match_scores(probabilities, outcome)
-    fair = market_probabilities(world, forecasts.question, rows)
+    fair = market_probabilities(timeline, forecasts.question, rows)
     priced = ~np.isnan(fair[:, 0])
     rival = match_scores(fair[priced], outcome[priced])
     own_rps = scores["rps"].mean(axis=0)[priced]
     gap, interval = own_rps - rival["rps"], None
     if gap.any():  # the market as a model has none
-        week = week_of(world.clock.kickoff[rows[priced]])
+        week = week_of(timeline.clock.kickoff[rows[priced]])
         interval = np.clip(bootstrap_ratio(week, gap, np.ones(len(gap)), seed)[:2], -1, 1).tolist()
     return {
         "market": market,

@@ -12,8 +12,8 @@ import numpy as np
 
 from overround.arrays import Floats
 from overround.forecast.targets import Question, market_probabilities, outcomes
-from overround.timeline.board import book_key
-from overround.timeline.world import World
+from overround.timeline.prices import book_key
+from overround.timeline.timeline import Timeline
 
 _FARTHEST = 4.0  # standard deviations, so that no outlier decides the test
 _FEWEST_MOVES = 100
@@ -33,12 +33,14 @@ class Advantage(NamedTuple):
 class Yardstick:
     """The closing probabilities, else the early ones, of the played matches that have either."""
 
-    def __init__(self, world: World, question: Question) -> None:
-        fair = market_probabilities(world, question, np.arange(len(world)))
-        self._rows = np.flatnonzero(world.played & (fair > 0).all(axis=1))
+    def __init__(self, timeline: Timeline, question: Question) -> None:
+        fair = market_probabilities(timeline, question, np.arange(len(timeline)))
+        self._rows = np.flatnonzero(timeline.played & (fair > 0).all(axis=1))
         self._fair = fair[self._rows]
-        self._known = world.board.known(question.market).at(book_key(self._rows, question.line))
-        self._surprise = np.eye(fair.shape[1])[outcomes(world, question)[self._rows]] - self._fair
+        self._known = timeline.prices.known(question.market).at(book_key(self._rows, question.line))
+        self._surprise = (
+            np.eye(fair.shape[1])[outcomes(timeline, question)[self._rows]] - self._fair
+        )
 
     def advantage(self, column: Floats) -> Advantage | None:
         """`column` has a value or NaN for every match. None where too few can be tested."""

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
 from typing import Any
 
-from overround.cluster.parcel import pack
+from overround.cluster.payload import pack
 from overround.cluster.remote import run_task
 from overround.errors import InputError
 from overround.workers import Done, Shared, Task
@@ -52,14 +52,14 @@ class Cluster:
 
         if not tasks:
             return
-        parcel, packed = pack((work, shared), tasks)
+        payload, packed = pack((work, shared), tasks)
         pending: deque[Any] = deque()
         try:
             with warnings.catch_warnings():
-                # As a task, the parcel stays with the scheduler: scattered, it dies with a worker.
+                # As a task, the payload stays with the scheduler: scattered, it dies with a worker.
                 warnings.filterwarnings("ignore", "Sending large graph")
-                sent = self._client.submit(bytes, pickle.dumps(parcel), pure=False)
-                pending += self._client.map(run_task, packed, parcel=sent, pure=False)
+                sent = self._client.submit(bytes, pickle.dumps(payload), pure=False)
+                pending += self._client.map(run_task, packed, payload=sent, pure=False)
             while pending:
                 yield self._result(pending[0])
                 pending.popleft()

@@ -14,9 +14,9 @@ from typing import Any
 import cloudpickle
 from threadpoolctl import threadpool_limits
 
-from overround.cluster.parcel import Code, Parcel, versions
+from overround.cluster.payload import Code, Payload, versions
 from overround.errors import InputError
-from overround.plugins.lookup import blamed
+from overround.plugins.lookup import plugin_errors
 from overround.plugins.modules import COPIES
 
 
@@ -31,17 +31,17 @@ class _Bench:
         self._opened: tuple[str, Any] = ("", None)
 
     @contextmanager
-    def holding(self, parcel: Parcel) -> Iterator[Any]:
+    def holding(self, payload: Payload) -> Iterator[Any]:
         with self._changed:
-            self._changed.wait_for(lambda: parcel.code == self._code or not self._busy)
-            if parcel.code != self._code:
-                self._install(parcel.code)
+            self._changed.wait_for(lambda: payload.code == self._code or not self._busy)
+            if payload.code != self._code:
+                self._install(payload.code)
             self._busy += 1
         try:
             with self._changed:
-                if self._opened[0] != parcel.name:
-                    with blamed("loading the work on the cluster"):
-                        self._opened = parcel.name, pickle.loads(parcel.content)
+                if self._opened[0] != payload.name:
+                    with plugin_errors("loading the work on the cluster"):
+                        self._opened = payload.name, pickle.loads(payload.content)
                 content = self._opened[1]
             yield content
         except InputError as error:
@@ -81,8 +81,8 @@ class _Bench:
 _BENCH = _Bench()
 
 
-def run_task(task: bytes, parcel: bytes) -> bytes:
-    opened: Parcel = pickle.loads(parcel)
+def run_task(task: bytes, payload: bytes) -> bytes:
+    opened: Payload = pickle.loads(payload)
     _check(opened.versions)
     # One inner thread, as in local work: in the libraries yet to be loaded, then in the rest.
     os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1")

@@ -9,6 +9,7 @@ import polars as pl
 from overround.markets.catalogue import MARKETS, SIDES
 
 # Matches hold these, and any statistic as a pair of Float64 columns `home_NAME` and `away_NAME`.
+# A match with no result has no goals. An awarded one has only the score that the table counts.
 # Teams of one `country` are one pool, in which a name is one club. `tier` 0 is the top division.
 MATCHES = pl.Schema(
     {
@@ -23,6 +24,11 @@ MATCHES = pl.Schema(
         "away": pl.String(),
         "home_goals": pl.Float64(),
         "away_goals": pl.Float64(),
+        "awarded_home": pl.Float64(),
+        "awarded_away": pl.Float64(),
+        "neutral": pl.Boolean(),  # neither side is at home
+        "early_at": pl.Datetime("us"),  # when its early prices stood
+        "result_at": pl.Datetime("us"),  # when its result became known
         "file": pl.String(),
         "line": pl.UInt32(),
     }

@@ -15,7 +15,7 @@ from overround.features.contract import Columns, Feature, by_side
 from overround.features.dynamics import ANY_LEAD, ANY_TOTAL, FITTED_UNTIL, Dynamics
 from overround.features.kalman import TOTAL, Signal, rate
 from overround.scenario.settings import OneOrMore, Settings
-from overround.timeline.world import World
+from overround.timeline.timeline import Timeline
 
 _USUAL = ("goals", "shots", "shots_on_target", "corners", "xg")
 _PARTS = ("attack", "defence", "expected")
@@ -26,18 +26,18 @@ class AttackDefenceSettings(Settings):
     speed: float = Field(1.0, gt=0, le=100)  # how fast the ratings move
     difference: bool = False
 
-    def build(self, world: World) -> Columns:
-        names = self.statistics or [n for n in _USUAL if n in {"goals", *world.data.statistics}]
-        values = np.empty((len(world), 2, len(names), len(_PARTS)))
+    def build(self, timeline: Timeline) -> Columns:
+        names = self.statistics or [n for n in _USUAL if n in {"goals", *timeline.data.statistics}]
+        values = np.empty((len(timeline), 2, len(names), len(_PARTS)))
         for place, name in enumerate(names):
-            self._fill(values[:, :, place], world, name)
+            self._fill(values[:, :, place], timeline, name)
         labels = [f"{name}_{part}" for name in names for part in _PARTS]
-        return by_side(labels, values.reshape(len(world), 2, -1), self.difference)
+        return by_side(labels, values.reshape(len(timeline), 2, -1), self.difference)
 
-    def _fill(self, values: Floats, world: World, name: str) -> None:
-        home, away = world.statistic(name)
+    def _fill(self, values: Floats, timeline: Timeline, name: str) -> None:
+        home, away = timeline.statistic(name)
         lead, total = rate(
-            world,
+            timeline,
             Signal(home - away, self._hastened(ANY_LEAD), detailed=True),
             Signal(home + away, self._hastened(ANY_TOTAL), TOTAL, detailed=True),
         )

@@ -6,7 +6,7 @@ from pydantic import Field
 from overround.features.column import find_columns, require_known
 from overround.features.contract import Category, Columns, Feature
 from overround.scenario.settings import OneOrMore
-from overround.timeline.world import World
+from overround.timeline.timeline import Timeline
 
 _SCHEDULE = ("league", "country", "home", "away")
 
@@ -16,13 +16,13 @@ class Attributes(Feature):
 
     names: OneOrMore[str] = Field(min_length=1)
 
-    def build(self, world: World) -> Columns:
-        found = dict.fromkeys(name for each in self.names for name in find_columns(world, each))
+    def build(self, timeline: Timeline) -> Columns:
+        found = dict.fromkeys(name for each in self.names for name in find_columns(timeline, each))
         names, columns = [], []
         for name in found:
             if name not in _SCHEDULE:
-                require_known(world, name)
-            column = world.matches[name]
+                require_known(timeline, name)
+            column = timeline.matches[name]
             if column.dtype == pl.String:
                 # In order of first appearance, so that later data changes no code.
                 name = Category(name)

@@ -11,7 +11,7 @@ from pydantic import BeforeValidator, ValidationInfo
 from overround.arrays import Floats
 from overround.plugins.lookup import Family, absolute_kind
 from overround.scenario.settings import AS_ITS_KIND, OneOrMore, Settings, folder_of, inner_table
-from overround.timeline.world import World
+from overround.timeline.timeline import Timeline
 
 Built = TypeVar("Built")
 
@@ -38,7 +38,7 @@ class Feature(Settings):
 
     kind: str = ""
 
-    def build(self, world: World) -> Columns:
+    def build(self, timeline: Timeline) -> Columns:
         raise NotImplementedError
 
 
@@ -61,24 +61,24 @@ def _read_feature(value: Any, info: ValidationInfo) -> Any:
 Features = OneOrMore[Annotated[Feature, BeforeValidator(_read_feature), AS_ITS_KIND]]
 
 
-def build_features(world: World, features: Sequence[Feature]) -> Columns:
+def build_features(timeline: Timeline, features: Sequence[Feature]) -> Columns:
     parts = []
     for feature in features:
         key = (type(feature), feature.model_dump_json())
-        if key not in world.built:
-            world.built[key] = feature.build(world)
-        parts.append(world.built[key])
-    return side_by_side(parts, len(world))
+        if key not in timeline.built:
+            timeline.built[key] = feature.build(timeline)
+        parts.append(timeline.built[key])
+    return side_by_side(parts, len(timeline))
 
 
-def once(build: Callable[[World], Built]) -> Callable[[World], Built]:
-    """Keep what `build` gives with its world, for the features that share it."""
+def once(build: Callable[[Timeline], Built]) -> Callable[[Timeline], Built]:
+    """Keep what `build` gives with its timeline, for the features that share it."""
 
     @wraps(build)
-    def shared(world: World) -> Built:
-        if build not in world.built:
-            world.built[build] = build(world)
-        built: Built = world.built[build]
+    def shared(timeline: Timeline) -> Built:
+        if build not in timeline.built:
+            timeline.built[build] = build(timeline)
+        built: Built = timeline.built[build]
         return built
 
     return shared

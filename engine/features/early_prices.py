@@ -9,12 +9,12 @@ from overround.arrays import Floats
 from overround.features import dynamics
 from overround.features.contract import Columns, Feature, named
 from overround.features.kalman import TOTAL, Signal, rate
-from overround.features.leads import lead_of, total_of, width_of
 from overround.features.past_prices import STAKES_LEAD, past_prices
 from overround.features.performance import motives, performances
+from overround.features.supremacy import supremacy_of, total_of, width_of
 from overround.markets.margin import remove_margin
 from overround.scenario.spans import DAY
-from overround.timeline.world import World
+from overround.timeline.timeline import Timeline
 
 
 class EarlyPrices(Feature):
@@ -22,31 +22,33 @@ class EarlyPrices(Feature):
 
     fitted_until: ClassVar[dt.date] = dynamics.FITTED_UNTIL
 
-    def build(self, world: World) -> Columns:
-        board, market = world.board, past_prices(world)
-        early, closing = (world.by_match(board.fair("1x2", when)) for when in ("early", "closing"))
-        lead, informed = lead_of(early), market.rated.informed
-        gap = informed * _tempered(market.lead + STAKES_LEAD * motives(world)["stakes"] - lead)
+    def build(self, timeline: Timeline) -> Columns:
+        prices, market = timeline.prices, past_prices(timeline)
+        early, closing = (
+            timeline.by_match(prices.fair("1x2", when)) for when in ("early", "closing")
+        )
+        lead, informed = supremacy_of(early), market.rated.informed
+        gap = informed * _tempered(market.lead + STAKES_LEAD * motives(timeline)["stakes"] - lead)
         odds = _log_odds(early)
         lead_moved, draw_moved = _tempered(_log_odds(closing) - odds)
         moves, draw_moves = rate(
-            world, Signal(lead_moved, dynamics.MOVES), Signal(draw_moved, dynamics.MOVES, TOTAL)
+            timeline, Signal(lead_moved, dynamics.MOVES), Signal(draw_moved, dynamics.MOVES, TOTAL)
         )
-        average = remove_margin(world.by_match(board.prices("average", "1x2", "early")))
+        average = remove_margin(timeline.by_match(prices.books("average", "1x2", "early")))
         crowd = np.nan_to_num(_tempered(_log_odds(average) - odds))
-        total = total_of(world.by_match(board.fair("totals", "early"), 2.5))
-        rated_total = np.where(np.isnan(market.total), performances(world).total, market.total)
+        total = total_of(timeline.by_match(prices.fair("totals", "early"), 2.5))
+        rated_total = np.where(np.isnan(market.total), performances(timeline).total, market.total)
         # Prices are softer far from kick-off, and where Pinnacle guards them with a wide margin.
-        wait = np.minimum((world.clock.kickoff - world.clock.early_at) / DAY, 4.0)
-        book = (1 / world.by_match(board.prices("pinnacle", "1x2", "early"))).sum(axis=1)
+        wait = np.minimum((timeline.clock.kickoff - timeline.clock.early_at) / DAY, 4.0)
+        book = (1 / timeline.by_match(prices.books("pinnacle", "1x2", "early"))).sum(axis=1)
         columns = named(
             "early_",
             lead=odds[0],
             draw=odds[1],
             gap=gap,
             gap_when_fresh=gap / (1 + market.rated.played.mean(axis=1)),
-            gap_when_late=gap * motives(world)["urgency"],
-            gap_in_top_tier=gap * (world.ids.tier == 0),
+            gap_when_late=gap * motives(timeline)["urgency"],
+            gap_in_top_tier=gap * (timeline.ids.tier == 0),
             gap_by_size=gap * 4 * abs(gap),
             gap_by_wait=gap * (wait - 1) / 2,
             gap_by_margin=gap * 30 * np.nan_to_num(np.clip(book - 1.03, -0.02, 0.03)),

@@ -12,7 +12,7 @@ from overround.features.contract import Columns, Feature, by_side
 from overround.scenario.settings import Settings
 from overround.scenario.spans import DAY
 from overround.timeline.clock import Events
-from overround.timeline.world import Ids, World
+from overround.timeline.timeline import Ids, Timeline
 
 _START, _TIER_GAP = 1500.0, 120.0
 _LONG_ABSENCE = 300 * DAY
@@ -33,15 +33,15 @@ class EloSettings(Settings):
     newcomer: float = -100.0  # where a team from outside the data starts, against its league
     difference: bool = True
 
-    def build(self, world: World) -> Columns:
+    def build(self, timeline: Timeline) -> Columns:
         k, home_advantage = _USUAL[self.on]
         if self.home_advantage is not None:
             home_advantage = self.home_advantage
-        lead = world.home_goals - world.away_goals
-        score = _priced_score(world) if self.on == "odds" else (1 + np.sign(lead)) / 2
-        width = np.sqrt(1 + abs(lead)) if self.on == "goals" else np.ones(len(world))
+        lead = timeline.home_goals - timeline.away_goals
+        score = _priced_score(timeline) if self.on == "odds" else (1 + np.sign(lead)) / 2
+        width = np.sqrt(1 + abs(lead)) if self.on == "goals" else np.ones(len(timeline))
         rules = _Rules(score, (self.k or k) * width, home_advantage, self.newcomer)
-        ratings = _rate(world.events, world.ids, world.clock.kickoff, rules)
+        ratings = _rate(timeline.events, timeline.ids, timeline.clock.kickoff, rules)
         name = "elo" if self.on == "goals" else f"elo_on_{self.on}"
         return by_side([name], ratings, self.difference)
 
@@ -50,8 +50,8 @@ class Elo(EloSettings, Feature):
     """Elo ratings on goals, on results, or on earlier matches' odds."""
 
 
-def _priced_score(world: World) -> Floats:
-    fair = world.by_match(world.board.latest("1x2"))
+def _priced_score(timeline: Timeline) -> Floats:
+    fair = timeline.by_match(timeline.prices.latest("1x2"))
     if np.isnan(fair).all():
         raise InputError('Elo on odds needs prices, and the data has none. Set on = "goals".')
     return fair[:, 0] + fair[:, 1] / 2

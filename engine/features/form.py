@@ -10,7 +10,7 @@ from overround.compiled import kernel
 from overround.features.contract import Columns, Feature, by_side
 from overround.scenario.settings import OneOrMore
 from overround.timeline.clock import Events
-from overround.timeline.world import Ids, World
+from overround.timeline.timeline import Ids, Timeline
 
 _USUAL = ("goals", "shots", "shots_on_target")
 
@@ -23,16 +23,18 @@ class Form(Feature):
     net: bool = True  # for minus against, or else both
     difference: bool = True  # home minus away, or else both
 
-    def build(self, world: World) -> Columns:
+    def build(self, timeline: Timeline) -> Columns:
         series = {}
         for name in self.statistics or _USUAL:
-            home, away = world.statistic(name, required=bool(self.statistics))
+            home, away = timeline.statistic(name, required=bool(self.statistics))
             if self.net:
                 series[f"net_{name}"] = home - away, away - home
             else:
                 series |= {f"{name}_for": (home, away), f"{name}_against": (away, home)}
-        means = np.empty((len(world), 2, len(series) * len(self.last)))
-        _fill(world.events, world.ids, np.array([*series.values()]), np.array(self.last), means)
+        means = np.empty((len(timeline), 2, len(series) * len(self.last)))
+        _fill(
+            timeline.events, timeline.ids, np.array([*series.values()]), np.array(self.last), means
+        )
         names = [f"{name}_last_{count}" for name in series for count in self.last]
         return by_side(names, means, self.difference)
 

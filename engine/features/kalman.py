@@ -22,7 +22,7 @@ from overround.errors import InputError
 from overround.features.dynamics import Dynamics
 from overround.scenario.spans import DAY
 from overround.timeline.clock import Events
-from overround.timeline.world import Ids, World
+from overround.timeline.timeline import Ids, Timeline
 from overround.workers import in_threads
 
 LEAD, TOTAL = -1.0, 1.0
@@ -71,23 +71,25 @@ class _State(NamedTuple):
     gain: Floats  # room to work in
 
 
-def rate(world: World, *signals: Signal) -> list[Rated]:
+def rate(timeline: Timeline, *signals: Signal) -> list[Rated]:
     """A filter for each signal, run side by side."""
-    return in_threads(partial(_rate, world, world.events, world.ids), signals, world.threads)
+    return in_threads(
+        partial(_rate, timeline, timeline.events, timeline.ids), signals, timeline.threads
+    )
 
 
-def _rate(world: World, events: Events, ids: Ids, signal: Signal) -> Rated:
-    matches, details = len(world), len(world) * signal.detailed
+def _rate(timeline: Timeline, events: Events, ids: Ids, signal: Signal) -> Rated:
+    matches, details = len(timeline), len(timeline) * signal.detailed
     by_side = np.empty((3, details, 2))
     rated = Rated(np.empty(matches), np.empty(matches, bool), np.empty(details), *by_side)
     for teams in (_USUAL_TEAMS, _MOST_TEAMS):
         state = _new_state(ids, teams + 1, signal.dynamics)
-        crowded = _filter(events, ids, world.clock.kickoff, signal, state, rated)
+        crowded = _filter(events, ids, timeline.clock.kickoff, signal, state, rated)
         if crowded < 0:
             return rated
     raise InputError(
-        f"by {world.describe(crowded)}, over {_MOST_TEAMS} teams have played in one league within "
-        f"{_GONE:.0f} days, which is too many to rate. Give each division its own `league`."
+        f"by {timeline.describe(crowded)}, over {_MOST_TEAMS} teams have played in one league "
+        f"within {_GONE:.0f} days, which is too many to rate. Give each division its own `league`."
     )
 
 

@@ -2,19 +2,19 @@
 
 from overround.features.contract import Columns, Feature
 from overround.markets.catalogue import MARKETS
-from overround.timeline.world import World
+from overround.timeline.timeline import Timeline
 
 
 class MarketView(Feature):
     """The reference's margin-free probabilities of home, draw and away."""
 
-    def build(self, world: World) -> Columns:
-        return market_view(world, "1x2")
+    def build(self, timeline: Timeline) -> Columns:
+        return market_view(timeline, "1x2")
 
 
-def market_view(world: World, market: str, line: float = 0.0) -> Columns:
+def market_view(timeline: Timeline, market: str, line: float = 0.0) -> Columns:
     names = tuple(f"market_{name}" for name in MARKETS[market].names)
-    return Columns(names, world.by_match(world.board.known(market), line))
+    return Columns(names, timeline.by_match(timeline.prices.known(market), line))
 
 
 KINDS = {"market": MarketView}

@@ -11,7 +11,7 @@ from overround.features import dynamics
 from overround.features.contract import Columns, Feature, home_less_away, named, once
 from overround.features.kalman import TOTAL, Rated, Signal, rate
 from overround.features.stakes import stakes
-from overround.timeline.world import World
+from overround.timeline.timeline import Timeline
 
 USUAL_TOTAL, _USUAL_DRAWS = 2.6, 0.27
 
@@ -40,11 +40,11 @@ class Performance(Feature):
 
     fitted_until: ClassVar[dt.date] = dynamics.FITTED_UNTIL
 
-    def build(self, world: World) -> Columns:
-        shown, rated, total = performances(world)
-        lead, drawn = rated.expected, difference_in(world, "goals") == 0
+    def build(self, timeline: Timeline) -> Columns:
+        shown, rated, total = performances(timeline)
+        lead, drawn = rated.expected, difference_in(timeline, "goals") == 0
         stature, venue, draws = rate(
-            world,
+            timeline,
             Signal(shown, dynamics.STATURE),
             Signal(shown - lead, dynamics.VENUE, TOTAL),
             Signal(drawn - _USUAL_DRAWS, dynamics.DRAWS, TOTAL),
@@ -60,7 +60,7 @@ class Performance(Feature):
             venue=venue.expected,
             draws=draws.expected,
             total=total - USUAL_TOTAL,
-            **motives(world),
+            **motives(timeline),
         )
 
 
@@ -71,27 +71,29 @@ class Performances(NamedTuple):
 
 
 @once
-def performances(world: World) -> Performances:
-    total, weight = np.zeros((2, len(world)))
+def performances(timeline: Timeline) -> Performances:
+    total, weight = np.zeros((2, len(timeline)))
     for name, evidence in EVIDENCE.items():
-        home, away = (np.sqrt(abs(side) + 0.5) for side in world.statistic(name, required=False))
+        home, away = (np.sqrt(abs(side) + 0.5) for side in timeline.statistic(name, required=False))
         lead = evidence.weight * (home - away) / evidence.root_per_lead
         known = ~np.isnan(lead)
         np.add(total, lead, out=total, where=known)
         np.add(weight, evidence.weight, out=weight, where=known)
     weight[weight == 0] = np.nan
-    shown = total / weight + 0.23 * np.nan_to_num(difference_in(world, "reds"))
+    shown = total / weight + 0.23 * np.nan_to_num(difference_in(timeline, "reds"))
     rated, goals = rate(
-        world,
+        timeline,
         Signal(shown, dynamics.PERFORMANCE, noise=(_USUAL_WEIGHT / weight) ** 1.33, detailed=True),
-        Signal(world.home_goals + world.away_goals - USUAL_TOTAL, dynamics.GOAL_TOTALS, TOTAL),
+        Signal(
+            timeline.home_goals + timeline.away_goals - USUAL_TOTAL, dynamics.GOAL_TOTALS, TOTAL
+        ),
     )
     return Performances(shown, rated, USUAL_TOTAL + goals.expected)
 
 
 @once
-def motives(world: World) -> Mapping[str, Floats]:
-    (home, away), (home_urgency, away_urgency) = stakes(world).T
+def motives(timeline: Timeline) -> Mapping[str, Floats]:
+    (home, away), (home_urgency, away_urgency) = stakes(timeline).T
     return {
         "stakes": home - away,
         "both_stakes": home + away,
@@ -100,8 +102,8 @@ def motives(world: World) -> Mapping[str, Floats]:
     }
 
 
-def difference_in(world: World, name: str) -> Floats:
-    home, away = world.statistic(name, required=False)
+def difference_in(timeline: Timeline, name: str) -> Floats:
+    home, away = timeline.statistic(name, required=False)
     return home - away
 
 

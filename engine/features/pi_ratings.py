@@ -8,7 +8,7 @@ from overround.compiled import kernel, step
 from overround.features.contract import Columns, Feature, by_side
 from overround.scenario.settings import Settings
 from overround.timeline.clock import Events
-from overround.timeline.world import Ids, World
+from overround.timeline.timeline import Ids, Timeline
 
 
 class PiSettings(Settings):
@@ -16,9 +16,9 @@ class PiSettings(Settings):
     crossover: float = Field(0.6, ge=0, le=1)  # its gamma: what the other venue's rating learns
     difference: bool = True
 
-    def build(self, world: World) -> Columns:
-        lead = world.home_goals - world.away_goals
-        ratings = _rate(world.events, world.ids, lead, self.rate, self.crossover)
+    def build(self, timeline: Timeline) -> Columns:
+        lead = timeline.home_goals - timeline.away_goals
+        ratings = _rate(timeline.events, timeline.ids, lead, self.rate, self.crossover)
         return by_side(["pi_rating"], ratings, self.difference)
 
 

@@ -9,10 +9,10 @@ from pydantic import Field
 from overround.arrays import Ints, Records
 from overround.errors import InputError
 from overround.features.contract import Columns, Feature, by_side
-from overround.plugins.lookup import blamed
+from overround.plugins.lookup import plugin_errors
 from overround.scenario.settings import settings_of
 from overround.scenario.spans import DAY
-from overround.timeline.world import World
+from overround.timeline.timeline import Timeline
 
 # A team's known matches, oldest first: `days_ago`, `at_home`, `points`, and for each statistic
 # `NAME_for` and `NAME_against`.
@@ -25,18 +25,20 @@ class TeamFeature(Feature):
     history: int = Field(50, ge=1, le=1000)  # the most matches that the function is shown
     difference: bool = False
 
-    def build(self, world: World) -> Columns:
-        function, ids = type(self).function, world.ids
+    def build(self, timeline: Timeline) -> Columns:
+        function, ids = type(self).function, timeline.ids
         own = {key: value for key, value in self if key not in TeamFeature.model_fields}
-        table, keys = _team_matches(world)
+        table, keys = _team_matches(timeline)
         teams = np.stack([ids.home, ids.away], axis=1)
-        stops = np.searchsorted(keys, _key(teams, world.clock.decided_at[:, None]), side="right")
+        stops = np.searchsorted(keys, _key(teams, timeline.clock.decided_at[:, None]), side="right")
         starts = np.maximum(np.searchsorted(keys, teams << _TIME_BITS), stops - self.history)
-        days = world.clock.kickoff / DAY
+        days = timeline.clock.kickoff / DAY
 
         found: dict[str, np.ndarray] = {}
         match = 0
-        with blamed(lambda: f"the feature {function.__name__}, for {world.describe(match)},"):
+        with plugin_errors(
+            lambda: f"the feature {function.__name__}, for {timeline.describe(match)},"
+        ):
             for match, side in np.argwhere(stops > starts).tolist():
                 past = table[starts[match, side] : stops[match, side]].copy()
                 past["days_ago"] += days[match]
@@ -69,21 +71,21 @@ def _key(team: Ints, time: Ints) -> Ints:
     return (team << _TIME_BITS) + time + (1 << _TIME_BITS - 1)
 
 
-def _team_matches(world: World) -> tuple[Records, Ints]:
+def _team_matches(timeline: Timeline) -> tuple[Records, Ints]:
     """A row for each side of each played match, in order of team and then of result."""
-    clock, ids, lead = world.clock, world.ids, world.home_goals - world.away_goals
+    clock, ids, lead = timeline.clock, timeline.ids, timeline.home_goals - timeline.away_goals
     points = [np.where(lead == 0, 1.0, 3.0 * won) for won in (lead > 0, lead < 0)]
     columns = {
         "days_ago": np.tile(-clock.kickoff / DAY, 2),
-        "at_home": np.repeat([True, False], len(world)),
+        "at_home": np.repeat([True, False], len(timeline)),
         "points": np.concatenate(points),
     }
-    for name in world.data.statistics:
-        home, away = world.statistic(name)
+    for name in timeline.data.statistics:
+        home, away = timeline.statistic(name)
         columns[f"{name}_for"] = np.concatenate([home, away])
         columns[f"{name}_against"] = np.concatenate([away, home])
     keys = _key(np.concatenate([ids.home, ids.away]), np.tile(clock.result_at, 2))
-    played = np.flatnonzero(np.tile(world.played, 2))
+    played = np.flatnonzero(np.tile(timeline.played, 2))
     order = played[np.argsort(keys[played], kind="stable")]
     table = np.empty(len(order), [(name, values.dtype) for name, values in columns.items()])
     for name, values in columns.items():

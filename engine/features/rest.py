@@ -7,7 +7,7 @@ from overround.arrays import Floats, Ints
 from overround.compiled import kernel
 from overround.features.contract import Columns, Feature, by_side
 from overround.scenario.spans import DAY
-from overround.timeline.world import Ids, World
+from overround.timeline.timeline import Ids, Timeline
 
 
 class Rest(Feature):
@@ -16,8 +16,8 @@ class Rest(Feature):
     most: PositiveInt = 14  # a summer off is no more restful than a fortnight
     difference: bool = False
 
-    def build(self, world: World) -> Columns:
-        days = _days_since(world.ids, world.clock.kickoff // DAY)
+    def build(self, timeline: Timeline) -> Columns:
+        days = _days_since(timeline.ids, timeline.clock.kickoff // DAY)
         return by_side(["rest_days"], np.minimum(days, self.most), self.difference)
 
 

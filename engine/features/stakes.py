@@ -11,7 +11,7 @@ from overround.arrays import Floats, Ints
 from overround.compiled import kernel, step
 from overround.features.contract import Columns, Feature, by_side
 from overround.timeline.clock import Events
-from overround.timeline.world import Ids, World
+from overround.timeline.timeline import Ids, Timeline
 
 _FEWEST_TEAMS, _MOST_TEAMS = 8, 32  # anything else is no ordinary league
 _LAST_MATCHES = 15
@@ -28,13 +28,13 @@ class Stakes(Feature):
 
     difference: bool = False
 
-    def build(self, world: World) -> Columns:
-        return by_side(["stakes", "urgency"], stakes(world), self.difference)
+    def build(self, timeline: Timeline) -> Columns:
+        return by_side(["stakes", "urgency"], stakes(timeline), self.difference)
 
 
-def stakes(world: World) -> Floats:
+def stakes(timeline: Timeline) -> Floats:
     """By match and side: the stakes, then the urgency."""
-    return _stakes(world.events, world.ids, world.home_goals - world.away_goals)
+    return _stakes(timeline.events, timeline.ids, timeline.home_goals - timeline.away_goals)
 
 
 @kernel

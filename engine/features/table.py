@@ -6,7 +6,7 @@ from overround.arrays import Floats, Ints
 from overround.compiled import kernel
 from overround.features.contract import Columns, Feature, by_side
 from overround.timeline.clock import Events
-from overround.timeline.world import World
+from overround.timeline.timeline import Timeline
 
 
 class Table(Feature):
@@ -14,13 +14,13 @@ class Table(Feature):
 
     difference: bool = False
 
-    def build(self, world: World) -> Columns:
-        ids = world.ids
+    def build(self, timeline: Timeline) -> Columns:
+        ids = timeline.ids
         keys = ids.season[:, None] * ids.teams + np.stack([ids.home, ids.away], axis=1)
         entries, entry = np.unique(keys, return_inverse=True)
         bounds = np.searchsorted(entries, np.arange(ids.season.max() + 2) * ids.teams)
-        goals = np.stack([world.home_goals, world.away_goals], axis=1)
-        found = _standings(world.events, ids.season, entry.reshape(keys.shape), bounds, goals)
+        goals = np.stack([timeline.home_goals, timeline.away_goals], axis=1)
+        found = _standings(timeline.events, ids.season, entry.reshape(keys.shape), bounds, goals)
         return by_side(["position", "points"], found, self.difference)
 
 

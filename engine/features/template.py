@@ -9,7 +9,7 @@ from pydantic import BeforeValidator, Field
 from overround.features import windows
 from overround.features.contract import Columns, Feature, by_side, side_by_side
 from overround.scenario.settings import OneOrMore
-from overround.timeline.world import World
+from overround.timeline.timeline import Timeline
 
 Function = Literal["lags", "mean", "median", "std", "mode", "count", "streak", "longest"]
 _CODES = {
@@ -44,13 +44,13 @@ class Template(Feature):
     lags: int = Field(7, ge=1, le=windows.LONGEST)  # how many, if "lags" is among the functions
     difference: bool = False  # home minus away, or else both
 
-    def build(self, world: World) -> Columns:
-        names, series = _series(world, self.statistics)
+    def build(self, timeline: Timeline) -> Columns:
+        names, series = _series(timeline, self.statistics)
         summaries = self._summaries()
         wanted = windows.Summaries(*np.array(list(summaries.values())).T.copy())
-        found = windows.summarise(world, series, wanted)
+        found = windows.summarise(timeline, series, wanted)
         labels = [f"{name}_{summary}" for summary in summaries for name in names]
-        return by_side(labels, found.reshape(len(world), 2, -1), self.difference)
+        return by_side(labels, found.reshape(len(timeline), 2, -1), self.difference)
 
     def _summaries(self) -> dict[str, tuple[int, int]]:
         lags = range(1, self.lags + 1) if "lags" in self.functions else ()
@@ -90,33 +90,35 @@ class FullSet(Template):
         ("lags", "mean", "median", "count", "streak"), min_length=1
     )
 
-    def build(self, world: World) -> Columns:
+    def build(self, timeline: Timeline) -> Columns:
         parts = []
         for statistics, counted in ((self.statistics, False), (("wins", "draws", "losses"), True)):
             functions = [name for name in self.functions if (name in _COUNTS) == counted]
             if functions:
                 settings = dict(self) | {"statistics": statistics, "functions": functions}
-                parts.append(Template.model_validate(settings).build(world))
-        return side_by_side(parts, len(world))
+                parts.append(Template.model_validate(settings).build(timeline))
+        return side_by_side(parts, len(timeline))
 
 
-def _series(world: World, statistics: tuple[str, ...]) -> tuple[list[str], windows.Series]:
+def _series(timeline: Timeline, statistics: tuple[str, ...]) -> tuple[list[str], windows.Series]:
     """Each statistic has a column for the home team, then one for the away team."""
-    columns = np.empty((2 * len(statistics), len(world)))
+    columns = np.empty((2 * len(statistics), len(timeline)))
     sources = {}
     for place, name in enumerate(statistics):
         home, away = 2 * place, 2 * place + 1
         if name in _RESULTS:
-            lead = np.sign(np.nan_to_num(world.home_goals - world.away_goals)).astype(np.int64)
+            lead = np.sign(np.nan_to_num(timeline.home_goals - timeline.away_goals)).astype(
+                np.int64
+            )
             columns[home], columns[away] = np.take(_RESULTS[name], [1 + lead, 1 - lead])
             sources[name] = home, away
         elif name == "at_home":
             columns[home], columns[away] = 1.0, 0.0
             sources[name] = home, away
         else:
-            columns[home], columns[away] = world.statistic(name)
+            columns[home], columns[away] = timeline.statistic(name)
             sources |= {f"{name}_for": (home, away), f"{name}_against": (away, home)}
-    season = world.matches["season"].cast(pl.Categorical).to_physical().cast(pl.Int64)
+    season = timeline.matches["season"].cast(pl.Categorical).to_physical().cast(pl.Int64)
     source = np.array(list(sources.values())).T.copy()
     return list(sources), windows.Series(columns, source, season.to_numpy(writable=True))
 

@@ -13,7 +13,7 @@ import numpy as np
 from overround.arrays import Floats, Ints
 from overround.compiled import kernel, step
 from overround.timeline.clock import Events
-from overround.timeline.world import Ids, World
+from overround.timeline.timeline import Ids, Timeline
 from overround.workers import in_threads
 
 LAG, MEAN, MEDIAN, STD, MODE, COUNT, STREAK, LONGEST_STREAK = range(8)
@@ -41,12 +41,12 @@ class _Walk(NamedTuple):
     ranked: Floats  # in rising order, with infinity for a missing one
 
 
-def summarise(world: World, series: Series, wanted: Summaries) -> Floats:
+def summarise(timeline: Timeline, series: Series, wanted: Summaries) -> Floats:
     """By match, side, summary and series. Each thread fills its own stretch of the matches."""
     found = np.empty((len(series.season), 2, len(wanted.window), series.source.shape[1]))
-    threads = min(world.threads, 1 + found.size // _CELLS_A_THREAD)
+    threads = min(timeline.threads, 1 + found.size // _CELLS_A_THREAD)
     bounds = [len(found) * each // threads for each in range(threads + 1)]
-    given = world.events, world.ids, series, wanted, found
+    given = timeline.events, timeline.ids, series, wanted, found
     in_threads(lambda stretch: _fill(*given, *stretch), pairwise(bounds), threads)
     return found
 

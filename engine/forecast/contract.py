@@ -15,7 +15,7 @@ from overround.features.contract import Columns, Features, build_features
 from overround.markets.grid import GOALS, result_probabilities
 from overround.scenario.settings import Settings
 from overround.scenario.spans import Retrain, Window
-from overround.timeline.world import World
+from overround.timeline.timeline import Timeline
 
 
 @dataclass(frozen=True, slots=True)
@@ -123,8 +123,8 @@ class Model(Settings):
         """The models whose forecasts it reads: names in the scenario, or else kinds."""
         return ()
 
-    def inputs(self, world: World, note: Note) -> Columns:
-        return build_features(world, self.features)
+    def inputs(self, timeline: Timeline, note: Note) -> Columns:
+        return build_features(timeline, self.features)
 
     def code(self) -> list[object]:
         """The classes whose source decides the forecasts."""

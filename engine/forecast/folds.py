@@ -7,10 +7,10 @@ import polars as pl
 
 from overround.arrays import Flags, Ints
 from overround.errors import InputError
-from overround.plugins.lookup import blamed
+from overround.plugins.lookup import plugin_errors
 from overround.scenario.spans import DAY, season_year, seconds
 from overround.scenario.walk_forward import WalkForward
-from overround.timeline.world import World
+from overround.timeline.timeline import Timeline
 
 _FIRST_MONDAY = 4 * DAY
 _LIMITS = ("split", "skip_rounds", "require")
@@ -22,15 +22,17 @@ class Fold(NamedTuple):
     test: Ints
 
 
-def period_rows(world: World, plan: WalkForward) -> Ints:
+def period_rows(timeline: Timeline, plan: WalkForward) -> Ints:
     """The matches that are forecast, bet on and scored."""
-    dates = world.matches["date"]
+    dates = timeline.matches["date"]
     first, last = dates[0], dates[-1]
-    wanted = _eligible(world, plan) & (dates <= (plan.end or last)).to_numpy()
+    wanted = _eligible(timeline, plan) & (dates <= (plan.end or last)).to_numpy()
     if isinstance(plan.split, str):
-        wanted = _after_share(world, wanted & _in_season(world, plan.split), plan.season_share)
+        wanted = _after_share(
+            timeline, wanted & _in_season(timeline, plan.split), plan.season_share
+        )
     elif plan.split:
-        wanted = _after_share(world, wanted, plan.split)
+        wanted = _after_share(timeline, wanted, plan.split)
     rows = np.flatnonzero(wanted & (dates >= (plan.start or first)).to_numpy())
     if not len(rows):
         limits = [f"{key} = {getattr(plan, key)}" for key in _LIMITS if getattr(plan, key)]
@@ -42,13 +44,13 @@ def period_rows(world: World, plan: WalkForward) -> Ints:
     return rows
 
 
-def make_folds(world: World, rows: Ints, plan: WalkForward) -> list[Fold]:
+def make_folds(timeline: Timeline, rows: Ints, plan: WalkForward) -> list[Fold]:
     """A fold for each refit, cut off at its first decision, in the order of the cut-offs."""
-    results = world.events.match[world.events.is_result]
-    results = results[_eligible(world, plan)[results]]
+    results = timeline.events.match[timeline.events.is_result]
+    results = results[_eligible(timeline, plan)[results]]
     if plan.training == "pooled":
-        return _slide(world, results, rows, plan)
-    league, own = world.ids.league, plan.training == "per-league"
+        return _slide(timeline, results, rows, plan)
+    league, own = timeline.ids.league, plan.training == "per-league"
     if not own and not league.any():
         raise InputError(
             'walk_forward.training = "leave-one-league-out" needs two leagues or more in the data.'
@@ -56,17 +58,17 @@ def make_folds(world: World, rows: Ints, plan: WalkForward) -> list[Fold]:
     folds = []
     for each in np.unique(league[rows]):
         teachers = results[(league[results] == each) == own]
-        folds += _slide(world, teachers, rows[league[rows] == each], plan)
+        folds += _slide(timeline, teachers, rows[league[rows] == each], plan)
     return sorted(folds, key=lambda fold: fold.cutoff)
 
 
-def _slide(world: World, results: Ints, rows: Ints, plan: WalkForward) -> list[Fold]:
+def _slide(timeline: Timeline, results: Ints, rows: Ints, plan: WalkForward) -> list[Fold]:
     """Move the window over `results`, which are in the order that they became known."""
-    known_at = world.clock.result_at[results]
-    period = _refit_periods(world, rows, plan.retrain)
+    known_at = timeline.clock.result_at[results]
+    period = _refit_periods(timeline, rows, plan.retrain)
     order = np.argsort(period, kind="stable")
     starts = np.unique(period[order], return_index=True)[1]
-    cutoffs = np.minimum.reduceat(world.clock.decided_at[rows[order]], starts)
+    cutoffs = np.minimum.reduceat(timeline.clock.decided_at[rows[order]], starts)
     stops = np.searchsorted(known_at, cutoffs, side="right")
     firsts = window_starts(plan.window, known_at, stops, cutoffs)
     tests = np.split(rows[order], starts[1:])
@@ -85,37 +87,37 @@ def window_starts(window: str, known_at: Ints, stops: Ints, cutoffs: Ints) -> In
     return np.searchsorted(known_at, cutoffs - seconds(window))
 
 
-def _refit_periods(world: World, rows: Ints, retrain: str) -> Ints:
+def _refit_periods(timeline: Timeline, rows: Ints, retrain: str) -> Ints:
     if retrain == "never":
         return np.zeros_like(rows)
     if retrain == "season":
-        return world.matches["season"].gather(rows).rank("dense").cast(pl.Int64).to_numpy()
+        return timeline.matches["season"].gather(rows).rank("dense").cast(pl.Int64).to_numpy()
     # Counted from a fixed Monday, so that `start` moves no later refit.
-    return (world.clock.decided_at[rows] - _FIRST_MONDAY) // seconds(retrain)
+    return (timeline.clock.decided_at[rows] - _FIRST_MONDAY) // seconds(retrain)
 
 
-def _eligible(world: World, plan: WalkForward) -> Flags:
+def _eligible(timeline: Timeline, plan: WalkForward) -> Flags:
     """The matches that may train or be tested. The others still feed the features."""
-    eligible = _past_first_rounds(world, plan.skip_rounds)
+    eligible = _past_first_rounds(timeline, plan.skip_rounds)
     for name in plan.require:
-        season = world.ids.season
-        with blamed("walk_forward.require"):
-            eligible &= np.isin(season, season[~np.isnan(world.statistic(name)[0])])
+        season = timeline.ids.season
+        with plugin_errors("walk_forward.require"):
+            eligible &= np.isin(season, season[~np.isnan(timeline.statistic(name)[0])])
     return eligible
 
 
-def _past_first_rounds(world: World, rounds: int) -> Flags:
+def _past_first_rounds(timeline: Timeline, rounds: int) -> Flags:
     """Whether the schedule gives both teams `rounds` earlier matches in that league's season."""
     if not rounds:
-        return np.ones(len(world), bool)
-    ids = world.ids
+        return np.ones(len(timeline), bool)
+    ids = timeline.ids
     entry = ids.season[:, None] * ids.teams + np.stack([ids.home, ids.away], axis=1)
     earlier = pl.DataFrame({"entry": entry.ravel()}).select(pl.int_range(pl.len()).over("entry"))
     return np.asarray(earlier.to_numpy().reshape(-1, 2).min(axis=1) >= rounds)
 
 
-def _in_season(world: World, season: str) -> Flags:
-    seasons = world.matches["season"]
+def _in_season(timeline: Timeline, season: str) -> Flags:
+    seasons = timeline.matches["season"]
     names = sorted(seasons.unique())
     same = [name for name in names if season_year(name) == season_year(season)]
     if not same:
@@ -126,8 +128,8 @@ def _in_season(world: World, season: str) -> Flags:
     return seasons.is_in(same).to_numpy()
 
 
-def _after_share(world: World, wanted: Flags, share: float) -> Flags:
+def _after_share(timeline: Timeline, wanted: Flags, share: float) -> Flags:
     """Leave out the first `share` of the `wanted` matches. A day is never cut in two."""
-    day = world.clock.kickoff // DAY
+    day = timeline.clock.kickoff // DAY
     days = day[wanted]
     return wanted & (day >= days[int(share * len(days))]) if len(days) else wanted

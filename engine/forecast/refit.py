@@ -12,7 +12,7 @@ from overround.arrays import Floats, Ints
 from overround.features.contract import Columns
 from overround.forecast.contract import Base, Fixtures, Model, Past, ask
 from overround.forecast.folds import Fold
-from overround.plugins.lookup import blamed
+from overround.plugins.lookup import plugin_errors
 from overround.scenario.spans import DAY
 
 
@@ -90,7 +90,7 @@ def run_refits(job: Job, refits: Sequence[Refit]) -> list[Fitted]:
 
 def _run(job: Job, refit: Refit) -> Fitted:
     (train, cutoff, test), inputs, began = refit.fold, job.inputs, time.perf_counter()
-    with blamed(f"the refit of {np.datetime64(cutoff // DAY, 'D')}"):
+    with plugin_errors(f"the refit of {np.datetime64(cutoff // DAY, 'D')}"):
         past = inputs.past(train, cutoff, refit.repeat)
         made = ask(job.model, past, inputs.fixtures(test, cutoff, refit.repeat), refit.seed)
     assert made.probabilities is not None

@@ -8,8 +8,8 @@ from overround.arrays import Floats, Ints
 from overround.forecast.contract import Target
 from overround.markets.catalogue import MARKETS
 from overround.markets.settlement import winners
-from overround.timeline.board import book_key
-from overround.timeline.world import World
+from overround.timeline.prices import book_key
+from overround.timeline.timeline import Timeline
 
 
 class Question(NamedTuple):
@@ -28,19 +28,19 @@ def question_of(target: Target) -> Question:
     return Question("1x2" if target == "closing" else target, 2.5 if target == "totals" else 0.0)
 
 
-def outcomes(world: World, question: Question) -> Ints:
-    return question.outcomes(world.home_goals, world.away_goals)
+def outcomes(timeline: Timeline, question: Question) -> Ints:
+    return question.outcomes(timeline.home_goals, timeline.away_goals)
 
 
-def market_probabilities(world: World, question: Question, rows: Ints) -> Floats:
+def market_probabilities(timeline: Timeline, question: Question, rows: Ints) -> Floats:
     """The closing ones, else the early ones, else NaN. For scoring, not deciding."""
-    return world.board.latest(question.market).at(book_key(rows, question.line))
+    return timeline.prices.latest(question.market).at(book_key(rows, question.line))
 
 
-def training_targets(world: World, target: Target, outcome: Ints) -> Floats:
+def training_targets(timeline: Timeline, target: Target, outcome: Ints) -> Floats:
     """A match with no closing prices is trained towards its result, which has the same mean."""
     results = np.eye(len(MARKETS[question_of(target).market].selections))[outcome]
     if target != "closing":
         return results
-    closing = world.by_match(world.board.fair("1x2", "closing"))
+    closing = timeline.by_match(timeline.prices.fair("1x2", "closing"))
     return np.where(np.isnan(closing), results, closing)

@@ -20,9 +20,9 @@ from overround.features.contract import Columns, side_by_side
 from overround.forecast.contract import Fixtures, Forecast, Model, Past, ask
 from overround.forecast.folds import window_starts
 from overround.forecast.tuning_table import describe, read_candidates
-from overround.plugins.lookup import absolute_kind, blamed
+from overround.plugins.lookup import absolute_kind, plugin_errors
 from overround.scenario.spans import DAY, seconds
-from overround.timeline.world import World
+from overround.timeline.timeline import Timeline
 
 Rows = TypeVar("Rows", Past, Fixtures)
 
@@ -81,24 +81,24 @@ class Tuned(Model):
     def code(self) -> list[object]:
         return [part for each in self.candidates for part in each.code()]
 
-    def inputs(self, world: World, note: Note) -> Columns:
+    def inputs(self, timeline: Timeline, note: Note) -> Columns:
         """Each distinct set of inputs once, named after the candidates that read it."""
         groups: list[tuple[Columns, list[int]]] = []
         for index, candidate in enumerate(self.candidates):
-            own = candidate.inputs(world, note)
+            own = candidate.inputs(timeline, note)
             for other, readers in groups:
                 if own.names == other.names and np.array_equal(own.values, other.values, True):
                     readers.append(index)
                     break
             else:
                 groups.append((own, [index]))
-        wait = (world.clock.result_at - world.clock.kickoff) / DAY
+        wait = (timeline.clock.result_at - timeline.clock.kickoff) / DAY
         parts = [
             Columns(tuple(_Input.of(name, readers) for name in own.names), own.values)
             for own, readers in groups
         ]
         parts.append(Columns((_Input.of("days to the result", []),), wait[:, None]))
-        return side_by_side(parts, len(world))
+        return side_by_side(parts, len(timeline))
 
     def forecast(self, past: Past, fixtures: Fixtures, seed: int) -> Forecast:
         best = self._choose(past, seed)
@@ -125,7 +125,7 @@ class Tuned(Model):
     def _run(self, index: int, past: Past, fixtures: Fixtures, seed: int) -> Forecast:
         candidate = self.candidates[index]
         past = past.take(_in_window(past, candidate.window if self._slides else None))
-        with blamed(f"tuning, with {self.labels[index]},"):
+        with plugin_errors(f"tuning, with {self.labels[index]},"):
             return ask(candidate, self._own(index, past), self._own(index, fixtures), seed)
 
     def _own(self, index: int, rows: Rows) -> Rows:

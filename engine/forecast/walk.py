@@ -26,16 +26,16 @@ from overround.forecast.targets import Question, question_of
 from overround.forecast.tuning_table import tuning_note
 from overround.forecast.work import plan_work
 from overround.markets.grid import GOALS
-from overround.plugins.lookup import blamed
+from overround.plugins.lookup import plugin_errors
 from overround.scenario.scenario import Scenario
-from overround.timeline.world import World
+from overround.timeline.timeline import Timeline
 
 _BATCHES = 48  # enough to share the work evenly and to show progress
 
 
 @dataclass(frozen=True)
 class Forecasts:
-    """One model's forecasts, by repeat and match of the world. NaN where it made none."""
+    """One model's forecasts, by repeat and row of the timeline. NaN where it made none."""
 
     question: Question
     probabilities: Floats
@@ -52,14 +52,14 @@ class Forecasts:
 
 
 def forecast_all(
-    world: World,
+    timeline: Timeline,
     models: Mapping[str, Model],
     rows: Ints,
     scenario: Scenario,
     environment: Environment,
 ) -> dict[str, Forecasts]:
     """Every model's inputs are built first, so that a mistake in the last shows at once."""
-    work = plan_work(world, in_order(models), rows, scenario, environment)
+    work = plan_work(timeline, in_order(models), rows, scenario, environment)
     read = {base for each in work.values() for base in each.job.model.bases}
     found: dict[str, Forecasts] = {}
     bases: dict[str, Base] = {}
@@ -69,19 +69,23 @@ def forecast_all(
         repeats = max([1, *(len(base.probabilities) for base in own.values())])
         repeats = scenario.repeats if job.model.is_random else repeats
         seeds = [zlib.crc32(f"{scenario.seed} {each}".encode()) >> 1 for each in range(repeats)]
-        with blamed(f"models.{name}"):
-            made = found[name] = _walk(world, name, job, test, seeds, environment)
+        with plugin_errors(f"models.{name}"):
+            made = found[name] = _walk(timeline, name, job, test, seeds, environment)
             if np.isnan(made.probabilities).all():
                 raise InputError("it forecast none of the matches in the test period.")
             chances = made.probabilities
             if warm_up:
                 job = job._replace(keep_grids=False)
-                earlier = _walk(world, name, job, warm_up, seeds, environment)
+                earlier = _walk(timeline, name, job, warm_up, seeds, environment)
                 chances = np.fmax(chances, earlier.probabilities)
         if name in read:
             bases[name] = Base(chances, made.grids)
         until = job.model.fitted_until
-        if until and not world.data.simulated and world.matches["date"][int(rows.min())] < until:
+        if (
+            until
+            and not timeline.data.simulated
+            and timeline.matches["date"][int(rows.min())] < until
+        ):
             environment.note(
                 f"{name} has constants fitted on European matches before {until}, so its figures "
                 "up to then are partly in sample."
@@ -94,7 +98,7 @@ def forecast_all(
 
 
 def _walk(
-    world: World,
+    timeline: Timeline,
     name: str,
     job: Job,
     folds: Sequence[Fold],
@@ -105,7 +109,7 @@ def _walk(
     rows = np.concatenate([fold.test for fold in folds])
 
     def by_match(values: Floats) -> Floats:
-        spread = np.full((len(seeds), len(world), *values.shape[1:]), np.nan)
+        spread = np.full((len(seeds), len(timeline), *values.shape[1:]), np.nan)
         spread[:, rows] = values.reshape(len(seeds), len(rows), *values.shape[1:])
         return spread
 
@@ -121,7 +125,7 @@ def _walk(
             fitted += batch
             environment.observer.progress(f"Fitting {name}", len(fitted), len(refits))
         stored = _gather(fitted)
-        _check(by_match(stored["probabilities"]), world)
+        _check(by_match(stored["probabilities"]), timeline)
         if path:
             write_cached(path, stored)
     chosen = zip(refits, stored["chosen"].tolist(), strict=True)
@@ -166,11 +170,11 @@ def _shares(totals: Mapping[str, float], refits: int) -> Records:
     return np.asarray(np.rec.fromarrays(columns))
 
 
-def _check(probabilities: Floats, world: World) -> None:
+def _check(probabilities: Floats, timeline: Timeline) -> None:
     declined = np.isnan(probabilities).all(axis=2)
     sound = (probabilities >= 0).all(axis=2) & (abs(probabilities.sum(axis=2) - 1) < 1e-6)
     for repeat, match in np.argwhere(~sound & ~declined)[:1].tolist():
         given = probabilities[repeat, match].round(6).tolist()
         raise InputError(
-            f"for {world.describe(match)} it gave {given}, but probabilities must sum to 1."
+            f"for {timeline.describe(match)} it gave {given}, but probabilities must sum to 1."
         )

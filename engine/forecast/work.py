@@ -12,10 +12,10 @@ from overround.forecast.contract import Model
 from overround.forecast.folds import Fold, make_folds
 from overround.forecast.refit import Inputs, Job
 from overround.forecast.targets import outcomes, question_of, training_targets
-from overround.plugins.lookup import blamed
+from overround.plugins.lookup import plugin_errors
 from overround.scenario.scenario import Scenario
 from overround.scenario.walk_forward import WalkForward
-from overround.timeline.world import World
+from overround.timeline.timeline import Timeline
 
 _LEAST_TRAINING = 100  # forecasts from fewer matches are too wild for another model to learn from
 
@@ -27,7 +27,7 @@ class Work(NamedTuple):
 
 
 def plan_work(
-    world: World,
+    timeline: Timeline,
     models: Mapping[str, Model],
     rows: Ints,
     scenario: Scenario,
@@ -35,14 +35,14 @@ def plan_work(
 ) -> dict[str, Work]:
     """Readers come before their bases here, since they say which earlier matches they need."""
     keep_grids = dict.fromkeys(models, scenario.betting.markets != ("1x2",))
-    needed = {name: np.zeros(len(world), bool) for name in models}
+    needed = {name: np.zeros(len(timeline), bool) for name in models}
     work = {}
     for name, model in reversed(list(models.items())):
-        with blamed(f"models.{name}"):
-            job = Job(model, _inputs(world, model, environment), keep_grids[name])
+        with plugin_errors(f"models.{name}"):
+            job = Job(model, _inputs(timeline, model, environment), keep_grids[name])
             needed[name][rows] = False
-            test = _test_folds(world, model, rows, scenario)
-            warm_up = _warm_up_folds(world, model, np.flatnonzero(needed[name]), scenario)
+            test = _test_folds(timeline, model, rows, scenario)
+            warm_up = _warm_up_folds(timeline, model, np.flatnonzero(needed[name]), scenario)
         work[name] = Work(job, test, warm_up)
         for base in model.bases:
             if question_of(models[base].target) != question_of(model.target):
@@ -56,23 +56,23 @@ def plan_work(
     return {name: work[name] for name in models}
 
 
-def _inputs(world: World, model: Model, environment: Environment) -> Inputs:
-    ids, outcome = world.ids, outcomes(world, question_of(model.target))
+def _inputs(timeline: Timeline, model: Model, environment: Environment) -> Inputs:
+    ids, outcome = timeline.ids, outcomes(timeline, question_of(model.target))
     return Inputs(
         ids=np.stack([ids.league, ids.country, ids.tier, ids.home, ids.away]),
-        kickoff=world.clock.kickoff,
-        features=model.inputs(world, environment.note),
-        goals=np.stack([world.home_goals, world.away_goals]),
+        kickoff=timeline.clock.kickoff,
+        features=model.inputs(timeline, environment.note),
+        goals=np.stack([timeline.home_goals, timeline.away_goals]),
         outcome=outcome,
-        target=training_targets(world, model.target, outcome),
-        statistics={name: np.stack(world.statistic(name), 1) for name in model.past_statistics},
+        target=training_targets(timeline, model.target, outcome),
+        statistics={name: np.stack(timeline.statistic(name), 1) for name in model.past_statistics},
     )
 
 
-def _folds(world: World, model: Model, rows: Ints, plan: WalkForward) -> list[Fold]:
+def _folds(timeline: Timeline, model: Model, rows: Ints, plan: WalkForward) -> list[Fold]:
     if not model.learns:
-        return [Fold(rows[:0], int(world.clock.decided_at[rows].min()), rows)]
-    return [fold for fold in make_folds(world, rows, plan) if len(fold.train)]
+        return [Fold(rows[:0], int(timeline.clock.decided_at[rows].min()), rows)]
+    return [fold for fold in make_folds(timeline, rows, plan) if len(fold.train)]
 
 
 def _schedule(model: Model, scenario: Scenario) -> WalkForward:
@@ -80,11 +80,11 @@ def _schedule(model: Model, scenario: Scenario) -> WalkForward:
     return scenario.walk_forward.model_copy(update=own)
 
 
-def _test_folds(world: World, model: Model, rows: Ints, scenario: Scenario) -> list[Fold]:
+def _test_folds(timeline: Timeline, model: Model, rows: Ints, scenario: Scenario) -> list[Fold]:
     plan = _schedule(model, scenario)
-    folds = _folds(world, model, rows, plan)
+    folds = _folds(timeline, model, rows, plan)
     if not folds or (model.learns and not (plan.start or plan.split)):
-        first, last = world.matches["date"].gather([0, -1])
+        first, last = timeline.matches["date"].gather([0, -1])
         raise InputError(
             "it learns from earlier matches, so walk_forward.start must leave it some. "
             f"The data runs from {first} to {last}: under [walk_forward], write a line like "
@@ -93,12 +93,12 @@ def _test_folds(world: World, model: Model, rows: Ints, scenario: Scenario) -> l
     return folds
 
 
-def _warm_up_folds(world: World, model: Model, rows: Ints, scenario: Scenario) -> list[Fold]:
+def _warm_up_folds(timeline: Timeline, model: Model, rows: Ints, scenario: Scenario) -> list[Fold]:
     if not len(rows):
         return []
     plan = _schedule(model, scenario)
     if plan.retrain == "never":  # one fit, before the whole warm-up, may have nothing to learn from
         plan = plan.model_copy(update={"retrain": "season"})
-    folds = _folds(world, model, rows, plan)
+    folds = _folds(timeline, model, rows, plan)
     least = min(_LEAST_TRAINING, max((len(fold.train) for fold in folds), default=0))
     return [fold for fold in folds if len(fold.train) >= least]

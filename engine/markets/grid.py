@@ -6,7 +6,7 @@ import numpy as np
 
 from overround.arrays import Floats, as_floats
 from overround.compiled import kernel
-from overround.markets.belief import Belief
+from overround.markets.distribution import ScoreDistribution
 
 GOALS = 16  # a grid covers 0 to 15 goals a side, and is scaled to sum to 1
 
@@ -57,5 +57,7 @@ def grid_rates(grids: Floats) -> Floats:
     return np.stack([home, away, 1 - grids[:, 1, 1] / independent], axis=1)
 
 
-def grid_belief(grids: Floats) -> Belief:
-    return Belief(HOME_GOALS, AWAY_GOALS, as_floats(grids.reshape(len(grids), GOALS * GOALS)))
+def grid_distribution(grids: Floats) -> ScoreDistribution:
+    return ScoreDistribution(
+        HOME_GOALS, AWAY_GOALS, as_floats(grids.reshape(len(grids), GOALS * GOALS))
+    )

@@ -41,7 +41,7 @@ class Family:
 
     def _load(self, kind: str, where: str, folder: Path) -> Any:
         home, _, name = kind.rpartition(":")
-        with blamed(f"{where}: loading {home}"):
+        with plugin_errors(f"{where}: loading {home}"):
             is_file = home.endswith(".py")
             module = load_file(folder / home, folder) if is_file else load_module(home, folder)
         if not hasattr(module, name):
@@ -55,7 +55,7 @@ class Family:
             if name == kind:
                 return found
         for entry in self._entry_points().select(name=kind):
-            with blamed(f"the {self.noun} {kind!r}"):
+            with plugin_errors(f"the {self.noun} {kind!r}"):
                 return entry.load()
         return None
 
@@ -79,7 +79,7 @@ def absolute_kind(kind: str, folder: Path) -> str:
 
 
 @contextmanager
-def blamed(culprit: str | Callable[[], str]) -> Iterator[None]:
+def plugin_errors(culprit: str | Callable[[], str]) -> Iterator[None]:
     """Report a plug-in's failure as a mistake in the input, at its own line of code."""
     try:
         yield

@@ -16,7 +16,7 @@ from overround.scenario.betting import Betting
 
 # What the future holds for an offer: the return on one unit before commission, the moment at which
 # it is due, and how many moments have passed when it is decided.
-FATE = np.dtype([("payoff", "f8"), ("due", "i4"), ("passed", "i4")], align=True)
+SETTLEMENT = np.dtype([("payoff", "f8"), ("due", "i4"), ("passed", "i4")], align=True)
 
 # `risked` is what left the cash, which for a lay is its liability. `profit` is net of commission.
 MOMENT = np.dtype([("staked", "f8"), ("profit", "f8"), ("risked", "f8")])
@@ -118,7 +118,7 @@ def is_oversized(stake: float, risk: float, account: Any) -> bool:
 
 @step
 def place(
-    ledger: Ledger, offers: Records, fates: Records, start: int, stop: int, limits: Limits
+    ledger: Ledger, offers: Records, settlements: Records, start: int, stop: int, limits: Limits
 ) -> None:
     """Turn the stakes asked for from `start` to `stop`, all decided at one time, into bets."""
     account, chosen, stakes = ledger.account[0], ledger.chosen, ledger.stakes
@@ -144,16 +144,16 @@ def place(
         if stake < limits.min_stake * (1.0 - 1e-12):
             stake = 0.0
         stakes[bet] = stake
-        fate, risked = fates[chosen[bet]], stake * offers[chosen[bet]].risk
-        moment = ledger.moments[fate.due]
+        settlement, risked = settlements[chosen[bet]], stake * offers[chosen[bet]].risk
+        moment = ledger.moments[settlement.due]
         moment.staked += stake
         moment.risked += risked
-        moment.profit += stake * fate.payoff
+        moment.profit += stake * settlement.payoff
         at_stake += risked
-        last_due = max(last_due, fate.due)
+        last_due = max(last_due, settlement.due)
     account.at_stake, account.last_due = at_stake, last_due
     if charged:
-        _charge(ledger, offers, fates, start, stop)
+        _charge(ledger, offers, settlements, start, stop)
 
 
 @step
@@ -189,18 +189,20 @@ def _pool(offer: Any) -> tuple[int, int, float]:
 
 
 @step
-def _charge(ledger: Ledger, offers: Records, fates: Records, start: int, stop: int) -> None:
+def _charge(ledger: Ledger, offers: Records, settlements: Records, start: int, stop: int) -> None:
     """Take commission on each market's net winnings, and share it among the bets that won."""
     chosen, stakes = ledger.chosen, ledger.stakes
     while start < stop:
         end = _end_of_match(ledger, offers, start, stop)
         for bet in range(start, end):
-            offer, fate, net, won = offers[chosen[bet]], fates[chosen[bet]], 0.0, 0.0
-            for other in range(start, end if fate.payoff > 0 else start):
+            offer, settlement, net, won = offers[chosen[bet]], settlements[chosen[bet]], 0.0, 0.0
+            for other in range(start, end if settlement.payoff > 0 else start):
                 if _pool(offers[chosen[other]]) == _pool(offer):
-                    profit = stakes[other] * fates[chosen[other]].payoff
+                    profit = stakes[other] * settlements[chosen[other]].payoff
                     net, won = net + profit, won + max(profit, 0.0)
             rate = 1.0 - offer.gain / (1.0 if offer.side == LAY else offer.odds - 1.0)
-            ledger.fees[bet] = rate * net * stakes[bet] * fate.payoff / won if net > 0 else 0.0
-            ledger.moments[fate.due].profit -= ledger.fees[bet]
+            ledger.fees[bet] = (
+                rate * net * stakes[bet] * settlement.payoff / won if net > 0 else 0.0
+            )
+            ledger.moments[settlement.due].profit -= ledger.fees[bet]
         start = end

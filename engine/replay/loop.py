@@ -61,7 +61,12 @@ def choose(
 
 
 def play(
-    offers: Records, fates: Records, count: int, settings: Floats, limits: Limits, ledger: Ledger
+    offers: Records,
+    settlements: Records,
+    count: int,
+    settings: Floats,
+    limits: Limits,
+    ledger: Ledger,
 ) -> None:
     """Stake and settle the first `count` offers of `ledger.chosen`."""
     open_account(ledger, limits)
@@ -71,18 +76,18 @@ def play(
         stop, time = start + 1, offers[chosen[start]]["time"]
         while stop < count and offers[chosen[stop]]["time"] == time:
             stop += 1
-        settle_until(ledger, fates[chosen[start]]["passed"])
-        size(offers, fates, start, stop, settings, ledger)
+        settle_until(ledger, settlements[chosen[start]]["passed"])
+        size(offers, settlements, start, stop, settings, ledger)
         for bet in range(start, stop if STRICT else start):
             if is_oversized(ledger.stakes[bet], offers[chosen[bet]]["risk"], account):
                 account["fault"] = bet
-        place(ledger, offers, fates, start, stop, limits)
+        place(ledger, offers, settlements, start, stop, limits)
         start = stop
     settle_until(ledger, len(ledger.moments))
 
 
 def size_each(
-    offers: Records, fates: Records, start: int, stop: int, settings: Floats, ledger: Ledger
+    offers: Records, settlements: Records, start: int, stop: int, settings: Floats, ledger: Ledger
 ) -> None:
     bankroll = ledger.account[0]["bankroll"]
     for bet in range(start, stop):
@@ -90,17 +95,17 @@ def size_each(
 
 
 def size_together(
-    offers: Records, fates: Records, start: int, stop: int, settings: Floats, ledger: Ledger
+    offers: Records, settlements: Records, start: int, stop: int, settings: Floats, ledger: Ledger
 ) -> None:
     account, chosen = ledger.account[0], ledger.chosen
     oldest, passed = account["oldest"], account["passed"]
-    while oldest < start and fates[chosen[oldest]]["due"] < passed:
+    while oldest < start and settlements[chosen[oldest]]["due"] < passed:
         oldest += 1
     account["oldest"] = oldest
     # The open bets, then the slate.
     shown, held, count = np.empty(stop - oldest, offers.dtype), np.empty(start - oldest), 0
     for bet in range(oldest, start):
-        if ledger.stakes[bet] > 0 and fates[chosen[bet]]["due"] >= passed:
+        if ledger.stakes[bet] > 0 and settlements[chosen[bet]]["due"] >= passed:
             shown[count], held[count] = offers[chosen[bet]], ledger.stakes[bet]
             count += 1
     for bet in range(start, stop):

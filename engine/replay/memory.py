@@ -8,17 +8,17 @@ from typing import Any
 import numpy as np
 
 from overround.arrays import Ints, Records
-from overround.plugins.lookup import blamed
-from overround.replay.card import Card
+from overround.plugins.lookup import plugin_errors
 from overround.replay.compile import Compiled
 from overround.replay.contract import Bet, NamedOffer, Offer
 from overround.replay.interpret import bind, complaint, guarded, last_line, stake_fault
 from overround.replay.ledger import Ledger, Limits, open_account, place, settle_until
+from overround.replay.offers import OfferTable
 from overround.replay.strategy import Strategy
 
 
 def play_with_memory(
-    card: Card,
+    offer_table: OfferTable,
     offers: Records,
     shown: Ints,
     strategy: Strategy,
@@ -27,26 +27,26 @@ def play_with_memory(
     ledger: Ledger,
 ) -> int:
     """Show it the offers at `shown`, and count the bets that it asks for."""
-    rule, fates, account = strategy.rule, card.fates, ledger.account[0]
-    with blamed(rule.name):
+    rule, settlements, account = strategy.rule, offer_table.settlements, ledger.account[0]
+    with plugin_errors(rule.name):
         bettor = bind(rule, strategy.rule_settings)()
     listens, waiting, count = hasattr(bettor, "settled"), list[tuple[int, int, Bet]](), 0
-    schedule = _schedule_rows(card, offers["match"][shown])
+    schedule = _schedule_rows(offer_table, offers["match"][shown])
 
     def settle(passed: int) -> None:
         settle_until(ledger, passed)
         while waiting and waiting[0][0] < passed:
             bet = heappop(waiting)[2]
-            guarded(rule, card, bet.offer.match, bettor.settled, bet)
+            guarded(rule, offer_table, bet.offer.match, bettor.settled, bet)
 
     open_account(ledger, limits)
-    for first, last in card.slates(shown):
+    for first, last in offer_table.slates(shown):
         rows = shown[first:last]
-        settle(int(fates[rows[0]]["passed"]))
+        settle(int(settlements[rows[0]]["passed"]))
         slate = [tuple.__new__(NamedOffer, fields) for fields in offers.take(rows).tolist()]
         for offer, row in zip(slate, schedule, strict=False):
             offer.__dict__ = row
-        asked = _ask(bettor, slate, strategy, card, ledger)
+        asked = _ask(bettor, slate, strategy, offer_table, ledger)
         taken = [
             each
             for each in sorted(asked)
@@ -57,35 +57,42 @@ def play_with_memory(
         start, count = count, count + len(taken)
         ledger.chosen[start:count] = rows[taken]
         if asked[taken[0]] is None:
-            size.function(offers, fates, start, count, size.settings, ledger)
+            size.function(offers, settlements, start, count, size.settings, ledger)
         else:
             ledger.stakes[start:count] = [asked[each] for each in taken]
-        place(ledger, offers, fates, start, count, limits)
+        place(ledger, offers, settlements, start, count, limits)
         if account["fault"] >= 0:
             break
         if listens:
-            stakes, outcomes = ledger.stakes[start:count].tolist(), fates[rows[taken]].tolist()
+            stakes, outcomes = (
+                ledger.stakes[start:count].tolist(),
+                settlements[rows[taken]].tolist(),
+            )
             for index, each, stake, (payoff, due, _) in zip(
                 range(start, count), taken, stakes, outcomes, strict=True
             ):
                 offer = slate[each]
-                if stake and card.played[offer.match]:
+                if stake and offer_table.played[offer.match]:
                     profit = stake * payoff - float(ledger.fees[index])
-                    bet = Bet(offer, stake, profit, int(card.moments[due]))
+                    bet = Bet(offer, stake, profit, int(offer_table.moments[due]))
                     heappush(waiting, (due, index, bet))
-    settle(len(card.moments))
+    settle(len(offer_table.moments))
     return count
 
 
-def _schedule_rows(card: Card, matches: Ints) -> Iterator[dict[str, Any]]:
+def _schedule_rows(offer_table: OfferTable, matches: Ints) -> Iterator[dict[str, Any]]:
     """Made as they are needed: a million dicts at once would slow every garbage collection."""
     firsts = np.flatnonzero(np.diff(matches, prepend=-1))
-    rows = card.schedule[matches[firsts]].iter_rows(named=True)
+    rows = offer_table.schedule[matches[firsts]].iter_rows(named=True)
     return chain.from_iterable(map(repeat, rows, np.diff(firsts, append=len(matches)).tolist()))
 
 
 def _ask(
-    bettor: Any, slate: list[NamedOffer], strategy: Strategy, card: Card, ledger: Ledger
+    bettor: Any,
+    slate: list[NamedOffer],
+    strategy: Strategy,
+    offer_table: OfferTable,
+    ledger: Ledger,
 ) -> dict[int, float | None]:
     """The place of each offer that it takes, with its stake if it names them."""
     rule, bankroll = strategy.rule, float(ledger.account[0]["bankroll"])
@@ -96,14 +103,16 @@ def _ask(
             return [] if answer is None else [answer]
         return answer if isinstance(answer, Mapping) else list(answer)
 
-    answer = guarded(rule, card, slate[0].match, choose)
+    answer = guarded(rule, offer_table, slate[0].match, choose)
     places, named = {id(offer): at for at, offer in enumerate(slate)}, isinstance(answer, Mapping)
     asked = {}
     for offer in answer:
         if id(offer) not in places:
             fault = "must return offers that it has just been given, or a dict of their stakes,"
-            raise complaint(rule, card, slate[0].match, fault, last_line(bettor.choose, choose))
+            raise complaint(
+                rule, offer_table, slate[0].match, fault, last_line(bettor.choose, choose)
+            )
         stake = asked[places[id(offer)]] = answer[offer] if named else None
         if named and (wrong := stake_fault(rule, stake, offer.risk, ledger)):
-            raise complaint(rule, card, offer.match, wrong, last_line(bettor.choose, choose))
+            raise complaint(rule, offer_table, offer.match, wrong, last_line(bettor.choose, choose))
     return asked

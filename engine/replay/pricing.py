@@ -7,14 +7,14 @@ import numpy as np
 
 from overround.arrays import Floats, Records
 from overround.compiled import kernel, step
-from overround.markets.belief import Belief, Chances, chances_of
 from overround.markets.catalogue import LAY
+from overround.markets.distribution import Chances, ScoreDistribution, chances_of
 
 
 @step
-def offer_chances(offer: Any, belief: Belief, row: int) -> Chances:
+def offer_chances(offer: Any, distribution: ScoreDistribution, row: int) -> Chances:
     """A layer wins what the backer loses."""
-    a, b, push, c, d = chances_of(belief, row, offer.market, offer.selection, offer.line)
+    a, b, push, c, d = chances_of(distribution, row, offer.market, offer.selection, offer.line)
     return (d, c, push, b, a) if offer.side == LAY else (a, b, push, c, d)
 
 
@@ -44,11 +44,13 @@ def appraise(offer: Any, chances: Chances) -> None:
 
 
 @kernel
-def apply_belief(offers: Records, market: int, line: float, belief: Belief, rates: Floats) -> None:
+def apply_distribution(
+    offers: Records, market: int, line: float, distribution: ScoreDistribution, rates: Floats
+) -> None:
     """Appraise a market's offers by their match's row. Only those at `line`, unless it is NaN."""
     for offer in offers:
         if offer.market == market:
-            a, b, c, d, e = offer_chances(offer, belief, offer.match)
+            a, b, c, d, e = offer_chances(offer, distribution, offer.match)
             known = 1.0 if np.isnan(line) or offer.line == line else np.nan
             appraise(offer, (a * known, b * known, c * known, d * known, e * known))
             offer.home_rate, offer.away_rate = rates[offer.match, 0], rates[offer.match, 1]

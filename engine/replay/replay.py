@@ -11,12 +11,12 @@ from overround.compiled import kernel
 from overround.environment import Note
 from overround.markets.catalogue import MARKETS, SELECTIONS, SIDES
 from overround.replay.bet_log import Recorded
-from overround.replay.card import Card
+from overround.replay.offers import OfferTable
 from overround.replay.play import Played, Span, play, read_ledger
 from overround.replay.recorded import play_recorded
 from overround.replay.strategy import Strategy
 from overround.timeline.clock import as_datetimes
-from overround.timeline.world import World
+from overround.timeline.timeline import Timeline
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ class Replay:
 
 
 def replay(
-    card: Card,
+    offer_table: OfferTable,
     offers: Records,
     strategy: Strategy,
     note: Note | None = None,
@@ -48,20 +48,24 @@ def replay(
     bankroll: float | None = None,
     during: Span | None = None,
 ) -> Replay:
-    played = play(card, offers, strategy, note, bankroll=bankroll, during=during)
-    return _write_out(card, offers, played, bankroll or strategy.bankroll)
+    played = play(offer_table, offers, strategy, note, bankroll=bankroll, during=during)
+    return _write_out(offer_table, offers, played, bankroll or strategy.bankroll)
 
 
-def replay_recorded(world: World, rows: Ints, strategy: Strategy, note: Note | None) -> Replay:
+def replay_recorded(
+    timeline: Timeline, rows: Ints, strategy: Strategy, note: Note | None
+) -> Replay:
     """It brings its own prices, and so its own card."""
     record = Recorded(**dict(strategy.rule_settings))
-    card, ledger = play_recorded(world, rows, record, strategy.bankroll, note)
-    played = read_ledger(card, ledger, len(card.offers))
-    return _write_out(card, card.offers, played, strategy.bankroll)
+    offer_table, ledger = play_recorded(timeline, rows, record, strategy.bankroll, note)
+    played = read_ledger(offer_table, ledger, len(offer_table.offers))
+    return _write_out(offer_table, offer_table.offers, played, strategy.bankroll)
 
 
-def _write_out(card: Card, offers: Records, played: Played, bankroll: float) -> Replay:
-    times, codes, prices = _columns(offers, card.fates, card.moments, played.offer)
+def _write_out(offer_table: OfferTable, offers: Records, played: Played, bankroll: float) -> Replay:
+    times, codes, prices = _columns(
+        offers, offer_table.settlements, offer_table.moments, played.offer
+    )
     match, market, selection, side, bookmaker = codes
     line, odds, probability, edge, fair, fair_edge, gain, risk = prices
     has_line = np.array([each.has_line for each in MARKETS.values()]).take(market)
@@ -70,11 +74,11 @@ def _write_out(card: Card, offers: Records, played: Played, bankroll: float) -> 
         "odds": odds,
         "probability": probability,
         "stake": played.stake,
-        "profit": np.where(card.played.take(match), played.profit, np.nan),
+        "profit": np.where(offer_table.played.take(match), played.profit, np.nan),
         "edge": edge,
         "market_probability": fair,
         "market_edge": fair_edge,
-        "closing_edge": card.closing_edge[played.offer],
+        "closing_edge": offer_table.closing_edge[played.offer],
         "net_odds": 1 + gain,
         "liability": played.stake * risk,
         "commission": played.fee,
@@ -83,11 +87,11 @@ def _write_out(card: Card, offers: Records, played: Played, bankroll: float) -> 
         [
             as_datetimes(times[0]).alias("placed_at"),
             as_datetimes(times[1]).alias("settled_at"),
-            *card.schedule[match],
+            *offer_table.schedule[match],
             pl.Series("market", list(MARKETS)).gather(market),
             pl.Series("selection", SELECTIONS).gather(selection),
             pl.Series("side", SIDES).gather(side),
-            pl.Series("bookmaker", card.bookmakers, pl.String).gather(bookmaker),
+            pl.Series("bookmaker", offer_table.bookmakers, pl.String).gather(bookmaker),
             *(pl.Series(name, values, nan_to_null=True) for name, values in numbers.items()),
             pl.Series("match", match.astype(np.int64)),
         ]
@@ -98,7 +102,7 @@ def _write_out(card: Card, offers: Records, played: Played, bankroll: float) -> 
 
 @kernel
 def _columns(
-    offers: Records, fates: Records, moments: Ints, chosen: Ints
+    offers: Records, settlements: Records, moments: Ints, chosen: Ints
 ) -> tuple[Ints, np.ndarray, Floats]:
     """One pass over the chosen offers. numpy would make one for each field."""
     count = len(chosen)
@@ -106,7 +110,7 @@ def _columns(
     prices = np.empty((8, count))
     for bet in range(count):
         o = offers[chosen[bet]]
-        times[0, bet], times[1, bet] = o.time, moments[fates[chosen[bet]].due]
+        times[0, bet], times[1, bet] = o.time, moments[settlements[chosen[bet]].due]
         codes[0, bet], codes[1, bet], codes[2, bet] = o.match, o.market, o.selection
         codes[3, bet], codes[4, bet] = o.side, o.bookmaker
         prices[0, bet], prices[1, bet], prices[2, bet] = o.line, o.odds, o.probability

@@ -9,9 +9,9 @@ import numpy as np
 
 from overround.arrays import Floats, Ints, Records
 from overround.compiled import jit, step
-from overround.replay.card import Card
 from overround.replay.compile import compile_rule, compile_staking, runs_compiled
 from overround.replay.ledger import Ledger, Limits, new_ledger, read_limits
+from overround.replay.offers import OfferTable
 from overround.replay.play import play
 from overround.replay.strategy import Strategy
 from overround.scenario.settings import Settings
@@ -34,14 +34,22 @@ class Tally(NamedTuple):
 
 
 def add_variants(
-    card: Card, offers: Records, strategy: Strategy, numbers: Mapping[str, Floats], tally: Tally
+    offer_table: OfferTable,
+    offers: Records,
+    strategy: Strategy,
+    numbers: Mapping[str, Floats],
+    tally: Tally,
 ) -> None:
     """Add each variant's totals to `tally`. `numbers` has a column for each key that varies."""
-    done = _add_compiled(card, offers, strategy, numbers, tally) if runs_compiled(strategy) else 0
+    done = (
+        _add_compiled(offer_table, offers, strategy, numbers, tally)
+        if runs_compiled(strategy)
+        else 0
+    )
     # What the compiled loop left undone goes the way of a run, which also words any fault.
     for variant in range(done, len(tally.whole)):
         values = {key: column[variant].item() for key, column in numbers.items()}
-        played = play(card, offers, _with_numbers(strategy, values))
+        played = play(offer_table, offers, _with_numbers(strategy, values))
         ends = played.final_bankroll, played.max_drawdown
         _add(tally, variant, played.moments, played.offer, played.stake, *ends)
 
@@ -81,7 +89,11 @@ def _with_numbers(strategy: Strategy, values: Mapping[str, float]) -> Strategy:
 
 
 def _add_compiled(
-    card: Card, offers: Records, strategy: Strategy, numbers: Mapping[str, Floats], tally: Tally
+    offer_table: OfferTable,
+    offers: Records,
+    strategy: Strategy,
+    numbers: Mapping[str, Floats],
+    tally: Tally,
 ) -> int:
     def rows(defaults: Mapping[str, float]) -> Floats:
         """A row a variant, laid out as `compile` lays out one."""
@@ -93,12 +105,12 @@ def _add_compiled(
     chooser = compile_rule(strategy.rule, strategy.rule_settings).function
     player = compile_staking(strategy.staking, strategy.staking_settings).function
     settings = tuple(map(rows, _numbers(strategy)))
-    limits = read_limits(card.betting, strategy.bankroll)
-    ledger, done = new_ledger(len(offers), len(card.moments)), np.zeros(1, np.int64)
+    limits = read_limits(offer_table.betting, strategy.bankroll)
+    ledger, done = new_ledger(len(offers), len(offer_table.moments)), np.zeros(1, np.int64)
     built_in = strategy.rule.is_built_in and strategy.staking.is_built_in
     try:
         _looper(chooser, player, built_in)(
-            offers, card.fates, settings, limits, ledger, tally, done
+            offers, offer_table.settlements, settings, limits, ledger, tally, done
         )
     except Exception:
         if built_in:
@@ -113,7 +125,7 @@ def _looper(chooser: Any, player: Any, built_in: bool) -> Any:
 
 def _loop(
     offers: Records,
-    fates: Records,
+    settlements: Records,
     settings: tuple[Floats, Floats, Floats],
     limits: Limits,
     ledger: Ledger,
@@ -123,7 +135,7 @@ def _loop(
     rule, odds, staking = settings
     for variant in range(len(odds)):
         count = choose(offers, rule[variant], odds[variant, 0], odds[variant, 1], ledger.chosen)
-        stake(offers, fates, count, staking[variant], limits, ledger)
+        stake(offers, settlements, count, staking[variant], limits, ledger)
         account = ledger.account[0]
         if account.fault >= 0:
             return

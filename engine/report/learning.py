@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from overround.report.figures import money, percent
-from overround.report.sheets import Column, Figures, Row, Sheet, written
+from overround.report.sheets import Column, Figures, FigureTable, Row, written
 
 _MOST_SELECTED = 30
 _MODEL_REPEATS = (
@@ -23,20 +23,20 @@ _STRATEGY_REPEATS = (
 )
 
 
-def learning_sheets(summary: Figures) -> Iterator[Sheet]:
+def learning_sheets(summary: Figures) -> Iterator[FigureTable]:
     """Nothing for a run that neither repeats a model nor selects features."""
     models, strategies = summary.get("models", {}), summary.get("strategies", {})
     if any(model["repeats"] > 1 for model in models.values()):
-        yield Sheet("Model", _MODEL_REPEATS, [Row(*each) for each in models.items()])
+        yield FigureTable("Model", _MODEL_REPEATS, [Row(*each) for each in models.items()])
     if repeated := [Row(name, each) for name, each in strategies.items() if each["repeats"] > 1]:
-        yield Sheet("Strategy over repeats", _STRATEGY_REPEATS, repeated)
+        yield FigureTable("Strategy over repeats", _STRATEGY_REPEATS, repeated)
     for name, model in models.items():
         if model["picked"]:
             yield _confusion(name, model)
             yield _selected(name, model["picked"])
 
 
-def _confusion(name: str, model: Figures) -> Sheet:
+def _confusion(name: str, model: Figures) -> FigureTable:
     selections, scores = model["selections"], ("precision", "recall")
     columns = [Column(f"Was {each}", each, written(",.0f")) for each in selections]
     columns += [Column(score.capitalize(), score, written(".1%")) for score in scores]
@@ -46,12 +46,12 @@ def _confusion(name: str, model: Figures) -> Sheet:
             selections, model["confusion"], *(model[score] for score in scores), strict=True
         )
     ]
-    return Sheet(f"{name} forecast", columns, rows)
+    return FigureTable(f"{name} forecast", columns, rows)
 
 
-def _selected(name: str, shares: Mapping[str, float]) -> Sheet:
+def _selected(name: str, shares: Mapping[str, float]) -> FigureTable:
     ranked = sorted(shares, key=lambda feature: -shares[feature])
     rows = [Row(feature, {"share": shares[feature]}) for feature in ranked[:_MOST_SELECTED]]
     rest = len(ranked) - _MOST_SELECTED
     note = f"summary.json has {rest:,} more." * (rest > 0)
-    return Sheet(f"{name} selected", [Column("Refits", "share", written(".0%"))], rows, note)
+    return FigureTable(f"{name} selected", [Column("Refits", "share", written(".0%"))], rows, note)

@@ -31,7 +31,7 @@ class Row(NamedTuple):
     remark: str = ""
 
 
-class Sheet(NamedTuple):
+class FigureTable(NamedTuple):
     title: str  # the header of the names
     columns: Sequence[Column]
     rows: Sequence[Row]
@@ -128,16 +128,16 @@ def bankrolls(strategies: Mapping[str, Figures]) -> str:
     return f"Bankroll {usual}" + f" ({listing(others)})" * bool(others)
 
 
-def strategy_sheet(strategies: Mapping[str, Figures]) -> Sheet:
+def strategy_sheet(strategies: Mapping[str, Figures]) -> FigureTable:
     rows = [
         Row(name, each, series, each.get("verdict", ""))
         for series, (name, each) in enumerate(strategies.items())
     ]
     note = "An interval that spans 0 could be luck. CLV is the edge at closing prices."
-    return Sheet("Strategy", STRATEGY, rows, note)
+    return FigureTable("Strategy", STRATEGY, rows, note)
 
 
-def luck_sheet(strategies: Mapping[str, Figures]) -> Sheet:
+def luck_sheet(strategies: Mapping[str, Figures]) -> FigureTable:
     rows = []
     for series, (name, each) in enumerate(strategies.items()):
         luck, risk = each["luck"] or {}, each["risk"] or {}
@@ -149,10 +149,10 @@ def luck_sheet(strategies: Mapping[str, Figures]) -> Sheet:
         "simulated profits below the real one, were the model or the market right. Ruin is its "
         "chance in another such period, at the record's ROI or the market's."
     )
-    return Sheet("Strategy", _LUCK, rows, note)
+    return FigureTable("Strategy", _LUCK, rows, note)
 
 
-def model_sheet(models: Mapping[str, Figures]) -> Sheet:
+def model_sheet(models: Mapping[str, Figures]) -> FigureTable:
     """The models, then each market as a baseline, on the most matches that any model forecast."""
     rows = [
         Row(name, {**each, "rps": each["priced_rps" if each["priced"] else "rps"]}, series)
@@ -165,35 +165,37 @@ def model_sheet(models: Mapping[str, Figures]) -> Sheet:
         label = "the market" if len(widest) == 1 else f"{market} market"
         rows.append(Row(label, {"forecasts": each["priced"], **scores}))
     note = "Lower RPS is better. Both are on the matches that the market priced."
-    return Sheet("Model", MODEL, rows, note)
+    return FigureTable("Model", MODEL, rows, note)
 
 
 def difference_sheet(
     title: str, columns: Sequence[Column], differences: Sequence[Figures]
-) -> Sheet:
+) -> FigureTable:
     note = "An interval that spans 0 could be luck. The p-values allow for all the pairs."
     if len(differences) > _MOST_PAIRS:
         note += f" The {_MOST_PAIRS} clearest are shown; summary.json has all."
         differences = sorted(differences, key=lambda each: each["p_value"])[:_MOST_PAIRS]
     rows = [Row(f"{each['first']} over {each['second']}", each) for each in differences]
-    return Sheet(title, columns, rows, note)
+    return FigureTable(title, columns, rows, note)
 
 
-def choice_sheet(summary: Figures, rows: Sequence[Row], note: str) -> Sheet:
+def choice_sheet(summary: Figures, rows: Sequence[Row], note: str) -> FigureTable:
     """A sweep's ways to choose a variant, by the figures that they all have."""
     columns = STRATEGY if summary["subject"] == "strategy" else (*MODEL, _AS_WRITTEN)
     shared = [column for column in columns if all(column.key in row.figures for row in rows)]
-    return Sheet("Choice", shared, rows, note)
+    return FigureTable("Choice", shared, rows, note)
 
 
-def league_sheet(leagues: Mapping[str, Figures]) -> Sheet:
+def league_sheet(leagues: Mapping[str, Figures]) -> FigureTable:
     rows = [Row(name, figures) for name, figures in leagues.items()]
-    return Sheet("League", _LEAGUE, rows, "The favourite is the market's, where it gave prices.")
+    return FigureTable(
+        "League", _LEAGUE, rows, "The favourite is the market's, where it gave prices."
+    )
 
 
-def sheets(summary: Figures) -> dict[str, Sheet]:
+def sheets(summary: Figures) -> dict[str, FigureTable]:
     """The tables that a summary has rows for, by their keys in it."""
-    makers: dict[str, Callable[[Any], Sheet]] = {
+    makers: dict[str, Callable[[Any], FigureTable]] = {
         "models": model_sheet,
         "strategies": strategy_sheet,
         "differences": partial(difference_sheet, "Strategies", _DIFFERENCE),

@@ -15,14 +15,14 @@ from overround.data.tables import Dataset
 from overround.environment import Environment, Observer, make_environment
 from overround.errors import listing
 from overround.forecast.tuning_table import tuning_figures
-from overround.replay.card import Card
+from overround.replay.offers import OfferTable
 from overround.replay.replay import Replay
 from overround.replay.strategy import Strategy
 from overround.runs.folder import check_destination
 from overround.runs.output import summary_of
 from overround.runs.plan import Plan, make_plan
+from overround.runs.prepared import PreparedRun, prepare_run
 from overround.runs.result import Result
-from overround.runs.stage import Stage, set_stage
 from overround.runs.tables import bet_table, forecast_table
 from overround.scenario.scenario import ScenarioLike, load
 
@@ -55,28 +55,30 @@ def run(
 
 
 def backtest(plan: Plan, data: Dataset, environment: Environment) -> Result:
-    stage = set_stage(plan, data, environment)
-    world, seed = stage.world, plan.scenario.seed
-    replays = stage.replay(plan.strategies, environment.note)
+    prepared = prepare_run(plan, data, environment)
+    timeline, seed = prepared.timeline, plan.scenario.seed
+    replays = prepared.replay(plan.strategies, environment.note)
     for name, each in replays.items():
         strategy, first = plan.strategies[name], each[0]
         if not (first.bets.height or first.unfunded or strategy.is_recorded):
-            environment.note(f"{name} chose no offer. {_why_no_offer(strategy, stage.card)}")
+            environment.note(
+                f"{name} chose no offer. {_why_no_offer(strategy, prepared.offer_table)}"
+            )
     models = {
-        name: model_figures(world, each, seed) | tuning_figures(each.chosen)
-        for name, each in stage.forecasts.items()
+        name: model_figures(timeline, each, seed) | tuning_figures(each.chosen)
+        for name, each in prepared.forecasts.items()
     }
     strategies = {
         name: {"model": plan.strategies[name].model}
         | figures
-        | {"skipped": _skipped(stage, plan.strategies[name], replays[name][0])}
+        | {"skipped": _skipped(prepared, plan.strategies[name], replays[name][0])}
         for name, figures in judge_strategies(replays, seed, environment.threads).items()
     }
     summary = {
         **summary_of("run", plan.scenario.name),
-        "data": data_summary(stage),
-        "betting": world.betting.model_dump(mode="json")
-        | {"bookmaker": list(world.board.bookmakers), "decide": world.betting.decision},
+        "data": data_summary(prepared),
+        "betting": timeline.betting.model_dump(mode="json")
+        | {"bookmaker": list(timeline.prices.bookmakers), "decide": timeline.betting.decision},
         "models": models,
         "strategies": strategies,
         "notes": [*environment.notes, *doubts(models, strategies)],
@@ -85,7 +87,7 @@ def backtest(plan: Plan, data: Dataset, environment: Environment) -> Result:
     unsettled = bets[bets["profit"].is_null().arg_true()]
     return Result(
         summary=summary,
-        forecasts=forecast_table(world, stage.forecasts),
+        forecasts=forecast_table(timeline, prepared.forecasts),
         bets=bets.drop_nulls("profit") if unsettled.height else bets,
         unsettled=unsettled,
         defects=data.defects,
@@ -94,38 +96,38 @@ def backtest(plan: Plan, data: Dataset, environment: Environment) -> Result:
     )
 
 
-def data_summary(stage: Stage) -> dict[str, Any]:
-    world, rows = stage.world, stage.rows
-    first, last = world.matches["date"].gather(rows[[0, -1]])
+def data_summary(prepared: PreparedRun) -> dict[str, Any]:
+    timeline, rows = prepared.timeline, prepared.rows
+    first, last = timeline.matches["date"].gather(rows[[0, -1]])
     return {
-        "matches": int(world.played.sum()),
-        "tested": int(world.played[rows].sum()),
+        "matches": int(timeline.played.sum()),
+        "tested": int(timeline.played[rows].sum()),
         "start": first.isoformat(),
         "end": last.isoformat(),
-        "leagues": sorted(world.matches["league"].unique()),
-        "simulated": world.data.simulated,
-        "left_out": relevant_defects(world.data, world.betting.markets).height,
+        "leagues": sorted(timeline.matches["league"].unique()),
+        "simulated": timeline.data.simulated,
+        "left_out": relevant_defects(timeline.data, timeline.betting.markets).height,
     }
 
 
-def _why_no_offer(strategy: Strategy, card: Card) -> str:
+def _why_no_offer(strategy: Strategy, offer_table: OfferTable) -> str:
     hint = "Edges are fractions (0.05 is 5%)"
     if not strategy.rule.is_built_in:
         return f'{hint}, and a rule compares offer.selection with overround.HOME, not with "home".'
     if hasattr(strategy.rule_settings, "min_edge"):
         return f"{hint}."
-    lines = [f"{line:g}" for line in np.unique(card.offers["line"])]
+    lines = [f"{line:g}" for line in np.unique(offer_table.offers["line"])]
     at = f", at the lines {listing(lines, 12)}" * (lines != ["0"])
-    return f"The offers are on {listing(card.betting.markets, 6)}{at}."
+    return f"The offers are on {listing(offer_table.betting.markets, 6)}{at}."
 
 
-def _skipped(stage: Stage, strategy: Strategy, first: Replay) -> dict[str, int]:
+def _skipped(prepared: PreparedRun, strategy: Strategy, first: Replay) -> dict[str, int]:
     """Why matches and chosen offers gave no settled bet."""
-    priced = stage.rows if strategy.is_recorded else stage.card.priced
+    priced = prepared.rows if strategy.is_recorded else prepared.offer_table.priced
     model = strategy.model
     return {
-        "no_price": len(stage.rows) - len(priced),
-        "no_forecast": int(np.sum(~stage.forecasts[model].made[priced])) if model else 0,
+        "no_price": len(prepared.rows) - len(priced),
+        "no_forecast": int(np.sum(~prepared.forecasts[model].made[priced])) if model else 0,
         "no_stake": first.unfunded,
         "no_result": first.bets["profit"].null_count(),
     }

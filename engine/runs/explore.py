@@ -18,7 +18,7 @@ from overround.report.pages.page import Page
 from overround.runs.folder import check_destination
 from overround.runs.output import Report, summary_of
 from overround.scenario.scenario import ScenarioLike, load
-from overround.timeline.world import World
+from overround.timeline.timeline import Timeline
 
 _home, _away = pl.col("home_goals"), pl.col("away_goals")
 _FIGURES = {
@@ -59,11 +59,11 @@ def explore(
     if out is not None:
         check_destination(Path(out))
     dataset = load_data(source, environment, settings.seed)
-    world = World(dataset, settings.betting)
-    if not world.played.any():
+    timeline = Timeline(dataset, settings.betting)
+    if not timeline.played.any():
         raise InputError("the data has no played match to chart.")
-    outcome = outcomes(world, Question("1x2"))
-    played = _played(world, outcome)
+    outcome = outcomes(timeline, Question("1x2"))
+    played = _played(timeline, outcome)
     leagues = played.group_by("league").agg(**_FIGURES).sort("league")
     summary = {
         **summary_of("explore", settings.name),
@@ -78,15 +78,15 @@ def explore(
         "leagues": leagues.rows_by_key("league", named=True, unique=True),
         "notes": list(environment.notes),
     }
-    page = data_page(summary, world, played, outcome)
+    page = data_page(summary, timeline, played, outcome)
     result = Exploration(summary, dataset.defects, page, hashes=dataset.hashes)
     if out is not None:
         result.save(out, csv)
     return result
 
 
-def _played(world: World, outcome: Ints) -> pl.DataFrame:
-    fair = market_probabilities(world, Question("1x2"), np.arange(len(world)))
+def _played(timeline: Timeline, outcome: Ints) -> pl.DataFrame:
+    fair = market_probabilities(timeline, Question("1x2"), np.arange(len(timeline)))
     right = np.where(np.isnan(fair[:, 0]), np.nan, fair.argmax(axis=1) == outcome)
     columns = pl.Series("outcome", outcome), pl.Series("favourite", right, nan_to_null=True)
-    return world.matches.with_columns(columns).filter(world.played)
+    return timeline.matches.with_columns(columns).filter(timeline.played)

@@ -14,7 +14,7 @@ from overround.data.contract import JOINS, SOURCES
 from overround.errors import InputError, unknown
 from overround.features.contract import FEATURES
 from overround.forecast.kinds import MODELS
-from overround.plugins.lookup import Family, blamed
+from overround.plugins.lookup import Family, plugin_errors
 from overround.plugins.modules import load_file
 from overround.replay.strategy import RULES, STAKING
 from overround.scenario.betting import Betting
@@ -48,7 +48,7 @@ class Kind(NamedTuple):
 def describe(subject: str | None) -> list[Kind]:
     """Every kind; or those of a family, of that name, or in a plug-in file."""
     if subject and subject.endswith(".py"):
-        with blamed(f"loading {subject}"):
+        with plugin_errors(f"loading {subject}"):
             module = load_file(Path(subject).absolute())
         return [
             _describe(title, f"{subject}:{name}", found)

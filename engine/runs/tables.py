@@ -11,7 +11,7 @@ from overround.forecast.walk import Forecasts
 from overround.markets.catalogue import MARKETS
 from overround.replay.replay import Replay
 from overround.timeline.clock import as_datetimes
-from overround.timeline.world import World
+from overround.timeline.timeline import Timeline
 
 _MATCH = {"date": pl.Date, **dict.fromkeys(("league", "season", "home", "away"), pl.String)}
 
@@ -32,15 +32,15 @@ _BETS: dict[str, Any] = {
 }
 
 
-def forecast_table(world: World, models: Mapping[str, Forecasts]) -> pl.DataFrame:
+def forecast_table(timeline: Timeline, models: Mapping[str, Forecasts]) -> pl.DataFrame:
     frames = [pl.DataFrame(schema=_FORECASTS)]
     for name, forecasts in models.items():
         rows, selections = np.flatnonzero(forecasts.made), MARKETS[forecasts.question.market].names
-        fair = market_probabilities(world, forecasts.question, rows)
-        matches = world.matches[[*_MATCH, "home_goals", "away_goals"]][rows].with_columns(
+        fair = market_probabilities(timeline, forecasts.question, rows)
+        matches = timeline.matches[[*_MATCH, "home_goals", "away_goals"]][rows].with_columns(
             *_columns("market", selections, fair),
             model=pl.lit(name),
-            decided_at=as_datetimes(world.clock.decided_at[rows]),
+            decided_at=as_datetimes(timeline.clock.decided_at[rows]),
         )
         frames += [
             matches.with_columns(*_columns("p", selections, each[rows]), repeat=repeat)

@@ -17,7 +17,7 @@ from overround.models.learner import Learned, Learner, Share
 from overround.models.networks.prices import known_prices
 from overround.models.networks.shapes import Activation, Shape, Table, Terms
 from overround.scenario.settings import OneOrMore
-from overround.timeline.world import World
+from overround.timeline.timeline import Timeline
 
 Dropout = Annotated[float, Field(ge=0, lt=1)]
 Forecaster = Callable[[Floats], Floats]
@@ -78,11 +78,11 @@ class Network(Learner):
         each = (self._stacked, 1)
         return np.tile(np.arange(rows), each), np.tile(np.arange(features), each)
 
-    def inputs(self, world: World, note: Note) -> Columns:
-        features = super().inputs(world, note)
+    def inputs(self, timeline: Timeline, note: Note) -> Columns:
+        features = super().inputs(timeline, note)
         if self.loss != "return":
             return features
-        return side_by_side([features, known_prices(world, self.target)], len(world))
+        return side_by_side([features, known_prices(timeline, self.target)], len(timeline))
 
     def forecast(self, past: Past, fixtures: Fixtures, seed: int) -> Forecast:
         if self.loss != "return":

@@ -4,7 +4,7 @@ from math import comb
 import numpy as np
 import pytest
 
-from overround.analysis.luck import Record, bets_to_confirm, roi_uncertainty, standing
+from overround.analysis.luck import Record, bets_to_confirm, profit_rank, roi_uncertainty
 from overround.analysis.risk import risk_figures
 from overround.analysis.verdict import holm
 from support import run, small
@@ -34,15 +34,15 @@ def test_the_same_run_at_long_prices_is_no_luck():
 def test_the_percentile_is_the_binomial_s(bets, wins, odds):
     chance = 1 / odds
     each = [comb(bets, k) * chance**k * (1 - chance) ** (bets - k) for k in range(wins + 1)]
-    found = standing(record(np.arange(bets) < wins, odds), np.zeros(bets), 0)
+    found = profit_rank(record(np.arange(bets) < wins, odds), np.zeros(bets), 0)
     assert found["percentile"] == pytest.approx(sum(each) - each[-1] / 2, abs=0.025)
 
 
 def test_two_bets_on_one_result_spread_as_one_of_twice_the_size():
     won = np.arange(600) % 2
     twice = record(won.repeat(2), 2.0, match=np.arange(1200) // 2)
-    once = standing(record(won, 2.0, stake=2.0), np.zeros(600), 0)["profit_range"]
-    assert standing(twice, np.zeros(1200), 0)["profit_range"] == pytest.approx(once)
+    once = profit_rank(record(won, 2.0, stake=2.0), np.zeros(600), 0)["profit_range"]
+    assert profit_rank(twice, np.zeros(1200), 0)["profit_range"] == pytest.approx(once)
 
 
 def test_a_lay_is_a_back_of_the_other_side_with_its_roi_on_the_backer_s_stake():
@@ -50,8 +50,8 @@ def test_a_lay_is_a_back_of_the_other_side_with_its_roi_on_the_backer_s_stake():
     lay = replace(back, stake=back.stake / 3)
     low, high, p_value = roi_uncertainty(back, 0)
     assert roi_uncertainty(lay, 0) == pytest.approx((3 * low, 3 * high, p_value))
-    assert standing(lay, np.full(300, 0.03), 0)["percentile"] == pytest.approx(
-        standing(back, np.full(300, 0.01), 0)["percentile"]
+    assert profit_rank(lay, np.full(300, 0.03), 0)["percentile"] == pytest.approx(
+        profit_rank(back, np.full(300, 0.01), 0)["percentile"]
     )
 
 
@@ -63,8 +63,8 @@ def test_pushes_narrow_the_spread():
 
 def test_bets_with_no_probability_are_left_out():
     bets, edge = record([1, 1, 1, 0], 2.0), np.array([np.nan, np.nan, np.nan, 0.0])
-    assert standing(bets, edge, 0)["percentile"] == pytest.approx(0.25, abs=0.02)
-    assert standing(bets, edge * np.nan, 0) is None
+    assert profit_rank(bets, edge, 0)["percentile"] == pytest.approx(0.25, abs=0.02)
+    assert profit_rank(bets, edge * np.nan, 0) is None
 
 
 def test_an_edge_of_a_tenth_at_evens_takes_619_bets():

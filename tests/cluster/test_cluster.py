@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from overround import InputError
-from overround.cluster import client, parcel
+from overround.cluster import client, payload
 from overround.environment import Observer, make_environment
 from overround.runs.audit.run import audit_plan
 from overround.runs.backtest import backtest
@@ -141,8 +141,8 @@ def test_a_failure_on_a_worker_names_the_users_own_file_and_line(nodes, address)
 
 
 def test_a_worker_with_other_versions_is_refused(nodes, address, monkeypatch):
-    other = parcel.versions() | {"numpy": "1.0"}
-    monkeypatch.setattr(parcel, "versions", lambda: other)
+    other = payload.versions() | {"numpy": "1.0"}
+    monkeypatch.setattr(payload, "versions", lambda: other)
     with pytest.raises(InputError, match=r"a worker has numpy 2\..*this machine 1\.0"):
         run_at(plan_of(nodes.hidden), address)
 

@@ -5,7 +5,7 @@ import pytest
 
 from overround import InputError
 from overround.features.column import Column
-from support import read, world_of, write
+from support import read, timeline_of, write
 
 DEPTHS = {"home": (1, 3, 3, 3, 3, 6, 6, 8, 8, 8, 11), "away": (1, 10, 10, 7, 7, 7, 7, 3, 3, 3, 3)}
 MATCH = {
@@ -60,10 +60,10 @@ def test_formations_prices_and_ratings_from_before_the_match(table):
 
 
 def test_an_early_decision_sees_older_attributes_and_no_line_up(table):
-    world = world_of(table)
-    assert Column(name="home_team_*").build(world).values.tolist() == [[40]]
+    timeline = timeline_of(table)
+    assert Column(name="home_team_*").build(timeline).values.tolist() == [[40]]
     with pytest.raises(InputError, match="only known at kick-off"):
-        Column(name="*_player_*").build(world)
+        Column(name="*_player_*").build(timeline)
 
 
 def test_another_file_is_refused(tmp_path):

@@ -6,7 +6,7 @@ import pytest
 
 from overround import InputError
 from overround.data.joins.finding import find_matches
-from support import SMALL, match_file, read, run, small_league, world_of, write
+from support import SMALL, match_file, read, run, small_league, timeline_of, write
 
 GOALS = ["home_goals", "away_goals"]
 
@@ -88,7 +88,7 @@ def test_dated_facts_predate_the_day_of_the_decision(history):
     table = history("Date,Club,Injuries", *rows, "2024-03-17,Elm,9")
 
     def seen(**betting):
-        return world_of(table, **betting).matches["home_injuries"].to_list()
+        return timeline_of(table, **betting).matches["home_injuries"].to_list()
 
     assert seen(decide="kickoff") == [2, None]
     assert seen(decide="early") == [1, None]

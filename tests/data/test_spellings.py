@@ -61,7 +61,7 @@ SAVED = {
 @pytest.fixture
 def clean(tmp_path):
     found = facts(write(tmp_path / "clean.csv", CLEAN))
-    assert found[0][0][5:] == (dt.date(2021, 8, 14), dt.time(15), "Münster", "Bay Town", 1, 0)
+    assert found[0][0][5:11] == (dt.date(2021, 8, 14), dt.time(15), "Münster", "Bay Town", 1, 0)
     assert found[1][0][-3:] == (1.5, 4, 7.5)
     return found
 

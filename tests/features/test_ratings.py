@@ -12,23 +12,25 @@ from overround.features.kalman import LEAD, TOTAL, Signal, rate
 from overround.features.pi_ratings import PiRatings
 from overround.features.stakes import stakes
 from overround.scenario.betting import Betting
-from overround.timeline.world import World
-from support import EPL, HEADER, match_file, read, run, small_league, world_of
+from overround.timeline.timeline import Timeline
+from support import EPL, HEADER, match_file, read, run, small_league, timeline_of
 
 
 def daily(folder, *matches, first=dt.date(2020, 8, 1), **betting):
-    """A world with one match a day, each given as home, away and the two scores."""
+    """A timeline with one match a day, each given as home, away and the two scores."""
     rows = [
         f"E0,{first + dt.timedelta(day):%d/%m/%Y},15:00,{match},2,4,4"
         for day, match in enumerate(matches)
     ]
-    return world_of(match_file(folder, *rows), decide="kickoff", **betting)
+    return timeline_of(match_file(folder, *rows), decide="kickoff", **betting)
 
 
 def test_pi_ratings_before_the_last_round_of_2015_16(data):
-    world = World(read({**EPL, "seasons": "2008/09..2015/16"}, data), Betting(decide="kickoff"))
-    ratings = PiRatings(difference=False).build(world).values
-    last_round = world.matches.filter(date=dt.date(2016, 5, 15))
+    timeline = Timeline(
+        read({**EPL, "seasons": "2008/09..2015/16"}, data), Betting(decide="kickoff")
+    )
+    ratings = PiRatings(difference=False).build(timeline).values
+    last_round = timeline.matches.filter(date=dt.date(2016, 5, 15))
     for home, expected in (
         ("Southampton", (0.94280097, 0.21240516)),
         ("Stoke", (0.27533743, 0.41752676)),
@@ -38,17 +40,17 @@ def test_pi_ratings_before_the_last_round_of_2015_16(data):
 
 
 def test_elo_on_odds_takes_the_fair_win_and_half_the_draw_as_the_result(tmp_path):
-    world = daily(tmp_path, "A,B,0,5", "A,B,0,0")
+    timeline = daily(tmp_path, "A,B,0,5", "A,B,0,0")
     move = 175 * (0.5 + 0.25 / 2 - 1 / (1 + 10 ** (-80 / 400)))
-    assert Elo(on="odds").build(world).values[:, 0] == pytest.approx([0, 2 * move])
+    assert Elo(on="odds").build(timeline).values[:, 0] == pytest.approx([0, 2 * move])
     on_results = Elo(on="results", k=10, home_advantage=0)
-    assert on_results.build(world).values[:, 0].tolist() == [0, -10]
+    assert on_results.build(timeline).values[:, 0].tolist() == [0, -10]
 
 
 def test_elo_on_odds_needs_prices(tmp_path):
     table = match_file(tmp_path, "E0,01/08/2020,15:00,A,B,1,0", header=HEADER.split(",B365")[0])
     with pytest.raises(InputError, match="needs prices"):
-        Elo(on="odds").build(world_of(table))
+        Elo(on="odds").build(timeline_of(table))
 
 
 def test_elo_variants_score_as_wunderlich_and_memmert_found(data):
@@ -72,7 +74,7 @@ def test_the_filter_gives_the_exact_posterior_mean(tmp_path, sign):
     """Against Gaussian process regression with the same covariance, solved in one piece."""
     random = np.random.default_rng(0)
     pairs = np.array([random.choice(5, 2, replace=False) for _ in range(40)])
-    world = daily(tmp_path, *(f"T{home},T{away},0,0" for home, away in pairs))
+    timeline = daily(tmp_path, *(f"T{home},T{away},0,0" for home, away in pairs))
     value, noise = random.normal(size=40), random.uniform(0.5, 2, 40)
     dynamics = Dynamics(form=0.7, form_days=9.0, founder=1.2, base=0.3, base_spread=0.5)
     design = np.eye(5)[pairs[:, 0]] + sign * np.eye(5)[pairs[:, 1]]
@@ -82,19 +84,19 @@ def test_the_filter_gives_the_exact_posterior_mean(tmp_path, sign):
     exact = [
         0.3 + covariance[i, :i] @ np.linalg.solve(noisy[:i, :i], value[:i] - 0.3) for i in range(40)
     ]
-    (rated,) = rate(world, Signal(value, dynamics, sign, noise))
+    (rated,) = rate(timeline, Signal(value, dynamics, sign, noise))
     assert rated.expected == pytest.approx(exact)
 
 
 def test_a_league_learns_what_promoted_teams_are_worth():
-    world = World(small_league(), Betting())
-    ids, first = world.ids, world.matches["season"].min()
+    timeline = Timeline(small_league(), Betting())
+    ids, first = timeline.ids, timeline.matches["season"].min()
     was_below = np.zeros(ids.teams, bool)
-    was_below[ids.home[(ids.tier == 1) & (world.matches["season"] == first).to_numpy()]] = True
+    was_below[ids.home[(ids.tier == 1) & (timeline.matches["season"] == first).to_numpy()]] = True
     strength = -2.0 * was_below
     dynamics = Dynamics(founder=5.0, mover=0.01, arrival=5.0, carried=0.0)
-    (rated,) = rate(world, Signal(strength[ids.home] - strength[ids.away], dynamics))
-    second = (world.matches["season"] == "2019/20").to_numpy() & (ids.tier == 0)
+    (rated,) = rate(timeline, Signal(strength[ids.home] - strength[ids.away], dynamics))
+    second = (timeline.matches["season"] == "2019/20").to_numpy() & (ids.tier == 0)
     leads = rated.expected[second & was_below[ids.home]]
     assert leads[-1] == pytest.approx(-2, abs=0.05)
 
@@ -102,8 +104,10 @@ def test_a_league_learns_what_promoted_teams_are_worth():
 def expected_last(folder, dynamics, *rounds):
     """The lead expected of the last match. The matches of a round kick off together."""
     rows = [f"E0,{day:02}/08/2020,15:00,{m},,," for day, r in enumerate(rounds, 1) for m in r]
-    world = world_of(match_file(folder, *rows), decide="kickoff")
-    return rate(world, Signal(world.home_goals - world.away_goals, dynamics))[0].expected[-1]
+    timeline = timeline_of(match_file(folder, *rows), decide="kickoff")
+    return rate(timeline, Signal(timeline.home_goals - timeline.away_goals, dynamics))[0].expected[
+        -1
+    ]
 
 
 def test_a_league_of_a_hundred_teams_forgets_none(tmp_path):
@@ -123,8 +127,8 @@ def test_attack_and_defence_come_apart(tmp_path):
     """A scores 3 more than the rest, and B lets in 2 more."""
     pairs = [(h, a) for _ in range(25) for h in "ABCD" for a in "ABCD" if h != a]
     goals = lambda side, rival: 1 + 3 * (side == "A") + 2 * (rival == "B")  # noqa: E731
-    world = daily(tmp_path, *(f"{h},{a},{goals(h, a)},{goals(a, h)}" for h, a in pairs))
-    names, values = AttackDefence(speed=20).build(world)
+    timeline = daily(tmp_path, *(f"{h},{a},{goals(h, a)},{goals(a, h)}" for h, a in pairs))
+    names, values = AttackDefence(speed=20).build(timeline)
     row = dict(zip(names, values[-12], strict=True))
     assert row["home_goals_attack"] - row["away_goals_attack"] == pytest.approx(3, abs=0.1)
     assert row["home_goals_defence"] - row["away_goals_defence"] == pytest.approx(2, abs=0.1)
@@ -134,9 +138,11 @@ def test_attack_and_defence_come_apart(tmp_path):
 
 
 def test_on_the_last_day_of_2011_12_the_title_and_survival_were_at_stake(data):
-    world = World(read({**EPL, "seasons": "2011/12"}, data), Betting())
-    found, last_day = stakes(world), world.matches.filter(date=dt.date(2012, 5, 13))
+    timeline = Timeline(read({**EPL, "seasons": "2011/12"}, data), Betting())
+    found, last_day = stakes(timeline), timeline.matches.filter(date=dt.date(2012, 5, 13))
     title, idle = (last_day.filter(home=home)["match"].item() for home in ("Man City", "Swansea"))
     assert found[title, :, 0].min() > 0.5
     assert found[idle, 0].tolist() == pytest.approx([0, 1], abs=0.01)
-    assert not found[world.matches.select(pl.col("date") < dt.date(2012, 1, 1)).to_series()].any()
+    assert not found[
+        timeline.matches.select(pl.col("date") < dt.date(2012, 1, 1)).to_series()
+    ].any()

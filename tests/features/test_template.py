@@ -7,12 +7,12 @@ import pytest
 from overround import InputError
 from overround.features.template import FullSet, Template, XgLags
 from overround.scenario.betting import Betting
-from overround.timeline.world import World
-from support import match_file, run, small, small_league, world_of
+from overround.timeline.timeline import Timeline
+from support import match_file, run, small, small_league, timeline_of
 
 
-def columns(feature, world):
-    names, values = feature.build(world)
+def columns(feature, timeline):
+    names, values = feature.build(timeline)
     return dict(zip(names, values.T, strict=True))
 
 
@@ -32,19 +32,21 @@ def plain(function, values):
 
 
 @pytest.fixture(scope="module")
-def world():
+def timeline():
     """Decided at kick-off, so that a team knows all its earlier results. A fifth lack a value."""
     data = small_league()
     gaps = pl.Series(np.random.default_rng(0).random(data.matches.height) < 0.2)
     matches = data.matches.with_columns(
         home_cards=pl.when(~gaps).then("home_goals"), away_cards=pl.col("away_goals") / 3
     )
-    return World(replace(data, matches=matches), Betting(decide="kickoff"))
+    return Timeline(replace(data, matches=matches), Betting(decide="kickoff"))
 
 
-def appearances(world):
+def appearances(timeline):
     return pl.concat(
-        world.matches.select("match", "season", side=pl.lit(own), team=own, value=f"{other}_cards")
+        timeline.matches.select(
+            "match", "season", side=pl.lit(own), team=own, value=f"{other}_cards"
+        )
         for own, other in (("home", "away"), ("away", "home"))
     ).sort("match", "side")
 
@@ -52,10 +54,10 @@ def appearances(world):
 @pytest.mark.parametrize(
     "function", ["mean", "median", "std", "mode", "count", "streak", "longest"]
 )
-def test_each_function_agrees_with_polars(world, function):
+def test_each_function_agrees_with_polars(timeline, function):
     lasts = (7, 3, "season", 4)
-    found = columns(Template(statistics="cards", functions=function, last=lasts), world)
-    rows = appearances(world)
+    found = columns(Template(statistics="cards", functions=function, last=lasts), timeline)
+    rows = appearances(timeline)
     pairs = rows.join(rows, on="team").filter(pl.col("match_right") < pl.col("match"))
     for last in lasts:
         values = pl.col("value_right")
@@ -72,37 +74,37 @@ def test_each_function_agrees_with_polars(world, function):
             )
 
 
-def test_lags_and_differences_agree_with_polars(world):
-    both = columns(XgLags(statistics="cards"), world)
-    gaps = columns(XgLags(statistics="cards", difference=True), world)
+def test_lags_and_differences_agree_with_polars(timeline):
+    both = columns(XgLags(statistics="cards"), timeline)
+    gaps = columns(XgLags(statistics="cards", difference=True), timeline)
     assert (len(both), len(gaps)) == (28, 14)
     for lag in range(1, 8):
-        shifted = appearances(world).with_columns(pl.col("value").shift(lag).over("team"))
+        shifted = appearances(timeline).with_columns(pl.col("value").shift(lag).over("team"))
         home, away = (shifted.filter(side=side)["value"] for side in ("home", "away"))
         np.testing.assert_array_equal(both[f"home_cards_against_lag_{lag}"], home)
         np.testing.assert_array_equal(gaps[f"cards_against_lag_{lag}_difference"], home - away)
 
 
-def test_threads_change_nothing(world, monkeypatch):
+def test_threads_change_nothing(timeline, monkeypatch):
     feature = Template(functions=("lags", "median"))
-    alone = feature.build(world).values
+    alone = feature.build(timeline).values
     monkeypatch.setattr("overround.features.windows._CELLS_A_THREAD", 1)
-    monkeypatch.setattr(world, "threads", 3)
-    np.testing.assert_array_equal(feature.build(world).values, alone)
+    monkeypatch.setattr(timeline, "threads", 3)
+    np.testing.assert_array_equal(feature.build(timeline).values, alone)
 
 
 def test_a_sunday_decided_on_friday_does_not_see_saturday(tmp_path):
     rows = ("E0,24/02/2024,15:00,B,A,0,1", "E0,02/03/2024,15:00,A,C,0,9", "E0,03/03/2024,,A,D,0,0")
     table = match_file(tmp_path, *rows)
     feature = Template(statistics=("wins", "losses", "at_home"), functions=("lags", "streak"))
-    early, late = (columns(feature, world_of(table, decide=at)) for at in ("early", "kickoff"))
+    early, late = (columns(feature, timeline_of(table, decide=at)) for at in ("early", "kickoff"))
     names = ("home_wins_streak_3", "home_losses_streak_season", "home_at_home_lag_1")
     assert [early[name][2] for name in names] == [1, 0, 0]
     assert [late[name][2] for name in names] == [0, 1, 1]
 
 
-def test_the_full_set_counts_results_and_summarises_the_rest(world):
-    names = FullSet(statistics="goals").build(world).names
+def test_the_full_set_counts_results_and_summarises_the_rest(timeline):
+    names = FullSet(statistics="goals").build(timeline).names
     assert len(set(names)) == 2 * (2 * (7 + 4 + 4) + 3 * (4 + 4))
     assert {"away_draws_streak_5", "home_goals_for_median_season"} <= set(names)
 

@@ -1,4 +1,4 @@
-"""Models that read other models' forecasts, and a world that stops at a given time."""
+"""Models that read other models' forecasts, and a timeline that stops at a given time."""
 
 import datetime as dt
 
@@ -8,7 +8,7 @@ import pytest
 
 from overround import InputError
 from overround.scenario.betting import Betting
-from overround.timeline.world import World
+from overround.timeline.timeline import Timeline
 from support import run, small, small_league, write
 
 READER = """
@@ -81,9 +81,9 @@ def test_circles_and_unknown_bases_are_refused(reader):
 
 def test_a_world_at_a_time_has_no_later_result_and_decides_what_is_to_come_then():
     now = int(np.datetime64("2021-10-02T16:00", "s").astype(int))
-    whole, world = World(small_league(), Betting()), World(small_league(), Betting(), now)
+    whole, timeline = Timeline(small_league(), Betting()), Timeline(small_league(), Betting(), now)
     coming = whole.clock.kickoff >= now
-    assert np.array_equal(world.played, whole.clock.result_at <= now)
-    assert world.matches.filter(pl.Series(~world.played))["home_shots"].count() == 0
-    assert set(world.clock.decided_at[coming]) == {now}
-    assert np.array_equal(world.clock.decided_at[~coming], whole.clock.decided_at[~coming])
+    assert np.array_equal(timeline.played, whole.clock.result_at <= now)
+    assert timeline.matches.filter(pl.Series(~timeline.played))["home_shots"].count() == 0
+    assert set(timeline.clock.decided_at[coming]) == {now}
+    assert np.array_equal(timeline.clock.decided_at[~coming], whole.clock.decided_at[~coming])

@@ -10,14 +10,14 @@ from overround.scenario.betting import Betting
 from overround.scenario.spans import DAY
 from overround.scenario.walk_forward import WalkForward
 from overround.timeline.clock import week_of
-from overround.timeline.world import World
-from support import match_file, run, small, small_league, world_of
+from overround.timeline.timeline import Timeline
+from support import match_file, run, small, small_league, timeline_of
 
 
 def folds_of(**plan):
-    world, plan = World(small_league(), Betting()), WalkForward(start="2020-07-01", **plan)
-    rows = period_rows(world, plan)
-    return world.clock, rows, make_folds(world, rows, plan)
+    timeline, plan = Timeline(small_league(), Betting()), WalkForward(start="2020-07-01", **plan)
+    rows = period_rows(timeline, plan)
+    return timeline.clock, rows, make_folds(timeline, rows, plan)
 
 
 @pytest.mark.parametrize("retrain", ["1d", "1w", "4w", "season", "never"])
@@ -43,51 +43,53 @@ def test_windows_by_count_and_expanding():
     assert {fold.train[0] for fold in folds_of(window="all")[2]} == {0}
 
 
-def protocol(world, **plan):
+def protocol(timeline, **plan):
     plan = WalkForward(**plan)
-    rows = period_rows(world, plan)
-    return rows, make_folds(world, rows, plan)
+    rows = period_rows(timeline, plan)
+    return rows, make_folds(timeline, rows, plan)
 
 
 @pytest.fixture(scope="module")
-def world():
+def timeline():
     """Two leagues of 8 teams, with 56 matches a season each."""
-    return World(small_league(), Betting())
+    return Timeline(small_league(), Betting())
 
 
-def test_a_split_by_share_fits_once_on_whole_days(world):
-    rows, [(train, cutoff, test)] = protocol(world, split=0.7)
-    dates = world.matches["date"]
-    assert test.tolist() == rows.tolist() == list(range(rows[0], len(world)))
-    assert len(rows) / len(world) == pytest.approx(0.3, abs=0.01)
+def test_a_split_by_share_fits_once_on_whole_days(timeline):
+    rows, [(train, cutoff, test)] = protocol(timeline, split=0.7)
+    dates = timeline.matches["date"]
+    assert test.tolist() == rows.tolist() == list(range(rows[0], len(timeline)))
+    assert len(rows) / len(timeline) == pytest.approx(0.3, abs=0.01)
     assert dates[int(rows[0]) - 1] < dates[int(rows[0])]
-    assert sorted(train) == np.flatnonzero(world.clock.result_at <= cutoff).tolist()
+    assert sorted(train) == np.flatnonzero(timeline.clock.result_at <= cutoff).tolist()
 
 
-def test_a_held_out_season_and_a_part_of_it(world):
-    seasons = world.matches["season"].to_numpy()
-    rows, [whole] = protocol(world, split="2020/21")
+def test_a_held_out_season_and_a_part_of_it(timeline):
+    seasons = timeline.matches["season"].to_numpy()
+    rows, [whole] = protocol(timeline, split="2020/21")
     assert set(seasons[rows]) == {"2020/21"}
     assert (len(whole.train), len(rows)) == (224, 112)
-    rows, [part] = protocol(world, split="2020/21", season_share=0.5)
+    rows, [part] = protocol(timeline, split="2020/21", season_share=0.5)
     assert len(rows) == 56
     assert 50 <= np.sum(seasons[part.train] == "2020/21") <= 56
 
 
 @pytest.mark.parametrize("training", ["per-league", "leave-one-league-out"])
-def test_training_by_league_sees_only_the_past(world, training):
-    rows, folds = protocol(world, start="2020-07-01", window="all", training=training)
-    league = world.ids.league
+def test_training_by_league_sees_only_the_past(timeline, training):
+    rows, folds = protocol(timeline, start="2020-07-01", window="all", training=training)
+    league = timeline.ids.league
     assert sorted(np.concatenate([fold.test for fold in folds])) == rows.tolist()
     for train, cutoff, test in folds:
         [tested] = set(league[test])
         allowed = (league == tested) == (training == "per-league")
-        assert cutoff == world.clock.decided_at[test].min()
-        assert sorted(train) == np.flatnonzero(allowed & (world.clock.result_at <= cutoff)).tolist()
+        assert cutoff == timeline.clock.decided_at[test].min()
+        assert (
+            sorted(train) == np.flatnonzero(allowed & (timeline.clock.result_at <= cutoff)).tolist()
+        )
 
 
-def test_skipped_rounds_neither_train_nor_test(world):
-    rows, [fold] = protocol(world, split="2020/21", skip_rounds=4)
+def test_skipped_rounds_neither_train_nor_test(timeline):
+    rows, [fold] = protocol(timeline, split="2020/21", skip_rounds=4)
     assert (len(fold.train), len(rows)) == (4 * 40, 2 * 40)
 
 
@@ -106,15 +108,15 @@ def test_mistakes_in_a_protocol_are_named(plan, message):
 
 
 def test_one_league_cannot_be_left_out(tmp_path):
-    world = world_of(match_file(tmp_path, "E0,02/03/2024,15:00,A,B,1,0"))
+    timeline = timeline_of(match_file(tmp_path, "E0,02/03/2024,15:00,A,B,1,0"))
     with pytest.raises(InputError, match="two leagues"):
-        protocol(world, training="leave-one-league-out")
+        protocol(timeline, training="leave-one-league-out")
 
 
 def test_a_season_without_a_required_statistic_is_left_out():
     data = small_league()
     gap = (pl.col("season") == "2018/19") & (pl.col("tier") == 1)
     matches = data.matches.with_columns(home_xg=pl.when(~gap).then("home_xg"))
-    world = World(replace(data, matches=matches), Betting())
-    _, [fold] = protocol(world, split="2020/21", require="xg")
+    timeline = Timeline(replace(data, matches=matches), Betting())
+    _, [fold] = protocol(timeline, split="2020/21", require="xg")
     assert len(fold.train) == 3 * 56

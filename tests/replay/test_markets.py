@@ -12,10 +12,10 @@ from overround.forecast.walk import Forecasts
 from overround.markets.catalogue import MARKETS
 from overround.markets.grid import result_probabilities, score_grids
 from overround.markets.settlement import settle
-from overround.replay.card import make_card, modelled_offers
 from overround.replay.joint import joint_stakes
+from overround.replay.offers import list_offers, modelled_offers
 from overround.replay.pricing import worst_odds
-from support import HEADER, match_file, run, run_on, small, small_league, world_of
+from support import HEADER, match_file, run, run_on, small, small_league, timeline_of
 
 FIXTURE = "Date,Home,Away,FTHG,FTAG,"
 EVERY_MARKET = (
@@ -41,10 +41,10 @@ def offers(tmp_path):
     header, prices = EVERY_MARKET
     data = match_file(tmp_path, f"2024-03-09,A,B,1,0,{prices}", header=FIXTURE + header)
     betting = {"markets": list(MARKETS), "sides": ["back", "lay"], "lay_spread": 0.06}
-    card = make_card(world_of(data, commission=0.02, **betting), np.arange(1))
+    offer_table = list_offers(timeline_of(data, commission=0.02, **betting), np.arange(1))
     results = result_probabilities(GRID)[None]
     forecasts = Forecasts(Question("1x2"), results, GRID[None], {}, {}, 0, 0.0)
-    return modelled_offers(card, forecasts, 0)
+    return modelled_offers(offer_table, forecasts, 0)
 
 
 def returns(offer, odds=None):

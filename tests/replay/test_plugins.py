@@ -10,14 +10,14 @@ import pytest
 from hypothesis import assume, given, strategies as st
 
 from overround import InputError
-from overround.replay.card import make_card
 from overround.replay.compile import runs_compiled
+from overround.replay.offers import list_offers
 from overround.replay.play import play
 from overround.replay.replay import replay
 from overround.replay.strategy import read_strategies
 from overround.scenario.betting import Betting
-from overround.timeline.world import World
-from support import match_file, run, small_league, world_of, write
+from overround.timeline.timeline import Timeline
+from support import match_file, run, small_league, timeline_of, write
 
 IMPORTS = "import numpy as np; from overround import *"
 ROWS = [
@@ -40,11 +40,11 @@ def plug_in(folder, source):
 
 
 def replayed(folder, table):
-    world, notes = world_of(match_file(folder, *ROWS)), []
-    card = make_card(world, np.arange(len(world)))
-    before = card.offers.tobytes()
-    bets = replay(card, card.offers, strategy_of(table), notes.append).bets
-    assert card.offers.tobytes() == before
+    timeline, notes = timeline_of(match_file(folder, *ROWS)), []
+    offer_table = list_offers(timeline, np.arange(len(timeline)))
+    before = offer_table.offers.tobytes()
+    bets = replay(offer_table, offer_table.offers, strategy_of(table), notes.append).bets
+    assert offer_table.offers.tobytes() == before
     return bets, notes
 
 
@@ -67,17 +67,20 @@ def replayed(folder, table):
 )
 def test_compiled_and_interpreted_replays_give_identical_ledgers(rule, plan, frictions):
     shop = {"bookmaker": "best", "markets": ["1x2", "handicap"], "sides": ["back", "lay"]}
-    world = World(small_league(), Betting(lay_spread=0.02, **shop, **frictions))
+    timeline = Timeline(small_league(), Betting(lay_spread=0.02, **shop, **frictions))
     own = {"stake": {"kind": plan}, "bankroll": frictions["bankroll"]}
-    card, strategy = make_card(world, np.arange(56)), strategy_of(rule | own)
-    fast = play(card, card.offers, strategy)
+    offer_table, strategy = list_offers(timeline, np.arange(56)), strategy_of(rule | own)
+    fast = play(offer_table, offer_table.offers, strategy)
     with patch("overround.replay.play.why_uncompiled", return_value="forbidden"):
-        slow = play(card, card.offers, strategy)
+        slow = play(offer_table, offer_table.offers, strategy)
     assume(len(fast.offer))
     assert all(np.array_equal(ours, theirs) for ours, theirs in zip(fast, slow, strict=True))
     assert frictions["bankroll"] + fast.profit.sum() == pytest.approx(fast.final_bankroll)
-    due, passed = card.fates["due"][fast.offer], card.fates["passed"][fast.offer, None]
-    risked, placed = fast.stake * card.offers["risk"][fast.offer], np.tri(len(due))
+    due, passed = (
+        offer_table.settlements["due"][fast.offer],
+        offer_table.settlements["passed"][fast.offer, None],
+    )
+    risked, placed = fast.stake * offer_table.offers["risk"][fast.offer], np.tri(len(due))
     cash = frictions["bankroll"] + (placed * np.where(due < passed, fast.profit, -risked)).sum(1)
     assert cash.min() > -1e-9
 
@@ -144,27 +147,30 @@ def test_a_class_hears_of_each_result_when_it_is_known_and_no_sooner(tmp_path):
 
 
 def test_a_strategy_and_its_card_can_be_sent_to_a_worker():
-    card = make_card(World(small_league(), Betting(bookmaker="best")), np.arange(56))
+    offer_table = list_offers(Timeline(small_league(), Betting(bookmaker="best")), np.arange(56))
     for table in ({"kind": "always", "selection": "draw", "markets": "1x2"}, {"kind": "stop-loss"}):
         strategy = strategy_of(table)
-        sent, copy = cloudpickle.loads(cloudpickle.dumps((card, strategy)))
+        sent, copy = cloudpickle.loads(cloudpickle.dumps((offer_table, strategy)))
         assert np.array_equal(
-            play(sent, sent.offers, copy).profit, play(card, card.offers, strategy).profit
+            play(sent, sent.offers, copy).profit,
+            play(offer_table, offer_table.offers, strategy).profit,
         )
 
 
 def test_a_replay_can_cover_part_of_the_period_from_another_bankroll():
-    card = make_card(World(small_league(), Betting(bookmaker="soft")), np.arange(56))
-    times, strategy = np.unique(card.offers["time"]), strategy_of({"kind": "favourite"})
-    played = play(card, card.offers, strategy, bankroll=50, during=(times[2], times[4]))
-    assert set(card.offers["time"][played.offer]) == set(times[2:4])
+    offer_table = list_offers(Timeline(small_league(), Betting(bookmaker="soft")), np.arange(56))
+    times, strategy = np.unique(offer_table.offers["time"]), strategy_of({"kind": "favourite"})
+    played = play(
+        offer_table, offer_table.offers, strategy, bankroll=50, during=(times[2], times[4])
+    )
+    assert set(offer_table.offers["time"][played.offer]) == set(times[2:4])
     assert played.final_bankroll == pytest.approx(50 + played.profit.sum())
 
 
 def test_a_fixed_stake_is_cut_to_a_bankroll_that_an_earlier_replay_shrank(tmp_path):
-    card = make_card(world_of(match_file(tmp_path, *ROWS)), np.arange(3))
+    offer_table = list_offers(timeline_of(match_file(tmp_path, *ROWS)), np.arange(3))
     strategy = strategy_of(plug_in(tmp_path, "@staking\ndef mine(offer, bankroll):\n    return 10"))
-    assert play(card, card.offers, strategy, bankroll=4).stake[0] == 2
+    assert play(offer_table, offer_table.offers, strategy, bankroll=4).stake[0] == 2
 
 
 STAKE = (

@@ -19,7 +19,7 @@ from overround.runs.plan import make_plan
 from overround.scenario.scenario import load
 from overround.timeline.clock import as_datetimes, read_clock
 from overround.timeline.unknown import alter_unknown
-from support import SMALL, cli, small, small_league, world_of, write
+from support import SMALL, cli, small, small_league, timeline_of, write
 
 LEAKS = """
 import numpy as np
@@ -27,34 +27,34 @@ import polars as pl
 from overround import Model, rule
 from overround.features.contract import Columns, Feature
 
-def price(world, timing, rows=pl.all().last()):
-    quotes = world.data.quotes.filter(timing=timing, market="1x2", bookmaker="soft")
+def price(timeline, timing, rows=pl.all().last()):
+    quotes = timeline.data.quotes.filter(timing=timing, market="1x2", bookmaker="soft")
     return quotes.group_by("match").agg(rows).sort("match")["odds_1"].to_numpy()
 
-def dated(world):
-    table = world.data.dated[0].group_by("key").agg(pl.col("worth").last())
-    return np.full(len(world), table["worth"].sum())
+def dated(timeline):
+    table = timeline.data.dated[0].group_by("key").agg(pl.col("worth").last())
+    return np.full(len(timeline), table["worth"].sum())
 
 PEEKS = {
-    "result": lambda world: np.sign(world.home_goals - world.away_goals),
-    "previous row's result": lambda world: np.append(0, world.home_goals[:-1]),
-    "statistic": lambda world: world.column("home_shots"),
-    "whole-period mean": lambda world: np.full(len(world), world.away_goals.mean()),
-    "closing price": lambda world: price(world, "closing"),
-    "later early price": lambda world: np.roll(price(world, "early"), -12),
-    "later timed price": lambda world: price(world, "timed"),
-    "kick-off column": lambda world: world.column("line_up"),
-    "undeclared column": lambda world: world.column("crowd"),
-    "later row's column": lambda world: np.roll(world.column("rain"), -12),
+    "result": lambda timeline: np.sign(timeline.home_goals - timeline.away_goals),
+    "previous row's result": lambda timeline: np.append(0, timeline.home_goals[:-1]),
+    "statistic": lambda timeline: timeline.column("home_shots"),
+    "whole-period mean": lambda timeline: np.full(len(timeline), timeline.away_goals.mean()),
+    "closing price": lambda timeline: price(timeline, "closing"),
+    "later early price": lambda timeline: np.roll(price(timeline, "early"), -12),
+    "later timed price": lambda timeline: price(timeline, "timed"),
+    "kick-off column": lambda timeline: timeline.column("line_up"),
+    "undeclared column": lambda timeline: timeline.column("crowd"),
+    "later row's column": lambda timeline: np.roll(timeline.column("rain"), -12),
     "later dated fact": dated,
-    "nothing": lambda world: price(world, "early") + world.column("rain"),
+    "nothing": lambda timeline: price(timeline, "early") + timeline.column("rain"),
 }
 
 class Peek(Feature):
     at: str
 
-    def build(self, world):
-        return Columns(("peek",), PEEKS[self.at](world)[:, None].astype(float))
+    def build(self, timeline):
+        return Columns(("peek",), PEEKS[self.at](timeline)[:, None].astype(float))
 
 def chances(lean):
     home = 0.4 + 0.01 * np.tanh(np.nan_to_num(lean))
@@ -65,13 +65,13 @@ class Centres(Model):
         return chances((fixtures.features[:, 0] - fixtures.features[:, 0].mean()) / 100)
 
 class Keeps(Model):
-    def inputs(self, world, note):
-        global WORLD
-        WORLD = world
-        return Columns(("row",), np.arange(len(world), dtype=float)[:, None])
+    def inputs(self, timeline, note):
+        global TIMELINE
+        TIMELINE = timeline
+        return Columns(("row",), np.arange(len(timeline), dtype=float)[:, None])
 
     def forecast(self, past, fixtures, seed):
-        return chances(WORLD.home_goals[fixtures.features[:, 0].astype(int)])
+        return chances(TIMELINE.home_goals[fixtures.features[:, 0].astype(int)])
 
 class Spy(Keeps):
     def forecast(self, past, fixtures, seed):
@@ -80,7 +80,7 @@ class Spy(Keeps):
 @rule
 class Tipped:
     def choose(self, offers, bankroll):
-        return [o for o in offers if WORLD.home_goals[o.match] > WORLD.away_goals[o.match]]
+        return [o for o in offers if TIMELINE.home_goals[o.match] > TIMELINE.away_goals[o.match]]
 
 class Unseeded(Model):
     def forecast(self, past, fixtures, seed):
@@ -220,9 +220,9 @@ def test_footystats_whole_season_points_a_game_are_too_good(data, column, passed
 
 
 def test_honest_columns_reach_each_p_value_at_about_its_rate():
-    world = world_of(SMALL | {"teams": 20})
-    yardstick, random = Yardstick(world, Question("1x2")), np.random.default_rng(0)
-    draws = (random.standard_t(3, len(world)) for _ in range(600))
+    timeline = timeline_of(SMALL | {"teams": 20})
+    yardstick, random = Yardstick(timeline, Question("1x2")), np.random.default_rng(0)
+    draws = (random.standard_t(3, len(timeline)) for _ in range(600))
     p_values = np.array([yardstick.advantage(each).p_value for each in draws])
     assert 0.025 < np.mean(p_values < 0.05) < 0.08
     assert 0.15 < np.mean(p_values < 0.2) < 0.24

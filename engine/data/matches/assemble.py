@@ -13,6 +13,7 @@ from overround.data.reading.cells import respelled, team_key
 from overround.data.reading.headers import NUMBERS
 from overround.data.reading.refusals import refuse_clash
 from overround.data.tables import HAS_LINE, MATCHES, ODDS, SIDE_NAMES, Dataset
+from overround.data.times import stamp_times
 from overround.errors import InputError, unknown
 
 _IDENTITY = ("date", "home", "away")
@@ -53,8 +54,17 @@ def arrange(data: Dataset, matches: pl.DataFrame, kept: Flags | None = None) -> 
     order = np.argsort(owner, kind="stable")[np.count_nonzero(owner < 0) :].astype(np.uint32)
     quotes = data.quotes.drop("match")[pl.Series(order)]
     quotes = quotes.insert_column(0, pl.Series("match", owner[order].view(np.uint32)))
-    matches = matches.drop("match").with_row_index("match").select(*MATCHES, pl.exclude(*MATCHES))
-    return replace(data, matches=matches.rechunk(), quotes=quotes.rechunk())
+    return replace(data, matches=numbered(matches), quotes=quotes.rechunk())
+
+
+def numbered(matches: pl.DataFrame) -> pl.DataFrame:
+    """The matches numbered as they come, with the defaults for all that their source left out."""
+    matches = matches.drop("match").with_row_index("match")
+    matches = matches.with_columns(
+        pl.lit(None, dtype).alias(name) for name, dtype in MATCHES.items() if name not in matches
+    )
+    matches = stamp_times(matches).with_columns(pl.col("neutral").fill_null(False))
+    return matches.select(*MATCHES, pl.exclude(*MATCHES)).rechunk()
 
 
 def _one_spelling(matches: pl.DataFrame, columns: Sequence[str]) -> pl.DataFrame:

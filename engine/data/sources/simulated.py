@@ -16,7 +16,7 @@ from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
 
 from overround.arrays import Floats, Ints
 from overround.data.contract import Source
-from overround.data.matches.assemble import in_order
+from overround.data.matches.assemble import in_order, numbered
 from overround.data.sources.simulated_prices import as_quotes, blank_books, draw_errors, price
 from overround.data.tables import MATCHES, Dataset
 from overround.environment import Environment
@@ -74,9 +74,7 @@ class Simulated(Source):
         books = blank_books(self._size)
         # One stream of numbers plays the seasons in turn, while threads price those that are over.
         seasons = in_threads(partial(self._price, books), self._play(random), environment.threads)
-        matches = pl.concat(seasons).drop("match").with_row_index("match")
-        matches = matches.select(*MATCHES, pl.exclude(*MATCHES)).rechunk()
-        return Dataset(matches, as_quotes(books), simulated=True)
+        return Dataset(numbered(pl.concat(seasons)), as_quotes(books), simulated=True)
 
     def _price(self, books: Floats, season: _Season) -> pl.DataFrame:
         """The season's matches in order of kick-off, which is also that of its part of `books`."""
@@ -128,7 +126,8 @@ class Simulated(Source):
                 file=pl.lit("simulated"),
                 line=pl.col("match"),
             )
-            yield _Season(matches.cast(MATCHES), rates, draw_errors(len(home), random))
+            types = {name: dtype for name, dtype in MATCHES.items() if name in matches}
+            yield _Season(matches.cast(pl.Schema(types)), rates, draw_errors(len(home), random))
             lead = statistics["home_goals"] - statistics["away_goals"]
             members = _promote(members, home, away, lead)
 

@@ -7,10 +7,10 @@ import polars as pl
 
 from overround.arrays import Floats
 from overround.data.tables import AVERAGE, BEST, ODDS, QUOTES
-from overround.markets.belief import fair_odds
 from overround.markets.catalogue import MARKETS
+from overround.markets.distribution import fair_odds
 from overround.markets.grid import (
-    grid_belief,
+    grid_distribution,
     result_probabilities,
     score_grids,
 )
@@ -55,11 +55,11 @@ def price(
     found = np.full((len(_NUMBERS), len(_ROUNDS), len(_QUOTERS), count), np.nan)
     for number, ((market, timing), error) in enumerate(zip(_ROUNDS, errors, strict=True)):
         error = np.ascontiguousarray(np.moveaxis(error, 2, 0))
-        belief = truth[market][:, None] * np.exp(error * noise * noises * _NOISE[timing])
-        belief /= belief.sum(axis=0)
+        view = truth[market][:, None] * np.exp(error * noise * noises * _NOISE[timing])
+        view /= view.sum(axis=0)
         # Padding the odds against, not the probability, keeps every price above 1.
-        spread = 1 - (belief**2).sum(axis=0)
-        odds = 1 + (1 / belief - 1) / (1 + margin * margins / np.maximum(spread, 0.2))
+        spread = 1 - (view**2).sum(axis=0)
+        odds = 1 + (1 / view - 1) / (1 + margin * margins / np.maximum(spread, 0.2))
         found[0, number] = lines[market]
         quoted = found[1 : 1 + len(odds), number]
         quoted[:, :-2], quoted[:, -2], quoted[:, -1] = odds, odds.mean(axis=1), odds.max(axis=1)
@@ -83,5 +83,5 @@ def _break_even(grids: Floats, market: str, line: Floats) -> Floats:
     if market == "1x2":
         return result_probabilities(grids).T
     code, selections, *_ = MARKETS[market]
-    first = 1 / fair_odds(grid_belief(grids), code, np.array(selections[:1]), line)[:, 0]
+    first = 1 / fair_odds(grid_distribution(grids), code, np.array(selections[:1]), line)[:, 0]
     return np.stack([first, 1 - first])

@@ -11,24 +11,24 @@ from overround.arrays import Floats, Ints
 from overround.markets.catalogue import MARKETS
 from overround.report.charts import chart as c
 from overround.report.charts.chart import Chart, Json, View
-from overround.timeline.board import Books
+from overround.timeline.prices import Books
 from overround.timeline.standing import Timing
-from overround.timeline.world import World
+from overround.timeline.timeline import Timeline
 
 _ODDS = (1.3, 1.6, 2, 2.5, 3, 4, 6, 10)
 
 
-def price_charts(world: World, outcome: Ints) -> Iterator[Chart]:
+def price_charts(timeline: Timeline, outcome: Ints) -> Iterator[Chart]:
     """`outcome` is the place of each match's result, or -1."""
     margins, trends, returns = [], [], []
-    year, board = world.matches["date"].dt.year().to_numpy(), world.board
-    quoted = world.data.quotes["bookmaker"].cast(pl.String).value_counts()
+    year, prices = timeline.matches["date"].dt.year().to_numpy(), timeline.prices
+    quoted = timeline.data.quotes["bookmaker"].cast(pl.String).value_counts()
     commonest = quoted.sort("count", "bookmaker", descending=[True, False])["bookmaker"].to_list()
     for market, timing in product(MARKETS, get_args(Timing)):
         choice = {"market": market, "prices": timing}
         means, lines = {}, []
         for place, name in enumerate(commonest):
-            books = board.prices(name, market, timing)
+            books = prices.books(name, market, timing)
             if not len(books.key):
                 continue
             margin = (1 / books.values).sum(axis=1) / MARKETS[market].winners - 1

@@ -6,17 +6,17 @@ from overround.arrays import Ints
 from overround.report.charts.data import result_charts, statistic_charts
 from overround.report.charts.price import price_charts
 from overround.report.figures import number
-from overround.report.pages.page import Page, Section, Tile
+from overround.report.pages.page import Page, PageSection, Tile
 from overround.report.sheets import Figures, league_sheet
-from overround.timeline.world import World
+from overround.timeline.timeline import Timeline
 
 
-def data_page(summary: Figures, world: World, played: pl.DataFrame, outcome: Ints) -> Page:
+def data_page(summary: Figures, timeline: Timeline, played: pl.DataFrame, outcome: Ints) -> Page:
     leagues, overall = summary["leagues"], summary["overall"]
     sections = [
-        Section("Results", [league_sheet(leagues)], list(result_charts(leagues, played))),
-        Section("Statistics", charts=list(statistic_charts(played, world.data.statistics))),
-        Section("Prices", charts=list(price_charts(world, outcome))),
+        PageSection("Results", [league_sheet(leagues)], list(result_charts(leagues, played))),
+        PageSection("Statistics", charts=list(statistic_charts(played, timeline.data.statistics))),
+        PageSection("Prices", charts=list(price_charts(timeline, outcome))),
     ]
     headline = "Home sides won {home:.0%} of matches, drew {draw:.0%} and lost {away:.0%}."
     tiles = [

@@ -13,7 +13,7 @@ from overround import __version__
 from overround.errors import InputError, unknown
 from overround.report.charts.chart import IN_THE_DARK, SERIES, TEMPLATE, Chart
 from overround.report.pages.bet_list import pack_bets
-from overround.report.sheets import SIMULATED, Figures, Sheet, facts
+from overround.report.sheets import SIMULATED, Figures, FigureTable, facts
 
 
 class Tile(NamedTuple):
@@ -22,9 +22,9 @@ class Tile(NamedTuple):
     detail: str = ""
 
 
-class Section(NamedTuple):
+class PageSection(NamedTuple):
     title: str
-    sheets: Sequence[Sheet] = ()
+    sheets: Sequence[FigureTable] = ()
     charts: Sequence[Chart] = ()
     intro: str = ""
 
@@ -39,7 +39,7 @@ class Page:
     summary: Figures  # for its name, data and notes
     headline: str
     tiles: Sequence[Tile]
-    sections: Sequence[Section]
+    sections: Sequence[PageSection]
     bets: Sequence[pl.DataFrame] = ()
     chosen: Mapping[str, str] = field(default_factory=dict)  # the views with which it opens
 

@@ -11,7 +11,7 @@ from overround.report.charts.forecast import forecast_charts
 from overround.report.charts.money import amounts_of, breakdown_charts, risk_chart, time_charts
 from overround.report.figures import interval, number, percent
 from overround.report.learning import learning_sheets
-from overround.report.pages.page import Page, Section, Tile
+from overround.report.pages.page import Page, PageSection, Tile
 from overround.report.sheets import Figures, luck_sheet, sheets
 
 
@@ -21,8 +21,8 @@ def run_page(
     tables, sections = sheets(summary), list(_betting(summary, bets))
     if summary["models"]:
         charts = list(forecast_charts(summary["models"], forecasts))
-        sections.append(Section("Models", [tables["models"]], charts))
-        sections.append(Section("Learning", list(learning_sheets(summary))))
+        sections.append(PageSection("Models", [tables["models"]], charts))
+        sections.append(PageSection("Learning", list(learning_sheets(summary))))
     headline = " ".join(filter(None, [_on_strategies(summary), _on_models(summary)]))
     return _page("Backtest", summary, headline, sections, [bets, unsettled])
 
@@ -35,7 +35,7 @@ def comparison_page(summary: Figures, bets: pl.DataFrame) -> Page:
     )
     keys = {"differences": "strategies", "model_differences": "models"}
     if found := [key for key in keys if key in tables]:
-        sections.insert(1, Section("Differences", [tables[key] for key in found]))
+        sections.insert(1, PageSection("Differences", [tables[key] for key in found]))
         headline += [_on_pairs(summary[key], keys[key]) for key in found]
     return _page("Comparison", summary, " ".join(headline).strip(), sections, [bets])
 
@@ -50,7 +50,11 @@ def _on_pairs(pairs: Sequence[Figures], rivals: str) -> str:
 
 
 def _page(
-    kind: str, summary: Figures, headline: str, sections: list[Section], bets: list[pl.DataFrame]
+    kind: str,
+    summary: Figures,
+    headline: str,
+    sections: list[PageSection],
+    bets: list[pl.DataFrame],
 ) -> Page:
     """It opens on the strategy and the model that its tiles name."""
     leaders = {
@@ -66,19 +70,19 @@ def _leader(rivals: Figures, key: str, best: Callable[..., Any]) -> Iterator[tup
         yield best(known, key=lambda pair: pair[1][key])
 
 
-def _betting(summary: Figures, bets: pl.DataFrame) -> Iterator[Section]:
+def _betting(summary: Figures, bets: pl.DataFrame) -> Iterator[PageSection]:
     if strategies := summary["strategies"]:
-        yield Section("Strategies", [sheets(summary)["strategies"]])
+        yield PageSection("Strategies", [sheets(summary)["strategies"]])
     if bets.height:
         amounts = amounts_of(strategies, bets)
-        yield Section("Money", charts=list(time_charts(summary, amounts)))
-        yield Section(
+        yield PageSection("Money", charts=list(time_charts(summary, amounts)))
+        yield PageSection(
             "Breakdown",
             charts=list(breakdown_charts(strategies, amounts)),
             intro="Bars show ROI, with the number of bets in brackets. With no edge, a bar ends "
             "within its whisker 19 times in 20, so among this many one or two may not.",
         )
-        yield Section("Luck", [luck_sheet(strategies)], [risk_chart(strategies)])
+        yield PageSection("Luck", [luck_sheet(strategies)], [risk_chart(strategies)])
 
 
 def _on_strategies(summary: Figures) -> str:

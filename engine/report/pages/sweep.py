@@ -7,14 +7,14 @@ import polars as pl
 from overround.report.charts.sweep import setting_charts, short_names
 from overround.report.charts.walk import walk_charts
 from overround.report.figures import MEASURES, number
-from overround.report.pages.page import Page, Section, Tile
+from overround.report.pages.page import Page, PageSection, Tile
 from overround.report.sheets import (
     MODEL,
     STRATEGY,
     Column,
     Figures,
+    FigureTable,
     Row,
-    Sheet,
     choice_sheet,
     written,
 )
@@ -36,9 +36,9 @@ def sweep_page(summary: Figures, variants: pl.DataFrame, periods: pl.DataFrame) 
     note = "Only the first could have been had: the winner was chosen on the results that it shows."
     answer = choice_sheet(summary, rows, note)
     sections = [
-        Section("Result", [answer], list(walk_charts(summary, variants, periods))),
-        Section("Settings", charts=list(setting_charts(summary, variants))),
-        Section("Leaders", [_leaders(summary, variants)]),
+        PageSection("Result", [answer], list(walk_charts(summary, variants, periods))),
+        PageSection("Settings", charts=list(setting_charts(summary, variants))),
+        PageSection("Leaders", [_leaders(summary, variants)]),
     ]
     return Page("Sweep", summary, summary["verdict"], list(_tiles(summary)), sections)
 
@@ -56,7 +56,7 @@ def _tiles(summary: Figures) -> Iterator[Tile]:
     yield Tile("Chance of overfitting", overfit, "that a winner is below the median elsewhere")
 
 
-def _leaders(summary: Figures, variants: pl.DataFrame) -> Sheet:
+def _leaders(summary: Figures, variants: pl.DataFrame) -> FigureTable:
     key = summary["choose"]
     # One with too few bets or forecasts to be chosen has no p-value, and comes last.
     merit = pl.col("p_value_adjusted").is_not_null(), pl.col(key) * MEASURES[key].sign
@@ -72,7 +72,9 @@ def _leaders(summary: Figures, variants: pl.DataFrame) -> Sheet:
     ]
     columns = [column for column in (*STRATEGY, *MODEL) if column.key in variants]
     columns.append(Column("Corrected p-value", "p_value_adjusted", written(".3f")))
-    return Sheet("Variant", columns, rows, "In hindsight. variants.parquet has every variant.")
+    return FigureTable(
+        "Variant", columns, rows, "In hindsight. variants.parquet has every variant."
+    )
 
 
 def _settings(name: str, values: Figures) -> str:

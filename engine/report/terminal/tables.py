@@ -10,7 +10,7 @@ from rich.table import Table
 from rich.text import Text
 
 from overround.report.learning import learning_sheets
-from overround.report.sheets import SIMULATED, Sheet, facts, sheets
+from overround.report.sheets import SIMULATED, FigureTable, facts, sheets
 
 WIDTH = 100
 _CONTROLS = dict.fromkeys([*range(32), *range(127, 160)], " ")
@@ -55,7 +55,7 @@ def heading(summary: Mapping[str, Any]) -> Iterator[RenderableType]:
     yield from map(plain, facts(summary))
 
 
-def sheet_view(sheet: Sheet) -> Iterator[RenderableType]:
+def sheet_view(sheet: FigureTable) -> Iterator[RenderableType]:
     brief = sheet._replace(columns=[column for column in sheet.columns if column.brief])
     styles = ["bold" if column.key == "profit" else "" for column in brief.columns]
     rows = ((row.name, *map(plain, brief.cells(row), styles)) for row in sheet.rows)

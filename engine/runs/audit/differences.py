@@ -14,9 +14,9 @@ from overround.forecast.kinds import in_order
 from overround.forecast.tuning import Tuned
 from overround.runs.audit.refits import differs
 from overround.runs.plan import Plan
-from overround.runs.stage import Stage
+from overround.runs.prepared import PreparedRun
 from overround.timeline.clock import as_datetimes
-from overround.timeline.world import World
+from overround.timeline.timeline import Timeline
 
 _BET = ("placed_at", "date", "home", "away", "market", "selection", "side", "line", "bookmaker")
 
@@ -24,7 +24,7 @@ _BET = ("placed_at", "date", "home", "away", "market", "selection", "side", "lin
 class Trace(NamedTuple):
     """All that a run decided."""
 
-    stage: Stage
+    prepared: PreparedRun
     bets: Mapping[str, pl.DataFrame]
 
 
@@ -38,19 +38,19 @@ class Difference(NamedTuple):
 
 def differences(plan: Plan, old: Trace, new: Trace, time: int) -> Iterator[Difference]:
     """Among the decisions up to `time`. What only follows from another difference is left out."""
-    world = old.stage.world
-    rows = np.argsort(world.clock.decided_at, kind="stable")
-    rows = rows[world.clock.decided_at[rows] <= time]
+    timeline = old.prepared.timeline
+    rows = np.argsort(timeline.clock.decided_at, kind="stable")
+    rows = rows[timeline.clock.decided_at[rows] <= time]
     spoilt: set[str] = set()
     for name, model in in_order(plan.models).items():
         found = [
             Difference("feature", f"models.{name}", kind_name(feature.kind), *first)
             for feature in features_of(model)
-            if (first := _feature(feature, world, new.stage.world, rows))
+            if (first := _feature(feature, timeline, new.prepared.timeline, rows))
         ]
         follows = spoilt.intersection(model.bases)
         if name in plan.models and not found and not follows:
-            first = _forecast(name, old.stage, new.stage, rows)
+            first = _forecast(name, old.prepared, new.prepared, rows)
             kind = kind_name(plan.scenario.models[name]["kind"])
             found = [Difference("forecast", f"models.{name}", kind, *first)] if first else []
         if found or follows:
@@ -72,8 +72,8 @@ def features_of(model: Model) -> list[Feature]:
     return list({feature.model_dump_json(): feature for feature in every}.values())
 
 
-def _feature(feature: Feature, old: World, new: World, rows: Ints) -> tuple[str, str] | None:
-    before, after = (build_features(world, [feature]) for world in (old, new))
+def _feature(feature: Feature, old: Timeline, new: Timeline, rows: Ints) -> tuple[str, str] | None:
+    before, after = (build_features(timeline, [feature]) for timeline in (old, new))
     names = list(before.names)
     return _first(old, rows, before.values[rows], _as_in(before, after, rows), names)
 
@@ -94,7 +94,7 @@ def _as_in(old: Columns, new: Columns, rows: Ints) -> Floats:
     return values
 
 
-def _forecast(name: str, old: Stage, new: Stage, rows: Ints) -> tuple[str, str] | None:
+def _forecast(name: str, old: PreparedRun, new: PreparedRun, rows: Ints) -> tuple[str, str] | None:
     before, after = old.forecasts[name], new.forecasts[name]
     for what, one, other in (
         ("a probability", before.probabilities, after.probabilities),
@@ -102,19 +102,23 @@ def _forecast(name: str, old: Stage, new: Stage, rows: Ints) -> tuple[str, str] 
     ):
         if one is not None and other is not None:
             tables = [each[0, rows].reshape(len(rows), -1) for each in (one, other)]
-            if first := _first(old.world, rows, tables[0], tables[1], [what] * tables[0].shape[1]):
+            if first := _first(
+                old.timeline, rows, tables[0], tables[1], [what] * tables[0].shape[1]
+            ):
                 return first
     return None
 
 
 def _first(
-    world: World, rows: Ints, old: Floats, new: Floats, names: list[str]
+    timeline: Timeline, rows: Ints, old: Floats, new: Floats, names: list[str]
 ) -> tuple[str, str] | None:
     cells = differs(old, new)
     if not cells.any():
         return None
     row, column = np.unravel_index(cells.argmax(), cells.shape)
-    return world.describe(int(rows[row])), _moved(names[column], old[row, column], new[row, column])
+    return timeline.describe(int(rows[row])), _moved(
+        names[column], old[row, column], new[row, column]
+    )
 
 
 def _bet(old: pl.DataFrame, new: pl.DataFrame, time: int) -> tuple[str, str] | None:

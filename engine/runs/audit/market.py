@@ -11,7 +11,7 @@ from overround.forecast.walk import Forecasts
 from overround.markets.catalogue import MARKETS
 from overround.runs.audit.differences import features_of, kind_name
 from overround.runs.plan import Plan
-from overround.runs.stage import Stage
+from overround.runs.prepared import PreparedRun
 
 BELIEVABLE = 0.005  # of log loss a match
 # Each is for all of an audit's columns of that sort together. Every new setting gives forecasts
@@ -43,21 +43,23 @@ class Lead(NamedTuple):
         return None
 
 
-def strongest_leads(plan: Plan, stage: Stage) -> dict[str, Lead | None]:
+def strongest_leads(plan: Plan, prepared: PreparedRun) -> dict[str, Lead | None]:
     """Each model's column that is least likely to be luck, allowing for how many were tried."""
-    world = stage.world
-    yardstick = cache(lambda question: Yardstick(world, question))
+    timeline = prepared.timeline
+    yardstick = cache(lambda question: Yardstick(timeline, question))
     asked = {
-        name: {(stage.forecasts[name].question, f.model_dump_json()): f for f in features_of(model)}
+        name: {
+            (prepared.forecasts[name].question, f.model_dump_json()): f for f in features_of(model)
+        }
         for name, model in plan.models.items()
     }
     features = {key: feature for own in asked.values() for key, feature in own.items()}
     tested = {
-        key: _test(yardstick(key[0]), build_features(world, [each]), each.kind, len(features))
+        key: _test(yardstick(key[0]), build_features(timeline, [each]), each.kind, len(features))
         for key, each in features.items()
     }
     found = {}
-    for name, forecasts in stage.forecasts.items():
+    for name, forecasts in prepared.forecasts.items():
         kind, market = plan.scenario.models[name]["kind"], yardstick(forecasts.question)
         leads = [lead for key in asked[name] for lead in tested[key]]
         # A feature that is too good is named before the forecasts, as it is their likely cause.

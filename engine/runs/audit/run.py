@@ -17,14 +17,14 @@ from overround.data.load import load_data
 from overround.data.tables import Dataset
 from overround.environment import Environment, Observer, make_environment
 from overround.errors import InputError
-from overround.plugins.lookup import blamed
+from overround.plugins.lookup import plugin_errors
 from overround.report.terminal.audit import audit_view
 from overround.runs.audit.differences import Difference, Trace, differences
 from overround.runs.audit.market import Lead, strongest_leads
 from overround.runs.audit.refits import Recorder, Replayer, Walk
 from overround.runs.output import Output, summary_of
 from overround.runs.plan import Plan, make_plan
-from overround.runs.stage import Stage, set_stage
+from overround.runs.prepared import PreparedRun, prepare_run
 from overround.scenario.scenario import ScenarioLike, load
 from overround.timeline.unknown import alter_unknown
 
@@ -79,16 +79,18 @@ def audit_plan(
 ) -> Audit:
     recorder = Recorder(environment.workers)
     original = _trace(plan, data, replace(environment, workers=recorder, reuse=False))
-    world, seed = original.stage.world, plan.scenario.seed
-    times = _cutoffs(original.stage, recorder.walks, cutoffs, seed)
+    timeline, seed = original.prepared.timeline, plan.scenario.seed
+    times = _cutoffs(original.prepared, recorder.walks, cutoffs, seed)
 
     refitted: list[tuple[int, int]] = []
 
     def rerun(dataset: Dataset, time: int, cleared: int) -> dict[tuple[str, ...], Difference]:
         walks = enumerate(recorder.walks)
-        workers = Replayer(environment.workers, walks, world.clock, time, set(refitted[:cleared]))
+        workers = Replayer(
+            environment.workers, walks, timeline.clock, time, set(refitted[:cleared])
+        )
         quiet = replace(environment, workers=workers, reuse=False, observer=Observer(), notes=[])
-        with blamed(f"rerunning with the data after {_spelled(time)} altered"):
+        with plugin_errors(f"rerunning with the data after {_spelled(time)} altered"):
             trace = _trace(plan, dataset, quiet)
         refitted.extend(workers.refitted)
         return {each[:3]: each for each in differences(plan, original, trace, time)}
@@ -106,7 +108,7 @@ def audit_plan(
             found[key] = Finding(fault, *control.get(key, each), _spelled(time))
     environment.observer.progress("Altering the future", len(times), len(times))
 
-    leads = strongest_leads(plan, original.stage)
+    leads = strongest_leads(plan, original.prepared)
     for name in (name for name, lead in leads.items() if lead is None):
         environment.note(f"{name} has too few priced matches to be held against the market.")
     explained = {each.where for each in found.values()}
@@ -127,18 +129,18 @@ def audit_plan(
 
 
 def _trace(plan: Plan, data: Dataset, environment: Environment) -> Trace:
-    stage = set_stage(plan, data, environment)
-    replays = stage.replay(plan.strategies)
-    return Trace(stage, {name: each[0].bets for name, each in replays.items()})
+    prepared = prepare_run(plan, data, environment)
+    replays = prepared.replay(plan.strategies)
+    return Trace(prepared, {name: each[0].bets for name, each in replays.items()})
 
 
-def _cutoffs(stage: Stage, walks: Sequence[Walk], count: int, seed: int) -> list[int]:
+def _cutoffs(prepared: PreparedRun, walks: Sequence[Walk], count: int, seed: int) -> list[int]:
     """A random match's decision from each part of the period. Every other one is within a fold.
 
     Only there would a model that reads the fold's later fixtures give itself away.
     """
-    decided_at = stage.world.clock.decided_at
-    times, matches = np.unique(decided_at[stage.rows], return_counts=True)
+    decided_at = prepared.timeline.clock.decided_at
+    times, matches = np.unique(decided_at[prepared.rows], return_counts=True)
     within = np.zeros(len(times), int)
     for refit in (refit for walk in walks for refit in walk.refits):
         span = np.searchsorted(times, [refit.fold.cutoff, decided_at[refit.fold.test].max()])

@@ -17,7 +17,7 @@ from overround.environment import Environment, Observer, make_environment
 from overround.errors import InputError, unknown
 from overround.forecast.walk import forecast_all
 from overround.markets.catalogue import BACK, RESULT, RESULTS
-from overround.replay.card import make_card
+from overround.replay.offers import list_offers
 from overround.replay.pricing import worst_odds
 from overround.replay.replay import Replay
 from overround.replay.strategy import Strategy
@@ -28,11 +28,11 @@ from overround.runs.picks.fixture_list import read_list, with_bookmaker, with_pr
 from overround.runs.picks.result import BET_COLUMNS, Picks
 from overround.runs.picks.upcoming import open_fixtures, read_moment
 from overround.runs.plan import Plan, make_plan
-from overround.runs.stage import Stage
+from overround.runs.prepared import PreparedRun
 from overround.runs.tables import forecast_table
 from overround.scenario.scenario import ScenarioLike, load
 from overround.scenario.settings import as_list
-from overround.timeline.world import World
+from overround.timeline.timeline import Timeline
 
 
 def picks(
@@ -69,19 +69,21 @@ def picks(
 
     seconds = int(now.replace(tzinfo=dt.UTC).timestamp())
     in_hand = with_prices_in_hand(everything, listed, rows, now)
-    world = World(in_hand, plan.scenario.betting, seconds, environment.threads)
+    timeline = Timeline(in_hand, plan.scenario.betting, seconds, environment.threads)
     once = plan.scenario.model_copy(update={"repeats": 1})
-    card = make_card(
-        world, rows if plan.strategies else rows[:0], partial(_not_staked, environment)
+    offer_table = list_offers(
+        timeline, rows if plan.strategies else rows[:0], partial(_not_staked, environment)
     )
-    if 0 < len(card.priced) < len(rows):
-        unpriced = len(rows) - len(card.priced)
+    if 0 < len(offer_table.priced) < len(rows):
+        unpriced = len(rows) - len(offer_table.priced)
         environment.note(f"No price to bet at for {unpriced:,} of the {len(rows):,} fixtures.")
-    stage = Stage(world, rows, card, forecast_all(world, plan.models, rows, once, environment))
-    replays = stage.replay(plan.strategies, environment.note, bankroll)
-    bets = [_bets(name, plan.strategies[name], each[0], stage) for name, each in replays.items()]
+    prepared = PreparedRun(
+        timeline, rows, offer_table, forecast_all(timeline, plan.models, rows, once, environment)
+    )
+    replays = prepared.replay(plan.strategies, environment.note, bankroll)
+    bets = [_bets(name, plan.strategies[name], each[0], prepared) for name, each in replays.items()]
     chosen = pl.concat([pl.DataFrame(schema=BET_COLUMNS), *bets])
-    table = _with_prices(forecast_table(world, stage.forecasts), stage)
+    table = _with_prices(forecast_table(timeline, prepared.forecasts), prepared)
     summary = {
         **summary_of("picks", plan.scenario.name),
         "as_of": now.isoformat(" ", "minutes"),
@@ -103,11 +105,11 @@ def _not_staked(environment: Environment, fault: str) -> None:
     environment.note(f"Not staked: {fault.removeprefix('betting: ')}")
 
 
-def _bets(name: str, strategy: Strategy, taken: Replay, stage: Stage) -> pl.DataFrame:
-    offers = next(stage.offers(strategy))[taken.offer]
+def _bets(name: str, strategy: Strategy, taken: Replay, prepared: PreparedRun) -> pl.DataFrame:
+    offers = next(prepared.offers(strategy))[taken.offer]
     found = taken.bets.with_columns(
         strategy=pl.lit(name),
-        time=stage.world.matches["time"].gather(taken.bets["match"]),
+        time=prepared.timeline.matches["time"].gather(taken.bets["match"]),
         fair_odds=pl.Series(worst_odds(offers, 0.0)),
         worst_odds=pl.Series(_last_worth_taking(offers, strategy)),
     )
@@ -136,14 +138,14 @@ def _with_only(plan: Plan, names: Sequence[str]) -> Plan:
     return replace(plan, strategies={name: live[name] for name in names or live})
 
 
-def _with_prices(table: pl.DataFrame, stage: Stage) -> pl.DataFrame:
+def _with_prices(table: pl.DataFrame, prepared: PreparedRun) -> pl.DataFrame:
     """Each forecast of the result, beside its fair odds, the price on offer and the edge."""
-    world, rows, offers = stage.world, stage.rows, stage.card.offers
-    odds = np.full((len(world), 3), np.nan)
+    timeline, rows, offers = prepared.timeline, prepared.rows, prepared.offer_table.offers
+    odds = np.full((len(timeline), 3), np.nan)
     backs = offers[(offers["market"] == RESULT) & (offers["side"] == BACK)]
     odds[backs["match"], backs["selection"]] = backs["odds"]
     keys = ["date", "league", "home", "away"]
-    prices = world.matches[[*keys, "time"]][rows].with_columns(
+    prices = timeline.matches[[*keys, "time"]][rows].with_columns(
         pl.Series(f"odds_{name}", odds[rows, code], nan_to_null=True)
         for code, name in enumerate(RESULTS)
     )

@@ -1,1 +1,1 @@
-"""The parts of a sweep: its variants, their stages, and their trials."""
+"""The parts of a sweep: its variants, the runs that they share, and their trials."""

@@ -11,31 +11,31 @@ import polars as pl
 
 from overround.analysis.money import strategy_figures
 from overround.arrays import Records
-from overround.plugins.lookup import blamed
+from overround.plugins.lookup import plugin_errors
 from overround.replay.replay import Replay, replay
 from overround.replay.strategy import Strategy
-from overround.runs.stage import Stage
+from overround.runs.prepared import PreparedRun
 from overround.runs.sweep.trials import Followed, Trials
 from overround.runs.tables import bet_table
 
 
 def follow_leaders(trials: Trials, best: int, leaders: Sequence[int | None]) -> Followed:
-    name, plan, stage = trials.staged(best)
-    winner, seed = stage.replay(plan.strategies)[name], plan.scenario.seed
+    name, plan, prepared = trials.prepared_variant(best)
+    winner, seed = prepared.replay(plan.strategies)[name], plan.scenario.seed
     first = next((each for each in leaders if each is not None), best)
-    name, plan, _ = trials.staged(first)
+    name, plan, _ = trials.prepared_variant(first)
     bankroll = plan.strategies[name].bankroll
     # A model that is not random has one repeat, which then serves in every one.
     repeats = [[winner[0].bets.clear()]]
     for leader, span in zip(leaders, trials.periods.spans(), strict=True):
         if leader is not None:
-            name, plan, stage = trials.staged(leader)
+            name, plan, prepared = trials.prepared_variant(leader)
             strategy = plan.strategies[name]
-            offers = list(stage.offers(strategy))
+            offers = list(prepared.offers(strategy))
             repeats += [list(repeats[i % len(repeats)]) for i in range(len(repeats), len(offers))]
-            with blamed(f"strategies.{name}"):
+            with plugin_errors(f"strategies.{name}"):
                 for repeat, parts in enumerate(repeats):
-                    _bet(parts, stage, offers[repeat % len(offers)], strategy, bankroll, span)
+                    _bet(parts, prepared, offers[repeat % len(offers)], strategy, bankroll, span)
     followed = [Replay.of(pl.concat(parts), bankroll) for parts in repeats]
     hindsight = _by_period(trials, winner).select("period", best_profit="profit")
     periods = (
@@ -53,7 +53,7 @@ def follow_leaders(trials: Trials, best: int, leaders: Sequence[int | None]) -> 
 
 def _bet(
     parts: list[pl.DataFrame],
-    stage: Stage,
+    prepared: PreparedRun,
     offers: Records,
     strategy: Strategy,
     bankroll: float,
@@ -67,7 +67,7 @@ def _bet(
     known = earlier["settled_at"].to_physical().to_numpy() <= offers["time"][first] * 10**6
     returned = np.where(known, earlier["profit"].fill_null(0.0), -earlier["liability"])
     if (cash := bankroll + float(returned.sum())) > 1e-9 * bankroll:
-        played = replay(stage.card, offers, strategy, bankroll=cash, during=span)
+        played = replay(prepared.offer_table, offers, strategy, bankroll=cash, during=span)
         parts.append(played.bets)
 
 

@@ -12,7 +12,7 @@ from overround.arrays import Floats
 from overround.errors import InputError
 from overround.forecast.targets import market_probabilities, outcomes
 from overround.forecast.walk import Forecasts
-from overround.runs.stage import Stage
+from overround.runs.prepared import PreparedRun
 from overround.runs.sweep.grid import Group
 from overround.runs.sweep.subjects import Subject
 from overround.runs.sweep.trials import Followed, Trials
@@ -55,9 +55,9 @@ class ModelTrials(Trials):
             parts.append(self._against_baseline(variant)[0].filter(pl.col("period").is_in(led)))
         versus = pl.col(*(f"baseline_{score}" for score in _SCORES), "gain").mean()
         figures = pl.len().alias("forecasts"), pl.col(*_SCORES, "market_rps").mean(), versus
-        _, plan, stage = self.staged(best)
+        _, plan, prepared = self.prepared_variant(best)
         return Followed(
-            best=model_figures(stage.world, forecasts, plan.scenario.seed)
+            best=model_figures(prepared.timeline, forecasts, plan.scenario.seed)
             | winner.select(versus).row(0, named=True),
             walk_forward=pl.concat(parts).select(figures).row(0, named=True),
             periods=pl.concat(parts).group_by("period").agg(figures),
@@ -68,31 +68,33 @@ class ModelTrials(Trials):
 
     def _against_baseline(self, variant: int) -> tuple[pl.DataFrame, Forecasts]:
         baseline = self._baseline(self.grid.variant(variant)[0])
-        name, _, stage = self.staged(variant)
-        scores = self._scores(stage, name).join(baseline, _MATCH, "left", maintain_order="left")
+        name, _, prepared = self.prepared_variant(variant)
+        scores = self._scores(prepared, name).join(baseline, _MATCH, "left", maintain_order="left")
         gain = self._merit(self.choose) - self._merit(f"baseline_{self.choose}")
         # Rounding errors between two fits of one model are no gain, however steady.
-        return scores.with_columns(gain=gain.round(9)), stage.forecasts[name]
+        return scores.with_columns(gain=gain.round(9)), prepared.forecasts[name]
 
     def _baseline(self, subject: Subject) -> pl.DataFrame:
         if subject.name not in self._baselines:
-            scores = self._scores(self.stages.stage(self.grid.plan(subject, {})), subject.name)
+            scores = self._scores(
+                self.shared_runs.prepared(self.grid.plan(subject, {})), subject.name
+            )
             own = scores.select(*_MATCH, pl.col(_SCORES).name.prefix("baseline_"))
             self._baselines[subject.name] = own.unique(_MATCH, keep="first")
         return self._baselines[subject.name]
 
-    def _scores(self, stage: Stage, name: str) -> pl.DataFrame:
+    def _scores(self, prepared: PreparedRun, name: str) -> pl.DataFrame:
         """A row for each played match that the model forecast, as a mean over its repeats."""
-        world, forecasts = stage.world, stage.forecasts[name]
-        rows, question = np.flatnonzero(forecasts.made & world.played), forecasts.question
-        outcome = outcomes(world, question)[rows]
+        timeline, forecasts = prepared.timeline, prepared.forecasts[name]
+        rows, question = np.flatnonzero(forecasts.made & timeline.played), forecasts.question
+        outcome = outcomes(timeline, question)[rows]
         scores = match_scores(forecasts.probabilities[:, rows], outcome)
-        rival = match_scores(market_probabilities(world, question, rows), outcome)
-        return world.matches[_MATCH][rows].with_columns(
+        rival = match_scores(market_probabilities(timeline, question, rows), outcome)
+        return timeline.matches[_MATCH][rows].with_columns(
             **{score: scores[score].mean(axis=0) for score in _SCORES},
             market_rps=pl.Series(rival["rps"], nan_to_null=True),
-            week=self.periods.column(world.clock.result_at[rows]),
-            period=self.periods.period(world.clock.decided_at[rows]),
+            week=self.periods.column(timeline.clock.result_at[rows]),
+            period=self.periods.period(timeline.clock.decided_at[rows]),
         )
 
     def _check_alike(self, market: str, matches: int) -> None:
@@ -104,7 +106,7 @@ class ModelTrials(Trials):
                 "Sweep one market at a time."
             )
         if len(self._seen["size"]) > 1:
-            self.stages.environment.note(
+            self.shared_runs.environment.note(
                 "The variants forecast different matches, and some may be easier than others. "
                 "The p-values use only the matches shared with the scenario's own settings."
             )

@@ -18,7 +18,7 @@ from overround.runs.folder import check_destination
 from overround.runs.output import Report, summary_of
 from overround.runs.sweep.grid import Grid
 from overround.runs.sweep.models import ModelTrials
-from overround.runs.sweep.stages import Stages, make_periods
+from overround.runs.sweep.shared import SharedRuns, make_periods
 from overround.runs.sweep.strategies import StrategyTrials
 from overround.runs.sweep.trials import Trials
 from overround.scenario.scenario import ScenarioLike, load
@@ -81,11 +81,11 @@ def sweep(
             f"Left out {grid.impossible:,} variants whose min_odds is above their max_odds."
         )
     with TemporaryDirectory(prefix="overround-") as scratch:
-        stages = Stages(environment, Path(scratch))
-        periods = make_periods(grid, stages)
+        shared_runs = SharedRuns(environment, Path(scratch))
+        periods = make_periods(grid, shared_runs)
         weeks, seed = len(periods.weeks), grid.scenario.seed
         judge = Judge.over(weeks, periods.known, grid.search.min_count, seed)
-        trials = kind(grid, stages, periods, judge, choose)
+        trials = kind(grid, shared_runs, periods, judge, choose)
         result = _result(trials, *_try_all(trials))
     if out is not None:
         result.save(out, csv=csv)
@@ -100,7 +100,7 @@ def _try_all(trials: Trials) -> tuple[Findings, pl.DataFrame]:
         for digest in trials.run(group):
             digests.append(digest)
             done += len(digest["z"])
-            trials.stages.environment.observer.progress("Trying variants", done, grid.size)
+            trials.shared_runs.environment.observer.progress("Trying variants", done, grid.size)
     found = conclude(trials.judge, digests)
     figures = np.concatenate([each["figures"] for each in digests])
     columns = dict(zip(trials.figures, figures.T, strict=True))
@@ -115,11 +115,11 @@ def _try_all(trials: Trials) -> tuple[Findings, pl.DataFrame]:
 def _result(trials: Trials, found: Findings, variants: pl.DataFrame) -> SweepResult:
     grid, leaders = trials.grid, found.leaders
     followed = trials.follow(found.best, leaders)
-    name, _, stage = trials.staged(found.best)
+    name, _, prepared = trials.prepared_variant(found.best)
     chosen = [each for each in leaders if each is not None]
     summary = {
         **summary_of("sweep", grid.scenario.name),
-        "data": data_summary(stage),
+        "data": data_summary(prepared),
         "subject": trials.subject,
         "choose": trials.choose,
         "period": grid.search.period,
@@ -132,7 +132,7 @@ def _result(trials: Trials, found: Findings, variants: pl.DataFrame) -> SweepRes
         | {"p_value_adjusted": variants["p_value_adjusted"][found.best]},
         "p_value": found.p_value,
         "overfit_probability": found.overfit_probability,
-        "notes": _first_few(trials.stages.environment.notes),
+        "notes": _first_few(trials.shared_runs.environment.notes),
     }
     starts = as_datetimes(trials.periods.starts).dt.date()
     numbers = pl.Series(leaders, dtype=pl.Int64)
@@ -146,9 +146,9 @@ def _result(trials: Trials, found: Findings, variants: pl.DataFrame) -> SweepRes
         variants=variants,
         periods=periods.drop("period"),
         bets=followed.bets,
-        defects=stage.world.data.defects,
+        defects=prepared.timeline.data.defects,
         scenario=grid.resolved(),
-        hashes=trials.stages.hashes,
+        hashes=trials.shared_runs.hashes,
     )
 
 

@@ -13,9 +13,9 @@ from overround.analysis.search import Digest, Judge, Totals
 from overround.arrays import Floats, Ints, Records
 from overround.forecast.cache import read_cached, write_cached
 from overround.plugins.fingerprint import code_digest
-from overround.plugins.lookup import blamed
-from overround.replay.card import Card
+from overround.plugins.lookup import plugin_errors
 from overround.replay.compile import runs_compiled
+from overround.replay.offers import OfferTable
 from overround.replay.play import check_offers
 from overround.replay.strategy import Strategy
 from overround.replay.variants import TERMS, WEEK, WHOLE, Tally, add_variants
@@ -28,7 +28,7 @@ _OFFERS_IN_CHUNK = 10**8  # about a quarter of a second
 
 
 class _Shared(NamedTuple):
-    card: Card
+    offer_table: OfferTable
     repeats: Sequence[Records]
     strategy: Strategy
     terms: Records
@@ -52,19 +52,23 @@ class StrategyTrials(Trials):
     _kept: list[Path] = field(default_factory=list)
 
     def run(self, group: Group) -> Iterator[Digest]:
-        name, plan, stage = self.staged(group.first)
-        card, strategy, environment = stage.card, plan.strategies[name], self.stages.environment
-        with blamed(f"strategies.{name}"):
-            repeats = list(stage.offers(strategy))
-            check_offers(card, repeats[0], strategy)
-            moment_week = self.periods.column(card.moments)
-            terms = np.empty(len(card.fates), TERMS)
-            played = card.played[card.offers["match"]]
-            terms["week"] = np.where(played, moment_week[card.fates["due"]], -1)
-            terms["variance"] = card.offers["gain"] * card.offers["risk"]
-            terms["closing_edge"] = card.closing_edge
+        name, plan, prepared = self.prepared_variant(group.first)
+        offer_table, strategy, environment = (
+            prepared.offer_table,
+            plan.strategies[name],
+            self.shared_runs.environment,
+        )
+        with plugin_errors(f"strategies.{name}"):
+            repeats = list(prepared.offers(strategy))
+            check_offers(offer_table, repeats[0], strategy)
+            moment_week = self.periods.column(offer_table.moments)
+            terms = np.empty(len(offer_table.settlements), TERMS)
+            played = offer_table.played[offer_table.offers["match"]]
+            terms["week"] = np.where(played, moment_week[offer_table.settlements["due"]], -1)
+            terms["variance"] = offer_table.offers["gain"] * offer_table.offers["risk"]
+            terms["closing_edge"] = offer_table.closing_edge
             by_roi = self.choose == "roi"
-            shared = _Shared(card, repeats, strategy, terms, moment_week, self.judge, by_roi)
+            shared = _Shared(offer_table, repeats, strategy, terms, moment_week, self.judge, by_roi)
 
             most = _CHUNK if runs_compiled(strategy) else _PYTHON_CHUNK
             if most == _PYTHON_CHUNK:
@@ -96,15 +100,15 @@ class StrategyTrials(Trials):
 
     def _stem(self, shared: _Shared, group: Group) -> Path | None:
         """Named by a digest of all that the chunks depend on, so a changed sweep starts afresh."""
-        strategy, judge, environment = shared.strategy, shared.judge, self.stages.environment
+        strategy, judge, environment = shared.strategy, shared.judge, self.shared_runs.environment
         code = environment.reuse and code_digest(
             [strategy.rule.function, strategy.staking.function]
         )
         if not code:
             return None
-        settings = (strategy.resolved, shared.card.betting, shared.by_roi, judge.min_count)
+        settings = (strategy.resolved, shared.offer_table.betting, shared.by_roi, judge.min_count)
         digest = hashlib.sha256(repr((code, settings, group.first, list(group.varied))).encode())
-        tables = (*shared.repeats, shared.card.fates, shared.terms)
+        tables = (*shared.repeats, shared.offer_table.settlements, shared.terms)
         columns = [table[name] for table in tables for name in table.dtype.names or ()]
         calendar = (shared.moment_week, judge.known, judge.block_edges, judge.weights)
         for array in (*columns, *calendar, *group.varied.values()):
@@ -125,7 +129,7 @@ def _try_chunk(shared: _Shared, chunk: _Chunk) -> Digest:
     whole, repeats = np.zeros(chunk.size, WHOLE), len(shared.repeats)
     tally = Tally(shared.terms, shared.moment_week, weeks[:, 1:], whole)
     for offers in shared.repeats:
-        add_variants(shared.card, offers, shared.strategy, chunk.numbers, tally)
+        add_variants(shared.offer_table, offers, shared.strategy, chunk.numbers, tally)
     bets, staked, profit = (weeks[name].cumsum(axis=1) / repeats for name in WEEK.names or ())
     bottom = staked if shared.by_roi else None
     totals = Totals(bets, profit, bottom, profit, whole["variance"] / repeats)

@@ -8,9 +8,9 @@ import polars as pl
 
 from overround.analysis.search import Digest, Judge
 from overround.runs.plan import Plan
-from overround.runs.stage import Stage
+from overround.runs.prepared import PreparedRun
 from overround.runs.sweep.grid import Grid, Group
-from overround.runs.sweep.stages import Periods, Stages
+from overround.runs.sweep.shared import Periods, SharedRuns
 
 
 class Followed(NamedTuple):
@@ -27,7 +27,7 @@ class Trials:
     figures: ClassVar[tuple[str, ...]]  # the columns of a digest's "figures"
 
     grid: Grid
-    stages: Stages
+    shared_runs: SharedRuns
     periods: Periods
     judge: Judge
     choose: str
@@ -43,7 +43,7 @@ class Trials:
     def finish(self) -> None:
         """Forget what was kept in case the sweep was stopped."""
 
-    def staged(self, variant: int) -> tuple[str, Plan, Stage]:
+    def prepared_variant(self, variant: int) -> tuple[str, Plan, PreparedRun]:
         subject, settings = self.grid.variant(variant)
         plan = self.grid.plan(subject, settings)
-        return subject.name, plan, self.stages.stage(plan)
+        return subject.name, plan, self.shared_runs.prepared(plan)

@@ -12,8 +12,12 @@ from overround.arrays import Flags, Floats, Ints
 from overround.compiled import kernel
 from overround.data.tables import AVERAGE, BEST, Dataset
 from overround.errors import InputError, unknown
-from overround.markets.belief import Belief, line_belief, outcome_belief
 from overround.markets.catalogue import BY_RESULT, MARKETS
+from overround.markets.distribution import (
+    ScoreDistribution,
+    line_distribution,
+    outcome_distribution,
+)
 from overround.markets.margin import remove_margin
 from overround.scenario.betting import Betting
 from overround.timeline.clock import Clock
@@ -109,7 +113,7 @@ def _look_up(keys: Ints, values: Floats, wanted: Ints) -> Floats:
     return found
 
 
-class Board:
+class PriceHistory:
     def __init__(self, data: Dataset, clock: Clock, betting: Betting) -> None:
         self._quotes, self._clock, self.betting = QuoteIndex(data.quotes), clock, betting
         self._table = data.quotes
@@ -130,7 +134,7 @@ class Board:
             return self.quoted
         return sorted(set(self.betting.bookmaker))
 
-    def prices(
+    def books(
         self,
         bookmaker: str,
         market: str,
@@ -155,8 +159,8 @@ class Board:
         """The market's mean prices: as the data gives them, or else of all its bookmakers."""
         names = [name for name in self.quoted if name != BEST]
         if AVERAGE in names or not names:
-            return self.prices(AVERAGE, market, timing)
-        books = [self.prices(name, market, timing) for name in names]
+            return self.books(AVERAGE, market, timing)
+        books = [self.books(name, market, timing) for name in names]
         key = first_of(books).key
         return Books(key, np.nanmean([each.at(key) for each in books], axis=0))
 
@@ -167,16 +171,16 @@ class Board:
             self._fair[market, timing] = Books(key, remove_margin(odds, self.betting.margin))
         return self._fair[market, timing]
 
-    def belief(self, market: str, timing: Timing, books: Books) -> Belief:
+    def distribution(self, market: str, timing: Timing, books: Books) -> ScoreDistribution:
         """What the reference believes of each of `books`, whether or not it quotes their lines."""
         if not MARKETS[market].has_line:
             source = "1x2" if market in BY_RESULT else market
-            return outcome_belief(source, self.fair(source, timing).at(books.key))
+            return outcome_distribution(source, self.fair(source, timing).at(books.key))
         fair = self.fair(market, timing)
         key = fair.nearest(books.key)
         near = Books(key, fair.at(key))
         draw = self.fair("1x2", timing).at(book_key(books.match))[:, 1]
-        return line_belief(market, near.line, near.values[:, 0], draw)
+        return line_distribution(market, near.line, near.values[:, 0], draw)
 
     def latest(self, market: str) -> Books:
         """The closing probabilities, else the early ones. For scoring, not deciding."""
@@ -196,11 +200,11 @@ class Board:
 
     def _references(self, market: str, timing: Timing) -> list[Books]:
         if self.betting.reference != "auto":
-            return [self.prices(self.betting.reference, market, timing)]
-        sharp = self.prices("pinnacle", market, timing)
+            return [self.books(self.betting.reference, market, timing)]
+        sharp = self.books("pinnacle", market, timing)
         live = self._clock.kickoff[sharp.match] < _PINNACLE_STALE
         others = self.bookmakers or [name for name in self.quoted if name not in (BEST, "pinnacle")]
         return [
             sharp.only(live),
-            *(self.prices(name, market, timing) for name in dict.fromkeys([AVERAGE, *others])),
+            *(self.books(name, market, timing) for name in dict.fromkeys([AVERAGE, *others])),
         ]

@@ -11,27 +11,30 @@ from overround.data.tables import Dataset
 from overround.environment import Environment, Note
 from overround.forecast.folds import period_rows
 from overround.forecast.walk import Forecasts, forecast_all
-from overround.plugins.lookup import blamed
-from overround.replay.card import Card, make_card, modelled_offers
+from overround.plugins.lookup import plugin_errors
+from overround.replay.offers import OfferTable, list_offers, modelled_offers
 from overround.replay.replay import Replay, replay, replay_recorded
 from overround.replay.strategy import Strategy
 from overround.runs.plan import Plan
-from overround.timeline.world import World
+from overround.timeline.timeline import Timeline
 
 
 @dataclass(frozen=True)
-class Stage:
-    world: World
+class PreparedRun:
+    timeline: Timeline
     rows: Ints  # the matches of the test period
-    card: Card  # empty where no strategy bets at the data's prices
+    offer_table: OfferTable  # empty where no strategy bets at the data's prices
     forecasts: Mapping[str, Forecasts]
 
     def offers(self, strategy: Strategy) -> Iterator[Records]:
-        """The card as a strategy sees it, for each repeat of its model."""
+        """The offers as a strategy sees them, for each repeat of its model."""
         if strategy.model is None:
-            return iter([self.card.offers])
+            return iter([self.offer_table.offers])
         model = self.forecasts[strategy.model]
-        return (modelled_offers(self.card, model, each) for each in range(len(model.probabilities)))
+        return (
+            modelled_offers(self.offer_table, model, each)
+            for each in range(len(model.probabilities))
+        )
 
     def replay(
         self,
@@ -42,25 +45,25 @@ class Stage:
         """Each strategy, once for each repeat of its model."""
         found = {}
         for name, strategy in strategies.items():
-            with blamed(f"strategies.{name}"):
+            with plugin_errors(f"strategies.{name}"):
                 if strategy.is_recorded:
-                    found[name] = [replay_recorded(self.world, self.rows, strategy, note)]
+                    found[name] = [replay_recorded(self.timeline, self.rows, strategy, note)]
                 else:
                     found[name] = [
-                        replay(self.card, offers, strategy, note, bankroll=bankroll)
+                        replay(self.offer_table, offers, strategy, note, bankroll=bankroll)
                         for offers in self.offers(strategy)
                     ]
         return found
 
 
-def set_stage(plan: Plan, data: Dataset, environment: Environment) -> Stage:
-    world = World(data, plan.scenario.betting, threads=environment.threads)
-    rows = period_rows(world, plan.scenario.walk_forward)
+def prepare_run(plan: Plan, data: Dataset, environment: Environment) -> PreparedRun:
+    timeline = Timeline(data, plan.scenario.betting, threads=environment.threads)
+    rows = period_rows(timeline, plan.scenario.walk_forward)
     note_gaps(data, rows, plan.scenario.betting.markets, environment.note)
-    card = make_card(world, rows if plan.needs_prices else rows[:0])
-    if plan.needs_prices and len(card.priced) < len(rows):
-        unpriced = np.setdiff1d(rows, card.priced, assume_unique=True)
+    offer_table = list_offers(timeline, rows if plan.needs_prices else rows[:0])
+    if plan.needs_prices and len(offer_table.priced) < len(rows):
+        unpriced = np.setdiff1d(rows, offer_table.priced, assume_unique=True)
         counted = f"{len(unpriced):,} of {len(rows):,} matches"
         environment.note(f"No price to bet at for {counted}: {where(data, unpriced)}.")
-    forecasts = forecast_all(world, plan.models, rows, plan.scenario, environment)
-    return Stage(world, rows, card, forecasts)
+    forecasts = forecast_all(timeline, plan.models, rows, plan.scenario, environment)
+    return PreparedRun(timeline, rows, offer_table, forecasts)

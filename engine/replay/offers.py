@@ -14,25 +14,25 @@ from overround.compiled import kernel
 from overround.environment import Note
 from overround.errors import InputError, listing
 from overround.forecast.walk import Forecasts
-from overround.markets.belief import Belief, outcome_belief
 from overround.markets.catalogue import BY_RESULT, LAY, MARKETS, SIDES
-from overround.markets.grid import grid_belief, grid_rates
+from overround.markets.distribution import ScoreDistribution, outcome_distribution
+from overround.markets.grid import grid_distribution, grid_rates
 from overround.markets.settlement import net_return, own_line, settle
 from overround.replay.contract import OFFER
-from overround.replay.ledger import FATE
-from overround.replay.pricing import apply_belief, appraise, edge_of, offer_chances
-from overround.replay.shop import Shelf, shop
+from overround.replay.ledger import SETTLEMENT
+from overround.replay.pricing import apply_distribution, appraise, edge_of, offer_chances
+from overround.replay.shop import MarketPrices, shop
 from overround.scenario.betting import Betting
-from overround.timeline.world import World, describe_match
+from overround.timeline.timeline import Timeline, describe_match
 from overround.workers import in_threads, stretches
 
 
 @dataclass(frozen=True)
-class Card:
+class OfferTable:
     """Arrays with a row an offer. A plug-in is only ever shown copies of `offers`."""
 
     offers: Records  # under the market's own probabilities
-    fates: Records
+    settlements: Records
     closing_edge: Floats
     bookmakers: Sequence[str]
     moments: Ints  # the times at which results become known
@@ -72,8 +72,8 @@ class _Books(NamedTuple):
     average: Floats
     seller: Ints
     commission: Floats  # by seller
-    fair: Belief
-    closing: Belief
+    fair: ScoreDistribution
+    closing: ScoreDistribution
     slot: Ints  # where its first offer went
 
 
@@ -81,35 +81,39 @@ def _refuse(fault: str) -> None:
     raise InputError(fault)
 
 
-def make_card(world: World, rows: Ints, lacking: Note = _refuse) -> Card:
-    shelves = shop(world, rows, lacking) if len(rows) else []
-    return lay_out(world, shelves, world.board.bookmakers)[0]
+def list_offers(timeline: Timeline, rows: Ints, lacking: Note = _refuse) -> OfferTable:
+    shelves = shop(timeline, rows, lacking) if len(rows) else []
+    return lay_out(timeline, shelves, timeline.prices.bookmakers)[0]
 
 
 def lay_out(
-    world: World, shelves: Sequence[Shelf], bookmakers: Sequence[str]
-) -> tuple[Card, list[Ints]]:
+    timeline: Timeline, shelves: Sequence[MarketPrices], bookmakers: Sequence[str]
+) -> tuple[OfferTable, list[Ints]]:
     """The card, and for each shelf, the place on it of each book's first offer."""
-    board, clock, timing = world.board, world.clock, world.betting.prices
-    counts = np.zeros(len(world), np.int64)
+    prices, clock, timing = timeline.prices, timeline.clock, timeline.betting.prices
+    counts = np.zeros(len(timeline), np.int64)
     for shelf in shelves:
         quoted = sum(~np.isnan(column) for column in shelf.books.values.T)
-        counts += np.bincount(shelf.books.match, quoted, len(world)).astype(np.int64)
+        counts += np.bincount(shelf.books.match, quoted, len(timeline)).astype(np.int64)
     priced = np.flatnonzero(counts > 0)
     priced = priced[np.argsort(clock.decided_at[priced], kind="stable")]
-    due, passed, slot = np.zeros((3, len(world)), np.int64)
+    due, passed, slot = np.zeros((3, len(timeline)), np.int64)
     moments, due[priced] = np.unique(clock.result_at[priced], return_inverse=True)
     passed[priced] = np.searchsorted(moments, clock.decided_at[priced], side="right")
     slot[priced] = np.cumsum(counts[priced]) - counts[priced]
-    goals = world.home_goals, world.away_goals
+    goals = timeline.home_goals, timeline.away_goals
     matches = _Matches(clock.decided_at, due, passed, *goals, slot, slot.copy())
 
     total, slots = counts.sum(), []
-    offers, fates, closing_edge = np.empty(total, OFFER), np.empty(total, FATE), np.empty(total)
+    offers, settlements, closing_edge = (
+        np.empty(total, OFFER),
+        np.empty(total, SETTLEMENT),
+        np.empty(total),
+    )
     for market, side, books, seller in shelves:
         slots.append(np.empty(len(seller), np.int64))
-        belief = partial(board.belief, market, books=books)
-        fair, closing = in_threads(belief, (timing, "closing"), world.threads)
+        distribution = partial(prices.distribution, market, books=books)
+        fair, closing = in_threads(distribution, (timing, "closing"), timeline.threads)
         shelved = _Books(
             market=MARKETS[market].code,
             side=SIDES.index(side),
@@ -117,36 +121,36 @@ def lay_out(
             match=books.match,
             line=books.line,
             odds=as_floats(books.values),
-            average=as_floats(board.average(market, timing).at(books.key)),
+            average=as_floats(prices.average(market, timing).at(books.key)),
             seller=seller,
-            commission=np.array(world.betting.commissions(bookmakers), float),
+            commission=np.array(timeline.betting.commissions(bookmakers), float),
             fair=fair,
             closing=closing,
             slot=slots[-1],
         )
-        fill = partial(_fill, shelved, matches, offers, fates, closing_edge)
-        in_threads(fill, stretches(shelved.match, world.threads), world.threads)
-    schedule = world.matches["date", "league", "season", "home", "away"]
-    facts = world.betting, schedule, world.played
-    return Card(offers, fates, closing_edge, bookmakers, moments, priced, *facts), slots
+        fill = partial(_fill, shelved, matches, offers, settlements, closing_edge)
+        in_threads(fill, stretches(shelved.match, timeline.threads), timeline.threads)
+    schedule = timeline.matches["date", "league", "season", "home", "away"]
+    facts = timeline.betting, schedule, timeline.played
+    return OfferTable(offers, settlements, closing_edge, bookmakers, moments, priced, *facts), slots
 
 
-def modelled_offers(card: Card, forecasts: Forecasts, repeat: int) -> Records:
+def modelled_offers(offer_table: OfferTable, forecasts: Forecasts, repeat: int) -> Records:
     """The card's offers under a model's probabilities, which are NaN where it has none."""
-    (asked, line), markets = forecasts.question, card.betting.markets
+    (asked, line), markets = forecasts.question, offer_table.betting.markets
     own = BY_RESULT if asked == "1x2" else (asked,)
     if forecasts.grids is None and not set(own) & set(markets):
         raise InputError(cannot_price(markets))
-    outcomes = outcome_belief(asked, forecasts.probabilities[repeat], line)
+    outcomes = outcome_distribution(asked, forecasts.probabilities[repeat], line)
     rates = np.full((len(outcomes.weights), 3), np.nan)
     others = outcomes._replace(weights=np.full_like(outcomes.weights, np.nan))
     if forecasts.grids is not None:
-        others = grid_belief(forecasts.grids[repeat])
+        others = grid_distribution(forecasts.grids[repeat])
         rates = grid_rates(forecasts.grids[repeat])
-    offers = card.offers.copy()
+    offers = offer_table.offers.copy()
     for market in dict.fromkeys(markets):
-        belief, at = (outcomes, line) if market in own else (others, np.nan)
-        apply_belief(offers, MARKETS[market].code, at, belief, rates)
+        distribution, at = (outcomes, line) if market in own else (others, np.nan)
+        apply_distribution(offers, MARKETS[market].code, at, distribution, rates)
     return offers
 
 
@@ -163,7 +167,7 @@ def _fill(
     books: _Books,
     matches: _Matches,
     offers: Records,
-    fates: Records,
+    settlements: Records,
     closing_edge: Floats,
     stretch: tuple[int, int],
 ) -> None:
@@ -176,7 +180,7 @@ def _fill(
             odds, selection = books.odds[book, place], books.selections[place]
             if np.isnan(odds):
                 continue
-            offer, fate = offers[slot], fates[slot]
+            offer, settlement = offers[slot], settlements[slot]
             offer.time, offer.match, offer.odds = matches.time[match], match, odds
             offer.market, offer.selection, offer.side = market, selection, books.side
             offer.line = own_line(market, selection, line)
@@ -193,7 +197,7 @@ def _fill(
             closing_edge[slot] = edge_of(offer, offer_chances(offer, books.closing, book))
             # With no result the stake comes back, as it does for a postponed match.
             share = 0.0 if np.isnan(home) else settle(market, selection, offer.line, home, away)
-            fate.payoff = net_return(0.0 - share if lays else share, gross, offer.risk)
-            fate.due, fate.passed = matches.due[match], matches.passed[match]
+            settlement.payoff = net_return(0.0 - share if lays else share, gross, offer.risk)
+            settlement.due, settlement.passed = matches.due[match], matches.passed[match]
             slot += 1
         matches.slot[match] = slot

@@ -5,7 +5,7 @@ import numpy as np
 from overround.arrays import Floats
 
 
-def lead_of(chances: Floats) -> Floats:
+def supremacy_of(chances: Floats) -> Floats:
     """Where home, draw and away probabilities centre a bell curve of the home side's lead."""
     return 0.45 * (_quantile(chances[:, 0]) - _quantile(chances[:, 2]))
 

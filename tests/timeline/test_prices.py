@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from hypothesis import given, strategies as st
 
-from overround.timeline.board import Books
-from support import HEADER, match_file, world_of
+from overround.timeline.prices import Books
+from support import HEADER, match_file, timeline_of
 
 
 def test_the_reference_is_pinnacle_until_it_went_stale_then_the_average_then_the_bookmaker(
@@ -16,17 +16,17 @@ def test_the_reference_is_pinnacle_until_it_went_stale_then_the_average_then_the
         "E0,30/08/2025,15:00,E,F,1,0,2.4,3.2,3.2,2,4,4,,,",
         header=HEADER + ",PSH,PSD,PSA,AvgH,AvgD,AvgA",
     )
-    board = world_of(table, bookmaker="bet365", margin="multiplicative").board
-    assert board.fair("1x2", "early").values[:, 0] == pytest.approx([0.5, 1 / 2.25, 0.4])
+    prices = timeline_of(table, bookmaker="bet365", margin="multiplicative").prices
+    assert prices.fair("1x2", "early").values[:, 0] == pytest.approx([0.5, 1 / 2.25, 0.4])
 
 
 def test_a_tuesday_match_with_no_time_does_not_see_its_close(tmp_path):
     row = "E0,12/03/2024,,A,B,1,0,2,4,4,4,4,2"
     table = match_file(tmp_path, row, header=HEADER + ",B365CH,B365CD,B365CA")
-    early, late = world_of(table), world_of(table, prices="closing")
+    early, late = timeline_of(table), timeline_of(table, prices="closing")
     assert early.clock.decided_at == late.clock.decided_at
-    assert early.board.known("1x2").values[0, 0] == pytest.approx(0.5)
-    assert late.board.known("1x2").values[0, 0] == pytest.approx(0.25)
+    assert early.prices.known("1x2").values[0, 0] == pytest.approx(0.5)
+    assert late.prices.known("1x2").values[0, 0] == pytest.approx(0.25)
 
 
 @given(st.sets(st.integers(0, 2000)), st.lists(st.integers(0, 2000)))

@@ -31,16 +31,16 @@ class Code(NamedTuple):
     roots: tuple[str, ...]  # the folders that they are imported from
 
 
-class Parcel(NamedTuple):
+class Payload(NamedTuple):
     name: str
     versions: Mapping[str, str]
     code: Code
     content: bytes  # can be unpickled once `code` is in place
 
 
-def pack(shared: object, tasks: Iterable[object]) -> tuple[Parcel, list[bytes]]:
-    parcel = Parcel(uuid.uuid4().hex, versions(), _users_code(), _dumps(shared))
-    return parcel, [_dumps(task) for task in tasks]
+def pack(shared: object, tasks: Iterable[object]) -> tuple[Payload, list[bytes]]:
+    payload = Payload(uuid.uuid4().hex, versions(), _users_code(), _dumps(shared))
+    return payload, [_dumps(task) for task in tasks]
 
 
 @cache

@@ -14,17 +14,17 @@ from overround.data.tables import Dataset
 from overround.environment import Environment
 from overround.forecast.folds import period_rows
 from overround.runs.plan import Plan
-from overround.runs.stage import Stage, set_stage
+from overround.runs.prepared import PreparedRun, prepare_run
 from overround.runs.sweep.grid import Grid
 from overround.scenario.spans import DAY
 from overround.timeline.clock import week_of
-from overround.timeline.world import World
+from overround.timeline.timeline import Timeline
 
 Kept = TypeVar("Kept")
 _KEPT = 4
 
 
-class Stages:
+class SharedRuns:
     """Keeps the last few in memory. Behind them is the forecast cache, so nothing is refitted."""
 
     def __init__(self, environment: Environment, scratch: Path) -> None:
@@ -33,7 +33,7 @@ class Stages:
         private = replace(environment, cache=scratch, reuse=True)
         self._forecasting = environment if environment.reuse else private
         self._data: OrderedDict[str, Dataset] = OrderedDict()
-        self._stages: OrderedDict[str, Stage] = OrderedDict()
+        self._runs: OrderedDict[str, PreparedRun] = OrderedDict()
         self.hashes: dict[str, str] = {}
 
     def data(self, plan: Plan) -> Dataset:
@@ -43,10 +43,10 @@ class Stages:
         self.hashes.update(data.hashes)
         return data
 
-    def stage(self, plan: Plan) -> Stage:
+    def prepared(self, plan: Plan) -> PreparedRun:
         key = repr((plan.scenario.model_dump(exclude={"strategies", "sweep"}), list(plan.models)))
         return _recall(
-            self._stages, key, lambda: set_stage(plan, self.data(plan), self._forecasting)
+            self._runs, key, lambda: prepare_run(plan, self.data(plan), self._forecasting)
         )
 
 
@@ -72,7 +72,7 @@ class Periods:
         return zip(starts, [*starts[1:], 2**62], strict=True)
 
 
-def make_periods(grid: Grid, stages: Stages) -> Periods:
+def make_periods(grid: Grid, shared_runs: SharedRuns) -> Periods:
     """Covers every variant's test period. Reading all their data first shows its faults at once."""
     timings = {}
     for group in grid.groups:
@@ -82,12 +82,12 @@ def make_periods(grid: Grid, stages: Stages) -> Periods:
     results, decisions, seasons = set[int](), set[int](), dict[str, int]()
     for group in timings.values():
         plan = grid.plan(group.subject, group.settings(0))
-        world = World(stages.data(plan), plan.scenario.betting)
-        rows = period_rows(world, plan.scenario.walk_forward)
-        decided = week_of(world.clock.decided_at[rows])
+        timeline = Timeline(shared_runs.data(plan), plan.scenario.betting)
+        rows = period_rows(timeline, plan.scenario.walk_forward)
+        decided = week_of(timeline.clock.decided_at[rows])
         decisions.update(np.unique(decided).tolist())
-        results.update(np.unique(week_of(world.clock.result_at[rows] - 1)).tolist())
-        names = world.matches["season"].gather(rows)
+        results.update(np.unique(week_of(timeline.clock.result_at[rows] - 1)).tolist())
+        names = timeline.matches["season"].gather(rows)
         for name in names.unique():
             first = int(decided[(names == name).to_numpy()].min())
             seasons[name] = min(first, seasons.get(name, first))

@@ -19,7 +19,7 @@ Chances = tuple[float, float, float, float, float]
 _TYPICAL_GOALS, _MOST_GOALS = 1.3, 15  # a side
 
 
-class Belief(NamedTuple):
+class ScoreDistribution(NamedTuple):
     """The scores, and rows of a probability for each. A row of NaN believes nothing."""
 
     home: Floats
@@ -27,17 +27,19 @@ class Belief(NamedTuple):
     weights: Floats
 
 
-def outcome_belief(market: str, probabilities: Floats, line: float = 0.0) -> Belief:
+def outcome_distribution(
+    market: str, probabilities: Floats, line: float = 0.0
+) -> ScoreDistribution:
     """From the probabilities of a market's selections, of which exactly one wins."""
     home, away = {
         "1x2": ([1, 0, 0], [0, 0, 1]),
         "totals": ([math.ceil(line), 0], [0, 0]),
         "btts": ([1, 0], [1, 0]),
     }[market]
-    return Belief(np.array(home, float), np.array(away, float), as_floats(probabilities))
+    return ScoreDistribution(np.array(home, float), np.array(away, float), as_floats(probabilities))
 
 
-def line_belief(market: str, lines: Floats, even: Floats, draw: Floats) -> Belief:
+def line_distribution(market: str, lines: Floats, even: Floats, draw: Floats) -> ScoreDistribution:
     """The belief under which home, or over, breaks even at `lines` and the price `1 / even`.
 
     It is a typical match's Poisson goals, tilted to fit. A handicap's also keeps to `draw`.
@@ -49,9 +51,11 @@ def line_belief(market: str, lines: Floats, even: Floats, draw: Floats) -> Belie
         typical, first, draw = np.convolve(one_side, one_side), OVER, np.full(len(lines), np.nan)
     else:
         typical, first, counts = np.convolve(one_side, one_side[::-1]), HOME, counts - _MOST_GOALS
-    belief = Belief(counts.clip(0), (-counts).clip(0), np.empty((len(lines), len(counts))))
+    distribution = ScoreDistribution(
+        counts.clip(0), (-counts).clip(0), np.empty((len(lines), len(counts)))
+    )
     _tilt(
-        belief,
+        distribution,
         typical,
         MARKETS[market].code,
         first,
@@ -59,16 +63,18 @@ def line_belief(market: str, lines: Floats, even: Floats, draw: Floats) -> Belie
         as_floats(even),
         as_floats(draw),
     )
-    return belief
+    return distribution
 
 
 @step
-def chances_of(belief: Belief, row: int, market: int, selection: int, line: float) -> Chances:
+def chances_of(
+    distribution: ScoreDistribution, row: int, market: int, selection: int, line: float
+) -> Chances:
     """The probabilities that backing it wins, half wins, pushes, half loses and loses."""
-    win = half_win = push = half_loss = loss = 0.0 * belief.weights[row, 0]
-    for score in range(len(belief.home)):
-        share = settle(market, selection, line, belief.home[score], belief.away[score])
-        weight = belief.weights[row, score]
+    win = half_win = push = half_loss = loss = 0.0 * distribution.weights[row, 0]
+    for score in range(len(distribution.home)):
+        share = settle(market, selection, line, distribution.home[score], distribution.away[score])
+        weight = distribution.weights[row, score]
         if share == 1:
             win += weight
         elif share == -1:
@@ -99,7 +105,7 @@ def _lean(weights: Floats, typical: Floats, tilt: float, draw: float) -> None:
 
 @kernel
 def _tilt(
-    belief: Belief,
+    distribution: ScoreDistribution,
     typical: Floats,
     market: int,
     first: int,
@@ -112,8 +118,10 @@ def _tilt(
         wanted = math.log(even[row] / (1.0 - even[row]))
         tilt, move, missed = 0.0 * wanted, 0.0, 0.0
         for _attempt in range(40):
-            _lean(belief.weights[row], typical, tilt, draw[row])
-            win, half_win, _, half_loss, loss = chances_of(belief, row, market, first, lines[row])
+            _lean(distribution.weights[row], typical, tilt, draw[row])
+            win, half_win, _, half_loss, loss = chances_of(
+                distribution, row, market, first, lines[row]
+            )
             miss = math.log((win + half_win / 2) / (loss + half_loss / 2)) - wanted
             if not 1e-13 < abs(miss) < np.inf or miss == missed:
                 break
@@ -123,12 +131,16 @@ def _tilt(
 
 
 @kernel
-def fair_odds(belief: Belief, market: int, selections: Ints, lines: Floats) -> Floats:
+def fair_odds(
+    distribution: ScoreDistribution, market: int, selections: Ints, lines: Floats
+) -> Floats:
     """For each row and selection, the price at which it breaks even. Lines are the home side's."""
     odds = np.empty((len(lines), len(selections)))
     for row in range(len(lines)):
         for place, selection in enumerate(selections):
             line = own_line(market, selection, lines[row])
-            win, half_win, _, half_loss, loss = chances_of(belief, row, market, selection, line)
+            win, half_win, _, half_loss, loss = chances_of(
+                distribution, row, market, selection, line
+            )
             odds[row, place] = 1.0 + (loss + half_loss / 2) / (win + half_win / 2)
     return odds

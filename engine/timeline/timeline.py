@@ -11,7 +11,6 @@ from overround.arrays import Flags, Floats, Ints
 from overround.data.tables import SIDE_NAMES, Dataset
 from overround.errors import InputError, unknown
 from overround.scenario.betting import Betting
-from overround.timeline.board import Board, Books, book_key
 from overround.timeline.clock import (
     Clock,
     Events,
@@ -20,6 +19,7 @@ from overround.timeline.clock import (
     order_events,
     read_clock,
 )
+from overround.timeline.prices import Books, PriceHistory, book_key
 from overround.workers import CORES
 
 
@@ -35,7 +35,7 @@ class Ids(NamedTuple):
     teams: int
 
 
-class World:
+class Timeline:
     """Holds the future too, so it is for the engine and its built-in parts alone.
 
     Given `now`, it has no later result or price, and every match yet to kick off is decided then.
@@ -50,10 +50,11 @@ class World:
             data, self.clock = _stopped_at(now, data, self.clock)
         data = as_decided(data, self.clock)
         self.data, self.matches = data, data.matches
-        self.board = Board(data, self.clock, betting)
+        self.prices = PriceHistory(data, self.clock, betting)
         self.at_kickoff = betting.decision == "kickoff"
         self.home_goals, self.away_goals = self.column("home_goals"), self.column("away_goals")
         self.played: Flags = ~np.isnan(self.home_goals + self.away_goals)
+        self.neutral: Flags = self.matches["neutral"].to_numpy(writable=True)
         self.built: dict[Any, Any] = {}  # features, shared by the models that ask for them
 
     def __len__(self) -> int:
