@@ -40,6 +40,7 @@ class OfferTable:
     betting: Betting
     schedule: pl.DataFrame  # a row for each match of the world, with nothing of its result
     played: Flags
+    closing_margin: Floats  # by market and match
 
     def describe(self, match: int) -> str:
         return describe_match(self.schedule, match)
@@ -104,7 +105,7 @@ def lay_out(
     goals = timeline.home_goals, timeline.away_goals
     matches = _Matches(clock.decided_at, due, passed, *goals, slot, slot.copy())
 
-    total, slots = counts.sum(), []
+    total, slots, margins = counts.sum(), [], np.zeros((len(MARKETS), len(timeline)))
     offers, settlements, closing_edge = (
         np.empty(total, OFFER),
         np.empty(total, SETTLEMENT),
@@ -114,6 +115,7 @@ def lay_out(
         slots.append(np.empty(len(seller), np.int64))
         distribution = partial(prices.distribution, market, books=books)
         fair, closing = in_threads(distribution, (timing, "closing"), timeline.threads)
+        margins[MARKETS[market].code] = prices.closing_margins(market)
         shelved = _Books(
             market=MARKETS[market].code,
             side=SIDES.index(side),
@@ -131,7 +133,7 @@ def lay_out(
         fill = partial(_fill, shelved, matches, offers, settlements, closing_edge)
         in_threads(fill, stretches(shelved.match, timeline.threads), timeline.threads)
     schedule = timeline.matches["date", "league", "season", "home", "away"]
-    facts = timeline.betting, schedule, timeline.played
+    facts = timeline.betting, schedule, timeline.played, margins
     return OfferTable(offers, settlements, closing_edge, bookmakers, moments, priced, *facts), slots
 
 

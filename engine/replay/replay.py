@@ -79,6 +79,7 @@ def _write_out(offer_table: OfferTable, offers: Records, played: Played, bankrol
         "market_probability": fair,
         "market_edge": fair_edge,
         "closing_edge": offer_table.closing_edge[played.offer],
+        "closing_margin": offer_table.closing_margin[market, match],
         "net_odds": 1 + gain,
         "liability": played.stake * risk,
         "commission": played.fee,

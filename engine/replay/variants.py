@@ -20,6 +20,7 @@ from overround.scenario.settings import Settings
 # a price that breaks even; and its closing edge.
 TERMS = np.dtype([("week", "i8"), ("variance", "f8"), ("closing_edge", "f8")])
 WEEK = np.dtype([(name, "f8") for name in ("bets", "staked", "profit")])
+CLOSE = np.dtype([(name, "f8") for name in ("closed", "closing")])
 WHOLE = np.dtype([(n, "f8") for n in ("variance", "closed", "closing", "bankroll", "drawdown")])
 
 choose: Any = None  # the templates of `loop`, compiled around the strategy
@@ -31,6 +32,7 @@ class Tally(NamedTuple):
     moment_week: Ints
     weeks: Records  # by variant and week
     whole: Records  # by variant
+    closes: Records  # by variant and week; it has no weeks unless the sweep chooses by CLV
 
 
 def add_variants(
@@ -167,6 +169,12 @@ def _add(
             if not np.isnan(terms.closing_edge):
                 closed += amount
                 closing += amount * terms.closing_edge
+    closes = tally.closes[variant]
+    for bet in range(len(chosen) if len(closes) else 0):
+        terms, amount = tally.terms[chosen[bet]], stakes[bet]
+        if amount > 0 and terms.week >= 0 and not np.isnan(terms.closing_edge):
+            closes[terms.week].closed += amount
+            closes[terms.week].closing += amount * terms.closing_edge
     whole.variance += variance
     whole.closed += closed
     whole.closing += closing

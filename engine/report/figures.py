@@ -17,6 +17,7 @@ class Measure(NamedTuple):
 MEASURES = {
     "profit": Measure("Profit", "+,.1f", 1),
     "roi": Measure("ROI", "+.1%", 1),
+    "clv": Measure("CLV", "+.1%", 1),
     "max_drawdown": Measure("Drawdown", ".0%", -1),
     "rps": Measure("RPS", ".4f", -1),
     "log_loss": Measure("Log loss", ".4f", -1),

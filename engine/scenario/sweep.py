@@ -21,7 +21,7 @@ class Search(Settings):
     """How to search the grid. Every other key of the table is one to vary."""
 
     samples: PositiveInt | None = None
-    choose: Literal["profit", "roi", "rps", "log_loss", "brier", "accuracy"] | None = None
+    choose: Literal["profit", "roi", "clv", "rps", "log_loss", "brier", "accuracy"] | None = None
     period: Annotated[str, spelled(r"season|[1-9]\d{0,3}w", '"1w", "4w" or "season"')] = "4w"
     min_count: PositiveInt = 30  # of bets or forecasts, before a variant can be chosen
 

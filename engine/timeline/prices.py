@@ -119,6 +119,7 @@ class PriceHistory:
         self._table = data.quotes
         self._prices: dict[object, Books] = {}
         self._fair: dict[tuple[str, Timing], Books] = {}
+        self._reference: dict[tuple[str, Timing], Books] = {}
         self.quoted = self._quotes.bookmakers
         named = [("bookmaker", name) for name in betting.bookmaker]
         if betting.reference != "auto":
@@ -167,9 +168,17 @@ class PriceHistory:
     def fair(self, market: str, timing: Timing) -> Books:
         """The reference's margin-free probabilities. Closing ones are for scoring, not deciding."""
         if (market, timing) not in self._fair:
-            key, odds = first_of(self._references(market, timing))
+            key, odds = self._reference[market, timing] = first_of(self._references(market, timing))
             self._fair[market, timing] = Books(key, remove_margin(odds, self.betting.margin))
         return self._fair[market, timing]
+
+    def closing_margins(self, market: str) -> Floats:
+        """By match, the margin that was taken out of the close which judges bets on `market`."""
+        source = "1x2" if market in BY_RESULT else market
+        self.fair(source, "closing")
+        books, margins = self._reference[source, "closing"], np.zeros(len(self._clock.kickoff))
+        margins[books.match] = sum(1 / odds for odds in books.values.T) - 1
+        return margins
 
     def distribution(self, market: str, timing: Timing, books: Books) -> ScoreDistribution:
         """What the reference believes of each of `books`, whether or not it quotes their lines."""

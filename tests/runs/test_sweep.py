@@ -9,7 +9,7 @@ from polars.testing import assert_frame_equal
 
 from overround.environment import Observer
 from overround.errors import InputError
-from overround.runs.sweep import shared_runs
+from overround.runs.sweep import shared
 from overround.runs.sweep.grid import Grid
 from overround.runs.sweep.run import sweep
 from overround.scenario.scenario import load
@@ -142,7 +142,7 @@ def test_the_walk_forward_sees_no_later_result(decide, monkeypatch):
     now, found = pl.datetime(2020, 10, 26), []
     altered = replace(small_league(), matches=alter_future(small_league(), "2020-10-26").matches)
     for data in (small_league(), altered):
-        monkeypatch.setattr(shared_runs, "load_data", lambda *_, data=data: data)
+        monkeypatch.setattr(shared, "load_data", lambda *_, data=data: data)
         found.append(sweep(values))
     chosen = [each.periods.filter(pl.col("start") <= now)["variant"] for each in found]
     assert chosen[0].equals(chosen[1])
@@ -228,7 +228,7 @@ def test_a_sweep_in_which_nothing_is_bet_says_so(tmp_path):
     ],
 )
 def test_a_mistake_is_refused_before_any_data_is_read(grid, message, monkeypatch):
-    monkeypatch.delattr(shared_runs, "load_data")
+    monkeypatch.delattr(shared, "load_data")
     with pytest.raises(InputError, match=re.escape(message)):
         sweep(scenario(grid))
 
@@ -258,3 +258,14 @@ def test_variants_that_are_all_ruined_still_get_their_page(tmp_path):
     result = sweep(scenario, out=tmp_path / "run")
     assert result.variants["profit"].to_list() == pytest.approx([-5, -5])
     assert (tmp_path / "run/report.html").exists()
+
+
+def test_choosing_by_clv_goes_by_the_closing_prices_of_the_bets_settled_so_far():
+    values = scenario({EDGE: [0, 0.1, 0.2, 0.3], "choose": "clv", "period": "season"})
+    result = sweep(values)
+    assert result.summary["best"]["variant"] == result.variants["clv"].arg_max()
+    start, clv = result.periods["start"][-1], []
+    for edge in values["sweep"][EDGE]:
+        bets = run(values, overrides={EDGE: edge}, cache=True).bets.filter(pl.col("date") < start)
+        clv.append(bets["closing_edge"].dot(bets["stake"]) / bets["stake"].sum())
+    assert result.periods["variant"].to_list() == [None, clv.index(max(clv))]

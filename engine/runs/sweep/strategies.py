@@ -11,6 +11,7 @@ import numpy as np
 
 from overround.analysis.search import Digest, Judge, Totals
 from overround.arrays import Floats, Ints, Records
+from overround.errors import InputError
 from overround.forecast.cache import read_cached, write_cached
 from overround.plugins.fingerprint import code_digest
 from overround.plugins.lookup import plugin_errors
@@ -18,7 +19,7 @@ from overround.replay.compile import runs_compiled
 from overround.replay.offers import OfferTable
 from overround.replay.play import check_offers
 from overround.replay.strategy import Strategy
-from overround.replay.variants import TERMS, WEEK, WHOLE, Tally, add_variants
+from overround.replay.variants import CLOSE, TERMS, WEEK, WHOLE, Tally, add_variants
 from overround.runs.sweep.follow import follow_leaders
 from overround.runs.sweep.grid import Group
 from overround.runs.sweep.trials import Followed, Trials
@@ -34,7 +35,7 @@ class _Shared(NamedTuple):
     terms: Records
     moment_week: Ints
     judge: Judge
-    by_roi: bool
+    choose: str
 
 
 class _Chunk(NamedTuple):
@@ -46,7 +47,7 @@ class _Chunk(NamedTuple):
 @dataclass(frozen=True)
 class StrategyTrials(Trials):
     subject = "strategy"
-    measures = ("profit", "roi")
+    measures = ("profit", "roi", "clv")
     figures = ("bets", "staked", "profit", "roi", "clv", "final_bankroll", "max_drawdown")
 
     _kept: list[Path] = field(default_factory=list)
@@ -67,8 +68,11 @@ class StrategyTrials(Trials):
             terms["week"] = np.where(played, moment_week[offer_table.settlements["due"]], -1)
             terms["variance"] = offer_table.offers["gain"] * offer_table.offers["risk"]
             terms["closing_edge"] = offer_table.closing_edge
-            by_roi = self.choose == "roi"
-            shared = _Shared(offer_table, repeats, strategy, terms, moment_week, self.judge, by_roi)
+            if self.choose == "clv" and np.isnan(terms["closing_edge"]).all():
+                raise InputError('sweep.choose = "clv" needs closing prices, and there are none.')
+            shared = _Shared(
+                offer_table, repeats, strategy, terms, moment_week, self.judge, self.choose
+            )
 
             most = _CHUNK if runs_compiled(strategy) else _PYTHON_CHUNK
             if most == _PYTHON_CHUNK:
@@ -106,7 +110,7 @@ class StrategyTrials(Trials):
         )
         if not code:
             return None
-        settings = (strategy.resolved, shared.offer_table.betting, shared.by_roi, judge.min_count)
+        settings = (strategy.resolved, shared.offer_table.betting, shared.choose, judge.min_count)
         digest = hashlib.sha256(repr((code, settings, group.first, list(group.varied))).encode())
         tables = (*shared.repeats, shared.offer_table.settlements, shared.terms)
         columns = [table[name] for table in tables for name in table.dtype.names or ()]
@@ -127,12 +131,15 @@ def _try_chunk(shared: _Shared, chunk: _Chunk) -> Digest:
     # The first week stays empty, so that running totals start from 0.
     weeks = np.zeros((chunk.size, shared.judge.block_edges[-1] + 1), WEEK)
     whole, repeats = np.zeros(chunk.size, WHOLE), len(shared.repeats)
-    tally = Tally(shared.terms, shared.moment_week, weeks[:, 1:], whole)
+    closes = np.zeros((chunk.size, weeks.shape[1] if shared.choose == "clv" else 0), CLOSE)
+    tally = Tally(shared.terms, shared.moment_week, weeks[:, 1:], whole, closes[:, 1:])
     for offers in shared.repeats:
         add_variants(shared.offer_table, offers, shared.strategy, chunk.numbers, tally)
     bets, staked, profit = (weeks[name].cumsum(axis=1) / repeats for name in WEEK.names or ())
-    bottom = staked if shared.by_roi else None
-    totals = Totals(bets, profit, bottom, profit, whole["variance"] / repeats)
+    closed, closing = (closes[name].cumsum(axis=1) for name in CLOSE.names or ())
+    merits = {"profit": (profit, None), "roi": (profit, staked), "clv": (closing, closed)}
+    top, bottom = merits[shared.choose]
+    totals = Totals(bets, top, bottom, profit, whole["variance"] / repeats)
     with np.errstate(invalid="ignore"):
         ratios = profit[:, -1] / staked[:, -1], whole["closing"] / whole["closed"]
     ends = whole["bankroll"] / repeats, whole["drawdown"] / repeats
