@@ -1,6 +1,6 @@
 """Ways to make many networks that err differently, and to combine them."""
 
-from typing import ClassVar
+from typing import Literal
 
 import numpy as np
 from pydantic import Field, PositiveInt
@@ -9,7 +9,7 @@ from overround.arrays import Ints
 from overround.models.design import Sample
 from overround.models.learner import Learned, Share
 from overround.models.networks.network import Dropout, Network
-from overround.models.networks.shapes import Terms
+from overround.models.networks.shapes import Schedule, Terms
 
 _LEAST_ERROR = 1e-6  # keeps a faultless member's vote finite
 
@@ -45,12 +45,14 @@ class AveragedDropout(Averaged):
 class NegativeCorrelation(Averaged):
     """Networks that are rewarded for differing from their mean."""
 
-    in_step: ClassVar[bool] = True
-
     penalty: float = Field(0.1, ge=0, le=1, alias="lambda")
+    ensemble: Literal["current", "initial"] = "current"  # whose mean: as they train, or untrained
 
     def _terms(self) -> Terms:
         return super()._terms()._replace(penalty=self.penalty)
+
+    def _schedule(self) -> Schedule:
+        return super()._schedule()._replace(in_step=True, fixed_mean=self.ensemble == "initial")
 
 
 class AdaBoost(Network):

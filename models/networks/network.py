@@ -15,7 +15,7 @@ from overround.forecast.contract import Fixtures, Forecast, Past
 from overround.models.design import Sample
 from overround.models.learner import Learned, Learner, Share
 from overround.models.networks.prices import known_prices
-from overround.models.networks.shapes import Activation, Shape, Table, Terms
+from overround.models.networks.shapes import Activation, Schedule, Shape, Table, Terms
 from overround.scenario.settings import OneOrMore
 from overround.timeline.timeline import Timeline
 
@@ -30,7 +30,6 @@ class Network(Learner):
     """One feed-forward network, trained with Adam."""
 
     library: ClassVar[str] = "overround.models.networks.trainer"
-    in_step: ClassVar[bool] = False
 
     layers: OneOrMore[PositiveInt] = (15,)
     activation: OneOrMore[Activation] = ("softmax",)  # one for all the layers, or one each
@@ -73,6 +72,9 @@ class Network(Learner):
     def _terms(self) -> Terms:
         return Terms(self.dropout, return_weight=self.return_weight)
 
+    def _schedule(self) -> Schedule:
+        return Schedule(self.epochs, self.learning_rate, self.patience)
+
     def _draw(self, rows: int, features: int, random: np.random.Generator) -> tuple[Ints, Ints]:
         """For each member, the rows that it trains on and the features that it sees."""
         each = (self._stacked, 1)
@@ -100,7 +102,7 @@ class Network(Learner):
 
     def _fit(self, sample: Sample, emphasis: Floats, random: np.random.Generator) -> Forecaster:
         """Train the stack, weighting each match by `emphasis`. Gives its members' mean forecast."""
-        from overround.models.networks.trainer import Schedule, new_members, predict, train
+        from overround.models.networks.trainer import new_members, predict, train
 
         table, (count, width) = self._table(sample, emphasis), sample.train.shape
         shape = Shape(
@@ -117,9 +119,8 @@ class Network(Learner):
         inputs = np.zeros((shape.members, shape.sizes[0]), np.bool_)
         np.put_along_axis(inputs, features, True, axis=1)
         members = new_members(shape, rows, inputs, random)
-        schedule = Schedule(self.epochs, self.learning_rate, self.patience, self.in_step)
         held_out = Table(*(column[count:] for column in table))
-        weights = train(shape, table, held_out, members, self._terms(), schedule, random)
+        weights = train(shape, table, held_out, members, self._terms(), self._schedule(), random)
         return lambda new: predict(shape, weights, _widened(new)).mean(axis=0)
 
     def _table(self, sample: Sample, emphasis: Floats) -> Table:

@@ -45,3 +45,11 @@ class Terms(NamedTuple):
     dropout: float = 0.0
     penalty: float = 0.0  # negative correlation learning's lambda
     return_weight: float = 0.0
+
+
+class Schedule(NamedTuple):
+    epochs: int
+    learning_rate: float
+    patience: int | None = None
+    in_step: bool = False  # whether all members see the same batches
+    fixed_mean: bool = False  # whether the penalty keeps to the untrained members' mean forecast

@@ -7,14 +7,7 @@ import numpy as np
 from overround.arrays import Flags, Floats, Ints
 from overround.errors import InputError
 from overround.models.networks.graph import Training, evaluate
-from overround.models.networks.shapes import Shape, Singles, Table, Terms
-
-
-class Schedule(NamedTuple):
-    epochs: int
-    learning_rate: float
-    patience: int | None = None
-    in_step: bool = False  # whether all members see the same batches
+from overround.models.networks.shapes import Schedule, Shape, Singles, Table, Terms
 
 
 class Members(NamedTuple):
@@ -48,6 +41,11 @@ def train(
     random: np.random.Generator,
 ) -> Singles:
     """The trained weights: with a patience, each member's best on `held_out`."""
+    if schedule.fixed_mean:
+        # Cross-entropy is linear in its target, so a fixed penalty is a shift of the target.
+        mean = predict(shape, members.weights, table.features).mean(axis=0)
+        table = table._replace(target=table.target - terms.penalty * mean)
+        terms = terms._replace(penalty=0)
     training = Training(shape, table, terms, members.weights)
     rates = members.free * np.float32(schedule.learning_rate)
     rows = members.rows[:1] if schedule.in_step else members.rows

@@ -84,6 +84,21 @@ def test_bagged_members_draw_their_own_shares_without_replacement():
         assert [len(each) for each in sets] == [size] * 5
 
 
+@pytest.mark.parametrize(
+    ("ensemble", "against"), [("current", (0.6, 0.25, 0.15)), ("initial", 1 / 3)]
+)
+def test_only_a_fixed_ensemble_moves_the_forecast_from_the_true_shares(ensemble, against):
+    """Against a mean m, the least loss is at (p - lambda m) / (1 - lambda)."""
+    shares, blank = np.array([0.6, 0.25, 0.15]), np.zeros((320, 1))
+    outcome = np.repeat(np.arange(3), (320 * shares).astype(int))
+    # With no inputs and no biases yet, these members all start at a third each.
+    settings = {"activation": "tanh", "epochs": 60, "learning_rate": 0.005, "lambda": 0.3}
+    table = scenario("ncl-networks", ensemble=ensemble, **settings)["models"]["m"]
+    learned = read_model(table, "m", None).learn(sample_of(blank, outcome, blank[:1]), 0)
+    expected = (shares - 0.3 * np.array(against)) / 0.7
+    assert learned.probabilities[0] == pytest.approx(expected, abs=0.02)
+
+
 def test_adaboost_stresses_mistakes_and_weighs_votes_as_samme_does(monkeypatch):
     outcome, given = np.array([0, 0, 0, 1]), []
     answers = [np.tile([0.6, 0.3, 0.1], (4, 1)), np.tile([0.1, 0.7, 0.2], (4, 1))]
