@@ -26,6 +26,10 @@ TABLES = {
         (2, 1, "2011-03-04 00:00:00", 50),
         (3, 2, "2011-09-01 00:00:00", 60),
     ],
+    "Player(player_api_id, birthday, height, weight)": [
+        (1, "1991-03-05 00:00:00", 182.88, 187),
+        (2, "unknown", None, 150),
+    ],
     "Player_Attributes(id, player_api_id, date, overall_rating)": [
         (1, 1, "2011-03-04 00:00:00", 71),
         (2, 1, "2011-03-05 00:00:00", 99),
@@ -57,6 +61,21 @@ def test_formations_prices_and_ratings_from_before_the_match(table):
     assert (row["home_player_1_overall_rating"], row["home_player_2_overall_rating"]) == (71, None)
     assert (row["home_team_defence_pressure"], row["away_team_defence_pressure"]) == (50, None)
     assert data.quotes["bookmaker", "timing", "odds_2"].rows() == [("bet365", "early", 3.5)]
+
+
+def test_each_starter_has_a_height_a_weight_and_an_age_on_the_day(table):
+    row = read(table).matches.row(0, named=True)
+    bodies = [[row[f"home_player_{n}_{x}"] for x in ("height", "weight", "age")] for n in (1, 2, 3)]
+    assert bodies == [[182.88, 187, 20], [None, 150, None], [None, None, None]]
+    assert (row["home_line_up_weight"], row["away_line_up_weight"]) == (168.5, None)
+
+
+@pytest.mark.parametrize("change", ["DROP TABLE Player", "DELETE FROM Player"])
+def test_a_copy_without_the_players_still_gives_their_ratings(table, change):
+    with closing(sqlite3.connect(table["path"])) as database, database:
+        database.execute(change)
+    row = read(table).matches.row(0, named=True)
+    assert (row["home_player_1_overall_rating"], row["home_player_1_age"]) == (71, None)
 
 
 def test_an_early_decision_sees_older_attributes_and_no_line_up(table):

@@ -173,20 +173,40 @@ def _players(query: Query, rows: pl.DataFrame, days: pl.Series) -> list[pl.Serie
     if table.is_empty():
         return []
     table = _attributes(table, "player_api_id", "")
+    bodies = _bodies(query, where)
+    players = [as_of(table, each, days).hstack(_body(bodies, each, days)) for each in starters]
     columns = pl.DataFrame(
         column.alias(f"{starter.name}_{column.name}")
-        for starter in starters
-        for column in as_of(table, starter, days)
+        for starter, player in zip(starters, players, strict=True)
+        for column in player
     )
     means = (
         pl.mean_horizontal(f"{side}_player_{n}_{name}" for n in _PLACES).alias(
             f"{side}_line_up_{name}"
         )
-        for name, dtype in table.schema.items()
+        for name, dtype in players[0].schema.items()
         if dtype == pl.Float64
         for side in SIDE_NAMES
     )
     return columns.with_columns(means).get_columns()
+
+
+def _bodies(query: Query, where: str) -> pl.DataFrame:
+    """The `Player` table, which has no dates. An export of the database may lack it."""
+    schema = {"key": pl.Int64, "birthday": pl.String, "height": pl.Float64, "weight": pl.Float64}
+    if query("SELECT name FROM pragma_table_info('Player')").is_empty():
+        return pl.DataFrame(schema=schema)
+    table = query(f"SELECT player_api_id AS key, birthday, height, weight FROM Player {where}")
+    return table.cast(pl.Schema(schema), strict=False).unique("key", keep="last")
+
+
+def _body(bodies: pl.DataFrame, starter: pl.Series, days: pl.Series) -> pl.DataFrame:
+    """A starter's height, weight, and age in years on the match day."""
+    asked = pl.DataFrame({"key": starter, "day": days})
+    born = pl.col("birthday").str.head(10).str.to_date("%Y-%m-%d", strict=False)
+    return asked.join(bodies, on="key", how="left", maintain_order="left").select(
+        "height", "weight", age=(pl.col("day") - born).dt.total_days() / 365.25
+    )
 
 
 KINDS = {"european-soccer": EuropeanSoccer}
