@@ -6,13 +6,15 @@ import numpy as np
 import polars as pl
 from pydantic import BeforeValidator, Field
 
+from overround.errors import InputError
 from overround.features import windows
 from overround.features.contract import Columns, Feature, by_side, side_by_side
 from overround.scenario.settings import OneOrMore
 from overround.timeline.timeline import Timeline
 
-Function = Literal["lags", "mean", "median", "std", "mode", "count", "streak", "longest"]
+Function = Literal["lags", "sum", "mean", "median", "std", "mode", "count", "streak", "longest"]
 _CODES = {
+    "sum": windows.SUM,
     "mean": windows.MEAN,
     "median": windows.MEDIAN,
     "std": windows.STD,
@@ -21,9 +23,27 @@ _CODES = {
     "streak": windows.STREAK,
     "longest": windows.LONGEST_STREAK,
 }
-_COUNTS = ("count", "streak", "longest")
 # What a loss, a draw and a win each add to these statistics.
-_RESULTS = {"wins": (0, 0, 1), "draws": (0, 1, 0), "losses": (1, 0, 0), "points": (0, 1, 3)}
+_RESULTS = {
+    "wins": (0, 0, 1),
+    "draws": (0, 1, 0),
+    "losses": (1, 0, 0),
+    "points": (0, 1, 3),
+    "net_wins": (-1, 0, 1),
+}
+# FiveThirtyEight's forecast from a team's own side: the home team's column, then the away team's.
+_CHANCES = {
+    "spi_p_win": ("spi_p_home", "spi_p_away"),
+    "spi_p_draw": ("spi_p_draw", "spi_p_draw"),
+    "spi_p_loss": ("spi_p_away", "spi_p_home"),
+}
+# The thesis has 32 columns of form and 48 of streaks, and describes 24 of each. The unbeaten
+# matches (those with points) and the longest runs are our guess at the rest.
+_OF_RESULTS = {
+    "count": ("wins", "draws", "losses", "points"),
+    "streak": ("wins", "draws", "losses"),
+    "longest": ("wins", "draws", "losses"),
+}
 
 
 def _window(value: Any) -> Any:
@@ -42,12 +62,14 @@ class Template(Feature):
     functions: OneOrMore[Function] = Field(("mean",), min_length=1)
     last: Last = Field((3, 5, 7, "season"), min_length=1)
     lags: int = Field(7, ge=1, le=windows.LONGEST)  # how many, if "lags" is among the functions
+    within_season: bool = False  # whether lags and numbered windows start again each season
     difference: bool = False  # home minus away, or else both
 
     def build(self, timeline: Timeline) -> Columns:
         names, series = _series(timeline, self.statistics)
         summaries = self._summaries()
-        wanted = windows.Summaries(*np.array(list(summaries.values())).T.copy())
+        functions, lengths = np.array(list(summaries.values())).T.copy()
+        wanted = windows.Summaries(functions, lengths, self.within_season)
         found = windows.summarise(timeline, series, wanted)
         labels = [f"{name}_{summary}" for summary in summaries for name in names]
         return by_side(labels, found.reshape(len(timeline), 2, -1), self.difference)
@@ -63,10 +85,12 @@ class Template(Feature):
 
 
 class HistoryScore(Template):
-    """The history score: points a match over each team's last five."""
+    """Painter, Hemmati and Beigi's history score: wins less losses in the season's last five."""
 
-    statistics: OneOrMore[str] = Field(("points",), min_length=1)
+    statistics: OneOrMore[str] = Field(("net_wins",), min_length=1)
+    functions: OneOrMore[Function] = Field(("sum",), min_length=1)
     last: Last = Field((5,), min_length=1)
+    within_season: bool = True
 
 
 class XgLags(Template):
@@ -83,20 +107,23 @@ class FullSet(Template):
         (
             *("goals", "half_time_goals", "shots", "shots_on_target", "corners"),
             *("yellows", "reds", "xg", "non_shot_xg", "spi", "at_home"),
+            # Section 6.2.2 names these, and the count of 980 needs them. Table 6.2 omits them.
+            *("fouls", "adjusted_goals", "projected_goals", *_CHANCES),
         ),
         min_length=1,
     )
     functions: OneOrMore[Function] = Field(
-        ("lags", "mean", "median", "count", "streak"), min_length=1
+        ("lags", "mean", "median", "count", "streak", "longest"), min_length=1
     )
 
     def build(self, timeline: Timeline) -> Columns:
+        groups: dict[tuple[str, ...], list[Function]] = {}
+        for function in self.functions:
+            groups.setdefault(_OF_RESULTS.get(function, self.statistics), []).append(function)
         parts = []
-        for statistics, counted in ((self.statistics, False), (("wins", "draws", "losses"), True)):
-            functions = [name for name in self.functions if (name in _COUNTS) == counted]
-            if functions:
-                settings = dict(self) | {"statistics": statistics, "functions": functions}
-                parts.append(Template.model_validate(settings).build(timeline))
+        for statistics, functions in groups.items():
+            settings = dict(self) | {"statistics": statistics, "functions": functions}
+            parts.append(Template.model_validate(settings).build(timeline))
         return side_by_side(parts, len(timeline))
 
 
@@ -111,6 +138,13 @@ def _series(timeline: Timeline, statistics: tuple[str, ...]) -> tuple[list[str],
                 np.int64
             )
             columns[home], columns[away] = np.take(_RESULTS[name], [1 + lead, 1 - lead])
+            sources[name] = home, away
+        elif name in _CHANCES:
+            if _CHANCES[name][0] not in timeline.matches:
+                raise InputError(
+                    f'the statistic {name!r} needs a [[data.join]] with source = "fivethirtyeight".'
+                )
+            columns[home], columns[away] = map(timeline.column, _CHANCES[name])
             sources[name] = home, away
         elif name == "at_home":
             columns[home], columns[away] = 1.0, 0.0

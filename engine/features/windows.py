@@ -16,7 +16,7 @@ from overround.timeline.clock import Events
 from overround.timeline.timeline import Ids, Timeline
 from overround.workers import in_threads
 
-LAG, MEAN, MEDIAN, STD, MODE, COUNT, STREAK, LONGEST_STREAK = range(8)
+LAG, MEAN, MEDIAN, STD, MODE, COUNT, STREAK, LONGEST_STREAK, SUM = range(9)
 SEASON = 0  # as a window: all of this season's matches
 LONGEST = 100  # matches in a window
 _CELLS_A_THREAD = 2_000_000
@@ -31,6 +31,7 @@ class Series(NamedTuple):
 class Summaries(NamedTuple):
     function: Ints
     window: Ints
+    within_season: bool = False  # whether a numbered window stops at the season's start
 
 
 class _Walk(NamedTuple):
@@ -103,10 +104,13 @@ def _decide(
     for each in range(len(wanted.window)):
         function, out = wanted.function[each], found[each]
         length = played if wanted.window[each] == SEASON else wanted.window[each]
+        cut_short = wanted.within_season and length > played
         if function == LAG:
             for i in range(len(out)):
-                out[i] = latest[length - 1, i]
+                out[i] = np.nan if cut_short else latest[length - 1, i]
             continue
+        if cut_short:
+            length = played
         if length < walked:
             walked = 0
             for i in range(len(out)):
@@ -147,6 +151,8 @@ def _take(values: Floats, walked: int, ranks: bool, walk: _Walk) -> None:
 @step
 def _other(function: int, values: Floats, walk: _Walk, i: int) -> float:
     result, known = 0.0, walk.known[i]
+    if function == SUM:
+        return float(walk.total[i])
     if function == STD:
         for value in values:
             result += (value - walk.total[i] / known) ** 2 if value == value else 0.0

@@ -7,13 +7,13 @@ from overround.features.template import HistoryScore
 from support import match_file, run, small, timeline_of
 
 
-def test_teams_are_categories_and_history_is_points_a_match(tmp_path):
+def test_teams_are_categories_and_history_is_wins_less_losses(tmp_path):
     rows = ("E0,02/03/2024,,B,A,1,0", "E0,09/03/2024,,A,B,2,2", "E0,16/03/2024,,B,C,0,0")
     timeline = timeline_of(match_file(tmp_path, *rows))
     (home, away), codes = Teams().build(timeline)
     assert (home.levels, away.levels) == (("B", "A"), ("A", "B", "C"))
     assert codes.tolist() == [[0, 0], [1, 1], [0, 2]]
-    np.testing.assert_array_equal(HistoryScore().build(timeline).values[1:], [[0, 3], [2, np.nan]])
+    np.testing.assert_array_equal(HistoryScore().build(timeline).values[1:], [[-1, 1], [1, np.nan]])
 
 
 def test_a_match_s_own_result_is_refused():

@@ -20,6 +20,7 @@ def plain(function, values):
     """Of a team's values in a window, oldest first."""
     above = (values > 0).fill_null(False)
     summary = {
+        "sum": values.sum(),
         "mean": values.mean(),
         "median": values.median(),
         "std": values.std(),
@@ -52,17 +53,20 @@ def appearances(timeline):
 
 
 @pytest.mark.parametrize(
-    "function", ["mean", "median", "std", "mode", "count", "streak", "longest"]
+    "function", ["sum", "mean", "median", "std", "mode", "count", "streak", "longest"]
 )
-def test_each_function_agrees_with_polars(timeline, function):
+@pytest.mark.parametrize("within_season", [False, True])
+def test_each_function_agrees_with_polars(timeline, function, within_season):
     lasts = (7, 3, "season", 4)
-    found = columns(Template(statistics="cards", functions=function, last=lasts), timeline)
+    settings = {"functions": function, "last": lasts, "within_season": within_season}
+    found = columns(Template(statistics="cards", **settings), timeline)
     rows = appearances(timeline)
     pairs = rows.join(rows, on="team").filter(pl.col("match_right") < pl.col("match"))
     for last in lasts:
         values = pl.col("value_right")
         this_season = values.filter(pl.col("season") == pl.col("season_right"))
-        window = this_season if last == "season" else values.tail(last)
+        reach = this_season if within_season else values
+        window = this_season if last == "season" else reach.tail(last)
         summaries = pairs.sort("match_right").group_by("match", "side")
         summaries = summaries.agg(expected=plain(function, window))
         expected = rows.join(summaries, on=["match", "side"], how="left", maintain_order="left")
@@ -85,6 +89,26 @@ def test_lags_and_differences_agree_with_polars(timeline):
         np.testing.assert_array_equal(gaps[f"cards_against_lag_{lag}_difference"], home - away)
 
 
+def test_lags_can_start_again_each_season(timeline):
+    found = columns(XgLags(statistics="cards", within_season=True), timeline)
+    rows = appearances(timeline).with_columns(pl.col("value").shift(3).over("team", "season"))
+    np.testing.assert_array_equal(
+        found["away_cards_against_lag_3"], rows.filter(side="away")["value"]
+    )
+
+
+def test_fivethirtyeight_s_forecast_is_read_from_each_team_s_side(tmp_path):
+    rows = ("E0,02/03/2024,15:00,A,B,1,0", "E0,09/03/2024,15:00,B,A,0,0")
+    data = timeline_of(match_file(tmp_path, *rows)).data
+    chances = {"spi_p_home": [0.5, 0.9], "spi_p_draw": [0.3, 0.06], "spi_p_away": [0.2, 0.04]}
+    data = replace(data, matches=data.matches.hstack(pl.DataFrame(chances)))
+    names = ("spi_p_win", "spi_p_draw", "spi_p_loss")
+    feature = Template(statistics=names, functions="lags", lags=1)
+    values = feature.build(Timeline(data, Betting())).values
+    assert np.isnan(values[0]).all()
+    assert values[1].tolist() == [0.2, 0.3, 0.5, 0.5, 0.3, 0.2]
+
+
 def test_threads_change_nothing(timeline, monkeypatch):
     feature = Template(functions=("lags", "median"))
     alone = feature.build(timeline).values
@@ -105,7 +129,7 @@ def test_a_sunday_decided_on_friday_does_not_see_saturday(tmp_path):
 
 def test_the_full_set_counts_results_and_summarises_the_rest(timeline):
     names = FullSet(statistics="goals").build(timeline).names
-    assert len(set(names)) == 2 * (2 * (7 + 4 + 4) + 3 * (4 + 4))
+    assert len(set(names)) == 2 * 2 * (7 + 4 + 4) + 32 + 48
     assert {"away_draws_streak_5", "home_goals_for_median_season"} <= set(names)
 
 
@@ -113,6 +137,7 @@ def test_the_full_set_counts_results_and_summarises_the_rest(timeline):
     ("feature", "message"),
     [
         ({"kind": "template", "statistics": "possession"}, "lacks it.*'possession'"),
+        ({"kind": "template", "statistics": "spi_p_win"}, 'source = "fivethirtyeight"'),
         ({"kind": "template", "last": "all"}, 'up to 100, or "season"'),
         ({"kind": "template", "functions": "average"}, "'mean'"),
     ],

@@ -30,4 +30,13 @@ def test_the_second_paper_s_features(data):
     used = result.summary["models"]["m"]["importance"]
     assert {"home=Manchester United", "home_formation=4-4-2"} <= used.keys()
     assert "away_team_chance_creation_passing_class=Risky" in used
-    assert "home=Bournemouth" not in used  # first promoted in the season that is held out
+    assert "home=Bournemouth" not in used  # first promoted in a season that is held out
+    figures = result.summary["models"]["m"]
+    assert (result.summary["data"]["matches"], figures["forecasts"]) == (3040, 760)
+    assert sum(row[0] for row in figures["confusion"]) == 329  # home wins, 43.3%
+
+
+def test_the_full_set_has_the_thesis_s_980_features(data):
+    overrides = {"models": {"m": {"kind": "tree", "features": "full-set", "max_depth": 1}}}
+    result = run("papers/feature-sets", data=data, overrides=overrides)
+    assert len(result.summary["models"]["m"]["importance"]) == 980
