@@ -25,6 +25,7 @@ def cache_path(folder: Path, job: Job, refits: Sequence[Refit]) -> Path | None:
     digest = hashlib.sha256(repr(described).encode())
     for array in (
         *(inputs.ids, inputs.kickoff, inputs.features.values, inputs.goals, inputs.target),
+        inputs.neutral,
         *inputs.statistics.values(),
         *(array for base in inputs.bases.values() for array in base if array is not None),
         *(rows for r in refits if r.repeat == 0 for rows in (r.fold.train, r.fold.test)),

@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Literal, NamedTuple, Self
 
 import numpy as np
 
-from overround.arrays import Floats, Ints
+from overround.arrays import Flags, Floats, Ints
 from overround.environment import Note
 from overround.errors import InputError
 from overround.features.contract import Columns, Features, build_features
@@ -48,6 +48,7 @@ class Fixtures:
     days: Floats  # from the refit to kick-off, so negative in the past
     features: Floats
     feature_names: tuple[str, ...]
+    neutral: Flags = field(kw_only=True)  # neither side is at home
     bases: Mapping[str, Base] = field(default_factory=dict, kw_only=True)
 
     def __len__(self) -> int:

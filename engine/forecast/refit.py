@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from overround.arrays import Floats, Ints
+from overround.arrays import Flags, Floats, Ints
 from overround.features.contract import Columns
 from overround.forecast.contract import Base, Fixtures, Model, Past, ask
 from overround.forecast.folds import Fold
@@ -21,6 +21,7 @@ class Inputs:
     """All that a model's forecasts can depend on, for every match. Models get copies of rows."""
 
     ids: Ints  # a row each for league, country, tier, home and away
+    neutral: Flags
     kickoff: Ints
     features: Columns
     goals: Floats  # a row a side
@@ -30,14 +31,16 @@ class Inputs:
     bases: Mapping[str, Base] = field(default_factory=dict)  # by repeat, then match
 
     def fixtures(self, rows: Ints, cutoff: int, repeat: int = 0) -> Fixtures:
-        return Fixtures(*self._before(rows, cutoff), bases=self._bases(rows, repeat, grids=True))
+        bases = self._bases(rows, repeat, grids=True)
+        return Fixtures(*self._before(rows, cutoff), neutral=self.neutral.take(rows), bases=bases)
 
     def past(self, rows: Ints, cutoff: int, repeat: int = 0) -> Past:
         home_goals, away_goals = self.goals.take(rows, axis=1)
         statistics = {name: values.take(rows, axis=0) for name, values in self.statistics.items()}
         results = (self.outcome.take(rows), self.target.take(rows, axis=0), statistics)
         bases = self._bases(rows, repeat, grids=False)
-        return Past(*self._before(rows, cutoff), home_goals, away_goals, *results, bases=bases)
+        before, neutral = self._before(rows, cutoff), self.neutral.take(rows)
+        return Past(*before, home_goals, away_goals, *results, neutral=neutral, bases=bases)
 
     def _bases(self, rows: Ints, repeat: int, grids: bool) -> dict[str, Base]:
         def pick(repeats: Floats) -> Floats:

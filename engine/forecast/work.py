@@ -60,6 +60,7 @@ def _inputs(timeline: Timeline, model: Model, environment: Environment) -> Input
     ids, outcome = timeline.ids, outcomes(timeline, question_of(model.target))
     return Inputs(
         ids=np.stack([ids.league, ids.country, ids.tier, ids.home, ids.away]),
+        neutral=timeline.neutral,
         kickoff=timeline.clock.kickoff,
         features=model.inputs(timeline, environment.note),
         goals=np.stack([timeline.home_goals, timeline.away_goals]),

@@ -22,7 +22,7 @@ def combine(model, seen=COUNT, grids=None, **views):
     ids, zeros = [np.zeros(COUNT, int)] * 5, np.zeros(COUNT)
     bases = {name: Base(view, grids) for name, view in views.items()}
     results = (zeros, zeros, OUTCOME, np.eye(3)[OUTCOME], {})
-    rows = Past(*ids, zeros, np.empty((COUNT, 0)), (), *results, bases=bases)
+    rows = Past(*ids, zeros, np.empty((COUNT, 0)), (), *results, neutral=zeros > 0, bases=bases)
     return model.forecast(rows.take(np.arange(seen)), rows.take(np.arange(500)), 0)
 
 

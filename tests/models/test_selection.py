@@ -16,8 +16,9 @@ def window(features, outcome, names, new):
         zeros = np.zeros(len(values), int)
         return zeros, zeros, zeros, zeros, zeros, zeros * 1.0, values, names
 
-    past = Past(*before(features), outcome * 1.0, outcome * 1.0, outcome, np.eye(3)[outcome], {})
-    return past, Fixtures(*before(new))
+    results = outcome * 1.0, outcome * 1.0, outcome, np.eye(3)[outcome], {}
+    past = Past(*before(features), *results, neutral=np.zeros(len(features), bool))
+    return past, Fixtures(*before(new), neutral=np.zeros(len(new), bool))
 
 
 @pytest.fixture(scope="module")
