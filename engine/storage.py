@@ -10,19 +10,28 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from charset_normalizer import from_bytes
+from charset_normalizer import CharsetMatch, from_bytes
 
 from overround.errors import InputError
 
 LARGEST = 500 * 10**6  # bytes in a file
 CACHE_SIZE = 4 * 10**9  # bytes of forecasts, parsed files and stopped sweeps together
-_ENCODINGS = ("utf_8", "utf_16", "cp1252")
+_ENCODINGS = ("utf_8", "utf_16", "cp1252", "cp1251")
+_CYRILLIC_WORD = re.compile("[\u0410-\u044f]{4}")  # no Western name has four accents in a row
 _CACHED = ("forecasts", "parsed", "sweeps")  # downloads are kept for good
 _OWN_NAME = re.compile(r"\.?[0-9a-f]{32}\b")
 
 
 def decode(content: bytes, name: object) -> str:
     """Text in any encoding that spreadsheets and editors save."""
+    return str(_reading(content, name))
+
+
+def encoding_of(content: bytes, name: object) -> str:
+    return _reading(content, name).encoding
+
+
+def _reading(content: bytes, name: object) -> CharsetMatch:
     # Judging by looks takes a UTF-8 "−0.25" or "€10" for Windows-1252, so it gets only a glance.
     readings = from_bytes(
         content,
@@ -32,10 +41,19 @@ def decode(content: bytes, name: object) -> str:
         threshold=math.inf,
         preemptive_behaviour=False,
     )
-    text = min(readings, key=lambda each: _ENCODINGS.index(each.encoding), default=None)
-    if text is None:
-        raise InputError(f"{name} is not text in UTF-8, UTF-16 or Windows-1252.")
-    return str(text)
+    best = min(readings, key=_rank, default=None)
+    if best is None:
+        raise InputError(
+            f"{name} is not text in UTF-8, UTF-16, Windows-1252 or Windows-1251. Save it as "
+            "UTF-8 or, if it is a table, set its `encoding`."
+        )
+    return best
+
+
+def _rank(reading: CharsetMatch) -> float:
+    if reading.encoding == "cp1251" and _CYRILLIC_WORD.search(str(reading)):
+        return _ENCODINGS.index("cp1252") - 0.5
+    return _ENCODINGS.index(reading.encoding)
 
 
 def read_bytes(path: Path) -> bytes:

@@ -10,7 +10,6 @@ from overround.data.reading.cells import read_numbers, respelled, team_key, team
 from overround.data.reading.dates import read_dates, read_instants
 from overround.data.reading.layout import Spelling
 from overround.data.reading.refusals import refuse_cell
-from overround.data.reading.sheets import read_table
 from overround.environment import Note
 from overround.errors import InputError, listing, unknown
 from overround.features.contract import Columns
@@ -29,7 +28,7 @@ class Adjusted(Spelling, Model):
     learns: ClassVar[bool] = False
 
     model: str
-    path: UserPath
+    path: UserPath | None = None
     aliases: dict[str, str] = {}  # noqa: RUF012
 
     @property
@@ -55,7 +54,7 @@ class Adjusted(Spelling, Model):
         in_time = pl.col("known_at") <= pl.col("decided")
         if late := covered.filter(~in_time)["line"].unique().sort().to_list():
             note(
-                f"{self.path.name}, lines {listing(late)}: written after a match was decided, so "
+                f"{self.title}, lines {listing(late)}: written after a match was decided, so "
                 "not applied to it. A date with no time counts from the end of that day."
             )
         applied = covered.filter(in_time).sort("match", "shift", "sign")
@@ -72,7 +71,7 @@ class Adjusted(Spelling, Model):
         return Forecast(shifted, None if grids is None else tilt(grids.copy(), shifted))
 
     def _read(self, timeline: Timeline, note: Note) -> pl.DataFrame:
-        rows = read_table([self.path], ("date", "team", "shift"), self.columns, ("until",))
+        rows = self.read(("date", "team", "shift"), ("until",))
         (shift,), _ = read_numbers(rows, ["shift"])
         rule = f"It must be a number within ±{_LARGEST_SHIFT:g}."
         refuse_cell(rows, "shift", ~(abs(shift) <= _LARGEST_SHIFT), rule)

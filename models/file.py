@@ -8,7 +8,6 @@ from overround.data.reading.cells import read_numbers, respelled, team_key, team
 from overround.data.reading.dates import read_dates, read_instants
 from overround.data.reading.layout import Spelling
 from overround.data.reading.refusals import refuse_cell, refuse_clash
-from overround.data.reading.sheets import read_table
 from overround.environment import Note
 from overround.errors import listing, nearest
 from overround.features.contract import Columns
@@ -26,7 +25,7 @@ _ROUNDING = 0.02  # how far from 1 probabilities written to two places can sum
 class ForecastFile(Spelling, Given):
     """A table of date, home, away, p_home, p_draw, p_away and, if you have it, known_at."""
 
-    path: UserPath
+    path: UserPath | None = None
     aliases: dict[str, str] = {}  # noqa: RUF012
 
     def inputs(self, timeline: Timeline, note: Note) -> Columns:
@@ -35,24 +34,22 @@ class ForecastFile(Spelling, Given):
         joined = rows.drop_nulls("match")
         if (strays := rows.filter(pl.col("match").is_null())).height:
             lost = f"{strays.height:,} forecasts, on lines {listing(strays['line'])}"
-            note(
-                f"{self.path.name}: no match in the data for {lost}.{_strangers(strays, timeline)}"
-            )
+            note(f"{self.title}: no match in the data for {lost}.{_strangers(strays, timeline)}")
         if "known_at" in rows.columns:
             decided_at, late = as_datetimes(timeline.clock.decided_at), joined["match"].n_unique()
             joined = joined.filter(joined["known_at"] <= decided_at.gather(joined["match"]))
             if late := late - joined["match"].n_unique():
-                note(f"{self.path.name}: {late:,} forecasts came after their decision: not used.")
+                note(f"{self.title}: {late:,} forecasts came after their decision: not used.")
             joined = joined.filter(pl.col("known_at") == pl.col("known_at").max().over("match"))
         else:
-            note(f"{self.path.name} has no known_at column, so it is trusted not to look ahead.")
+            note(f"{self.title} has no known_at column, so it is trusted not to look ahead.")
         refuse_clash(joined, ["match"], list(_PROBABILITIES), "its probabilities")
         values = np.full((len(timeline), 3), np.nan)
         values[joined["match"].to_numpy()] = joined.select(_PROBABILITIES).to_numpy()
         return Columns(_PROBABILITIES, values)
 
     def _read(self) -> pl.DataFrame:
-        rows = read_table([self.path], (*_KEYS, *_PROBABILITIES), self.columns)
+        rows = self.read((*_KEYS, *_PROBABILITIES))
         rows = rows.filter(
             pl.any_horizontal(pl.col(names).is_not_null()) for names in (_PROBABILITIES, _KEYS[1:])
         )

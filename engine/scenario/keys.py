@@ -11,12 +11,15 @@ from typing import Any
 import numpy as np
 
 from overround.errors import InputError
+from overround.scenario.frames import as_frame, is_frame
 
 
 def as_written(value: Any, key: str = "") -> Any:
     """Python's own objects as a file would spell them, so that the run folder can repeat them."""
     if isinstance(value, Mapping):
         return {name: as_written(each, f"{key}.{name}") for name, each in value.items()}
+    if is_frame(value):
+        return as_frame(value)
     if isinstance(value, np.ndarray | np.generic):
         return value.tolist()
     if isinstance(value, list | tuple | range):

@@ -4,7 +4,6 @@ from dataclasses import replace
 from typing import Annotated, Literal
 
 import polars as pl
-from pydantic import Field
 
 from overround.data.contract import Join
 from overround.data.joins.dated import add_dated
@@ -15,14 +14,13 @@ from overround.data.matches.files import MatchFile, read_match_files
 from overround.data.reading.dates import read_dates
 from overround.data.reading.headers import LABELS
 from overround.data.reading.layout import Layout, type_columns
+from overround.data.reading.origins import digest_of
 from overround.data.reading.refusals import refuse_clash
-from overround.data.reading.sheets import expand, read_table
 from overround.data.tables import SIDE_NAMES, Dataset, list_defects
 from overround.environment import Environment
 from overround.errors import InputError, listing
 from overround.scenario.settings import OneOrMore, UserPath
 from overround.scenario.spans import spelled
-from overround.storage import file_digest
 
 Age = Annotated[str, spelled(r"[1-9]\d{0,4}(min|h|d)", '"30min", "6h" or "2d"')]
 _NOT_FACTS = {"file", "line", "key", "team", *LABELS} - {"score", "status"}
@@ -31,23 +29,21 @@ _NOT_FACTS = {"file", "line", "key", "team", *LABELS} - {"score", "status"}
 class JoinedFile(Layout, Join):
     """Your own table. Its headers show whether a row is a match, a team on a date, or a price."""
 
-    path: OneOrMore[UserPath] = Field(min_length=1)
+    path: OneOrMore[UserPath] = ()
     max_age: Age | None = None
     handicap_line: Literal["own", "home"] | None = None
 
     def apply(self, data: Dataset, environment: Environment) -> Dataset:
-        paths = expand(self.path)
-        name = listing([path.name for path in paths], 2)
-        rows = read_table(paths, ("date",), self.columns)
+        paths, name, rows = self.origins(), self.title, self.read(("date",))
         columns = set(rows.columns)
         if {"selection", "price"} <= columns:
             data = add_feed(data, rows, self, self.aliases, self.max_age, self.handicap_line)
         elif "team" in columns and not columns & set(SIDE_NAMES):
             data = self._add_team_facts(data, rows, name, environment)
         else:
-            own = read_match_files([MatchFile(path) for path in paths], environment, self)
+            own = read_match_files([MatchFile.of(path) for path in paths], environment, self)
             data = add_per_match(data, name, own, self.aliases)
-        return replace(data, hashes={**data.hashes, **{str(p): file_digest(p) for p in paths}})
+        return replace(data, hashes={**data.hashes, **{str(p): digest_of(p) for p in paths}})
 
     def _add_team_facts(
         self, data: Dataset, rows: pl.DataFrame, name: str, environment: Environment

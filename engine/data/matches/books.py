@@ -8,7 +8,7 @@ import polars as pl
 
 from overround.arrays import Flags, Floats, Ints
 from overround.compiled import kernel
-from overround.data.reading.cells import is_american, read_numbers, read_odds
+from overround.data.reading.cells import OddsFormat, is_american, read_numbers, read_odds
 from overround.data.reading.price_headers import BookColumns
 from overround.data.tables import ODDS, QUOTES
 from overround.workers import in_threads
@@ -31,7 +31,12 @@ class Prices(NamedTuple):
     priced: Flags
 
 
-def read_prices(cells: pl.DataFrame, names: Mapping[str, str], books: list[BookColumns]) -> Prices:
+def read_prices(
+    cells: pl.DataFrame,
+    names: Mapping[str, str],
+    books: list[BookColumns],
+    odds_format: OddsFormat | None,
+) -> Prices:
     """`names` give the header of each of the books' columns."""
     used = list(dict.fromkeys(name for book in books for name in book.columns))
     values, unreadable = read_numbers(cells, [names[name] for name in used])
@@ -42,8 +47,10 @@ def read_prices(cells: pl.DataFrame, names: Mapping[str, str], books: list[BookC
     priced = np.empty((len(books), cells.height), bool)
     for number, book in enumerate(books):
         own = [used.index(name) for name in book.prices]
-        if doubtful[own].any() and (unreadable[own].any() or is_american(values[own])):
-            values[own] = read_odds(cells, [names[name] for name in book.prices])
+        if odds_format or (
+            doubtful[own].any() and (unreadable[own].any() or is_american(values[own]))
+        ):
+            values[own] = read_odds(cells, [names[name] for name in book.prices], odds_format)
         priced[number] = ~np.isnan(values[own]).all(axis=0)
         columns[number, 1 : 1 + len(own)] = own
         if isinstance(book.line, str):

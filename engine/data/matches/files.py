@@ -21,11 +21,13 @@ from overround.data.reading.dates import Calendar, read_instants, read_stamps
 from overround.data.reading.delimited import Section, split_cells
 from overround.data.reading.headers import LABELS, NUMBERS
 from overround.data.reading.layout import Layout, type_columns
+from overround.data.reading.origins import Origin, content_of
 from overround.data.reading.sheets import read_sections, read_sheets
 from overround.data.tables import GOAL_NAMES, QUOTES, Dataset, list_defects
 from overround.environment import Environment
 from overround.errors import InputError
-from overround.storage import digest, read_bytes
+from overround.scenario.frames import Frame
+from overround.storage import digest
 from overround.workers import in_threads
 
 
@@ -35,6 +37,11 @@ class MatchFile(NamedTuple):
     path: Path
     league: str | None = None
     season: str | None = None
+    table: Frame | None = None  # which stands in the file's place
+
+    @classmethod
+    def of(cls, origin: Origin) -> "MatchFile":
+        return cls(Path(origin), table=origin if isinstance(origin, Frame) else None)
 
 
 def read_match_files(
@@ -51,7 +58,7 @@ def read_match_files(
         parsed = _parse_own(pairs, layout, threads) if layout else _parse_published(pairs, threads)
         return combine(parsed, layout, leagues, seasons, threads)
 
-    contents = [read_bytes(file.path) for file in files]
+    contents = [content_of(file.table or file.path) for file in files]
     hashes = {str(f.path): digest(content) for f, content in zip(files, contents, strict=True)}
     inputs = (files, hashes, layout, leagues, seasons)
     return replace(cached(read, inputs, sum(map(len, contents)), environment), hashes=hashes)
@@ -59,7 +66,9 @@ def read_match_files(
 
 def _parse_own(files: list[tuple[MatchFile, bytes]], layout: Layout, threads: int) -> list[Parsed]:
     def parse(pair: tuple[MatchFile, bytes]) -> list[Parsed]:
-        sheets = read_sheets(pair[0].path, pair[1], list(layout.columns.values()))
+        sheets = read_sheets(
+            pair[0].table or pair[0].path, pair[1], list(layout.columns.values()), layout.dialect
+        )
         return [parse_sheet(sheet, layout) for sheet in sheets]
 
     return [each for found in in_threads(parse, files, threads) for each in found]

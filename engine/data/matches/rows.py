@@ -8,7 +8,7 @@ import polars as pl
 
 from overround.arrays import Flags, Floats
 from overround.data.matches.books import Prices, read_prices
-from overround.data.reading.cells import column_name, read_numbers
+from overround.data.reading.cells import column_name, read_numbers, refuse_other_odds
 from overround.data.reading.dates import marked_utc
 from overround.data.reading.delimited import Sheet
 from overround.data.reading.headers import LABELS, NUMBERS, name_columns, require
@@ -72,7 +72,11 @@ def parse_sheet(sheet: Sheet, layout: Layout | None) -> Parsed:
             *map(pl.Series, statistics, counts),
         ]
     )
-    return Parsed(rows, list(extras), read_prices(cells, names, books), defects)
+    prices = read_prices(cells, names, books, layout.odds_format if layout else None)
+    if layout and not layout.odds_format:
+        for own in prices.columns[:, 1:]:
+            refuse_other_odds(prices.values[own[own >= 0]], sheet.file)
+    return Parsed(rows, list(extras), prices, defects)
 
 
 _find_books = lru_cache(256)(find_books)

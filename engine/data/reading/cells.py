@@ -4,11 +4,15 @@ import re
 import unicodedata
 from collections.abc import Callable
 from functools import lru_cache
+from typing import Literal
 
 import numpy as np
 import polars as pl
 
 from overround.arrays import Flags, Floats
+from overround.errors import InputError
+
+OddsFormat = Literal["decimal", "fractional", "american", "hong-kong", "malay", "indonesian"]
 
 # What people and programs write for "no value".
 _BLANKS = ["", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NaT", "null", "NULL", "TBC", "TBD"]
@@ -35,18 +39,24 @@ def read_numbers(cells: pl.DataFrame, headers: list[str]) -> tuple[Floats, Flags
     return values.reshape(shape), unreadable.reshape(shape)
 
 
-def read_odds(cells: pl.DataFrame, headers: list[str]) -> Floats:
-    """Decimal odds from one bookmaker's decimal, fractional or American ones.
+def read_odds(
+    cells: pl.DataFrame, headers: list[str], odds_format: OddsFormat | None = None
+) -> Floats:
+    """Decimal odds from one bookmaker's, by default decimal, fractional or American ones.
 
     A blank is NaN. Anything else that is no price is 0, which counts as a broken one.
     """
-    column, text = pl.col("written"), _stacked(cells, headers)
+    written = _stacked(cells, headers)
+    if written.dtype.is_numeric():
+        number = written.cast(pl.Float64).to_numpy()
+        return _decimal(number, False, odds_format).reshape(len(headers), -1)
+    column = pl.col("written")
     words = column.str.to_lowercase().str.replace(r"^(evens?|evs?)$", "1/1")
     top, bottom = (words.str.extract(_FRACTION, part).cast(pl.Float64) for part in (1, 2))
     # A price is never in the thousands, unless it is American and so has a sign.
     point = column.str.replace(r"^([+-]\d+),(\d{3})$", "$1$2").str.replace(",", ".")
     found = each_once(
-        text,
+        written,
         lambda distinct: distinct.select(
             "raw",
             fraction=top / bottom,
@@ -55,13 +65,36 @@ def read_odds(cells: pl.DataFrame, headers: list[str]) -> Floats:
         ),
     )
     fraction, number, filled = (each.to_numpy() for each in found)
-    with np.errstate(divide="ignore", invalid="ignore"):
-        if is_american(number):
-            number = np.where(abs(number) < 100, 0, 1 + np.maximum(number / 100, -100 / number))
-        elif found["fraction"].count() > found["number"].count():
-            number = np.where(number % 1 == 0, number + 1, 0)  # among fractions, 4 is 4/1
-    odds = np.where(np.isnan(fraction), number, 1 + fraction)
+    decimal = _decimal(number, found["fraction"].count() > found["number"].count(), odds_format)
+    odds = np.where(np.isnan(fraction), decimal, 1 + fraction)
     return np.where(filled & ~np.isfinite(odds), 0.0, odds).reshape(len(headers), -1)
+
+
+def _decimal(number: Floats, among_fractions: bool, odds_format: OddsFormat | None) -> Floats:
+    if odds_format is None:
+        usual: OddsFormat = "fractional" if among_fractions else "decimal"
+        odds_format = "american" if is_american(number) else usual
+    if odds_format == "decimal":
+        return number
+    if odds_format == "fractional":  # 4 is 4/1
+        return np.where(number % 1 > 0, 0, number + 1)
+    if odds_format == "hong-kong":
+        return number + 1
+    # The rest give what a unit wins or, with a minus, the stake that wins a unit.
+    unit = 100 if odds_format == "american" else 1
+    with np.errstate(divide="ignore"):
+        odds = 1 + np.where(number < 0, -unit / number, number / unit)
+    return np.where(abs(number) > 1 if odds_format == "malay" else abs(number) < unit, 0, odds)
+
+
+def refuse_other_odds(odds: Floats, file: str) -> None:
+    """Hong Kong odds look like decimal ones, but for the many that are under 1."""
+    low = np.count_nonzero((odds < 1) & (odds != 0))
+    if low > 2 and 10 * low > np.count_nonzero(odds > 0):
+        raise InputError(
+            f"{file} has {low:,} prices under 1, so they are not decimal odds. Set odds_format to "
+            '"hong-kong", "malay" or "indonesian", or to "decimal" to leave those prices out.'
+        )
 
 
 def is_american(prices: Floats) -> bool:

@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 import polars as pl
 
 from overround.data.reading.cells import each_once
+from overround.data.reading.origins import place
 from overround.errors import InputError
 
 UK = "Europe/London"  # the clock that all data is kept on
@@ -57,7 +58,7 @@ def read_stamps(
     rows = places.hstack(each_once(rows[column], _split_stamp))
     rows = rows.with_columns(date=_dates(rows, calendar), unreadable=False)
     for file, line, written in _first(rows, pl.col("date").is_null()):
-        raise InputError(f"{file}, line {line}: {written!r} is not a date like 2021-08-14.")
+        raise InputError(f"{place(file, line)}: {written!r} is not a date like 2021-08-14.")
     # Programs write a bare date as midnight.
     seconds, offset = pl.col("seconds"), pl.col("offset")
     if rows["seconds"].count():
@@ -222,7 +223,7 @@ def _orders(rows: pl.DataFrame, calendar: Calendar) -> pl.Expr:
             _, line, written = _first(open_, own)[0]
             setting = f'Set {calendar.setting} to "day-first" or "month-first", or write'
             raise InputError(
-                f"{name}, line {line}: {written!r} is ambiguous, as the day or the month could be "
+                f"{place(name, line)}: {written!r} is ambiguous, as the day or the month could be "
                 f"first. {setting if calendar.setting else 'Write'} dates like 2021-08-14."
             )
     month_first = pl.col("file").is_in(files.filter("month")["file"].implode())

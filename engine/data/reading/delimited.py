@@ -1,9 +1,11 @@
-"""Splits delimited text into cells, wherever its header is and whatever separates them."""
+"""Splits delimited text into cells, wherever its header is and whatever separates them.
 
-import csv
-import io
-from collections.abc import Collection, Iterator, Sequence
-from itertools import pairwise
+The text comes as blocks of UTF-8, so that a file of any length is read in little memory.
+"""
+
+import re
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -21,8 +23,9 @@ PASTED = (
     "keep each season under its own header, or in its own file."
 )
 _SEPARATORS = ",;\t|"
-_UNIT = "\x1f"  # stands for the separator once quotes are resolved
-_NEWLINE, _SPACE, _DELETE = b"\n \x7f"
+_UNIT = 0x1F  # stands for the separator once quotes are resolved
+_NEWLINE, _SPACE, _QUOTE, _DELETE = b'\n "\x7f'
+_LONGEST_ROW = 10**7  # bytes
 _PREAMBLE = 50  # lines that may come before the header
 _SURE = 3  # known headers that settle which line is the header
 _STRAY_CELLS = 8  # more filled cells than this past the header mean another set of columns
@@ -40,7 +43,7 @@ class Section(NamedTuple):
 
 
 class Sheet(NamedTuple):
-    """Text under its headers. `places` has each row's `file`, `line` and `overhang`."""
+    """Cells under their headers. `places` has each row's `file`, `line` and `overhang`."""
 
     cells: pl.DataFrame
     places: pl.DataFrame
@@ -55,27 +58,90 @@ class Sheet(NamedTuple):
     def file(self) -> str:
         return str(self.places["file"][0])
 
+    def as_text(self) -> "Sheet":
+        """Parquet files and frames have typed columns."""
+        return self._replace(cells=self.cells.cast(pl.String))
 
-def split_text(text: str, name: str, expected: Collection[str]) -> list[Section]:
-    """A section for each time that a header appears. `expected` headers help to find it."""
-    rows = io.IncrementalNewlineDecoder(None, translate=True).decode(text, True).split("\n")
+
+def split_text(
+    blocks: Iterable[bytes], name: str, expected: Collection[str], separator: str | None = None
+) -> Iterator[Section]:
+    """A section for each block, and each time that a header appears.
+
+    `expected` headers help to find it.
+    """
     known = LABEL_KEYS | {header_key(header) for header in expected}
-    first, separator = _find_header(rows, known)
-    lines: Ints = np.arange(first + 1, len(rows) + 1)
-    rows = rows[first:]
-    if '"' in text:
-        rows, lines = _unquote(rows, separator, first, name)
-        separator = _UNIT
-    labels = [cell.strip() for cell in rows[0].split(separator) if header_key(cell) in known]
-    starts = [0]
-    if len(labels) >= _SURE and text.count(mark := max(labels, key=len)) > 1:
-        later = (i for i, row in enumerate(rows) if i and mark in row)
-        starts += [i for i in later if _score(rows[i].split(separator), known) >= _SURE]
-    return [
-        _section(rows[start], rows[start + 1 : stop], lines[start + 1 : stop], separator, name)
-        for start, stop in pairwise([*starts, len(rows)])
-        if any(rows[start + 1 : stop])
-    ]
+    blocks = _whole_lines(blocks, name)
+    start = next(blocks, b"\n")
+    preamble = start.split(b"\n", _PREAMBLE)[:-1]
+    first, separator = _find_header([row.decode() for row in preamble], known, separator)
+    start = start[sum(len(row) + 1 for row in preamble[:first]) :]
+    headers: list[str] = []
+    for text, lines, between in _records(chain([start], blocks), separator, first + 1, name):
+        if not headers:
+            header, _, text = text.partition(b"\n")
+            headers, lines = header.decode().split(between), lines[1:]
+        spans = [(0, 0), *_later_headers(text, headers, between, known), (len(text), len(text))]
+        for (top, begin), (end, _) in pairwise(spans):
+            if begin:
+                headers, lines = text[top : begin - 1].decode().split(between), lines[1:]
+            body = text[begin:end]
+            height = len(lines) if end == len(text) else body.count(b"\n")
+            if len(body) > height:
+                yield _section(headers, body, lines[:height], between, name)
+            lines = lines[height:]
+
+
+def _whole_lines(blocks: Iterable[bytes], name: str) -> Iterator[bytes]:
+    """The same text in blocks that end with a line, and with one kind of line break."""
+    rest = b""
+    for block, following in pairwise(chain(filter(None, blocks), [b""])):
+        block = block if following or block.endswith(b"\n") else block + b"\n"
+        # A carriage return at the very end may be half of a line break.
+        cut = block.rfind(b"\n") + 1 or block.rfind(b"\r", 0, -1) + 1
+        if cut:
+            text, rest = b"".join([rest, memoryview(block)[:cut]]), b""
+            yield text.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in text else text
+        rest += block[cut:]
+        if len(rest) > _LONGEST_ROW:
+            raise InputError(f"{name} has a line over the limit of {_LONGEST_ROW // 10**6} MB.")
+
+
+def _records(
+    blocks: Iterable[bytes], separator: str, line: int, name: str
+) -> Iterator[tuple[bytes, Ints, str]]:
+    """Blocks without quotes and with a row a line, where each row began, and what parts cells."""
+    rest = b""
+    for block in blocks:
+        text = rest + block
+        stored = np.frombuffer(text, np.uint8)
+        count = int(np.count_nonzero(stored == _NEWLINE))
+        if b'"' not in text:
+            yield text, np.arange(line, line + count), separator
+            line += count
+            continue
+        plain, starts, used, broken = _unquote(stored, ord(separator), count)
+        yield plain.tobytes(), line + starts[:-1], chr(_UNIT)
+        line, rest = line + int(starts[-1]), text[used:]
+        if broken or len(rest) > _LONGEST_ROW:
+            break
+    if rest:
+        raise InputError(f'{name}, line {line}: a quotation mark (") is not closed.')
+
+
+def _later_headers(
+    text: bytes, headers: list[str], separator: str, known: Collection[str]
+) -> Iterator[tuple[int, int]]:
+    """Where each line that is a header begins and ends."""
+    labels = [cell.strip() for cell in headers if header_key(cell) in known]
+    if len(labels) < _SURE:
+        return
+    end = 0
+    for found in re.finditer(re.escape(max(labels, key=len).encode()) + rb"(?!\w)", text):
+        if found.start() >= end:
+            begin, end = text.rfind(b"\n", 0, found.start()) + 1, text.find(b"\n", found.end()) + 1
+            if _score(text[begin:end].decode().split(separator), known) >= _SURE:
+                yield begin, end
 
 
 def split_cells(sections: Sequence[Section]) -> Sheet:
@@ -116,11 +182,11 @@ def _score(cells: list[str], known: Collection[str]) -> int:
     return len({key for cell in cells[:MOST_COLUMNS] if (key := header_key(cell[:200])) in known})
 
 
-def _find_header(rows: list[str], known: Collection[str]) -> tuple[int, str]:
+def _find_header(rows: list[str], known: Collection[str], given: str | None) -> tuple[int, str]:
     """The line with the most known headers, else the first of the fullest, and its separator."""
-    best, found = (0, 0), (0, ",")
-    for index, row in enumerate(rows[:_PREAMBLE]):
-        for separator in _SEPARATORS:
+    best, found = (0, 0), (0, given or ",")
+    for index, row in enumerate(rows):
+        for separator in given or _SEPARATORS:
             cells = row.split(separator)
             score = _score(cells, known)
             if score >= _SURE:
@@ -131,26 +197,37 @@ def _find_header(rows: list[str], known: Collection[str]) -> tuple[int, str]:
     return found
 
 
-def _unquote(rows: list[str], separator: str, first: int, name: str) -> tuple[list[str], Ints]:
-    reader = csv.reader(
-        (f"{row.rstrip(' ')}\n" for row in rows),
-        delimiter=separator,
-        skipinitialspace=True,
-        strict=True,
-    )
-    starts = [first + 1]
+@kernel
+def _unquote(text: np.ndarray, separator: int, count: int) -> tuple[np.ndarray, Ints, int, bool]:
+    """The whole rows with their quotes resolved, and the line of each and of what follows them.
 
-    def records() -> Iterator[str]:
-        for cells in reader:
-            starts.append(first + reader.line_num + 1)
-            yield _UNIT.join(cells).replace("\n", " ")
-
-    try:
-        return list(records()), np.array(starts[:-1])
-    except csv.Error:
-        raise InputError(
-            f'{name}, line {starts[-1]}: a quotation mark (") is not closed.'
-        ) from None
+    Then how many bytes they took, and whether a cell that goes on after its quote stopped it.
+    """
+    plain, starts = np.empty(len(text), np.uint8), np.zeros(count + 1, np.int64)
+    size = kept = used = row = line = 0
+    fresh, inside, closed = True, False, False
+    for index, byte in enumerate(text):
+        line += byte == _NEWLINE
+        if inside:
+            inside = byte != _QUOTE
+            closed = not inside
+            plain[size] = _SPACE if byte == _NEWLINE else byte
+            size += inside
+        elif byte == _NEWLINE or byte == separator:  # noqa: SIM109
+            plain[size] = _NEWLINE if byte == _NEWLINE else _UNIT
+            size, fresh, closed = size + 1, True, False
+            if byte == _NEWLINE:
+                row, kept, used = row + 1, size, index + 1
+                starts[row] = line
+        elif byte == _QUOTE and (fresh or (closed and text[index - 1] == _QUOTE)):
+            plain[size] = byte
+            size, fresh, inside = size + closed, False, True  # two in a row stand for one
+        elif closed and byte != _SPACE:
+            return plain[:kept], starts[: row + 1], used, True
+        elif not (byte == _SPACE and (fresh or closed)):
+            plain[size] = byte
+            size, fresh = size + 1, False
+    return plain[:kept], starts[: row + 1], used, False
 
 
 @kernel
@@ -167,14 +244,13 @@ def _count_cells(body: np.ndarray, separator: int, height: int, reach: int) -> t
     return widths, past
 
 
-def _section(header: str, rows: list[str], lines: Ints, separator: str, name: str) -> Section:
-    headers = [cell.strip() for cell in header.split(separator)]
+def _section(header: list[str], body: bytes, lines: Ints, separator: str, name: str) -> Section:
+    headers = [cell.strip() for cell in header]
     # A blank or repeated header names no column.
     last = next(reversed(dict.fromkeys(filter(None, headers))), headers[0])
     reach = headers.index(last) + 1
-    body = "\n".join([*rows, ""]).encode()
-    widths, past = _count_cells(np.frombuffer(body, np.uint8), ord(separator), len(rows), reach)
-    check_size(name, len(rows), max(len(headers), int(widths.max())))
+    widths, past = _count_cells(np.frombuffer(body, np.uint8), ord(separator), len(lines), reach)
+    check_size(name, len(lines), max(len(headers), int(widths.max())))
     unheaded = (past > 0) & (widths > len(headers))
     wrong = unheaded if 2 * unheaded.sum() > np.count_nonzero(widths > 1) else past > _STRAY_CELLS
     if wrong.any() and _score(headers, LABEL_KEYS):

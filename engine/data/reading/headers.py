@@ -29,6 +29,7 @@ QUOTE_LABELS = {
     "side": "side back_lay",
     "price": "price odds decimal_odds outcome_price",
 }
+_POLARS = {"csv": "read_csv", "txt": "read_csv", "parquet": "read_parquet"}
 _TEAM = {"team": "team club team_name squad"}
 # What a log of bets may also call its columns.
 _ALSO = {
@@ -140,7 +141,19 @@ def require(
         f'{name} = "..."' for name in dict.fromkeys([*missing, *wished]) if name not in names
     )
     advice = f" Add it, or name its header with columns = {{ {example} }}." if settable else ""
+    if settable and (reader := _POLARS.get(file.lower().removesuffix(".gz").rpartition(".")[2])):
+        advice += f" Is it laid out in another way? {frame_advice(file, reader)}"
     raise InputError(
         f"{file} has no {' or '.join(missing)} column. "
         f"Its headers are {listing(headers, 40)}.{advice}"
+    )
+
+
+def frame_advice(file: str, reader: str) -> str:
+    """How to load a layout that is not read by name."""
+    return (
+        "Shape it with polars, and give the table in place of the file:\n"
+        f"  table = pl.{reader}({file!r})\n"
+        '  table = table.select(date="...", home="...", away="...", score="...")  # and prices\n'
+        '  overround.run({"data": {"source": "file", "table": table}, ...})'
     )

@@ -2,28 +2,59 @@
 
 from collections.abc import Mapping, Sequence
 from fnmatch import fnmatchcase
-from typing import Any, Literal
+from typing import Any, Literal, Self
 from zoneinfo import available_timezones
 
 import numpy as np
 import polars as pl
-from pydantic import field_validator
+from pydantic import field_validator, model_validator
 
-from overround.data.reading.cells import clean, column_name, read_numbers
+from overround.data.reading.cells import OddsFormat, clean, column_name, read_numbers
 from overround.data.reading.dates import UK, Calendar, DateOrder
 from overround.data.reading.headers import NUMBERS
+from overround.data.reading.origins import Origin, expand, label
+from overround.data.reading.sheets import Dialect, read_table
 from overround.data.tables import Known, list_defects
-from overround.errors import InputError, unknown
+from overround.errors import InputError, listing, unknown
+from overround.scenario.frames import UserTable
 from overround.scenario.keys import dotted
-from overround.scenario.settings import OneOrMore, Settings
+from overround.scenario.settings import OneOrMore, Settings, as_list
 
 
 class Spelling(Settings):
-    """How any table names its columns and writes its dates."""
+    """Where any table is, and how it writes its text, its headers and its dates."""
 
+    table: UserTable | None = None
     columns: dict[str, str] = {}  # noqa: RUF012
+    encoding: str | None = None
+    separator: str | None = None
     date_order: DateOrder | None = None
     timezone: str = UK
+
+    @model_validator(mode="after")
+    def _from_one_place(self) -> Self:
+        path = getattr(self, "path", True)
+        if not path and not self.table:
+            raise ValueError("path is missing. From Python, a `table` can stand in its place.")
+        if path and self.table:
+            raise ValueError("give a path or a table, not both.")
+        return self
+
+    @field_validator("encoding")
+    @classmethod
+    def _a_codec(cls, encoding: str | None) -> str | None:
+        try:
+            "".encode(encoding or "utf-8")
+        except LookupError:
+            raise ValueError(f'{encoding!r} is not an encoding like "windows-1250".') from None
+        return encoding
+
+    @field_validator("separator")
+    @classmethod
+    def _one_mark(cls, mark: str | None) -> str | None:
+        if mark is not None and (len(mark.encode()) != 1 or mark.isalnum() or mark in '"\r\n'):
+            raise ValueError(f'{mark!r} is not one plain mark, like ";" or "\\t".')
+        return mark
 
     @field_validator("columns", mode="before")
     @classmethod
@@ -44,11 +75,29 @@ class Spelling(Settings):
     def calendar(self) -> Calendar:
         return Calendar(self.date_order, self.timezone, "date_order")
 
+    @property
+    def dialect(self) -> Dialect:
+        return Dialect(self.encoding, self.separator)
+
+    def origins(self) -> Sequence[Origin]:
+        """The `table`, or the files that `path` names."""
+        return [self.table] if self.table else expand(as_list(getattr(self, "path", ())))
+
+    @property
+    def title(self) -> str:
+        """What notes call the table."""
+        return listing([label(each, short=True) for each in self.origins()], 2)
+
+    def read(self, required: Sequence[str], optional: Sequence[str] = ()) -> pl.DataFrame:
+        """The rows, as `read_table` gives them."""
+        return read_table(self.origins(), required, self.columns, optional, self.dialect)
+
 
 class Layout(Spelling):
     """And when a table's prices and extra columns were known."""
 
     prices: Literal["early", "closing"] = "early"
+    odds_format: OddsFormat | None = None
     known_before: OneOrMore[str] = ()
     known_at_kickoff: OneOrMore[str] = ()
 

@@ -1,58 +1,56 @@
-"""Opens a user's table, be it delimited text, an Excel workbook or Parquet."""
+"""Opens a user's table, be it delimited text, an Excel workbook, Parquet, JSON or a frame."""
 
-import glob
+import codecs
 import io
 import re
 import zipfile
-import zlib
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from functools import partial
+from itertools import chain
 from pathlib import Path
+from typing import NamedTuple
 
 import polars as pl
 
 from overround.data.reading.cells import clean, header_key, respelled
 from overround.data.reading.dates import marked_utc
-from overround.data.reading.delimited import (
-    Section,
-    Sheet,
-    check_size,
-    split_cells,
-    split_text,
-)
-from overround.data.reading.headers import LABEL_KEYS, name_columns, require
+from overround.data.reading.delimited import Section, Sheet, check_size, split_cells, split_text
+from overround.data.reading.headers import LABEL_KEYS, frame_advice, name_columns, require
+from overround.data.reading.json_tables import read_json
+from overround.data.reading.origins import DAMAGED_ZIP, Opened, Origin, content_of, label, opening
 from overround.data.reading.selections import side_columns
 from overround.errors import InputError
-from overround.storage import LARGEST, decode, read_bytes
+from overround.scenario.frames import Frame
+from overround.storage import LARGEST, decode, encoding_of
 
+BATCH_BYTES, BATCH_ROWS = 32 * 10**6, 10**6
+MOST_ROWS = 200 * 10**6  # of all the files of a table that is read in batches
 _WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
-_DAMAGED_ZIP = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError)
+_PARQUET = (".parquet", ".pq")
+# Formats that polars reads and we do not.
+_READERS = {".jsonl": "read_ndjson", ".ndjson": "read_ndjson", ".zst": "read_csv"} | dict.fromkeys(
+    (".arrow", ".feather", ".ipc"), "read_ipc"
+)
 _TOTAL = r"(?i)^((grand |sub ?)?totals?|sum|summe):?$"  # on a row with no date, sums up the others
 _SPARE = {"file": "file_column", "line": "handicap"}  # these two names say where a row is
 
 
-def expand(patterns: Iterable[Path]) -> list[Path]:
-    """The files that these paths and globs name, in order."""
-    paths = set()
-    for pattern in patterns:
-        # The folders that exist are taken as they are, even with brackets in their names.
-        try:
-            root = next(path for path in (pattern, *pattern.parents) if path.exists())
-        except OSError as error:
-            raise InputError(f"cannot read {pattern}: {error.strerror}.") from None
-        rest = str(pattern.relative_to(root))
-        found = glob.glob(rest, root_dir=root, recursive=True)  # noqa: PTH207
-        if not found and root != pattern:
-            raise InputError(f"no file matches {pattern}.")
-        # Excel keeps a lock file beside each open workbook.
-        paths |= {root / name for name in found if not Path(name).name.startswith("~$")} or {root}
-    return sorted(paths)
+class Dialect(NamedTuple):
+    """What the user has said of a text file. The file itself must show the rest."""
+
+    encoding: str | None = None
+    separator: str | None = None
+
+
+_AS_SHOWN = Dialect()
 
 
 def read_table(
-    paths: Sequence[Path],
+    paths: Sequence[Origin],
     required: Sequence[str],
     columns: Mapping[str, str] | None,
     optional: Sequence[str] = (),
+    dialect: Dialect = _AS_SHOWN,
 ) -> pl.DataFrame:
     """The filled rows as tidy text, under our names for the headers, with their `file` and `line`.
 
@@ -61,7 +59,7 @@ def read_table(
     """
     parts, expected = [], [*required, *(columns or {}).values()]
     for path in paths:
-        for sheet in read_sheets(path, read_bytes(path), expected):
+        for sheet in read_sheets(path, content_of(path), expected, dialect):
             headers = sheet.cells.columns
             names = name_columns(headers, columns or {}, sheet.file, [*required, *optional])
             require(required, names, headers, sheet.file, settable=columns is not None)
@@ -76,60 +74,128 @@ def read_table(
         total = pl.any_horizontal(pl.col(pl.String).str.contains(_TOTAL)).fill_null(False)
         rows = rows.filter(~total | dated)
     if rows.is_empty():
-        raise _no_rows(paths[0])
+        raise no_rows(paths[0])
     if "selection" in rows and "side" not in rows:
         rows = rows.rename(dict.fromkeys(side_columns(rows.drop("file", "line"))[:1], "side"))
     return rows.with_columns(pl.lit(None, pl.String).alias(n) for n in optional if n not in rows)
 
 
-def read_sheets(path: Path, content: bytes, expected: Collection[str]) -> list[Sheet]:
-    """Every run of rows under a header."""
-    if path.suffix.lower() in (".parquet", ".pq"):
-        return [_parquet(content, path)]
-    return [split_cells([each]) for each in read_sections(path, content, expected)]
+def read_sheets(
+    origin: Origin, content: bytes, expected: Collection[str], dialect: Dialect = _AS_SHOWN
+) -> list[Sheet]:
+    """Every run of rows under a header, whole and as text."""
+    sheets = [each.as_text() for each in read_batches(origin, expected, dialect, content)]
+    if not sheets:
+        raise no_rows(origin)
+    return sheets
+
+
+def read_batches(
+    origin: Origin, expected: Collection[str], dialect: Dialect, content: bytes | None = None
+) -> Iterator[Sheet]:
+    """The rows a batch at a time, with any types that they have. Given `content`, in one batch."""
+    whole = content is not None
+    if isinstance(origin, Frame):
+        yield from _typed(origin.rows.lazy(), label(origin), whole)
+        return
+    with opening(origin, content) as files:
+        for file in files:
+            if file.suffix in _PARQUET:
+                plain = not whole and origin.suffix.lower() in _PARQUET
+                yield from _parquet(origin if plain else _all_of(file), file.name, whole)
+            elif file.suffix == ".json":
+                rows = read_json(decode(_all_of(file), file.name), file.name)
+                yield from _typed(rows.lazy(), file.name, whole)
+            else:
+                sections = _sections(file, expected, dialect, whole)
+                yield from (split_cells([each]) for each in sections)
 
 
 def read_sections(path: Path, content: bytes, expected: Collection[str]) -> list[Section]:
-    """Those of a text file or, of a workbook, of the sheets with the most known headers."""
-    if path.suffix.lower() in _WORKBOOKS:
-        sheets = _worksheets(content, _label(path))
-        sections = [each for name, text in sheets for each in split_text(text, name, expected)]
-        known = LABEL_KEYS | set(map(header_key, expected))
-        scores = [len(known & set(map(header_key, each.headers))) for each in sections]
-        enough = min(3, max(scores, default=0))
-        sections = [each for each, score in zip(sections, scores, strict=True) if score >= enough]
-    else:
-        sections = split_text(decode(content, path), _label(path), expected)
-    sections = [each for each in sections if any(each.headers)]
+    """Those of a publisher's text file or workbook, for `split_cells` to take many at once."""
+    with opening(path, content) as files:
+        sections = [each for file in files for each in _sections(file, expected, _AS_SHOWN, True)]
     if not sections:
-        raise _no_rows(path)
+        raise no_rows(path)
     return sections
 
 
-def _label(path: Path) -> str:
-    """A file's name need not be valid Unicode."""
-    return str(path).encode(errors="replace").decode()
+def check_length(name: str, rows: int) -> None:
+    if rows > MOST_ROWS:
+        raise InputError(
+            f"{name} takes the table past the limit of {MOST_ROWS:,} rows. Keep fewer seasons, "
+            "bookmakers or markets, or only the prices that changed."
+        )
 
 
-def _no_rows(path: Path) -> InputError:
-    return InputError(f"{path} has no header with rows under it.")
+def no_rows(origin: Origin) -> InputError:
+    return InputError(f"{label(origin)} has no header with rows under it.")
 
 
-def _parquet(content: bytes, path: Path) -> Sheet:
-    name = _label(path)
+def _sections(
+    file: Opened, expected: Collection[str], dialect: Dialect, whole: bool
+) -> Iterator[Section]:
+    """Those of a text file or, of a workbook, of the sheets with the most known headers."""
+    sections: Iterable[Section]
+    if file.suffix in _READERS:
+        advice = frame_advice(file.name, _READERS[file.suffix])
+        raise InputError(f"{file.name} is in a format that is not read. {advice}")
+    if file.suffix in _WORKBOOKS:
+        sheets = _worksheets(_all_of(file), file.name)
+        found = [each for name, text in sheets for each in split_text([text], name, expected)]
+        known = LABEL_KEYS | set(map(header_key, expected))
+        scores = [len(known & set(map(header_key, each.headers))) for each in found]
+        enough = min(3, max(scores, default=0))
+        sections = [each for each, score in zip(found, scores, strict=True) if score >= enough]
+    else:
+        blocks = _as_utf8(file, dialect.encoding, whole)
+        sections = split_text(blocks, file.name, expected, dialect.separator)
+    return (each for each in sections if any(each.headers))
+
+
+def _all_of(file: Opened) -> bytes:
+    content = file.stream.read(LARGEST + 1)
+    if len(content) > LARGEST:
+        raise InputError(f"{file.name} unpacks to over the limit of {LARGEST // 10**6} MB.")
+    return content
+
+
+def _as_utf8(file: Opened, encoding: str | None, whole: bool) -> Iterator[bytes]:
+    """The text in blocks. If there are several, the first shows the encoding."""
+    first = _all_of(file) if whole else file.stream.read(BATCH_BYTES)
+    # A sample has whole characters only, and so an even number of bytes in UTF-16.
+    end = len(first) if whole or len(first) < BATCH_BYTES else first.rfind(b"\n")
+    encoding = encoding or encoding_of(first[: end + end % 2], file.name)
+    decoder = codecs.getincrementaldecoder(encoding)()
     try:
-        table = pl.scan_parquet(io.BytesIO(content))
-        check_size(name, table.select(pl.len()).collect().item(), len(table.collect_schema()))
-        simple = pl.selectors.all() - pl.selectors.nested() - pl.selectors.binary()
-        cells = table.select((simple - pl.selectors.duration()).cast(pl.String)).collect()
+        for block in chain([first], iter(partial(file.stream.read, BATCH_BYTES), b"")):
+            as_it_is = encoding == "utf_8" and block.isascii()
+            yield block if as_it_is else decoder.decode(block).removeprefix("\ufeff").encode()
+        decoder.decode(b"", final=True)
+    except UnicodeError:
+        raise InputError(f"{file.name} is not all in {encoding}. Set its `encoding`.") from None
+
+
+def _parquet(source: Path | bytes, name: str, whole: bool) -> Iterator[Sheet]:
+    try:
+        yield from _typed(pl.scan_parquet(source, glob=False), name, whole)
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError):
         raise InputError(f"{name} is damaged, or is not a Parquet file. Save it again.") from None
-    if cells.is_empty():
-        raise _no_rows(path)
-    return Sheet.of(cells, name, pl.int_range(1, cells.height + 1, eager=True))
 
 
-def _worksheets(content: bytes, name: str) -> Iterator[tuple[str, str]]:
+def _typed(table: pl.LazyFrame, name: str, whole: bool) -> Iterator[Sheet]:
+    unread = pl.selectors.nested() | pl.selectors.binary() | pl.selectors.duration()
+    table = table.select(~unread)
+    height, width = table.select(pl.len()).collect().item(), len(table.collect_schema())
+    check_size(name, height if whole else 1, width)
+    check_length(name, height)
+    step = max(height, 1) if whole else BATCH_ROWS
+    for start in range(0, height if width else 0, step):
+        cells = table.slice(start, step).collect()
+        yield Sheet.of(cells, name, pl.int_range(start + 1, start + cells.height + 1, eager=True))
+
+
+def _worksheets(content: bytes, name: str) -> Iterator[tuple[str, bytes]]:
     """Each visible sheet as delimited text, so that one reader serves both."""
     import fastexcel
 
@@ -141,8 +207,8 @@ def _worksheets(content: bytes, name: str) -> Iterator[tuple[str, str]]:
             if sheet.visible == "visible" and sheet.height:
                 cells = sheet.to_polars().select(pl.all().str.replace_all(r'[\t\r\n"]', " "))
                 text = cells.write_csv(include_header=False, separator="\t", quote_style="never")
-                yield f"{name}, sheet {title}", text
-    except (fastexcel.FastExcelError, *_DAMAGED_ZIP) as error:
+                yield f"{name}, sheet {title}", text.encode()
+    except (fastexcel.FastExcelError, *DAMAGED_ZIP) as error:
         cause = str(error).partition("\n")[0]
         raise InputError(f"{name} is not an Excel workbook ({cause}). Save it again.") from None
 

@@ -1,9 +1,8 @@
 """`source = "file"`: the user's own files."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-
-from pydantic import Field
 
 from overround.data.contract import Source
 from overround.data.joins.feed import add_feed
@@ -11,7 +10,8 @@ from overround.data.matches.files import MatchFile, read_match_files
 from overround.data.reading.cells import header_key
 from overround.data.reading.headers import QUOTE_LABELS
 from overround.data.reading.layout import Layout
-from overround.data.reading.sheets import expand, read_sheets, read_table
+from overround.data.reading.origins import Origin
+from overround.data.reading.sheets import read_sheets, read_table
 from overround.data.tables import Dataset
 from overround.environment import Environment
 from overround.scenario.settings import OneOrMore, UserPath
@@ -22,18 +22,18 @@ from overround.storage import read_bytes
 class Files(Layout, Source):
     """Your own CSV, Excel or Parquet files, with a match a row or a price a row."""
 
-    path: OneOrMore[UserPath] = Field(min_length=1)
+    path: OneOrMore[UserPath] = ()
     leagues: OneOrMore[str] = ()
     seasons: Seasons | None = None
 
     def load(self, environment: Environment, seed: int) -> Dataset:
-        return self._read(expand(self.path), environment)
+        return self._read(self.origins(), environment)
 
     def fixtures(self, path: Path | None, environment: Environment) -> Dataset:
         if path is None:
             return super().fixtures(path, environment)
         # A list of fixtures has fewer columns than the history, and its prices are today's.
-        first = read_sheets(path, read_bytes(path), list(self.columns.values()))[0]
+        first = read_sheets(path, read_bytes(path), list(self.columns.values()), self.dialect)[0]
         present = set(map(header_key, first.cells.columns))
         columns = {
             name.replace("closing_", ""): header
@@ -44,14 +44,17 @@ class Files(Layout, Source):
         listing = self.model_copy(update={**unset, "columns": columns, "prices": "early"})
         return listing._read([path], environment)
 
-    def _read(self, paths: list[Path], environment: Environment) -> Dataset:
-        files = [MatchFile(path) for path in paths]
+    def _read(self, paths: Sequence[Origin], environment: Environment) -> Dataset:
+        files = [MatchFile.of(path) for path in paths]
         data = read_match_files(files, environment, self, self.leagues, self.seasons or ())
         if not {"selection", "price"} <= set(data.matches.columns):
             return data
         matches = data.matches.drop(*QUOTE_LABELS, strict=False)
         return add_feed(
-            replace(data, matches=matches), read_table(paths, (), self.columns), self, {}
+            replace(data, matches=matches),
+            read_table(paths, (), self.columns, (), self.dialect),
+            self,
+            {},
         )
 
 
