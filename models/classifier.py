@@ -13,6 +13,7 @@ from overround.forecast.kinds import MODELS
 from overround.models.design import Sample
 from overround.models.learner import Learned, Learner
 from overround.models.margins import BLOCKS, SHUFFLING, class_margins, learn_from_margins
+from overround.plugins.faults import users_fault
 
 
 class Classifier(Learner):
@@ -53,6 +54,7 @@ class Classifier(Learner):
     def code(self) -> list[object]:
         return [type(self), self._class]
 
+    @users_fault()
     def learn(self, sample: Sample, seed: int) -> Learned:
         if self._gives("predict_proba"):
             return learn_with(self._new(seed), sample)

@@ -13,6 +13,7 @@ from overround.environment import Note
 from overround.errors import InputError
 from overround.features.contract import Columns, Features, build_features
 from overround.markets.grid import GOALS, result_probabilities
+from overround.plugins.faults import is_built_in, users_fault
 from overround.scenario.settings import Settings
 from overround.scenario.spans import Retrain, Window
 from overround.timeline.timeline import Timeline
@@ -134,9 +135,15 @@ class Model(Settings):
 
 def ask(model: Model, past: Past, fixtures: Fixtures, seed: int) -> Forecast:
     """A model's forecast, checked for shape, with `probabilities` even if it gave only grids."""
-    # Refits run side by side, so what one left on a user's model would reach an earlier one.
-    own = model if type(model).__module__.startswith("overround.") else deepcopy(model)
-    given, count = own.forecast(past, fixtures, seed), len(fixtures)
+    if is_built_in(model):
+        return _checked_forecast(model, past, fixtures, seed)
+    with users_fault():
+        # Refits run side by side, so what one left on a user's model would reach an earlier one.
+        return _checked_forecast(deepcopy(model), past, fixtures, seed)
+
+
+def _checked_forecast(model: Model, past: Past, fixtures: Fixtures, seed: int) -> Forecast:
+    given, count = model.forecast(past, fixtures, seed), len(fixtures)
     made = given if isinstance(given, Forecast) else Forecast(given)
     probabilities, grids = made.probabilities, made.grids
     if grids is not None:

@@ -7,7 +7,7 @@ import polars as pl
 
 from overround.arrays import Flags, Ints
 from overround.errors import InputError
-from overround.plugins.lookup import plugin_errors
+from overround.plugins.faults import errors_at
 from overround.scenario.spans import DAY, season_year, seconds
 from overround.scenario.walk_forward import WalkForward
 from overround.timeline.timeline import Timeline
@@ -101,7 +101,7 @@ def _eligible(timeline: Timeline, plan: WalkForward) -> Flags:
     eligible = _past_first_rounds(timeline, plan.skip_rounds)
     for name in plan.require:
         season = timeline.ids.season
-        with plugin_errors("walk_forward.require"):
+        with errors_at("walk_forward.require"):
             eligible &= np.isin(season, season[~np.isnan(timeline.statistic(name)[0])])
     return eligible
 

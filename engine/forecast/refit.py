@@ -12,7 +12,7 @@ from overround.arrays import Flags, Floats, Ints
 from overround.features.contract import Columns
 from overround.forecast.contract import Base, Fixtures, Model, Past, ask
 from overround.forecast.folds import Fold
-from overround.plugins.lookup import plugin_errors
+from overround.plugins.faults import errors_at
 from overround.scenario.spans import DAY
 
 
@@ -93,7 +93,7 @@ def run_refits(job: Job, refits: Sequence[Refit]) -> list[Fitted]:
 
 def _run(job: Job, refit: Refit) -> Fitted:
     (train, cutoff, test), inputs, began = refit.fold, job.inputs, time.perf_counter()
-    with plugin_errors(f"the refit of {np.datetime64(cutoff // DAY, 'D')}"):
+    with errors_at(f"the refit of {np.datetime64(cutoff // DAY, 'D')}"):
         past = inputs.past(train, cutoff, refit.repeat)
         made = ask(job.model, past, inputs.fixtures(test, cutoff, refit.repeat), refit.seed)
     assert made.probabilities is not None

@@ -20,7 +20,8 @@ from overround.features.contract import Columns, side_by_side
 from overround.forecast.contract import Fixtures, Forecast, Model, Past, ask
 from overround.forecast.folds import window_starts
 from overround.forecast.tuning_table import describe, read_candidates
-from overround.plugins.lookup import absolute_kind, plugin_errors
+from overround.plugins.faults import errors_at
+from overround.plugins.lookup import absolute_kind
 from overround.scenario.spans import DAY, seconds
 from overround.timeline.timeline import Timeline
 
@@ -125,7 +126,7 @@ class Tuned(Model):
     def _run(self, index: int, past: Past, fixtures: Fixtures, seed: int) -> Forecast:
         candidate = self.candidates[index]
         past = past.take(_in_window(past, candidate.window if self._slides else None))
-        with plugin_errors(f"tuning, with {self.labels[index]},"):
+        with errors_at(f"tuning, with {self.labels[index]},"):
             return ask(candidate, self._own(index, past), self._own(index, fixtures), seed)
 
     def _own(self, index: int, rows: Rows) -> Rows:

@@ -26,7 +26,7 @@ from overround.forecast.targets import Question, question_of
 from overround.forecast.tuning_table import tuning_note
 from overround.forecast.work import plan_work
 from overround.markets.grid import GOALS
-from overround.plugins.lookup import plugin_errors
+from overround.plugins.faults import errors_at
 from overround.scenario.scenario import Scenario
 from overround.timeline.timeline import Timeline
 
@@ -69,7 +69,7 @@ def forecast_all(
         repeats = max([1, *(len(base.probabilities) for base in own.values())])
         repeats = scenario.repeats if job.model.is_random else repeats
         seeds = [zlib.crc32(f"{scenario.seed} {each}".encode()) >> 1 for each in range(repeats)]
-        with plugin_errors(f"models.{name}"):
+        with errors_at(f"models.{name}"):
             made = found[name] = _walk(timeline, name, job, test, seeds, environment)
             if np.isnan(made.probabilities).all():
                 raise InputError("it forecast none of the matches in the test period.")

@@ -12,7 +12,7 @@ from overround.forecast.contract import Model
 from overround.forecast.folds import Fold, make_folds
 from overround.forecast.refit import Inputs, Job
 from overround.forecast.targets import outcomes, question_of, training_targets
-from overround.plugins.lookup import plugin_errors
+from overround.plugins.faults import errors_at
 from overround.scenario.scenario import Scenario
 from overround.scenario.walk_forward import WalkForward
 from overround.timeline.timeline import Timeline
@@ -38,7 +38,7 @@ def plan_work(
     needed = {name: np.zeros(len(timeline), bool) for name in models}
     work = {}
     for name, model in reversed(list(models.items())):
-        with plugin_errors(f"models.{name}"):
+        with errors_at(f"models.{name}"):
             job = Job(model, _inputs(timeline, model, environment), keep_grids[name])
             needed[name][rows] = False
             test = _test_folds(timeline, model, rows, scenario)

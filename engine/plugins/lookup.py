@@ -1,9 +1,7 @@
 """Turns a `kind` into the object that it names."""
 
 import pkgutil
-import traceback
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
@@ -11,7 +9,8 @@ from typing import Any
 
 import overround
 from overround.errors import InputError, unknown
-from overround.plugins.modules import is_own, load_file, load_module
+from overround.plugins.faults import plugin_errors as plugin_errors
+from overround.plugins.modules import load_file, load_module
 
 
 @dataclass(frozen=True)
@@ -76,23 +75,3 @@ def absolute_kind(kind: str, folder: Path) -> str:
     """The same kind, spelled so that it is found from any folder."""
     home, _, name = kind.rpartition(":")
     return f"{folder / home}:{name}" if home.endswith(".py") else kind
-
-
-@contextmanager
-def plugin_errors(culprit: str | Callable[[], str]) -> Iterator[None]:
-    """Report a plug-in's failure as a mistake in the input, at its own line of code."""
-    try:
-        yield
-    except Exception as error:
-        culprit = culprit() if callable(culprit) else culprit
-        if isinstance(error, InputError):
-            raise InputError(f"{culprit}: {error}") from error
-        frames = traceback.extract_tb(error.__traceback__)
-        own = [frame for frame in frames if _is_a_plug_in_s(Path(frame.filename))]
-        place = f"\n  {own[-1].filename}, line {own[-1].lineno}: {own[-1].line}" if own else ""
-        raise InputError(f"{culprit} failed: {type(error).__name__}: {error}{place}") from error
-
-
-def _is_a_plug_in_s(file: Path) -> bool:
-    in_engine = file.is_relative_to(Path(__file__).parents[1])
-    return is_own(file) and not in_engine and not file.name.startswith("<")

@@ -2,9 +2,11 @@
 
 import ast
 import hashlib
+import re
 import sys
 import threading
 from collections.abc import Iterable, Iterator
+from functools import cache
 from importlib import import_module, invalidate_caches
 from importlib.machinery import ModuleSpec
 from importlib.util import cache_from_source
@@ -62,7 +64,16 @@ def is_own(path: Path) -> bool:
     `sys.prefix` would not tell: a project may lie under it, as /usr/src/app does.
     """
     installed = not {"site-packages", "dist-packages"}.isdisjoint(path.parts)
-    return not installed and not path.is_relative_to(_STANDARD_LIBRARY)
+    if installed or path.is_relative_to(_STANDARD_LIBRARY):
+        return False
+    return not any(each.name in _installed_in(each.parent) for each in (path, *path.parents))
+
+
+@cache
+def _installed_in(folder: Path) -> frozenset[str]:
+    """What pip put in a folder, as `pip install --target` does."""
+    records = (record.read_text("utf-8") for record in folder.glob("*.dist-info/RECORD"))
+    return frozenset(name for text in records for name in re.findall(r"(?m)^[^/,\n]+", text))
 
 
 def own_sources(path: Path) -> dict[Path, bytes]:

@@ -1,7 +1,6 @@
 """Compiles the loop's templates around a plug-in."""
 
 import hashlib
-import inspect
 import re
 import warnings
 from collections.abc import Callable
@@ -13,13 +12,13 @@ import numpy as np
 
 from overround.arrays import Floats
 from overround.compiled import jit
+from overround.plugins.frozen import frozen_values
 from overround.replay import loop
 from overround.replay.contract import OFFER, Offer, Plugin, Rule, Slate, Staking
 from overround.replay.strategy import Strategy
 from overround.scenario.settings import Settings
 
 _CASTS = {int: "np.int64", float: "np.float64", bool: ""}
-_FROZEN = (np.ndarray, np.generic, int, float, str, tuple)
 _KEPT = 256  # compiled functions in memory
 
 
@@ -155,14 +154,6 @@ def _spell(plugin: Plugin, settings: Settings) -> tuple[_Call, Floats]:
             numbers.append(value)
         else:
             arguments.append(repr(tuple(value) if isinstance(value, list) else value))
-    call = _Call(plugin, ", ".join(arguments), "" if plugin.is_built_in else _constants(plugin))
+    constants = "" if plugin.is_built_in else frozen_values(plugin.function)
+    call = _Call(plugin, ", ".join(arguments), constants)
     return call, np.array(numbers, dtype=np.float64)
-
-
-def _constants(plugin: Plugin) -> str:
-    if not inspect.isfunction(plugin.function):
-        return ""
-    used = inspect.getclosurevars(plugin.function)
-    values = [*used.globals.values(), *used.nonlocals.values()]
-    frozen = (each for each in values if isinstance(each, _FROZEN))
-    return repr([hash(each.tobytes()) if isinstance(each, np.ndarray) else each for each in frozen])

@@ -95,7 +95,7 @@ def guarded(
 ) -> Any:
     try:
         return call(*given)
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         with plugin_errors(f"{plugin.name}, on {offer_table.describe(match)},"):
             if isinstance(error, AttributeError) and isinstance(error.obj, Offer):
                 raise AttributeError(_no_field(str(error.name))).with_traceback(
@@ -139,7 +139,7 @@ def last_line(function: Any, call: Callable[..., Any], *given: Any) -> str:
 
     before = sys.getprofile()
     sys.setprofile(watch)
-    with suppress(Exception):  # a class need not do the same twice
+    with suppress(Exception, SystemExit):  # a class need not do the same twice
         call(*given)
     sys.setprofile(before)
     linecache.checkcache(code.co_filename)

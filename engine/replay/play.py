@@ -149,4 +149,4 @@ def _stake(
 
 
 def _forgiving(plugin: Plugin) -> AbstractContextManager[None]:
-    return nullcontext() if plugin.is_built_in else suppress(Exception)
+    return nullcontext() if plugin.is_built_in else suppress(Exception, SystemExit)

@@ -11,7 +11,7 @@ from overround.data.tables import Dataset
 from overround.environment import Environment, Note
 from overround.forecast.folds import period_rows
 from overround.forecast.walk import Forecasts, forecast_all
-from overround.plugins.lookup import plugin_errors
+from overround.plugins.faults import errors_at
 from overround.replay.offers import OfferTable, list_offers, modelled_offers
 from overround.replay.replay import Replay, replay, replay_recorded
 from overround.replay.strategy import Strategy
@@ -45,7 +45,7 @@ class PreparedRun:
         """Each strategy, once for each repeat of its model."""
         found = {}
         for name, strategy in strategies.items():
-            with plugin_errors(f"strategies.{name}"):
+            with errors_at(f"strategies.{name}"):
                 if strategy.is_recorded:
                     found[name] = [replay_recorded(self.timeline, self.rows, strategy, note)]
                 else:

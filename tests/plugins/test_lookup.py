@@ -2,6 +2,7 @@ import pytest
 
 from overround import InputError
 from overround.plugins.lookup import Family
+from overround.plugins.modules import is_own
 from support import write
 
 NUMBERS = Family("number", "overround.models", lambda found: type(found) is int, "a number")
@@ -65,3 +66,10 @@ def test_a_broken_file_is_explained(tmp_path, source, message):
     write(tmp_path / "mine.py", source)
     with pytest.raises(InputError, match=message):
         NUMBERS.find("mine.py:VALUE", "kind", tmp_path)
+
+
+def test_what_pip_put_in_a_folder_is_not_the_user_s_but_their_file_beside_it_is(tmp_path):
+    write(tmp_path / "library-1.0.dist-info" / "RECORD", "library/__init__.py,,", "single.py,,")
+    assert not is_own(tmp_path / "library" / "inner" / "part.py")
+    assert not is_own(tmp_path / "single.py")
+    assert is_own(tmp_path / "mine.py")

@@ -17,7 +17,7 @@ from overround.data.load import load_data
 from overround.data.tables import Dataset
 from overround.environment import Environment, Observer, make_environment
 from overround.errors import InputError
-from overround.plugins.lookup import plugin_errors
+from overround.plugins.faults import errors_at
 from overround.report.terminal.audit import audit_view
 from overround.runs.audit.differences import Difference, Trace, differences
 from overround.runs.audit.market import Lead, strongest_leads
@@ -90,7 +90,7 @@ def audit_plan(
             environment.workers, walks, timeline.clock, time, set(refitted[:cleared])
         )
         quiet = replace(environment, workers=workers, reuse=False, observer=Observer(), notes=[])
-        with plugin_errors(f"rerunning with the data after {_spelled(time)} altered"):
+        with errors_at(f"rerunning with the data after {_spelled(time)} altered"):
             trace = _trace(plan, dataset, quiet)
         refitted.extend(workers.refitted)
         return {each[:3]: each for each in differences(plan, original, trace, time)}

@@ -11,7 +11,7 @@ import polars as pl
 
 from overround.analysis.money import strategy_figures
 from overround.arrays import Records
-from overround.plugins.lookup import plugin_errors
+from overround.plugins.faults import errors_at
 from overround.replay.replay import Replay, replay
 from overround.replay.strategy import Strategy
 from overround.runs.prepared import PreparedRun
@@ -33,7 +33,7 @@ def follow_leaders(trials: Trials, best: int, leaders: Sequence[int | None]) -> 
             strategy = plan.strategies[name]
             offers = list(prepared.offers(strategy))
             repeats += [list(repeats[i % len(repeats)]) for i in range(len(repeats), len(offers))]
-            with plugin_errors(f"strategies.{name}"):
+            with errors_at(f"strategies.{name}"):
                 for repeat, parts in enumerate(repeats):
                     _bet(parts, prepared, offers[repeat % len(offers)], strategy, bankroll, span)
     followed = [Replay.of(pl.concat(parts), bankroll) for parts in repeats]

@@ -13,8 +13,8 @@ from overround.analysis.search import Digest, Judge, Totals
 from overround.arrays import Floats, Ints, Records
 from overround.errors import InputError
 from overround.forecast.cache import read_cached, write_cached
+from overround.plugins.faults import errors_at
 from overround.plugins.fingerprint import code_digest
-from overround.plugins.lookup import plugin_errors
 from overround.replay.compile import runs_compiled
 from overround.replay.offers import OfferTable
 from overround.replay.play import check_offers
@@ -59,7 +59,7 @@ class StrategyTrials(Trials):
             plan.strategies[name],
             self.shared_runs.environment,
         )
-        with plugin_errors(f"strategies.{name}"):
+        with errors_at(f"strategies.{name}"):
             repeats = list(prepared.offers(strategy))
             check_offers(offer_table, repeats[0], strategy)
             moment_week = self.periods.column(offer_table.moments)
