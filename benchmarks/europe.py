@@ -19,6 +19,7 @@ from overround.runs.plan import make_plan
 from overround.scenario.scenario import load
 
 GROUPS = {"top five": ["E0", "D1", "I1", "SP1", "F1"], "Serie A": ["I1"], "all": None}
+_FIGURES = ("bets", "clv", "clv_interval", "roi", "roi_interval", "conclusion")
 _MATCH = ["league", "date", "home", "away"]
 
 
@@ -37,7 +38,7 @@ def measure(data: Path | None = None) -> tuple[pl.DataFrame, pl.DataFrame]:
         for (model,), rows in scored.drop_nulls("home_goals").group_by("model", maintain_order=True)
     ]
     bets = [
-        {"strategy": name} | {key: figures[key] for key in ("bets", "clv", "roi")}
+        {"strategy": name} | {key: figures[key] for key in _FIGURES}
         for name, figures in result.summary["strategies"].items()
     ]
     return pl.DataFrame(scores), pl.DataFrame(bets).with_columns(

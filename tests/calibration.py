@@ -1,17 +1,23 @@
 """How often the luck figures are right, on simulated leagues whose true probabilities are known.
 
-python tests/calibration.py [SEEDS]
+python tests/calibration.py [SEEDS] [conclusions]
 """
 
 import sys
+from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import get_args
 
 import numpy as np
 import polars as pl
 
+from overround.analysis.verdict import judge
 from overround.data.load import load_data, read_source
 from overround.environment import make_environment
+from overround.markets.margin import Method
 from overround.runs.sweep.run import sweep
-from support import run_on
+from support import read, run_on
 
 LEAGUE = {"source": "simulated", "divisions": 1, "teams": 20, "seasons": "2017/18..2021/22"}
 VALUE = {"kind": "value", "model": "goals"}
@@ -76,6 +82,105 @@ def one_sweep(seed, planted=0.0):
     return found if planted else found | {"sweep: walk-forward interval covers": low <= 0 <= high}
 
 
+# How the reference really lays on its margin `m`, which no run is told.
+SHAPES = (
+    lambda p, m: p * (1 + m),
+    lambda p, m: p + m / 3,
+    lambda p, m: p + m * p * np.log(p) / (p * np.log(p)).sum(axis=1, keepdims=True),
+)
+MARGINS = (0.0, 0.025, 0.05, 0.08)
+PLAIN = {
+    "favourites": {"kind": "favourite"},
+    "short favourites": {"kind": "favourite", "max_odds": 1.6},
+    "draws": {"kind": "always", "selection": "draw"},
+    "longshots": {"kind": "always", "selection": "away", "min_odds": 5},
+    "value": {"kind": "buchdahl", "min_edge": 0.02},
+    "at random": {"kind": "random"},
+}
+PLANTED, SIDES = 0.03, {"home": 0, "away": 2}
+
+
+def true_chances(seed, matches=1900):
+    truth = read(LEAGUE | {"seed": seed, "seasons": "2014/15..2021/22"}).matches[:matches]
+    return truth, truth.select("true_p_home", "true_p_draw", "true_p_away").to_numpy()
+
+
+def priced_league(seed, margin, planted=None, matches=1900, lasting=False):
+    """Bet365's prices are exactly fair, unless one side has a `planted` edge.
+
+    Pinnacle's err, by less at the close.
+    """
+    truth, chances = true_chances(seed, matches)
+    random, odds = np.random.default_rng(seed), {"B365": 1 / chances}
+    if planted:
+        own = chances[:, [SIDES[planted]]]
+        odds["B365"] *= (1 - own) / (1.03 - own / (1 + PLANTED))  # the others carry the margin
+        odds["B365"][:, [SIDES[planted]]] = (1 + PLANTED) / own
+    early, late = random.normal(0, 0.04, (2, *chances.shape))
+    for name, error in (("PS", early + late if lasting else 1.4 * early), ("PSC", late)):
+        view = chances * np.exp(error)
+        view /= view.sum(axis=1, keepdims=True)
+        odds[name] = np.maximum(1 / SHAPES[seed % len(SHAPES)](view, margin), 1.01)
+    columns = {n + side: each[:, i] for n, each in odds.items() for i, side in enumerate("HDA")}
+    with TemporaryDirectory() as folder:
+        path = Path(folder, "league.csv")
+        facts = "date", "time", "home", "away", "home_goals", "away_goals"
+        truth.select(facts, **columns).write_csv(path)
+        return read({"source": "file", "path": str(path)})
+
+
+def judged(data, seed, method, strategies):
+    """Each strategy as if it were the only one tried, so that no correction helps."""
+    betting = {"bookmaker": "bet365", "reference": "pinnacle", "margin": method, "bankroll": 1e5}
+    result = run_on(
+        data, {"seed": seed, "data": LEAGUE, "betting": betting, "strategies": strategies}
+    )
+    figures = result.summary["strategies"]
+    return {name: judge({name: each}, {name: []})[name] for name, each in figures.items()}
+
+
+def no_edge(seed, _=0.0):
+    """Fair prices are the hardest case: any margin on them makes a false edge rarer."""
+    data, found = priced_league(seed, MARGINS[seed % len(MARGINS)]), {}
+    for method in get_args(Method):
+        figures = judged(data, seed, method, PLAIN)
+        called = {name: each["conclusion"] == "edge" for name, each in figures.items()}
+        found[f"{method}: called edge"] = np.mean(list(called.values()))
+        found |= {f"{method}, {name}": each for name, each in called.items()}
+    return found
+
+
+def planted_edge(seed, _=0.0):
+    """With a tenth of the bets at which a test of profit finds the edge four times in five."""
+    found = {}
+    for name in SIDES:
+        for margin in (0.025, 0.05):
+            data = priced_league(seed, margin, name, profit_needs(name) // 10)
+            figures = judged(data, seed, "power", {"s": {"kind": "always", "selection": name}})["s"]
+            label = f"{figures['bets']:,} {name}, a close with {margin:.1%}"
+            found[f"{label}: edge"] = figures["conclusion"] == "edge"
+        found[f"{figures['bets']:,} {name}: by profit alone"] = figures["p_value"] <= 0.05
+    return found
+
+
+def lasting_errors(seed, _=0.0):
+    """CLV's blind spot: the bookmaker is right, and the reference is still wrong at the close."""
+    found = {}
+    for margin in MARGINS[1:]:
+        data = priced_league(seed, margin, lasting=True)
+        figures = judged(data, seed, "power", {"value": PLAIN["value"]})["value"]
+        found[f"value, a close with {margin:.1%}: called edge"] = figures["conclusion"] == "edge"
+    return found
+
+
+@cache
+def profit_needs(name):
+    chances = true_chances(0)[1]
+    odds = (1 + PLANTED) / chances[:, SIDES[name]]
+    variance = (1 + PLANTED) * (odds.mean() - 1 - PLANTED)
+    return int((1.645 + 0.842) ** 2 * variance / PLANTED**2)
+
+
 def true_roi(bets, data):
     truth = data.matches.select("true_p_home", "true_p_draw", "true_p_away").to_numpy()
     selection = bets["selection"].replace_strict({"home": 0, "draw": 1, "away": 2})
@@ -87,10 +192,21 @@ def rates(trial, seeds, planted=0.0):
     return pl.DataFrame([trial(seed, planted) for seed in range(seeds)]).mean().row(0, named=True)
 
 
+def show(found):
+    for name, rate in found.items():
+        print(f"  {name:<55}{rate:>7.1%}", flush=True)
+
+
 if __name__ == "__main__":
     most = int(sys.argv[1]) if len(sys.argv) > 1 else 400
-    for planted, seeds in ((0.0, most), (0.1, most // 2)):
+    for title, trial in (
+        ("With no edge", no_edge),
+        ("With an edge of 3%", planted_edge),
+        ("With no edge, and a reference whose errors last", lasting_errors),
+    ):
+        print(f"Conclusions. {title} ({most} seeds)")
+        show(rates(trial, most))
+    for planted, seeds in () if "conclusions" in sys.argv else ((0.0, most), (0.1, most // 2)):
         print("With a planted edge" if planted else "With fair prices", f"({seeds} seeds)")
         for trial in (one_run, one_sweep):
-            for name, rate in rates(trial, seeds, planted).items():
-                print(f"  {name:<55}{rate:>7.1%}", flush=True)
+            show(rates(trial, seeds, planted))

@@ -45,9 +45,9 @@ class Record:
         in_full = np.where(self.profit > 0, gain, loss)
         settled = np.minimum(np.divide(self.profit, in_full, out=in_full) ** 2, 1.0, out=in_full)
         settled *= gain
-        if not (alone := _dot(self.profit, self.profit)):
+        if not (alone := dot(self.profit, self.profit)):
             return 1.0
-        return float(_dot(by_match, by_match) / alone * _dot(settled, loss) / _dot(gain, loss))
+        return float(dot(by_match, by_match) / alone * dot(settled, loss) / dot(gain, loss))
 
 
 def simulate(record: Record, expected: Floats, seed: int) -> Floats:
@@ -59,7 +59,7 @@ def simulate(record: Record, expected: Floats, seed: int) -> Floats:
     large = large[np.argsort(-variances[large], kind="stable")[:_MOST_DRAWN]]
     won = random.random((RESAMPLES, len(large)), np.float32) < expected[large] / payout[large]
     rest = np.sqrt(max(variance - variances[large].sum(), 0.0)) * random.normal(size=RESAMPLES)
-    luck = _dot(won, payout[large]) - expected[large].sum() + rest
+    luck = dot(won, payout[large]) - expected[large].sum() + rest
     mean = expected.sum() - record.liability.sum()
     return np.asarray(mean + np.sqrt(record.dispersion) * luck)
 
@@ -100,11 +100,11 @@ def bets_to_confirm(record: Record, bets: float) -> int | None:
     """How many such bets give a test at 5% four chances in five of finding the record's ROI."""
     if (profit := record.profit.sum()) <= 0:
         return None
-    variance = record.dispersion * _dot(record.liability, record.payout - record.liability)
+    variance = record.dispersion * dot(record.liability, record.payout - record.liability)
     return max(1, int(np.ceil(bets * (_z(0.95) + _z(0.8)) ** 2 * variance / profit**2)))
 
 
-def _dot(first: Any, second: Any) -> Any:
+def dot(first: Any, second: Any) -> Any:
     """`@` would wake BLAS's threads, which cost more than the sum does."""
     return np.einsum("...i,i", first, second)
 
@@ -120,6 +120,6 @@ def _wilson_interval(record: Record) -> tuple[float, float]:
     risk, risked = record.liability, record.liability.sum()
     paid, width = 1 + record.profit.sum() / risked, _z(0.975) ** 2 * record.dispersion / risked**2
     # At a true payout of x for each unit risked, the variance is x Σ risk × payout − x² Σ risk².
-    a, b = 1 + width * _dot(risk, risk), paid + width * _dot(risk, record.payout) / 2
+    a, b = 1 + width * dot(risk, risk), paid + width * dot(risk, record.payout) / 2
     reach, scale = np.sqrt(max(b * b - a * paid**2, 0.0)), risked / record.stake.sum()
     return float(((b - reach) / a - 1) * scale), float(((b + reach) / a - 1) * scale)

@@ -1,6 +1,6 @@
 """The figures of a run's strategies."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from itertools import accumulate, pairwise
 from operator import call
 from statistics import fmean, stdev
@@ -8,9 +8,9 @@ from typing import Any
 
 import polars as pl
 
+from overround.analysis.closing import closing_figures
 from overround.analysis.luck import Record, bets_to_confirm, profit_rank, roi_uncertainty
 from overround.analysis.risk import risk_figures
-from overround.analysis.verdict import holm, strategy_verdict
 from overround.replay.replay import Replay
 from overround.timeline.clock import week_of
 from overround.workers import in_threads
@@ -18,23 +18,13 @@ from overround.workers import in_threads
 _COLUMNS = ("placed_at", "match", "net_odds", "stake", "liability", "profit")
 _EDGES = ("edge", "market_edge", "closing_edge")
 _LUCK = ("roi_interval", "p_value", "bets_to_confirm", "luck", "risk")
-
-
-def judge_strategies(
-    replays: Mapping[str, Sequence[Replay]], seed: int, threads: int = 1
-) -> dict[str, dict[str, Any]]:
-    """Each strategy's figures, and a verdict that allows for there being several."""
-    found = {name: strategy_figures(each, seed, threads) for name, each in replays.items()}
-    adjusted = holm({name: each["p_value"] for name, each in found.items() if each["staked"]})
-    for name, figures in found.items():
-        figures["p_value_adjusted"] = adjusted.get(name)
-        figures["verdict"] = strategy_verdict(figures, len(adjusted))
-    return found
+_CLOSING = ("clv_interval", "clv_p_value", "clv_allowance", "clv_seen")
 
 
 def strategy_figures(replays: Sequence[Replay], seed: int, threads: int = 1) -> dict[str, Any]:
     """Totals are means over the repeats, and ratios are of all their settled bets together."""
-    settled = [each.bets[[*_COLUMNS, *_EDGES]] for each in replays]
+    wanted = {*_COLUMNS, *_EDGES, "market", "side", "closing_margin"}
+    settled = [each.bets[[n for n in each.bets.columns if n in wanted]] for each in replays]
     settled = [
         each.drop_nulls("profit") if each["profit"].has_nulls() else each for each in settled
     ]
@@ -62,7 +52,7 @@ def strategy_figures(replays: Sequence[Replay], seed: int, threads: int = 1) -> 
         "final_bankroll": fmean(each.final_bankroll for each in replays),
         "max_drawdown": fmean(each.max_drawdown for each in replays),
         "repeats": repeats,
-        **dict.fromkeys(_LUCK),
+        **dict.fromkeys((*_CLOSING, *_LUCK)),
     }
     if staked:
         market_roi = _ratio(expected["market_edge"], covered["market_edge"])
@@ -101,8 +91,11 @@ def _luck(
         luck = {name: profit_rank(record, edge.to_numpy(), seed) for name, edge in edges.items()}
         return {"luck": luck, "risk": risk}
 
-    first, second = in_threads(call, (certainty, chances), threads)
-    return first | second
+    def closing() -> dict[str, Any]:
+        return closing_figures(bets, record)
+
+    tasks = certainty, chances, closing
+    return {key: value for part in in_threads(call, tasks, threads) for key, value in part.items()}
 
 
 def _ratio(top: Any, bottom: Any) -> float | None:

@@ -50,7 +50,7 @@ class Yardstick:
         if count < _FEWEST_MATCHES or not values[kept].std():
             return None
         values = np.clip((values - values[kept].mean()) / values[kept].std(), -_FARTHEST, _FARTHEST)
-        news, foresight = _beyond(values[kept], fair), self._foresight(values)
+        news, foresight = beyond(values[kept], fair), self._foresight(values)
         weight = news**2
         if weight.mean() < 1e-6 or weight.sum() ** 2 < _FEWEST_MATCHES * (weight @ weight):
             return Advantage(count, 0.0, 1.0, foresight)
@@ -67,11 +67,11 @@ class Yardstick:
         kept = np.isfinite(values + move) & (abs(move) > 1e-9)
         if kept.sum() < _FEWEST_MOVES:
             return 0.0
-        news, move = (_beyond(each[kept], self._known[kept]) for each in (values, move))
+        news, move = (beyond(each[kept], self._known[kept]) for each in (values, move))
         return float((news @ move) ** 2 / ((news @ news + 1e-6) * (move @ move + 1e-6)))
 
 
-def _beyond(values: Floats, chances: Floats) -> Floats:
+def beyond(values: Floats, chances: Floats) -> Floats:
     """What is left of `values` after a regression on the market's probabilities."""
     market = np.column_stack([np.ones(len(values)), chances[:, :-1], np.log(chances)])
     return np.asarray(values - market @ np.linalg.lstsq(market.T @ market, market.T @ values)[0])

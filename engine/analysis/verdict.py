@@ -1,13 +1,19 @@
-"""What the figures amount to, in one line of plain words."""
+"""What the figures amount to: a conclusion in a word, and a verdict in a line.
 
-from collections.abc import Iterator, Mapping
+Profit and closing-line value (CLV) are two tests of one question. Where both can speak, each gets
+half of the 5% of false alarms, and each is corrected for the number of strategies tried.
+"""
+
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from overround.analysis.risk import RUIN
-from overround.errors import listing
 
 LEVEL = 0.05
-_BELIEVABLE_ROI = 0.1
+_COVERED = 0.8  # the share of the stakes that needs a close, for CLV to speak for them all
+_SEEN = 0.5
+
+Figures = Mapping[str, Any]
 
 
 def holm(p_values: Mapping[str, float]) -> dict[str, float]:
@@ -18,81 +24,141 @@ def holm(p_values: Mapping[str, float]) -> dict[str, float]:
     return adjusted
 
 
-def strategy_verdict(figures: Mapping[str, Any], tried: int) -> str:
+def judge(found: Mapping[str, Figures], doubts: Mapping[str, Sequence[str]]) -> dict[str, Any]:
+    """Each strategy's figures, with a verdict that allows for there being several."""
+    tried = {name: each for name, each in found.items() if each["staked"]}
+    by_profit = holm({name: each["p_value"] for name, each in tried.items()})
+    by_clv = holm(
+        {name: each["clv_p_value"] if _has_clv(each) else 1.0 for name, each in tried.items()}
+    )
+    judged = {}
+    for name, each in found.items():
+        figures = {
+            **each,
+            "p_value_adjusted": by_profit.get(name),
+            "clv_p_value_adjusted": by_clv[name] if _has_clv(each) else None,
+        }
+        conclusion, verdict = _weigh(figures, len(tried))
+        own = list(doubts[name])
+        if conclusion == "edge" and _has_clv(each) and each["clv"] <= 0:
+            own.append(
+                f"Its CLV is {each['clv']:+.1%}, so the closing prices say that these bets lose. "
+                "A profit against them is more often luck or a leak than skill: run `backtest "
+                "audit`, and test it on other seasons."
+            )
+        if conclusion == "edge" and own:
+            conclusion, verdict = "doubtful", f"Doubtful. {verdict}"
+        judged[name] = figures | {"doubts": own, "conclusion": conclusion, "verdict": verdict}
+    return judged
+
+
+def _has_clv(figures: Figures) -> bool:
+    return figures["clv_interval"] is not None and figures["clv_coverage"] >= _COVERED
+
+
+def _weigh(figures: Figures, tried: int) -> tuple[str, str]:
+    """The conclusion before any doubt, and its sentence."""
     if not figures["staked"]:
-        return "No bet was settled."
+        return "unclear", "No bet was settled."
+    found = _weigh_with_clv(figures, tried) if _has_clv(figures) else None
+    conclusion, verdict = found or _weigh_profit(figures, tried, LEVEL)
     if figures["final_bankroll"] <= RUIN * figures["bankroll"]:
-        return f"Ruined: it lost over {1 - RUIN:.0%} of the bankroll."
+        ruined = f"Ruined: it lost over {1 - RUIN:.0%} of the bankroll."
+        return "no-edge" if conclusion == "no-edge" else "unclear", ruined
+    return conclusion, verdict
+
+
+def _weigh_with_clv(figures: Figures, tried: int) -> tuple[str, str]:
+    (low, high), (roi_low, roi_high) = figures["clv_interval"], figures["roi_interval"]
+    clv, p_value = f"{figures['clv']:+.1%}", figures["clv_p_value_adjusted"]
+    # A rule that saw the close can pick its errors, so beating it then proves nothing.
+    seen = figures["clv_seen"] > _SEEN
+    conclusion, verdict = _weigh_profit(figures, tried, LEVEL if seen else LEVEL / 2)
+    if conclusion == "edge":
+        if figures["clv"] <= 0 or roi_low > high:
+            return conclusion, f"{verdict} Profit and CLV disagree: the close expects {clv}."
+        if not seen and p_value <= LEVEL / 2:
+            verdict = f"It beats the close by {clv} ({_p(p_value)}), and its profit agrees"
+            return conclusion, f"{verdict} ({_p(figures['p_value_adjusted'])})."
+        return conclusion, verdict
+    if high < 0:
+        luck = " Profit and CLV disagree, and the profit is the likelier to be luck."
+        verdict = f"No edge: it loses to the close, with a CLV of {clv}."
+        return "no-edge", verdict + (luck if figures["profit"] > 0 else "")
+    if low <= 0:
+        return conclusion, verdict
+    if seen:
+        return conclusion, f"{verdict} It saw the close when it bet, so its CLV proves nothing."
+    if p_value > LEVEL / 2:
+        return "unclear", f"Could be luck: its CLV of {clv} {_alone(tried, p_value)}"
+    beats = f"It beats the close by {clv} ({_p(p_value)})"
+    if roi_high < low or roi_high < 0:
+        return "unclear", f"{beats}, but profit and CLV disagree by more than luck explains."
+    if figures["profit"] <= 0:
+        return "edge", f"{beats}. Profit and CLV disagree, but the loss could be bad luck."
+    return "edge", f"{beats}, which shows an edge sooner than profit can."
+
+
+def _weigh_profit(figures: Figures, tried: int, level: float) -> tuple[str, str]:
     if figures["risk"] is None:
-        return "Too few weeks of bets to tell skill from luck."
+        return "unclear", "Too few weeks of bets to tell skill from luck."
     if figures["profit"] <= 0:
         if figures["roi_interval"][1] < 0:
-            return "Loses money, by more than bad luck explains."
-        return "No profit and no sign of an edge, though the loss could be bad luck."
-    adjusted = figures["p_value_adjusted"]
+            return "no-edge", "Loses money, by more than bad luck explains."
+        return "unclear", "No profit and no sign of an edge, though the loss could be bad luck."
+    adjusted, needed = figures["p_value_adjusted"], figures["bets_to_confirm"]
     p = _p(adjusted)
+    if adjusted <= level:
+        return "edge", f"More profit than luck explains ({p})."
     if adjusted <= LEVEL:
-        if (figures["clv"] or 0.0) < 0:
-            return f"More profit than luck explains ({p}), but the closing prices see no edge."
-        return f"More profit than luck explains ({p})."
-    if figures["p_value"] <= LEVEL:
-        return f"Could be luck: it would pass alone, but not as one of {tried} tried ({p})."
-    needed = figures["bets_to_confirm"]
+        return "unclear", f"Could be luck: its profit is borderline ({p}), and CLV adds nothing."
+    if figures["p_value"] <= level:
+        return "unclear", f"Could be luck: it {_alone(tried, adjusted)}"
     if needed <= figures["bets"]:
-        return f"Could be luck ({p})."
+        return "unclear", f"Could be luck ({p})."
     bets = f"about {float(f'{needed:.2g}'):,.0f}" if needed < 10**6 else "over a million"
-    return f"Could be luck ({p}): an edge of this size takes {bets} bets to confirm."
+    return "unclear", f"Could be luck ({p}): an edge of this size takes {bets} bets to confirm."
 
 
-def beat_the_market(models: Mapping[str, Any]) -> list[str]:
-    gaps = {name: each["rps_gap_interval"] for name, each in models.items()}
-    return [name for name, gap in gaps.items() if gap and gap[1] < 0]
+def _alone(tried: int, p_value: float) -> str:
+    return f"would pass alone, but not as one of {tried} tried ({_p(p_value)})."
 
 
-def doubts(models: Mapping[str, Any], strategies: Mapping[str, Any]) -> Iterator[str]:
-    """No reader catches every fault in a file, but a fault that pays shows in the results."""
-    sure = [
-        n for n, each in strategies.items() if (each["roi_interval"] or [0])[0] > _BELIEVABLE_ROI
-    ]
-    for names, feat in (
-        (beat_the_market(models), "forecast better than the market"),
-        (sure, f"returned clearly over {_BELIEVABLE_ROI:.0%}"),
-    ):
-        if names:
-            yield (
-                f"{listing(names, 3)} {feat}. That is more often a leak or a fault in the data "
-                "than an edge: run `backtest audit`, and check that each price is in its column."
-            )
+def judge_search(summary: Figures, doubts: Sequence[str]) -> dict[str, Any]:
+    """A sweep's conclusion is that of its walk-forward, the one result that could have been had."""
+    if summary["subject"] != "strategy":
+        return {"conclusion": "unclear", "doubts": list(doubts), "verdict": _on_models(summary)}
+    best, walk = summary["best"], judge({"": summary["walk_forward"]}, {"": doubts})[""]
+    conclusion = walk["conclusion"]
+    verdict = _on_winner(summary, best["profit"] > 0, "The winner made no profit.")
+    if doubts and (summary["p_value"] or 1.0) <= LEVEL:
+        verdict = f"Doubtful. {verdict}"
+    if conclusion == "no-edge" and (summary["p_value"] or 1.0) <= LEVEL:
+        conclusion = "unclear"
+    if walk["bets"]:
+        verdict += f" Walk-forward made {'' if walk['profit'] > 0 else 'no '}money."
+        verdict += f" {walk['verdict']}"
+    return {"conclusion": conclusion, "doubts": walk["doubts"], "verdict": verdict}
 
 
-def search_verdict(summary: Mapping[str, Any]) -> str:
-    walk, best = summary["walk_forward"], summary["best"]
-    if (p_value := best["p_value_adjusted"]) is None:
-        return "Too few results to tell skill from luck."
-    if summary["subject"] == "strategy":
-        won, followed = best["profit"] > 0, walk["profit"] if walk["bets"] else None
-        failure, outcome = "Even the winner made no profit.", "Walk-forward made {}money."
-    else:
-        won, followed = (best["gain"] or 0.0) > 0, walk["gain"]
-        failure, outcome = (
-            "The winner is no better than the model as written.",
-            "Walk-forward did {}better.",
-        )
-    if not won:
-        finding = failure
-    elif p_value <= LEVEL:
-        finding = f"The winner does better than luck explains ({_p(p_value)})."
-    elif summary["p_value"] <= LEVEL:
-        finding = (
-            f"The winner could be luck, but another variant passes ({_p(summary['p_value'])})."
-        )
-    else:
-        finding = (
-            f"The winner could be luck, as the best of {summary['variants']:,} ({_p(p_value)})."
-        )
-    if followed is None:
+def _on_models(summary: Figures) -> str:
+    failure, gain = "The winner is no better than the model as written.", summary["walk_forward"]
+    finding = _on_winner(summary, (summary["best"]["gain"] or 0.0) > 0, failure)
+    if gain["gain"] is None:
         return finding
-    return f"{finding} {outcome.format('' if followed > 0 else 'no ')}"
+    return f"{finding} Walk-forward did {'' if gain['gain'] > 0 else 'no '}better."
+
+
+def _on_winner(summary: Figures, won: bool, failure: str) -> str:
+    if (p_value := summary["best"]["p_value_adjusted"]) is None:
+        return "Too few results to tell skill from luck."
+    if not won:
+        return failure
+    if p_value <= LEVEL:
+        return f"The winner does better than luck explains ({_p(p_value)})."
+    if summary["p_value"] <= LEVEL:
+        return f"The winner could be luck, but another variant passes ({_p(summary['p_value'])})."
+    return f"The winner could be luck, as the best of {summary['variants']:,} ({_p(p_value)})."
 
 
 def _p(p_value: float) -> str:

@@ -128,6 +128,10 @@ class Model(Settings):
     def inputs(self, timeline: Timeline, note: Note) -> Columns:
         return build_features(timeline, self.features)
 
+    def doubts(self) -> list[str]:
+        """A sentence for each reason to distrust its forecasts that no test of them could show."""
+        return []
+
     def code(self) -> list[object]:
         """The classes whose source decides the forecasts."""
         return [type(self)]

@@ -79,6 +79,9 @@ class Tuned(Model):
     def fitted_until(self) -> dt.date | None:
         return max(filter(None, (each.fitted_until for each in self.candidates)), default=None)
 
+    def doubts(self) -> list[str]:
+        return [doubt for each in self.candidates for doubt in each.doubts()]
+
     def code(self) -> list[object]:
         return [part for each in self.candidates for part in each.code()]
 

@@ -30,6 +30,10 @@ class Row(NamedTuple):
     series: int | None = None  # the place of its colour in the charts
     remark: str = ""
 
+    @property
+    def doubts(self) -> Sequence[str]:
+        return shown_doubts(self.figures)
+
 
 class FigureTable(NamedTuple):
     title: str  # the header of the names
@@ -49,6 +53,11 @@ class FigureTable(NamedTuple):
         return min(bounds), max(*bounds, min(bounds) + 1e-9)
 
 
+def shown_doubts(figures: Figures) -> Sequence[str]:
+    """They are reasons to distrust a good result, so a plainly bad one is spared them."""
+    return () if figures.get("conclusion") == "no-edge" else figures.get("doubts", ())
+
+
 def written(spec: str) -> Callable[[float | None], str]:
     return lambda value: number(value, spec)
 
@@ -63,6 +72,7 @@ STRATEGY = (
     Column("ROI", "roi", percent),
     Column("95% interval", "roi_interval", interval),
     Column("CLV", "clv", percent),
+    Column("CLV interval", "clv_interval", interval, brief=False),
     Column("Draw-\ndown", "max_drawdown", written(".0%")),
 )
 MODEL = (
@@ -79,6 +89,7 @@ _AS_WRITTEN = Column("RPS as\nwritten", "baseline_rps", written(".4f"))
 _LUCK = (
     Column("p-value", "p_value", written(".3f")),
     Column("Corrected", "p_value_adjusted", written(".3f")),
+    Column("CLV p-value", "clv_p_value_adjusted", written(".3f")),
     Column("Bets to confirm", "bets_to_confirm", written(",")),
     Column("Rank, model", "model_rank", written(".0%")),
     Column("Rank, market", "market_rank", written(".0%")),
@@ -128,9 +139,15 @@ def bankrolls(strategies: Mapping[str, Figures]) -> str:
     return f"Bankroll {usual}" + f" ({listing(others)})" * bool(others)
 
 
+def verdict_of(figures: Figures) -> str:
+    """Folders of earlier releases have no conclusion."""
+    word = {"edge": "Edge. ", "unclear": "Unclear. "}.get(figures.get("conclusion", ""), "")
+    return word + str(figures.get("verdict", ""))
+
+
 def strategy_sheet(strategies: Mapping[str, Figures]) -> FigureTable:
     rows = [
-        Row(name, each, series, each.get("verdict", ""))
+        Row(name, each, series, verdict_of(each))
         for series, (name, each) in enumerate(strategies.items())
     ]
     note = "An interval that spans 0 could be luck. CLV is the edge at closing prices."
@@ -145,7 +162,7 @@ def luck_sheet(strategies: Mapping[str, Figures]) -> FigureTable:
         ruin = {f"{key}_ruin": risk[key]["ruin"] for key in ("record", "market") if risk.get(key)}
         rows.append(Row(name, {**each, **ranks, **ruin}, series))
     note = (
-        "The corrected p-value allows for trying several strategies. A rank is the share of "
+        "Corrected and CLV p-values allow for trying several strategies. A rank is the share of "
         "simulated profits below the real one, were the model or the market right. Ruin is its "
         "chance in another such period, at the record's ROI or the market's."
     )

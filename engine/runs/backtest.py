@@ -5,10 +5,12 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import polars as pl
 
-from overround.analysis.money import judge_strategies
+from overround.analysis.doubts import notes_of_doubt
+from overround.analysis.money import strategy_figures
 from overround.analysis.scores import model_figures
-from overround.analysis.verdict import doubts
+from overround.analysis.verdict import judge
 from overround.data.gaps import relevant_defects
 from overround.data.load import load_data
 from overround.data.tables import Dataset
@@ -18,6 +20,7 @@ from overround.forecast.tuning_table import tuning_figures
 from overround.replay.offers import OfferTable
 from overround.replay.replay import Replay
 from overround.replay.strategy import Strategy
+from overround.runs.doubts import Doubter, looks_good
 from overround.runs.folder import check_destination
 from overround.runs.output import summary_of
 from overround.runs.plan import Plan, make_plan
@@ -68,11 +71,22 @@ def backtest(plan: Plan, data: Dataset, environment: Environment) -> Result:
         name: model_figures(timeline, each, seed) | tuning_figures(each.chosen)
         for name, each in prepared.forecasts.items()
     }
+    found = {n: strategy_figures(each, seed, environment.threads) for n, each in replays.items()}
+    doubter = Doubter(plan, prepared)
+    of_models = doubter.of_models(models, any(map(looks_good, found.values())))
+    models = {name: each | {"doubts": of_models[name]} for name, each in models.items()}
+    doubts = {
+        name: doubter.of_bets(
+            pl.concat(r.bets for r in replays[name]), found[name], each.is_recorded
+        )
+        + of_models.get(each.model or "", [])
+        for name, each in plan.strategies.items()
+    }
     strategies = {
         name: {"model": plan.strategies[name].model}
         | figures
         | {"skipped": _skipped(prepared, plan.strategies[name], replays[name][0])}
-        for name, figures in judge_strategies(replays, seed, environment.threads).items()
+        for name, figures in judge(found, doubts).items()
     }
     summary = {
         **summary_of("run", plan.scenario.name),
@@ -81,7 +95,7 @@ def backtest(plan: Plan, data: Dataset, environment: Environment) -> Result:
         | {"bookmaker": list(timeline.prices.bookmakers), "decide": timeline.betting.decision},
         "models": models,
         "strategies": strategies,
-        "notes": [*environment.notes, *doubts(models, strategies)],
+        "notes": [*environment.notes, *notes_of_doubt(models, strategies)],
     }
     bets = bet_table(replays)
     unsettled = bets[bets["profit"].is_null().arg_true()]

@@ -1,16 +1,18 @@
 """Sets the strategies and models of stored runs side by side, on the period that they share."""
 
 import datetime as dt
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
 from overround.analysis.difference import roi_differences, rps_differences
-from overround.analysis.money import judge_strategies
-from overround.errors import InputError, unknown
+from overround.analysis.doubts import at_best_prices, too_good
+from overround.analysis.money import strategy_figures
+from overround.analysis.verdict import judge
+from overround.errors import InputError, listing, unknown
 from overround.forecast.contract import Target
 from overround.replay.replay import Replay
 from overround.runs.output import Report, summary_of
@@ -23,6 +25,19 @@ if TYPE_CHECKING:
 
 Owner = tuple[Result, str]  # a run, and a name in it
 MOST_COMPARED = 60  # strategies, and models
+_TERMS = {
+    "prices": "the prices bet at",
+    "decide": "when they decide",
+    "bookmaker": "their bookmakers",
+    "reference": "their reference",
+    "margin": "how the margin is removed",
+    "commission": "commission",
+    "slippage": "slippage",
+}
+_UNTESTED = (
+    "An earlier release stored this run, and did not test it for leaks. Repeat it with "
+    "`backtest run FOLDER`."
+)
 
 
 @dataclass(frozen=True, repr=False)
@@ -67,10 +82,11 @@ def compare(
     replays = {label: _replays(*owner, *period) for label, owner in owners.items()}
     bets = {label: pl.concat(each.bets for each in found) for label, found in replays.items()}
     seed = next(iter(results.values())).scenario["seed"]
-    judged = judge_strategies(replays, seed)
+    figures = {label: strategy_figures(each, seed) for label, each in replays.items()}
+    doubts = {label: _doubts(*owners[label], bets[label], figures[label]) for label in owners}
+    judged = judge(figures, doubts)
     labelled = [each.with_columns(strategy=pl.lit(label)) for label, each in bets.items()]
     table = pl.concat([bet_table({}), *labelled], how="diagonal_relaxed")
-    differ = len({tuple(each["leagues"]) for each in periods}) > 1
     summary = {
         **summary_of("compare", "Comparison of " + ", ".join(results)),
         "data": {
@@ -86,12 +102,41 @@ def compare(
         },
         "differences": roi_differences(bets, seed),
         "model_differences": rps_differences(forecasts, seed),
-        "notes": ["The runs are on different leagues."] * differ,
+        "notes": [*_unlike(results), *_notes(results)],
     }
     comparison = Comparison(summary, table)
     if out is not None:
         comparison.save(out, csv)
     return comparison
+
+
+def _doubts(result: Result, name: str, bets: pl.DataFrame, figures: Mapping[str, Any]) -> list[str]:
+    """Those of the whole run, and any that its shared period adds."""
+    stored = result.summary["strategies"][name].get("doubts")
+    if stored is None:
+        stored = [*at_best_prices(bets), _UNTESTED]
+    return list(dict.fromkeys([*stored, *too_good(figures)]))
+
+
+def _unlike(results: Mapping[str, Result]) -> Iterator[str]:
+    """What sets the runs apart, other than their models and strategies."""
+    if len({tuple(each.summary["data"]["leagues"]) for each in results.values()}) > 1:
+        yield "The runs are on different leagues."
+    for key, what in _TERMS.items():
+        values = {run: as_list(each.summary["betting"].get(key)) for run, each in results.items()}
+        if len({repr(list(each)) for each in values.values()}) > 1:
+            each = "; ".join(f"{run}: {listing(map(str, own))}" for run, own in values.items())
+            yield f"The runs differ in {what} ({each}), so they are not like for like."
+
+
+def _notes(results: Mapping[str, Result]) -> Iterator[str]:
+    """The runs' own notes, each once, with the runs that made it."""
+    makers: dict[str, list[str]] = {}
+    for run, result in results.items():
+        for note in result.summary["notes"]:
+            makers.setdefault(note, []).append(run)
+    for note, runs in makers.items():
+        yield note if len(runs) == len(results) else f"{listing(runs)}: {note}"
 
 
 def _open(runs: Sequence[str | Path | Result]) -> dict[str, Result]:

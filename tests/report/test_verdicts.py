@@ -3,7 +3,7 @@ from dataclasses import replace
 
 import pytest
 
-from overround.analysis.verdict import holm
+from overround.analysis.verdict import judge
 from overround.report.pages.run import comparison_page
 from overround.report.terminal.tables import as_text, summary_view
 from overround.runs.compare import compare
@@ -14,8 +14,8 @@ from support import run_on, small, small_league
     ("profit", "p_value", "headline"),
     [
         (-5, 0.7, "No strategy made a profit."),
-        (50, 0.04, "No strategy made more than luck could explain."),  # it is one of two
-        (50, 0.01, "Luck is unlikely to explain the profit of value."),
+        (50, 0.04, "No strategy shows an edge beyond luck."),  # it is one of two
+        (50, 0.01, "There is evidence of an edge for value."),
     ],
 )
 def test_the_headline_allows_for_trying_several(result, profit, p_value, headline):
@@ -24,8 +24,8 @@ def test_the_headline_allows_for_trying_several(result, profit, p_value, headlin
         "favourite": favourite | {"profit": -1, "p_value": 0.9},
         "value": value | {"profit": profit, "p_value": p_value},
     }
-    for name, adjusted in holm({n: each["p_value"] for n, each in strategies.items()}).items():
-        strategies[name]["p_value_adjusted"] = adjusted
+    unclosed = {name: each | {"clv_interval": None} for name, each in strategies.items()}
+    strategies = judge(unclosed, dict.fromkeys(strategies, ()))
     page = replace(result, summary=result.summary | {"strategies": strategies}).html()
     assert f'<p id="verdict">{headline}' in page
 
@@ -33,7 +33,9 @@ def test_the_headline_allows_for_trying_several(result, profit, p_value, headlin
 def test_the_terminal_has_each_verdict_and_the_market_as_a_baseline(result):
     text, model = as_text(summary_view(result.summary)), result.summary["models"]["goals"]
     for name, figures in result.summary["strategies"].items():
-        assert re.search(rf"^{name} +{re.escape(figures['verdict'][:40])}", text, re.MULTILINE)
+        assert re.search(
+            rf"^{name} +(Unclear\. )?{re.escape(figures['verdict'][:40])}", text, re.MULTILINE
+        )
     baseline = next(line for line in text.splitlines() if line.startswith("the market"))
     scores = [format(model[f"market_{key}"], ".4f") for key in ("log_loss", "rps")]
     assert baseline.split()[3:6] == [f"{model['market_accuracy']:.1%}", *scores]

@@ -244,7 +244,7 @@ def test_the_command_writes_a_folder_that_can_be_swept_again(tmp_path):
     again = sweep(tmp_path / "out")
     assert_frame_equal(again.variants, pl.read_parquet(tmp_path / "out" / "variants.parquet"))
     text = repr(again)
-    assert text.index("Walk-forward") < text.index("Winner") < text.index(summary["verdict"])
+    assert text.index("Walk-forward") < text.index("Winner") < text.index(summary["verdict"][:40])
 
 
 @pytest.mark.parametrize("path", SHIPPED, ids=lambda path: path.stem)

@@ -13,7 +13,7 @@ from overround import __version__
 from overround.errors import InputError, unknown
 from overround.report.charts.chart import IN_THE_DARK, SERIES, TEMPLATE, Chart
 from overround.report.pages.bet_list import pack_bets
-from overround.report.sheets import SIMULATED, Figures, FigureTable, facts
+from overround.report.sheets import SIMULATED, Figures, FigureTable, facts, shown_doubts
 
 
 class Tile(NamedTuple):
@@ -86,7 +86,9 @@ class Page:
 def _render(template: str, summary: Figures, **values: Any) -> str:
     warning = SIMULATED if summary["data"]["simulated"] else ""
     about = {"summary": summary, "facts": list(facts(summary)), "warning": warning}
-    return _templates().get_template(template).render(**about, **values)
+    return (
+        _templates().get_template(template).render(**about, doubts=shown_doubts(summary), **values)
+    )
 
 
 @cache

@@ -5,7 +5,8 @@ from typing import Any
 
 import polars as pl
 
-from overround.analysis.verdict import LEVEL, beat_the_market
+from overround.analysis.doubts import beat_the_market
+from overround.analysis.verdict import LEVEL
 from overround.errors import listing
 from overround.report.charts.forecast import forecast_charts
 from overround.report.charts.money import amounts_of, breakdown_charts, risk_chart, time_charts
@@ -13,6 +14,12 @@ from overround.report.figures import interval, number, percent
 from overround.report.learning import learning_sheets
 from overround.report.pages.page import Page, PageSection, Tile
 from overround.report.sheets import Figures, luck_sheet, sheets
+
+_FINDINGS = {
+    "edge": "There is evidence of an edge for {}.",
+    "doubtful": "The good result of {} is doubtful.",
+    "profit": "Luck is unlikely to explain the profit of {}.",
+}
 
 
 def run_page(
@@ -90,11 +97,22 @@ def _on_strategies(summary: Figures) -> str:
     tested = {name: each for name, each in strategies.items() if each["p_value"] is not None}
     if not tested:
         return "No bet was settled." if strategies else ""
-    if skilled := [name for name, each in tested.items() if each["p_value_adjusted"] <= LEVEL]:
-        return f"Luck is unlikely to explain the profit of {listing(skilled, 3)}."
+    findings = [
+        finding.format(listing(names, 3))
+        for conclusion, finding in _FINDINGS.items()
+        if (names := [name for name, each in tested.items() if _conclusion(each) == conclusion])
+    ]
+    if findings:
+        return " ".join(findings)
     if any(each["profit"] > 0 for each in tested.values()):
-        return "No strategy made more than luck could explain."
+        return "No strategy shows an edge beyond luck."
     return "No strategy made a profit."
+
+
+def _conclusion(figures: Figures) -> str:
+    """Folders of earlier releases have only the test of profit."""
+    by_profit = "profit" if figures["p_value_adjusted"] <= LEVEL else "unclear"
+    return str(figures.get("conclusion", by_profit))
 
 
 def _on_models(summary: Figures) -> str:

@@ -13,6 +13,7 @@ _MEANINGS = {
     "look-ahead": "It changed when only what was unknown at {cutoff} was altered.",
     "unrepeatable": "It changed with nothing altered, so it cannot be audited. Use the seed given.",
     "too good": "That is too much to believe. Check when its data was really known.",
+    "mistimed": "A price that did not stand at its time can fake a profit.",
 }
 _LIMITS = (
     "An audit cannot catch a small leak that is already in a column, a forecast file or a file "
@@ -42,7 +43,7 @@ def _parts(summary: Mapping[str, Any]) -> Iterator[RenderableType]:
         yield plain(title[0].upper() + title[1:], "bold red")
         detail = f"first at {each['match']}: {each['detail']}" if each["match"] else each["detail"]
         meaning = _MEANINGS[each["fault"]].format(**each)
-        for line in (f"{detail[0].upper()}{detail[1:]}.", meaning):
+        for line in (f"{detail[0].upper()}{detail[1:].removesuffix('.')}.", meaning):
             yield Padding(plain(line), (0, 0, 0, 2), expand=False)
         yield ""
     if findings:

@@ -11,7 +11,7 @@ from rich.console import Group, RenderableType
 from overround.markets.catalogue import RESULTS
 from overround.report.figures import NONE, interval, number, percent
 from overround.report.sheets import SIMULATED, bankrolls
-from overround.report.terminal.tables import plain, table
+from overround.report.terminal.tables import doubt_lines, plain, table
 
 Row = Mapping[str, Any]
 
@@ -66,6 +66,7 @@ def _strategy(name: str, bets: Sequence[Row], backtest: Row | None) -> Iterator[
             f"{roi}, CLV {percent(past['clv'])}."
         )
         yield plain(past["verdict"])
+        yield from doubt_lines(past)
 
 
 def _bet(bet: Row, shops: bool) -> list[str]:

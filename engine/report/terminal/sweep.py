@@ -9,7 +9,7 @@ from rich.table import Table
 
 from overround.report.figures import MEASURES, number
 from overround.report.sheets import Row, choice_sheet
-from overround.report.terminal.tables import heading, plain, sheet_view
+from overround.report.terminal.tables import doubt_lines, heading, plain, sheet_view
 
 
 def sweep_view(summary: Mapping[str, Any]) -> Group:
@@ -46,4 +46,5 @@ def sweep_view(summary: Mapping[str, Any]) -> Group:
         facts,
         "",
         plain(summary["verdict"], "bold"),
+        *doubt_lines(summary),
     )

@@ -10,7 +10,7 @@ from rich.table import Table
 from rich.text import Text
 
 from overround.report.learning import learning_sheets
-from overround.report.sheets import SIMULATED, FigureTable, facts, sheets
+from overround.report.sheets import SIMULATED, FigureTable, facts, sheets, shown_doubts
 
 WIDTH = 100
 _CONTROLS = dict.fromkeys([*range(32), *range(127, 160)], " ")
@@ -55,6 +55,10 @@ def heading(summary: Mapping[str, Any]) -> Iterator[RenderableType]:
     yield from map(plain, facts(summary))
 
 
+def doubt_lines(figures: Mapping[str, Any]) -> list[Text]:
+    return [plain(f"Doubt: {doubt}", "yellow") for doubt in shown_doubts(figures)]
+
+
 def sheet_view(sheet: FigureTable) -> Iterator[RenderableType]:
     brief = sheet._replace(columns=[column for column in sheet.columns if column.brief])
     styles = ["bold" if column.key == "profit" else "" for column in brief.columns]
@@ -67,4 +71,6 @@ def sheet_view(sheet: FigureTable) -> Iterator[RenderableType]:
         remarks.add_column(overflow="fold", max_width=WIDTH // 3)
         for row in remarked:
             remarks.add_row(plain(row.name, "bold"), plain(row.remark))
+            for doubt in doubt_lines(row.figures):
+                remarks.add_row("", doubt)
         yield from ("", remarks)

@@ -43,13 +43,17 @@ class Lead(NamedTuple):
         return None
 
 
-def strongest_leads(plan: Plan, prepared: PreparedRun) -> dict[str, Lead | None]:
+def strongest_leads(
+    plan: Plan, prepared: PreparedRun, with_features: bool = True
+) -> dict[str, Lead | None]:
     """Each model's column that is least likely to be luck, allowing for how many were tried."""
     timeline = prepared.timeline
     yardstick = cache(lambda question: Yardstick(timeline, question))
     asked = {
         name: {
-            (prepared.forecasts[name].question, f.model_dump_json()): f for f in features_of(model)
+            (prepared.forecasts[name].question, f.model_dump_json()): f
+            for f in features_of(model)
+            if with_features
         }
         for name, model in plan.models.items()
     }

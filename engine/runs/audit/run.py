@@ -2,7 +2,8 @@
 
 It runs the scenario, then runs it again for each of several cut-offs with everything that is not
 yet known then altered. Every feature, forecast and stake up to the cut-off must be identical.
-A leak that is already in the data survives that, so they are also held against the market.
+A leak that is already in the data survives that, so they are also held against the market,
+and the prices are tested for having stood when the data says.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
@@ -13,15 +14,19 @@ from typing import Any, NamedTuple
 import numpy as np
 from rich.console import RenderableType
 
+from overround.analysis.doubts import too_good
+from overround.analysis.money import strategy_figures
 from overround.data.load import load_data
 from overround.data.tables import Dataset
 from overround.environment import Environment, Observer, make_environment
 from overround.errors import InputError
 from overround.plugins.faults import errors_at
+from overround.replay.replay import Replay
 from overround.report.terminal.audit import audit_view
-from overround.runs.audit.differences import Difference, Trace, differences
+from overround.runs.audit.differences import Difference, Trace, differences, kind_name
 from overround.runs.audit.market import Lead, strongest_leads
 from overround.runs.audit.refits import Recorder, Replayer, Walk
+from overround.runs.doubts import Doubter
 from overround.runs.output import Output, summary_of
 from overround.runs.plan import Plan, make_plan
 from overround.runs.prepared import PreparedRun, prepare_run
@@ -32,7 +37,7 @@ CUTOFFS, MOST_CUTOFFS = 6, 1000
 
 
 class Finding(NamedTuple):
-    fault: str  # "look-ahead", "unrepeatable" or "too good"
+    fault: str  # "look-ahead", "unrepeatable", "too good" or "mistimed"
     what: str
     where: str
     plugin: str
@@ -114,6 +119,8 @@ def audit_plan(
     explained = {each.where for each in found.values()}
     findings = [*found.values()]
     findings += [each for each in _too_good(leads) if each.where not in explained]
+    findings += _mistimed(plan, original)
+    findings = findings or list(_too_profitable(plan, original))
     summary = {
         **summary_of("audit", plan.scenario.name),
         "passed": not findings,
@@ -155,6 +162,27 @@ def _too_good(leads: Mapping[str, Lead | None]) -> Iterator[Finding]:
         if lead and lead.fault:
             detail = f"on {lead.matches:,} matches, {lead.column!r} {lead.fault}"
             yield Finding("too good", lead.what, f"models.{name}", lead.plugin, None, detail, None)
+
+
+def _mistimed(plan: Plan, trace: Trace) -> Iterator[Finding]:
+    """Prices that did not stand when the scenario takes them to have."""
+    doubter, source = Doubter(plan, trace.prepared), kind_name(plan.scenario.data["source"])
+    for detail in (*doubter.in_play, *doubter.old_prices):
+        yield Finding("mistimed", "price", "data", source, None, detail, None)
+    for name, strategy in plan.strategies.items():
+        if not strategy.is_recorded:
+            where, kind = f"strategies.{name}", kind_name(strategy.resolved["kind"])
+            for detail in doubter.of_ages(trace.bets[name]):
+                yield Finding("mistimed", "price", where, kind, None, detail, None)
+
+
+def _too_profitable(plan: Plan, trace: Trace) -> Iterator[Finding]:
+    """The last sign of a leak, where no other test has found its cause."""
+    for name, strategy in plan.strategies.items():
+        replay = Replay.of(trace.bets[name].drop_nulls("profit"), strategy.bankroll)
+        for doubt in too_good(strategy_figures([replay], plan.scenario.seed)):
+            where, kind = f"strategies.{name}", kind_name(strategy.resolved["kind"])
+            yield Finding("too good", "return", where, kind, None, doubt.partition(". ")[0], None)
 
 
 def _spelled(time: int) -> str:

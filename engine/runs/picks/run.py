@@ -178,4 +178,7 @@ def _track_record(
     except InputError as error:
         environment.note(f"There is no backtest to set beside these picks. {error}")
         return None
+    for note in summary["notes"]:
+        if note not in environment.notes:
+            environment.note(f"In the backtest: {note}")
     return {key: summary[key] for key in ("data", "strategies")}

@@ -10,12 +10,13 @@ import numpy as np
 import polars as pl
 
 from overround.analysis.search import Digest, Findings, Judge, conclude
-from overround.analysis.verdict import search_verdict
+from overround.analysis.verdict import judge_search
 from overround.environment import Observer, make_environment
 from overround.errors import InputError
 from overround.runs.backtest import data_summary
 from overround.runs.folder import check_destination
 from overround.runs.output import Report, summary_of
+from overround.runs.sweep.doubts import sweep_doubts
 from overround.runs.sweep.grid import Grid
 from overround.runs.sweep.models import ModelTrials
 from overround.runs.sweep.shared import SharedRuns, make_periods
@@ -142,7 +143,7 @@ def _result(trials: Trials, found: Findings, variants: pl.DataFrame) -> SweepRes
         .join(followed.periods, "period", "left", maintain_order="left")
     )
     return SweepResult(
-        summary=summary | {"verdict": search_verdict(summary)},
+        summary=summary | judge_search(summary, sweep_doubts(trials, found, followed)),
         variants=variants,
         periods=periods.drop("period"),
         bets=followed.bets,

@@ -1,0 +1,83 @@
+"""Reasons to distrust a good result that show in its bets and figures, each with its remedy."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import polars as pl
+
+from overround.data.tables import BEST
+from overround.errors import listing
+
+_BELIEVABLE = 0.1  # as an ROI or a CLV
+_MATERIAL = 0.1  # of the stakes
+_HOUR = 3600
+_STALE = 2 * _HOUR
+
+_A_LEAK = (
+    "That is more often a leak or a fault in the data than an edge: run `backtest audit`, and "
+    "check that each price is in its column."
+)
+
+
+def at_best_prices(bets: pl.DataFrame) -> Iterator[str]:
+    if share := material_share(bets, bets["bookmaker"] == BEST):
+        yield (
+            f"It placed {share:.0%} of its stakes at `best` prices, the highest of many "
+            "bookmakers, which are often stale, mistaken or closed to you. List those that you "
+            "can bet with in `betting.bookmaker`."
+        )
+
+
+def at_stale_prices(bets: pl.DataFrame) -> Iterator[str]:
+    """Stored bets may lack their ages."""
+    for column, what, harm in (
+        ("price_age", "at prices", "The bets knew more than those prices, which had likely gone"),
+        ("reference_age", "against a reference", "An edge over a stale reference means little"),
+    ):
+        if column in bets and (share := material_share(bets, stale := bets[column] > _STALE)):
+            hours = bets[column].filter(stale).to_numpy() / _HOUR
+            yield (
+                f"It placed {share:.0%} of its stakes {what} over {_STALE // _HOUR} hours old "
+                f"({hours.mean():,.0f} on average). {harm}. Lower the feed's `max_age`, or decide "
+                "when its prices were collected."
+            )
+
+
+def material_share(bets: pl.DataFrame, chosen: pl.Series) -> float:
+    """The share of the stakes on the chosen bets, or 0 if it is too small to matter."""
+    if not chosen.any():
+        return 0.0
+    share = float(bets["stake"].filter(chosen).sum()) / float(bets["stake"].sum())
+    return share if share > _MATERIAL else 0.0
+
+
+def too_good(figures: Mapping[str, Any]) -> Iterator[str]:
+    """No reader catches every fault in a file, but a fault that pays shows in the results."""
+    if _is_unbelievable(figures["roi_interval"]):
+        yield f"It returned clearly over {_BELIEVABLE:.0%}. {_A_LEAK}"
+    elif _is_unbelievable(figures["clv_interval"]):
+        yield f"It beat the close by clearly over {_BELIEVABLE:.0%}. {_A_LEAK}"
+
+
+def beat_the_market(models: Mapping[str, Any]) -> list[str]:
+    gaps = {name: each["rps_gap_interval"] for name, each in models.items()}
+    return [name for name, gap in gaps.items() if gap and gap[1] < 0]
+
+
+def outscored(name: str, figures: Mapping[str, Any]) -> Iterator[str]:
+    if beat_the_market({name: figures}):
+        yield f"The model {name} forecast better than the market. {_A_LEAK}"
+
+
+def notes_of_doubt(models: Mapping[str, Any], strategies: Mapping[str, Any]) -> Iterator[str]:
+    """A model's doubts are shown with its strategies, so those of the others need a note."""
+    shown = {doubt for each in strategies.values() for doubt in each["doubts"]}
+    better = beat_the_market(models)
+    for name, each in models.items():
+        yield from (doubt for doubt in each["doubts"] if name in better or doubt not in shown)
+    if sure := [n for n, each in strategies.items() if _is_unbelievable(each["roi_interval"])]:
+        yield f"{listing(sure, 3)} returned clearly over {_BELIEVABLE:.0%}. {_A_LEAK}"
+
+
+def _is_unbelievable(interval: list[float] | None) -> bool:
+    return interval is not None and interval[0] > _BELIEVABLE

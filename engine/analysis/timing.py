@@ -1,0 +1,86 @@
+"""Tests, from the way that prices move, whether they stood when the data says that they did.
+
+Both use the reference's prices on the result, as the log of the odds of home against away.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+import polars as pl
+
+from overround.analysis.too_good import beyond
+from overround.arrays import Floats, Ints
+from overround.timeline.timeline import Timeline
+
+_FEWEST_MOVES = 100
+_FORETOLD = 0.07  # the correlation that honest early prices reach, in the lowest divisions
+_A_GOAL = 1.5  # a goal moves the log odds by more than this, and team news almost never does
+_JUMPED, _FEWEST_JUMPS = 0.03, 5
+_EARLIER = ("early", "24h", "6h", "2h")
+
+
+def older_than_results(timeline: Timeline, rows: Ints) -> Iterator[str]:
+    """Prices that knew the teams' last results do not go on to move the way that those point."""
+    known = timeline.by_match(timeline.prices.known("1x2"))
+    close = timeline.by_match(timeline.prices.latest("1x2"))
+    move = _lean(close[rows]) - _lean(known[rows])
+    moved = np.isfinite(move) & (abs(move) > 1e-9)
+    if moved.sum() < _FEWEST_MOVES:
+        return
+    rows, lead = rows[moved], timeline.home_goals - timeline.away_goals
+    scored = np.isfinite(lead + _lean(close))
+    surprise = np.zeros(len(lead))
+    surprise[scored] = beyond(lead[scored], close[scored])
+    news, move = (beyond(x, known[rows]) for x in (_latest(timeline, surprise)[rows], move[moved]))
+    correlation = news @ move / np.sqrt((news @ news) * (move @ move) + 1e-12)
+    if correlation > _FORETOLD + 3 / np.sqrt(len(rows)):
+        yield (
+            "The prices at the decision are older than results that were known then: the teams' "
+            f"last results foretell their move to the close (a correlation of {correlation:.2f} "
+            f"on {len(rows):,} matches). Set `opened` to when they really stood, or lower "
+            "`max_age`."
+        )
+
+
+def in_play(timeline: Timeline, rows: Ints) -> Iterator[str]:
+    """Closing prices that have seen a goal lie far from those of some hours before."""
+    close = _lean(timeline.by_match(timeline.prices.latest("1x2"))[rows])
+    move = np.full(len(rows), np.nan)
+    for decide in _EARLIER:
+        if 2 * np.isfinite(move).sum() >= np.isfinite(close).sum():
+            break
+        betting = timeline.betting.model_copy(update={"decide": decide, "prices": "early"})
+        same = timeline.betting.decision == decide
+        earlier = timeline if same else Timeline(timeline.data, betting)
+        before = _lean(earlier.by_match(earlier.prices.known("1x2"))[rows])
+        move = np.where(np.isnan(move), close - before, move)
+    jumps, count = np.count_nonzero(abs(move) > _A_GOAL), np.isfinite(move).sum()
+    if jumps >= max(_FEWEST_JUMPS, _JUMPED * count):
+        yield (
+            f"The closing prices look like prices in play: in {jumps:,} of {count:,} matches "
+            "they moved as far as a goal would move them. Check the `timezone` of the matches "
+            "and of the feed, and the kick-off times."
+        )
+
+
+def _lean(chances: Floats) -> Floats:
+    sound = np.where(chances.min(axis=1, keepdims=True) > 0, chances, np.nan)
+    return np.asarray(np.log(sound[:, 0] / sound[:, -1]))
+
+
+def _latest(timeline: Timeline, surprise: Floats) -> Floats:
+    """By match: the home team's surprise in its last known result, less the away team's."""
+    ids, clock = timeline.ids, timeline.clock
+    sides = pl.DataFrame(
+        {
+            "team": np.concatenate([ids.home, ids.away]),
+            "result_at": np.tile(clock.result_at, 2),
+            "decided_at": np.tile(clock.decided_at, 2),
+            "surprise": np.concatenate([surprise, -surprise]),
+        }
+    )
+    asked = sides.select("team", at="decided_at").with_row_index().sort("at")
+    known = sides.select("team", "surprise", at="result_at").sort("at", maintain_order=True)
+    found = asked.join_asof(known, on="at", by="team", check_sortedness=False).sort("index")
+    home, away = found["surprise"].fill_null(0.0).to_numpy().reshape(2, -1)
+    return np.asarray(home - away)

@@ -1,0 +1,85 @@
+"""Gathers the reasons to distrust a run's results, with those tests of the audit that are cheap."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import polars as pl
+
+from overround.analysis.doubts import (
+    at_best_prices,
+    at_stale_prices,
+    material_share,
+    outscored,
+    too_good,
+)
+from overround.analysis.timing import in_play, older_than_results
+from overround.runs.audit.market import strongest_leads
+from overround.runs.plan import Plan
+from overround.runs.prepared import PreparedRun
+
+Figures = Mapping[str, Any]
+
+
+def looks_good(figures: Figures) -> bool:
+    """Whether there is a result to distrust, and so whether the dearer tests are worth running."""
+    return bool(figures["profit"] > 0 or (figures["clv"] or 0.0) > 0)
+
+
+@dataclass(frozen=True)
+class Doubter:
+    plan: Plan
+    prepared: PreparedRun
+
+    def of_models(self, models: Mapping[str, Figures], winning: bool) -> dict[str, list[str]]:
+        """Each model's own doubts, and those of the models that it reads.
+
+        Features are tested, beside the forecasts, only where a strategy is `winning`.
+        """
+        leads = strongest_leads(self.plan, self.prepared, with_features=winning)
+
+        def gather(name: str) -> Iterator[str]:
+            if name in self.plan.models:
+                model, lead = self.plan.models[name], leads[name]
+                yield from model.doubts()
+                yield from outscored(name, models[name])
+                if lead and lead.fault:
+                    yield (
+                        f"In the model {name}, the {lead.what} {lead.column!r} {lead.fault}. It "
+                        "likely holds what was not yet known: check when its data really was, "
+                        "and run `backtest audit`."
+                    )
+                for base in model.bases:
+                    yield from gather(base)
+
+        return {name: list(dict.fromkeys(gather(name))) for name in self.plan.models}
+
+    def of_bets(self, bets: pl.DataFrame, figures: Figures, recorded: bool = False) -> list[str]:
+        """All of a strategy's doubts but its model's. `recorded` bets brought their own prices."""
+        found = [] if recorded else [*at_best_prices(bets), *self.of_ages(bets)]
+        if looks_good(figures):
+            found += self.in_play if recorded else [*self.in_play, *self.old_prices]
+        return [*found, *too_good(figures)]
+
+    def of_ages(self, bets: pl.DataFrame) -> Iterator[str]:
+        yield from at_stale_prices(bets)
+        if "price_age" in bets and (timed := bets["price_age"] > 0).any():
+            untimed = self.prepared.timeline.matches["time"].is_null().gather(bets["match"])
+            knew_close = (bets["reference_age"] == 0) & (
+                bets["closing_edge"] == bets["market_edge"]
+            )
+            if share := material_share(bets, timed & untimed & knew_close):
+                yield (
+                    f"It placed {share:.0%} of its stakes at a feed's prices, knowing the close, "
+                    "on matches with no kick-off time. The close may have come hours after those "
+                    "prices. Give the matches or the feed the kick-off times."
+                )
+
+    @cached_property
+    def in_play(self) -> list[str]:
+        return list(in_play(self.prepared.timeline, self.prepared.rows))
+
+    @cached_property
+    def old_prices(self) -> list[str]:
+        return list(older_than_results(self.prepared.timeline, self.prepared.rows))
