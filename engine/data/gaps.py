@@ -10,6 +10,8 @@ from overround.data.tables import SIDE_NAMES, Dataset
 from overround.environment import Note
 from overround.errors import InputError, listing
 
+_BY_LEAD = ("1x2", "handicap", "draw-no-bet", "double-chance")
+
 
 def note_gaps(data: Dataset, rows: Ints, markets: Collection[str], note: Note) -> None:
     """`rows` are the matches of the period, and `markets` those that the run uses."""
@@ -18,6 +20,7 @@ def note_gaps(data: Dataset, rows: Ints, markets: Collection[str], note: Note) -
             f"{data.matches['file'][0]} has no results. If it has goals under other headers, name "
             'them with columns = { home_goals = "...", away_goals = "..." }.'
         )
+    _refuse_assumed_goals(data, rows, markets)
     if counts := sorted(relevant_defects(data, markets)["what"].value_counts().rows()):
         parts = ", ".join(f"{count:,} {what}{'s' * (count > 1)}" for what, count in counts)
         note(f"Left out: {parts}. `backtest data check` lists them with their reasons.")
@@ -25,6 +28,19 @@ def note_gaps(data: Dataset, rows: Ints, markets: Collection[str], note: Note) -
         if len(missing := rows[~has[rows]]):
             counted = f"{len(missing):,} of {len(rows):,} matches"
             note(f"Nothing from {name} for {counted}: {where(data, missing)}.")
+
+
+def _refuse_assumed_goals(data: Dataset, rows: Ints, markets: Collection[str]) -> None:
+    """A match that ended 2-1 after extra time was a draw, but may have been 0-0 or 1-1."""
+    by_goals = [market for market in markets if market not in _BY_LEAD]
+    assumed = data.matches["file", "line", "goals_assumed"][rows].filter("goals_assumed")
+    if by_goals and assumed.height:
+        file, line, _ = assumed.row(0)
+        raise InputError(
+            f'{file}, line {line}: extra_time = "draw" does not say how many goals there were '
+            f"after 90 minutes, so {by_goals[0]} cannot be settled. Give the score then under "
+            "home_goals_90 and away_goals_90, or leave that market out of betting.markets."
+        )
 
 
 def relevant_defects(data: Dataset, markets: Collection[str]) -> pl.DataFrame:

@@ -26,6 +26,7 @@ MATCHES = pl.Schema(
         "away_goals": pl.Float64(),
         "awarded_home": pl.Float64(),
         "awarded_away": pl.Float64(),
+        "goals_assumed": pl.Boolean(),  # it was level after 90 minutes, at these goals or fewer
         "neutral": pl.Boolean(),  # neither side is at home
         "early_at": pl.Datetime("us"),  # when its early prices stood
         "result_at": pl.Datetime("us"),  # when its result became known
@@ -36,6 +37,7 @@ MATCHES = pl.Schema(
 
 SIDE_NAMES = ("home", "away")
 GOAL_NAMES = ("home_goals", "away_goals")
+AWARDED_NAMES = ("awarded_home", "awarded_away")
 TIMINGS = ("early", "closing", "timed")
 ODDS = ("odds_1", "odds_2", "odds_3")
 WIDEST_LINE = 20.0

@@ -9,12 +9,13 @@ import polars as pl
 
 from overround.data.sources.football_data_habits import collection_time
 
+MATCH_LENGTH = dt.timedelta(hours=3)
 # A match with no time kicks off at noon, and its result is known when the day ends.
 KICKOFF = pl.col("date").dt.combine(pl.col("time").fill_null(pl.time(12)), "us")
-_RESULT = (
+RESULT_AT = (
     pl.when(pl.col("time").is_null())
     .then(pl.col("date").cast(pl.Datetime("us")) + dt.timedelta(days=1))
-    .otherwise(KICKOFF + dt.timedelta(hours=3))
+    .otherwise(KICKOFF + MATCH_LENGTH)
 )
 
 
@@ -26,5 +27,5 @@ def stamp_times(matches: pl.DataFrame) -> pl.DataFrame:
     early_at = pl.col("early_at").fill_null(collection_time(matches["date"]))
     return matches.with_columns(
         early_at=pl.min_horizontal(early_at, KICKOFF),
-        result_at=pl.col("result_at").fill_null(_RESULT),
+        result_at=pl.col("result_at").fill_null(RESULT_AT),
     )

@@ -10,6 +10,7 @@ import numpy as np
 from overround.arrays import Floats, Ints
 from overround.compiled import kernel, step
 from overround.features.contract import Columns, Feature, by_side
+from overround.features.table import table_results
 from overround.timeline.clock import Events
 from overround.timeline.timeline import Ids, Timeline
 
@@ -34,7 +35,8 @@ class Stakes(Feature):
 
 def stakes(timeline: Timeline) -> Floats:
     """By match and side: the stakes, then the urgency."""
-    return _stakes(timeline.events, timeline.ids, timeline.home_goals - timeline.away_goals)
+    events, goals = table_results(timeline)
+    return _stakes(events, timeline.ids, goals[:, 0] - goals[:, 1])
 
 
 @kernel

@@ -4,8 +4,9 @@ import numpy as np
 
 from overround.arrays import Floats, Ints
 from overround.compiled import kernel
+from overround.data.tables import AWARDED_NAMES
 from overround.features.contract import Columns, Feature, by_side
-from overround.timeline.clock import Events
+from overround.timeline.clock import Events, order_events
 from overround.timeline.timeline import Timeline
 
 
@@ -19,9 +20,19 @@ class Table(Feature):
         keys = ids.season[:, None] * ids.teams + np.stack([ids.home, ids.away], axis=1)
         entries, entry = np.unique(keys, return_inverse=True)
         bounds = np.searchsorted(entries, np.arange(ids.season.max() + 2) * ids.teams)
-        goals = np.stack([timeline.home_goals, timeline.away_goals], axis=1)
-        found = _standings(timeline.events, ids.season, entry.reshape(keys.shape), bounds, goals)
+        events, goals = table_results(timeline)
+        found = _standings(events, ids.season, entry.reshape(keys.shape), bounds, goals)
         return by_side(["position", "points"], found, self.difference)
+
+
+def table_results(timeline: Timeline) -> tuple[Events, Floats]:
+    """The events and each side's goals as a table counts them, which is with awarded matches."""
+    played = np.stack([timeline.home_goals, timeline.away_goals], axis=1)
+    awarded = np.stack([timeline.column(name) for name in AWARDED_NAMES], axis=1)
+    if np.isnan(awarded).all():
+        return timeline.events, played
+    goals = np.where(np.isnan(played), awarded, played)
+    return order_events(timeline.clock, ~np.isnan(goals[:, 0])), goals
 
 
 @kernel

@@ -24,7 +24,8 @@ def at(table, file, line):
 
 
 def test_every_played_match_is_read(divisions, countries):
-    assert divisions.matches["home_goals"].count() == 209_293
+    assert divisions.matches["home_goals"].count() == 209_227
+    assert divisions.matches["awarded_home"].count() == 66
     assert countries.matches["home_goals"].count() == 43_288
     assert at(divisions.matches, "1819/G1", 199)["home_goals"].to_list() == [None]
     assert divisions.matches.filter(season="2026/27")["home_xg"].count() == 12

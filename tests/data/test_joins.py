@@ -134,7 +134,8 @@ def test_fivethirtyeight(data):
     with pytest.raises(InputError, match="only known at kick-off"):
         run(scenario, data=data)
     scored = run({**scenario, "betting": {"decide": "kickoff"}}, data=data)
-    assert scored.summary["models"]["m"]["forecasts"] == sum(counts.values())
+    awarded = matches["awarded_home"].count()
+    assert scored.summary["models"]["m"]["forecasts"] == sum(counts.values()) - awarded
 
 
 @pytest.mark.parametrize(

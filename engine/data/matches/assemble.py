@@ -8,9 +8,10 @@ import polars as pl
 
 from overround.arrays import Flags
 from overround.data.matches.broken_prices import judge_books
+from overround.data.matches.copies import merge_copies, refuse_differences
+from overround.data.matches.faults import refuse_faults
 from overround.data.matches.seasons import name_seasons
 from overround.data.reading.cells import respelled, team_key
-from overround.data.reading.headers import NUMBERS
 from overround.data.reading.refusals import refuse_clash
 from overround.data.tables import HAS_LINE, MATCHES, ODDS, SIDE_NAMES, Dataset
 from overround.data.times import stamp_times
@@ -25,8 +26,9 @@ def assemble(raw: Dataset, leagues: Sequence[str], seasons: Sequence[int], threa
     if raw.matches.is_empty():
         raise InputError("the data has no matches: no row has a date and two teams.")
     matches = _one_spelling(_one_spelling(raw.matches, SIDE_NAMES), ("league",))
-    raw = _once_each(replace(raw, matches=_of_leagues(matches, leagues)))
-    matches = _of_seasons(name_seasons(in_order(raw.matches)), seasons)
+    matches, copies = merge_copies(_of_leagues(matches, leagues))
+    matches = refuse_faults(_of_seasons(name_seasons(in_order(matches)), seasons))
+    raw = _once_each(raw, copies.filter(pl.col("first").is_in(matches["match"].implode())))
     places = matches["match", "file", "line"]
 
     def locate(books: pl.DataFrame) -> pl.DataFrame:
@@ -80,17 +82,11 @@ def _one_spelling(matches: pl.DataFrame, columns: Sequence[str]) -> pl.DataFrame
     return matches.with_columns(pl.col(columns).replace(names["name"], names["usual"]))
 
 
-def _once_each(raw: Dataset) -> Dataset:
-    """Rows of one match become one, if they agree wherever both have a value."""
-    repeated = raw.matches.select(_IDENTITY).is_duplicated()
-    if not repeated.any():
+def _once_each(raw: Dataset, copies: pl.DataFrame) -> Dataset:
+    """The quotes of a match's `copies` become its own, if they agree wherever both have one."""
+    if copies.is_empty():
         return raw
-    copies = raw.matches.filter(repeated).with_columns(first=pl.first("match").over(_IDENTITY))
-    facts = ("league", "time", *NUMBERS, *raw.known)
-    for name in (name for name in facts if name in copies):
-        refuse_clash(copies.drop_nulls(name), ["first"], [name], name)
-    merged = copies.group_by("first").agg(pl.all().drop_nulls().first()).drop("first")
-
+    refuse_differences(copies, raw.known)
     shared = pl.col("match").is_in(copies["match"].implode())
     about = copies.select("match", "first", "file", *_IDENTITY, row="line")
     books = raw.quotes.filter(shared).join(about, on="match", maintain_order="left")
@@ -105,7 +101,6 @@ def _once_each(raw: Dataset) -> Dataset:
     books = books.sort("match", "timing", "known_at", maintain_order=True)
     return replace(
         raw,
-        matches=pl.concat([raw.matches.filter(~repeated), merged.select(raw.matches.columns)]),
         quotes=pl.concat([raw.quotes.filter(~shared), books]),
     )
 

@@ -1,7 +1,7 @@
 """Reads files with a match a row into a dataset."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -13,9 +13,13 @@ from overround.data.cache import cached
 from overround.data.leagues import COUNTRIES, LEAGUES, NO_LEAGUE
 from overround.data.matches.assemble import assemble
 from overround.data.matches.books import list_quotes
+from overround.data.matches.faults import NO_FAULT
 from overround.data.matches.misplaced import refuse_misplaced, refuse_wrong_way
-from overround.data.matches.results import read_results
+from overround.data.matches.results import read_results, void_awarded
 from overround.data.matches.rows import Parsed, parse_sheet
+from overround.data.matches.schedule import check_dates, stamp_results
+from overround.data.matches.statuses import read_neutral
+from overround.data.matches.teams import apply_aliases
 from overround.data.reading.cells import clean, respelled
 from overround.data.reading.dates import Calendar, read_instants, read_stamps
 from overround.data.reading.delimited import Section, split_cells
@@ -23,7 +27,7 @@ from overround.data.reading.headers import LABELS, NUMBERS
 from overround.data.reading.layout import Layout, type_columns
 from overround.data.reading.origins import Origin, content_of
 from overround.data.reading.sheets import read_sections, read_sheets
-from overround.data.tables import GOAL_NAMES, QUOTES, Dataset, list_defects
+from overround.data.tables import GOAL_NAMES, QUOTES, SIDE_NAMES, Dataset, list_defects
 from overround.environment import Environment
 from overround.errors import InputError
 from overround.scenario.frames import Frame
@@ -50,17 +54,18 @@ def read_match_files(
     layout: Layout | None = None,
     leagues: Sequence[str] = (),
     seasons: Sequence[int] = (),
+    aliases: Mapping[str, str] | None = None,
 ) -> Dataset:
     """A user's files have a `layout`. Without one they are read as Football-Data.co.uk's."""
 
     def read() -> Dataset:
         pairs, threads = list(zip(files, contents, strict=True)), environment.threads
         parsed = _parse_own(pairs, layout, threads) if layout else _parse_published(pairs, threads)
-        return combine(parsed, layout, leagues, seasons, threads)
+        return combine(parsed, layout, leagues, seasons, threads, aliases)
 
     contents = [content_of(file.table or file.path) for file in files]
     hashes = {str(f.path): digest(content) for f, content in zip(files, contents, strict=True)}
-    inputs = (files, hashes, layout, leagues, seasons)
+    inputs = (files, hashes, layout, leagues, seasons, aliases)
     return replace(cached(read, inputs, sum(map(len, contents)), environment), hashes=hashes)
 
 
@@ -102,14 +107,19 @@ def combine(
     leagues: Sequence[str],
     seasons: Sequence[int],
     threads: int,
+    aliases: Mapping[str, str] | None = None,
 ) -> Dataset:
     rows = pl.concat([each.rows for each in parsed], how="diagonal", rechunk=True)
     rows, bad_rows = _matches(rows.with_row_index("match"))
-    rows = read_results(rows, strict=layout is not None)
+    extras = list(dict.fromkeys(name for each in parsed for name in each.extras))
+    rows = read_results(apply_aliases(rows, aliases or {}).with_columns(NO_FAULT), extras, layout)
     calendar = layout.calendar if layout else Calendar("day-first")
     stamps = read_stamps(rows, "date", calendar, rows["time"])
     untimed = rows.filter(stamps["unreadable"])
-    rows = _leagues(rows.with_columns(stamps["date"], stamps["time"]))
+    rows = rows.with_columns(stamps["date"], stamps["time"], result_at=pl.lit(None, pl.Datetime))
+    rows = void_awarded(_leagues(_without_venues(rows) if layout else rows))
+    if layout:
+        rows = stamp_results(check_dates(read_neutral(rows, extras)), layout.timezone)
     quotes = list_quotes([each.prices for each in parsed], threads)
     if layout:
         for file, line, time in untimed["file", "line", "time"][:1].rows():
@@ -121,7 +131,6 @@ def combine(
     if rows["known_at"].count():
         quotes = _timed(quotes, rows["match"], read_instants(rows, "known_at", calendar))
 
-    extras = list(dict.fromkeys(name for each in parsed for name in each.extras))
     rows, bad_extras = type_columns(rows, extras)
     known = layout.known(extras) if layout else {}
     defects = [
@@ -150,6 +159,17 @@ def _matches(rows: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
     detail = pl.concat_str(date, home, away, separator=", ", ignore_nulls=True)
     others = rows.filter(~usable, detail != "")
     return rows.filter(usable), list_defects(others, "row", "no date or no two teams", detail)
+
+
+def _without_venues(rows: pl.DataFrame) -> pl.DataFrame:
+    """A `country` that changes from one of a team's matches to the next is their venue's."""
+    if not rows["country"].count():
+        return rows
+    teams = pl.concat(rows.select("file", "league", "country", team=side) for side in SIDE_NAMES)
+    travels = teams.drop_nulls("country").group_by("file", "league", "team").n_unique()
+    files = travels.group_by("file").agg(venues=(pl.col("country") > 1).mean() > 0.25)
+    venues = pl.col("file").is_in(files.filter("venues")["file"].implode())
+    return rows.with_columns(country=pl.when(~venues).then("country"))
 
 
 def _leagues(rows: pl.DataFrame) -> pl.DataFrame:

@@ -22,8 +22,8 @@ def add_fixtures(history: Dataset, fixtures: Dataset, note: Note) -> Dataset:
     twins = listed.join(past, on=SIDE_NAMES, suffix="_past").filter(
         (pl.col("date") - pl.col("date_past")).dt.total_days().abs() <= DAYS_OFF
     )
-    played = twins.drop_nulls("home_goals_past")
-    replaced = twins.filter(pl.col("home_goals_past").is_null())
+    over = pl.coalesce("home_goals_past", "awarded_home_past").is_not_null()
+    played, replaced = twins.filter(over), twins.filter(~over)
     listed = listed.join(played, on="match", how="anti", maintain_order="left")
     # Whatever only the history's row has, such as a line-up or its prices, is kept.
     heirs = dict(replaced["match_past", "match"].rows())

@@ -1,57 +1,110 @@
-"""Reads each match's result, and refuses one that is half there.
+"""Reads each match's score after 90 minutes, and finds fault with one that is half there.
 
 Results are seldom lost at random. A spreadsheet makes a date of 2-1 but not of 2-0, and may show no
-zeros. Betting on the matches that remain would make a false profit.
+zeros. Matches that went to extra time were draws. Betting on the rest would make a false profit.
 """
+
+from collections.abc import Sequence
 
 import polars as pl
 
-from overround.data.reading.refusals import refuse_cell
-from overround.data.tables import GOAL_NAMES
-from overround.errors import InputError
+from overround.data.matches.faults import about_cell, add_fault
+from overround.data.matches.statuses import read_endings
+from overround.data.reading.layout import Layout
+from overround.data.tables import AWARDED_NAMES, GOAL_NAMES, SIDE_NAMES
 
-# Some sites give such matches a score, often 0-0.
-_UNPLAYED = r"(?i)^(incomplete|postpone|cancel|suspend|abandon|schedule|not started|ns$|pst$|live)"
-_VOID = r"(?i)\b(aband|abd|award|awd)"
-_SCORE = r"^(0|[1-9]\d?) ?[-–—:] ?(0|[1-9]\d?)\b[^-–—:/]*(?:\(.*\))?$"
+_SCORE = (
+    r"^(?:\(\d+\) ?)?(0|[1-9]\d?) ?[-–—:] ?(0|[1-9]\d?)(?:[^-–—:/\d][^-–—:/]*)?(?:[(,a-zA-Z].*)?$"
+)
 _CLOCK = r"^\d+:\d\d"
-_EXTRA_TIME = r"(?i)(\d|\b)(a\.?)?e\.?t\b|extra"
+_AT_90 = tuple(f"{side}_goals_90" for side in SIDE_NAMES)
+_HIGHEST_AWARD = 3
+
+_NO_SCORE = (
+    "Write it like 2-1. If a spreadsheet made a date or a time of it, format the column as text "
+    "and enter the scores again, or use two columns of goals."
+)
+_ONE_SIDE = (
+    "only one side's goals are a count. Write 0 for none, or leave both blank if there is no "
+    "result."
+)
+_EXTRA_TIME = (
+    "That is after extra time or a shoot-out, and bets are settled on 90 minutes. Give the score "
+    'then under home_goals_90 and away_goals_90, or set extra_time = "draw" if all such matches '
+    "were level."
+)
+
+_home, _away = map(pl.col, GOAL_NAMES)
+_scored = _home.is_not_null() & _away.is_not_null()
 
 
-def read_results(rows: pl.DataFrame, strict: bool) -> pl.DataFrame:
-    """Both goals or neither, from those columns or a `score`. A publisher's are not `strict`."""
-    goals = pl.col(GOAL_NAMES)
-    played = ~pl.col("status").str.contains(_UNPLAYED).fill_null(False)
-    if rows["score"].count():
-        rows = rows.with_columns(
-            pl.when(played & ~pl.col("score").str.contains(_VOID)).then("score")
-        )
-        rows = rows.with_columns(
-            pl.col(name).fill_null(each)
-            for name, each in zip(GOAL_NAMES, _split_score(rows), strict=True)
-        )
-    scored = pl.all_horizontal(goals.is_not_null())
-    if strict:
-        halves = rows.filter(played, pl.any_horizontal(goals.is_not_null()), ~scored)
-        for file, line in halves["file", "line"][:1].rows():
-            raise InputError(
-                f"{file}, line {line}: only one side's goals are a count. Write 0 for none, or "
-                "leave both blank if there is no result."
-            )
-    return rows.with_columns(pl.when(scored & played).then(goals).name.keep())
+def read_results(rows: pl.DataFrame, extras: Sequence[str], layout: Layout | None) -> pl.DataFrame:
+    """Both goals or neither. A publisher's rows have no `layout`, and nothing but goals."""
+    ending = pl.lit("finished")
+    if layout:
+        rows = _after_90_minutes(_with_goals(rows), extras, layout)
+        ending = pl.col("ending").fill_null("finished")
+    return rows.with_columns(
+        *(
+            pl.when(_scored & (ending == "awarded")).then(goals).alias(name)
+            for goals, name in zip(GOAL_NAMES, AWARDED_NAMES, strict=True)
+        ),
+        pl.when(_scored & (ending == "finished")).then(pl.col(GOAL_NAMES)).name.keep(),
+    ).drop("ending", "mark", "has_goals", *_AT_90, strict=False)
 
 
-def _split_score(rows: pl.DataFrame) -> list[pl.Series]:
-    score = rows["score"]
-    rule = (
-        "That is after extra time, and bets are settled on 90 minutes: write it as it stood then."
+def void_awarded(rows: pl.DataFrame) -> pl.DataFrame:
+    """Football-Data.co.uk marks an awarded match only by leaving out its half-time score.
+
+    An award is a win to nil by three goals at most. Where other scores lack their half-time ones
+    too, the season's record is merely incomplete.
+    """
+    if "home_half_time_goals" not in rows:
+        return rows
+    halved = pl.col("home_half_time_goals").is_not_null()
+    like_award = (_home * _away == 0) & (_home + _away).is_between(1, _HIGHEST_AWARD)
+    season = ("file", "league", (pl.col("date") - pl.duration(days=181)).dt.year())
+    seen = rows.select("file", "league", "date", halved=halved, like=like_award).with_row_index()
+    seen = seen.filter(rows.select(pl.col("day_first") & _scored).to_series())
+    halved = pl.col("halved")
+    seen = seen.filter(pl.col("file").is_in(seen.filter(~halved, "like")["file"].implode()))
+    whole = ((halved | pl.col("like")).all() & (halved.mean() > 0.5)).over(season)
+    awarded = pl.int_range(pl.len()).is_in(seen.filter(~halved, whole)["index"].implode())
+    return rows.with_columns(
+        *(
+            pl.when(awarded).then(goals).otherwise(name).alias(name)
+            for goals, name in zip(GOAL_NAMES, AWARDED_NAMES, strict=True)
+        ),
+        pl.when(~awarded).then(pl.col(GOAL_NAMES)).name.keep(),
     )
-    refuse_cell(rows, "score", score.str.contains(_EXTRA_TIME), rule)
-    refuse_cell(
-        rows,
-        "score",
-        score.str.contains(r"\d") & (~score.str.contains(_SCORE) | score.str.contains(_CLOCK)),
-        "Write it like 2-1. If a spreadsheet made a date or a time of it, format the column as "
-        "text and enter the scores again, or use two columns of goals.",
+
+
+def _with_goals(rows: pl.DataFrame) -> pl.DataFrame:
+    """The goals from their own columns, or else from a `score` or those after 90 minutes."""
+    rows = rows.with_columns(pl.lit(None, pl.Float64).alias(n) for n in _AT_90 if n not in rows)
+    score = pl.when(~pl.col("has_goals")).then("score")
+    readable = score.str.contains(_SCORE) & ~score.str.contains(_CLOCK)
+    rows = add_fault(rows, score.str.contains(r"\d") & ~readable, about_cell("score", _NO_SCORE))
+    return rows.with_columns(
+        pl.coalesce(at_90, name, score.str.extract(_SCORE, side).cast(pl.Float64)).alias(name)
+        for side, name, at_90 in zip((1, 2), GOAL_NAMES, _AT_90, strict=True)
     )
-    return [score.str.extract(_SCORE, side).cast(pl.Float64) for side in (1, 2)]
+
+
+def _after_90_minutes(rows: pl.DataFrame, extras: Sequence[str], layout: Layout) -> pl.DataFrame:
+    """A match that went to extra time ends as "finished" once its goals are those before it."""
+    rows = read_endings(rows, extras, layout.statuses)
+    ending = pl.col("ending").fill_null("finished")
+    played = ending.is_in(["finished", "extra-time"])
+    one_side = _home.is_null() != _away.is_null()
+    half_given = pl.col(_AT_90[0]).is_null() != pl.col(_AT_90[1]).is_null()
+    rows = add_fault(rows, played & (one_side | half_given), _ONE_SIDE)
+    too_late = (ending == "extra-time") & _scored & pl.col(_AT_90[0]).is_null()
+    if layout.extra_time != "draw":
+        rows = add_fault(rows, too_late, pl.col("mark") + _EXTRA_TIME)
+    level = pl.min_horizontal(GOAL_NAMES)
+    return rows.with_columns(
+        *(pl.when(too_late).then(level).otherwise(name).alias(name) for name in GOAL_NAMES),
+        goals_assumed=pl.when(too_late & (level > 0)).then(True),
+        ending=pl.when(~played).then("ending"),
+    )

@@ -8,17 +8,20 @@ import polars as pl
 
 from overround.arrays import Flags, Floats
 from overround.data.matches.books import Prices, read_prices
+from overround.data.matches.teams import split_teams
 from overround.data.reading.cells import column_name, read_numbers, refuse_other_odds
 from overround.data.reading.dates import marked_utc
 from overround.data.reading.delimited import Sheet
 from overround.data.reading.headers import LABELS, NUMBERS, name_columns, require
 from overround.data.reading.layout import Layout
 from overround.data.reading.price_headers import BookColumns, find_books, is_price
-from overround.data.tables import GOAL_NAMES, MATCHES, list_defects
+from overround.data.tables import GOAL_NAMES, MATCHES, SIDE_NAMES, list_defects
 from overround.errors import InputError
 
 _MOST_GOALS = 99
 _TAKEN = {*MATCHES, "row", "first", "overhang", "day_first", "unreadable"}
+_TAKEN |= {"fault", "ending", "mark", "has_goals"}
+_BOTH_TEAMS = ("teams", "match_name", "event_name", "match", "fixture", "event", "game", "matchup")
 
 
 class Parsed(NamedTuple):
@@ -38,6 +41,13 @@ def parse_sheet(sheet: Sheet, layout: Layout | None) -> Parsed:
     cells, places = sheet
     headers = cells.columns
     names = name_columns(headers, layout.columns if layout else {}, sheet.file)
+    both = next((names[name] for name in _BOTH_TEAMS if name in names), None)
+    if both and not names.keys() & SIDE_NAMES:
+        teams = split_teams(cells.get_column(both)).select(pl.all().name.prefix(f"{both} "))
+        cells, names = (
+            cells.hstack(teams),
+            names | dict(zip(SIDE_NAMES, teams.columns, strict=True)),
+        )
     goals = GOAL_NAMES if names.keys() & GOAL_NAMES else ()
     needed = ("date", "home", "away", *goals)
     wished = () if "score" in names else GOAL_NAMES
@@ -60,13 +70,13 @@ def parse_sheet(sheet: Sheet, layout: Layout | None) -> Parsed:
     used = {*LABELS, *statistics, *(name for book in books for name in book.columns)}
     spare = [name for name in names if name not in used] if layout else []
     extras = {f"{name}_column" if name in _TAKEN else name: names[name] for name in spare}
-    overruled = {*places.columns, *(["score"] if goals else [])}
-    labels = {name: names[name] for name in LABELS if name in names and name not in overruled}
+    labels = {name: names[name] for name in LABELS if name in names and name not in places}
     # Football-Data.co.uk's own layouts always have the day first.
     day_first = "Div" in headers or {"Country", "League", "Home"} <= set(headers)
     rows = places.hstack(
         [
             pl.Series("day_first", np.full(cells.height, day_first)),
+            pl.Series("has_goals", np.full(cells.height, bool(goals))),
             *(marked_utc(cells.get_column(header)).alias(name) for name, header in labels.items()),
             *(cells.get_column(header).alias(name) for name, header in extras.items()),
             *map(pl.Series, statistics, counts),
@@ -101,7 +111,7 @@ def _counts(
     """A row for each statistic, goals first, and which of its cells cannot be right."""
     counts, wrong = read_numbers(cells, [names[name] for name in statistics])
     wrong |= counts < 0
-    if "home_goals" in names:
-        wrong[:2] |= (counts[:2] > np.floor(counts[:2])) | (counts[:2] > _MOST_GOALS)
+    goals = sum(name.endswith(("home_goals", "away_goals", "_90")) for name in statistics)
+    wrong[:goals] |= (counts[:goals] > np.floor(counts[:goals])) | (counts[:goals] > _MOST_GOALS)
     counts[wrong] = np.nan
     return counts, wrong

@@ -16,7 +16,7 @@ _SEASON = dt.timedelta(days=330)
 def name_seasons(matches: pl.DataFrame) -> pl.DataFrame:
     """`matches` are in order of kick-off."""
     labels = (
-        matches.group_by("file", "season").agg(year=pl.col("date").min().dt.year()).drop_nulls()
+        matches.group_by("file", "season").agg(year=pl.col("date").median().dt.year()).drop_nulls()
     )
     names = {(file, text): _tidy(text, year) for file, text, year in labels.rows()}
     # A label such as 2021 can only be told from 20/21 by the file's other labels.
@@ -49,15 +49,15 @@ def running_seasons(past: pl.DataFrame, fixtures: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _tidy(text: str, first_played: int) -> str | None:
+def _tidy(text: str, played_in: int) -> str | None:
     """None for a label that does not name the year of its matches."""
     text = text.removesuffix(".0")
-    century = str(first_played - 1 if text.startswith("99") else first_played)[:2]
+    century = str(played_in - 1 if text.startswith("99") else played_in)[:2]
     try:
         year = season_year(century + text if re.fullmatch(r"\d\d\D\d\d", text) else text)
     except ValueError:
         return None
-    if abs(year - first_played) > 1:
+    if abs(year - played_in) > 1:
         return None
     return text if text == str(year) else season_name(year)
 

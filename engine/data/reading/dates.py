@@ -41,7 +41,7 @@ def read_instants(rows: pl.DataFrame, column: str, calendar: Calendar) -> pl.Ser
     stamps = read_stamps(rows, column, calendar)
     day_over = (pl.col("date") + pl.duration(days=1)).cast(pl.Datetime("us"))
     if calendar.zone != UK:  # a day in the Americas ends hours after the UK's
-        day_over = pl.coalesce(_in_uk(day_over, calendar.zone), day_over)
+        day_over = pl.coalesce(in_uk(day_over, calendar.zone), day_over)
     at = pl.col("date").dt.combine(pl.col("time"), "us")
     return stamps.select(pl.coalesce(at, day_over).alias(column)).to_series()
 
@@ -64,20 +64,23 @@ def read_stamps(
     if rows["seconds"].count():
         rows = rows.with_columns(pl.when((seconds > 0).any().over("file")).then(seconds))
     if times is not None and times.count():
-        own = each_once(times, _split_time)
+        own = each_once(times, _split_time).with_columns(
+            unreadable=pl.col("written").is_not_null() & seconds.is_null(),
+            seconds=pl.when((seconds > 0).any().over(pl.lit(rows["file"]))).then(seconds),
+        )
         rows = rows.with_columns(
             seconds=pl.coalesce(own["seconds"], seconds),
             offset=pl.when(own["seconds"].is_null()).then(offset).otherwise(own["offset"]),
-            unreadable=own["written"].is_not_null() & own["seconds"].is_null(),
+            unreadable=own["unreadable"],
         )
     at = pl.col("date").cast(pl.Datetime("us")) + (seconds * 1e6).round().cast(pl.Duration("us"))
     if calendar.zone != UK or rows["offset"].count():
-        stated = _in_uk(at - pl.duration(minutes=offset), "UTC")
-        at = pl.coalesce(stated, _in_uk(at, calendar.zone), at)
+        stated = in_uk(at - pl.duration(minutes=offset), "UTC")
+        at = pl.coalesce(stated, in_uk(at, calendar.zone), at)
     return rows.select(pl.coalesce(at.dt.date(), "date"), "unreadable", time=at.dt.time())
 
 
-def _in_uk(at: pl.Expr, zone: str) -> pl.Expr:
+def in_uk(at: pl.Expr, zone: str) -> pl.Expr:
     """Null for a time that the zone's clocks skipped."""
     local = at.dt.replace_time_zone(zone, ambiguous="latest", non_existent="null")
     return local.dt.convert_time_zone(UK).dt.replace_time_zone(None)

@@ -15,6 +15,7 @@ from overround.arrays import Ints
 from overround.compiled import kernel
 from overround.data.reading.cells import header_key
 from overround.data.reading.headers import LABEL_KEYS
+from overround.data.reading.price_headers import name_selections
 from overround.errors import InputError
 
 MOST_CELLS, MOST_COLUMNS = 100_000_000, 2_000
@@ -245,7 +246,7 @@ def _count_cells(body: np.ndarray, separator: int, height: int, reach: int) -> t
 
 
 def _section(header: list[str], body: bytes, lines: Ints, separator: str, name: str) -> Section:
-    headers = [cell.strip() for cell in header]
+    headers = name_selections([cell.strip() for cell in header])
     # A blank or repeated header names no column.
     last = next(reversed(dict.fromkeys(filter(None, headers))), headers[0])
     reach = headers.index(last) + 1

@@ -41,9 +41,16 @@ _ALSO = {
     "bookmaker": "bookie sportsbook",
 }
 
+# Some feeds count extra time in these. They are the 90-minute score only beside other goals.
+_FULL_TIME = "full_time score_full_time full_time_score full_time_goals goals_full_time"
 # For each statistic, what follows Football-Data.co.uk's H or A, and the words after "home".
 _PAIRS = {
-    "goals": ("g", "goals score team_goal_count team_goals team_goal team_score"),
+    "goals": ("g", f"goals score team_goal_count team_goals team_goal team_score {_FULL_TIME}"),
+    "goals_90": (
+        "g90",
+        "goals_90 score_90 90 regular_time score_regular_time normal_time score_normal_time "
+        f"regulation {_FULL_TIME}",
+    ),
     "half_time_goals": ("", "half_time_goals team_goal_count_half_time"),
     "shots": ("s", "shots team_shots"),
     "shots_on_target": ("st", "shots_on_target team_shots_on_target"),
@@ -57,6 +64,8 @@ _PAIRS = {
 _OTHERS = {
     "home_goals": "fthg score1",
     "away_goals": "ftag score2",
+    "home_fouls": "hf hfkc",  # free kicks conceded, which Football-Data.co.uk gives in their place
+    "away_fouls": "af afkc",
     "home_half_time_goals": "hthg",
     "away_half_time_goals": "htag",
     "home_xg": "team_a_xg xg1",

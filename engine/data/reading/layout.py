@@ -20,6 +20,8 @@ from overround.scenario.frames import UserTable
 from overround.scenario.keys import dotted
 from overround.scenario.settings import OneOrMore, Settings, as_list
 
+Ending = Literal["finished", "extra-time", "no-result", "awarded"]
+
 
 class Spelling(Settings):
     """Where any table is, and how it writes its text, its headers and its dates."""
@@ -94,12 +96,14 @@ class Spelling(Settings):
 
 
 class Layout(Spelling):
-    """And when a table's prices and extra columns were known."""
+    """And when a table's prices and extra columns were known, and how its matches ended."""
 
     prices: Literal["early", "closing"] = "early"
     odds_format: OddsFormat | None = None
     known_before: OneOrMore[str] = ()
     known_at_kickoff: OneOrMore[str] = ()
+    extra_time: Literal["draw"] | None = None
+    statuses: dict[str, Ending] = {}  # noqa: RUF012
 
     def known(self, extras: Sequence[str]) -> dict[str, Known]:
         """Which of a file's own columns are declared to be known ahead of the result."""

@@ -68,6 +68,8 @@ _PHRASE = re.compile(
 _ENDING = re.compile("ft|no|line|(?<=p)lay")  # of names such as soft, Betano and Fairplay
 # These would pass for a bookmaker's name, and be settled on the full-time score.
 _OTHER_EVENT = re.compile(r"(^|_)(ht|[12f]h)(_|$)|half|corner|cards|booking")
+# And these are the number of bookmakers, or how far their prices differ.
+_ABOUT_PRICES = re.compile(r"(n|nb|num|number|count|sd|std)_")
 _SHORT = {
     stem + code: f"{selection}odds"
     for selection, codes in (("home", "1h"), ("draw", "xd"), ("away", "2a"))
@@ -108,6 +110,15 @@ def find_books(names: tuple[str, ...], plain_timing: str) -> list[BookColumns]:
     return sorted(books.values(), key=lambda book: book.timing)
 
 
+def name_selections(headers: list[str]) -> list[str]:
+    """A bookmaker's bare code three times over, as in `LB,LB,LB`, is its home, draw and away."""
+    named = list(headers)
+    for place, code in enumerate(headers):
+        if code in BOOKMAKERS and headers[place : place + 3] == [code] * 3:
+            named[place : place + 3] = [code + suffix for suffix in "HDA"]
+    return named
+
+
 def is_price(name: str) -> bool:
     return any(_worded_prices({header_key(name): name}, ""))
 
@@ -130,7 +141,7 @@ def _coded(names: Mapping[str, str], mark: str, timing: str) -> Iterator[BookCol
 def _phrases(names: Mapping[str, str]) -> Iterator[tuple[str, str, dict[str | None, str]]]:
     """Each column that is made of the known words, with the bookmaker before them."""
     for key, name in names.items():
-        if len(key) >= 100 or _OTHER_EVENT.search(name):
+        if len(key) >= 100 or _OTHER_EVENT.search(name) or _ABOUT_PRICES.match(name):
             continue
         if phrase := _PHRASE.fullmatch(_SHORT.get(key, key)):
             timing, bookmaker, rest = phrase.groups()

@@ -7,6 +7,7 @@ from pathlib import Path
 from overround.data.contract import Source
 from overround.data.joins.feed import add_feed
 from overround.data.matches.files import MatchFile, read_match_files
+from overround.data.matches.teams import check_spellings
 from overround.data.reading.cells import header_key
 from overround.data.reading.headers import QUOTE_LABELS
 from overround.data.reading.layout import Layout
@@ -25,9 +26,12 @@ class Files(Layout, Source):
     path: OneOrMore[UserPath] = ()
     leagues: OneOrMore[str] = ()
     seasons: Seasons | None = None
+    aliases: dict[str, str] = {}  # noqa: RUF012
 
     def load(self, environment: Environment, seed: int) -> Dataset:
-        return self._read(self.origins(), environment)
+        data = self._read(self.origins(), environment)
+        check_spellings(data.matches, self.aliases, environment.note)
+        return data
 
     def fixtures(self, path: Path | None, environment: Environment) -> Dataset:
         if path is None:
@@ -46,7 +50,7 @@ class Files(Layout, Source):
 
     def _read(self, paths: Sequence[Origin], environment: Environment) -> Dataset:
         files = [MatchFile.of(path) for path in paths]
-        data = read_match_files(files, environment, self, self.leagues, self.seasons or ())
+        data = read_match_files(files, environment, self, self.leagues, self.seasons or (), self.aliases)
         if not {"selection", "price"} <= set(data.matches.columns):
             return data
         matches = data.matches.drop(*QUOTE_LABELS, strict=False)

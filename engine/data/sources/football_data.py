@@ -32,6 +32,7 @@ class FootballData(Source):
 
     leagues: OneOrMore[str] = Field(min_length=1)
     seasons: Seasons | None = None
+    aliases: dict[str, str] = {}  # noqa: RUF012
     url: str = "https://football-data.co.uk"
 
     @field_validator("leagues")
@@ -43,7 +44,8 @@ class FootballData(Source):
         return tuple(dict.fromkeys(league.upper() for league in leagues))
 
     def load(self, environment: Environment, seed: int) -> Dataset:
-        return read_match_files(self.files(environment), environment, seasons=self.seasons or ())
+        files, seasons = self.files(environment), self.seasons or ()
+        return read_match_files(files, environment, seasons=seasons, aliases=self.aliases)
 
     def fixtures(self, path: Path | None, environment: Environment) -> Dataset:
         if path is not None:
@@ -65,7 +67,9 @@ class FootballData(Source):
             raise InputError(
                 "Football-Data.co.uk lists no fixtures now. Name a file with --fixtures."
             )
-        return read_match_files([MatchFile(path) for path in filled], environment)
+        return read_match_files(
+            [MatchFile(path) for path in filled], environment, aliases=self.aliases
+        )
 
     def files(self, environment: Environment) -> list[MatchFile]:
         root = (environment.data or environment.cache) / "football-data"

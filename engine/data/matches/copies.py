@@ -1,0 +1,95 @@
+"""Makes one row of the rows that are one match, as when two exports overlap."""
+
+from collections.abc import Iterable
+
+import polars as pl
+
+from overround.data.joins.pairing import DAYS_OFF
+from overround.data.reading.headers import NUMBERS
+from overround.data.reading.refusals import refuse_clash
+from overround.data.tables import GOAL_NAMES, SIDE_NAMES
+from overround.data.times import KICKOFF, RESULT_AT
+
+_day = pl.col("date").cast(pl.Int32)
+
+
+def merge_copies(rows: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """One row a match, and the rows that were merged, each with the `first` of its match's.
+
+    Copies that differ in date kick off at the earlier and end at the later, so whichever is right,
+    no bet on the match is late and its result is not early.
+    """
+    first = _first_copies(rows)
+    if first.is_empty():
+        return rows, rows.clear().with_columns(first=pl.col("match"))
+    copies = rows.join(first, on="match", maintain_order="left")
+    moved = pl.col("date").n_unique() > 1
+    earliest = pl.col("date") == pl.col("date").min()
+    result_at = pl.col("result_at")
+    merged = copies.group_by("first").agg(
+        pl.exclude("date", "time", "result_at").drop_nulls().first(),
+        pl.col("date").min(),
+        pl.col("time").filter(earliest).min(),
+        result_at=pl.when(moved)
+        .then(result_at.fill_null(RESULT_AT).max())
+        .when(pl.col("time").count() > 0)
+        .then(result_at.filter(pl.col("time").is_not_null()).max())
+        .otherwise(result_at.max()),
+    )
+    stands = pl.col("awarded_home").is_null()
+    merged = merged.with_columns(pl.when(stands).then(pl.col(GOAL_NAMES)).name.keep())
+    single = rows.join(first, on="match", how="anti", maintain_order="left")
+    return pl.concat([single, merged.select(rows.columns)]), copies
+
+
+def refuse_differences(copies: pl.DataFrame, known: Iterable[str]) -> None:
+    """Copies must agree wherever both have a value."""
+    if copies.is_empty():
+        return
+    refuse_clash(copies.drop_nulls("time"), ["first", "date"], ["time"], "time")
+    for name in ("league", *NUMBERS, *known):
+        if name in copies:
+            what = f"{name}, and is listed twice,"
+            refuse_clash(copies.drop_nulls(name), ["first"], [name], what)
+
+
+def _first_copies(rows: pl.DataFrame) -> pl.DataFrame:
+    """The `match` of each row that has a copy, and the `first` of them.
+
+    Rows of the same teams on one day are copies. So are those up to two days apart that have the
+    same score or come from different files, unless they are part of a longer series. One file's
+    two scores are a match and its replay, and a row with no score was put off.
+    """
+    near = _near_others(rows)
+    if near.is_empty():
+        return near.select("match", first="match")
+    scored = near.filter(pl.col("home_goals").is_not_null()).sort(*SIDE_NAMES, KICKOFF)
+    starts = (_day.diff().over(SIDE_NAMES) > DAYS_OFF).fill_null(True)
+    one_score = pl.struct(GOAL_NAMES).n_unique() == 1
+    all_files_once = (pl.col("file").n_unique() > 1) & pl.col("file").is_unique().all()
+    moved = (
+        scored.group_by(*SIDE_NAMES, series=starts.cum_sum())
+        .agg(
+            pl.col("date").unique(),
+            day=pl.col("date").min(),
+            same=(one_score | all_files_once)
+            & (_day.max() - _day.min() <= DAYS_OFF)
+            & (pl.col("country").n_unique() == 1),
+        )
+        .filter("same")
+        .explode("date")
+    )
+    near = near.join(moved, on=(*SIDE_NAMES, "date"), how="left", maintain_order="left")
+    identity = (*SIDE_NAMES, pl.coalesce("day", "date"))
+    near = near.filter(pl.len().over(identity) > 1)
+    return near.select("match", first=pl.first("match").over(identity))
+
+
+def _near_others(rows: pl.DataFrame) -> pl.DataFrame:
+    """The few rows whose teams may meet again within two days. One sort of integers finds them."""
+    teams = rows["home"].hash(1) ^ rows["away"].hash(2)
+    keys = (teams // 2**24).cast(pl.Int64) * 2**20 + rows["date"].cast(pl.Int64)
+    order = keys.arg_sort()
+    close = (keys.gather(order).diff() <= DAYS_OFF).fill_null(False)
+    near = order.filter(close | close.shift(-1, fill_value=False)).sort()
+    return rows["match", "file", "country", "date", "time", *SIDE_NAMES, *GOAL_NAMES][near]

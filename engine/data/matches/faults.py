@@ -1,0 +1,28 @@
+"""What is wrong with a row is kept in its `fault`, and refused only if the match is in use."""
+
+import polars as pl
+
+from overround.errors import InputError
+
+NO_FAULT = pl.lit(None, pl.String).alias("fault")
+
+
+def add_fault(rows: pl.DataFrame, broken: pl.Expr, why: pl.Expr | str) -> pl.DataFrame:
+    """A row keeps its first fault."""
+    if not rows.select(broken.any()).item():
+        return rows
+    reason = pl.lit(why) if isinstance(why, str) else why
+    message = pl.when(broken).then(pl.format("{}, line {}: {}", "file", "line", reason))
+    return rows.with_columns(pl.col("fault").fill_null(message))
+
+
+def about_cell(column: str, rule: str) -> pl.Expr:
+    """The rule, after the cell that breaks it."""
+    return pl.concat_str(pl.lit(f"`{column}` is '"), pl.col(column), pl.lit(f"'. {rule}"))
+
+
+def refuse_faults(matches: pl.DataFrame) -> pl.DataFrame:
+    """The matches without the column, if none has a fault."""
+    if matches["fault"].count():
+        raise InputError(matches.drop_nulls("fault").sort("file", "line")["fault"][0])
+    return matches.drop("fault")

@@ -1,0 +1,119 @@
+"""Gives each team one name, and finds the names that the schedule shows to be one team."""
+
+import re
+import unicodedata
+from collections.abc import Mapping
+from difflib import SequenceMatcher
+
+import polars as pl
+
+from overround.data.reading.cells import clean, respelled, team_key, team_names
+from overround.data.tables import GOAL_NAMES, SIDE_NAMES
+from overround.environment import Note
+from overround.errors import InputError
+
+_CLUB_WORDS = {"fc", "afc", "cf", "sc", "ac", "fk", "sk", "bk", "cd", "the"}
+_ALIKE = 0.85
+_STEM = 3  # letters that tell a word
+_TWICE = 3  # matches that two files list under different names before those are one team
+_SEASON = ("league", "season")
+
+
+def split_teams(cells: pl.Series) -> pl.DataFrame:
+    """The `home` and `away` of "A v B", "A - B" or "B @ A". Both are null if it is unclear."""
+    text = clean(pl.first()).str.replace(r"(?i) (vs?\.?|versus) ", "\n")
+    text = (
+        pl.when(text.str.contains("\n"))
+        .then(text)
+        .otherwise(text.str.replace(r"^(.*) @ (.*)$", "$2\n$1").str.replace_all(" [-–—] ", "\n"))
+    )
+    teams = text.str.extract_groups(r"^(?<home>[^\n]+)\n(?<away>[^\n]+)$")
+    return cells.to_frame().select(teams.struct.unnest())
+
+
+def apply_aliases(rows: pl.DataFrame, aliases: Mapping[str, str]) -> pl.DataFrame:
+    """A name that the rows lack is no error, as a list of fixtures holds few of them."""
+    if not aliases:
+        return rows
+    names = team_names(rows)
+    keys, own = (respelled(each, team_key) for each in (names, pl.Series(list(aliases))))
+    usual = keys.replace_strict(dict(zip(own, aliases.values(), strict=True)), default=names)
+    return rows.with_columns(pl.col(SIDE_NAMES).replace(names, usual))
+
+
+def check_spellings(matches: pl.DataFrame, aliases: Mapping[str, str], note: Note) -> None:
+    """Refuse two names that are surely one team, and tell of those that may be.
+
+    A name in `aliases`, even as itself, is settled.
+    """
+    sides = pl.concat(
+        matches.select(*_SEASON, "date", "file", "line", *GOAL_NAMES, name=own, opponent=other)
+        for own, other in (SIDE_NAMES, SIDE_NAMES[::-1])
+    )
+    settled = {name.casefold() for name in aliases}
+    for row in [*_listed_twice(sides), *_strays(sides)]:
+        name, usual = row["name"], row["usual"]
+        if name.casefold() in settled:
+            continue
+        found = f"{row['file']}, line {row['line']}: {name} looks like another spelling of {usual}."
+        remedy = f'If it is, set aliases = {{ "{name}" = "{usual}" }}. If not, pair it with itself.'
+        if row["sure"]:
+            raise InputError(f"{found} {remedy}")
+        note(f"{found} {remedy}")
+
+
+Found = list[dict[str, str]]
+
+
+def _listed_twice(sides: pl.DataFrame) -> Found:
+    """Two files have a team with the same score on the same days, against two names."""
+    game = (*_SEASON, "date", "opponent", *GOAL_NAMES)
+    twice = sides.filter(pl.struct(game).hash().is_duplicated()).drop_nulls(GOAL_NAMES)
+    pairs = twice.join(twice.select(*game, other="file", usual="name"), on=game)
+    pairs = pairs.filter(pl.col("file") > pl.col("other"), pl.len().over("name", "usual") >= _TWICE)
+    return pairs.sort("file", "line")[:1].with_columns(sure=True).to_dicts()
+
+
+def _strays(sides: pl.DataFrame) -> Found:
+    """Like names in one season that never play on one day, and together play one team's matches."""
+    teams = sides.group_by(*_SEASON, "name").len()
+    teams = teams.with_columns(most=pl.col("len").max().over(_SEASON))
+    short = teams.filter(pl.col("len") < pl.col("most"))
+    # A first letter in common keeps the pairs few, even among the hundreds of teams in a cup.
+    plain = {name: _plain(name) for name in short["name"].unique()}
+    short = short.with_columns(plain=pl.col("name").replace(plain))
+    short = short.with_columns(initial=pl.col("plain").str.head(1))
+    pairs = short.join(short, on=(*_SEASON, "initial"), suffix="_usual").filter(
+        pl.col("name") != pl.col("name_usual"),
+        pl.col("len") <= pl.col("len_usual"),
+        pl.col("len") + pl.col("len_usual") <= pl.col("most") + 2,
+    )
+    distinct = pairs["plain", "plain_usual"].unique()
+    alike = distinct.filter(
+        pl.Series([_alike(*each) for each in distinct.rows()], dtype=pl.Boolean)
+    )
+    pairs = pairs.join(alike, on=alike.columns).rename({"name_usual": "usual"})
+    games = pairs.join(sides, on=(*_SEASON, "name"))
+    others = sides.select(*_SEASON, "date", usual="name")
+    clashes = games.join(others, on=others.columns, how="semi")
+    games = games.join(clashes, on=("name", "usual"), how="anti").sort("file", "line", "name")
+    both = pl.concat_list("name", "usual").list.sort().list.join("\n")
+    games = games.filter(both.is_first_distinct())
+    return games.with_columns(sure=pl.col("plain") == pl.col("plain_usual")).to_dicts()
+
+
+def _plain(name: str) -> str:
+    """Without accents, punctuation, and words such as FC."""
+    text = re.sub(r"[\u0300-\u036f.']", "", unicodedata.normalize("NFKD", name.casefold()))
+    return " ".join(word for word in re.findall(r"\w+", text) if word not in _CLUB_WORDS) or name
+
+
+def _alike(one: str, other: str) -> bool:
+    """A slip of the pen, or each word cut short, as in Man City. Numbered teams differ."""
+    if re.findall(r"\d+", one) != re.findall(r"\d+", other):
+        return False
+    words = zip(one.split(), other.split(), strict=False)
+    shortened = all(a.startswith(b) or b.startswith(a) for a, b in words)
+    if min(len(name.split()[0]) for name in (one, other)) < _STEM:  # "A. Vale" is not Ashby
+        shortened &= one.count(" ") == other.count(" ")
+    return shortened or SequenceMatcher(None, one, other).ratio() >= _ALIKE
