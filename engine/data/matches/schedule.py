@@ -96,11 +96,11 @@ def _half_swapped(days: pl.DataFrame) -> pl.Series:
     )
     distinct = days.unique(("table", "date"))
     gain = pl.lit(0.0)
-    for name, part in (("weekday", lambda d: d.dt.weekday()), ("month", lambda d: d.dt.month())):
-        seen = distinct.filter(clear).group_by(*year, part=part(_date)).len()
+    for name, part in (("weekday", "%a"), ("month", "%b")):
+        seen = distinct.filter(clear).group_by(*year, part=_date.dt.to_string(part)).len()
         for column, sign in (("other", 1), ("date", -1)):
             counts = seen.rename({"len": f"{column}_{name}"})
-            distinct = distinct.with_columns(part=part(pl.col(column)))
+            distinct = distinct.with_columns(part=pl.col(column).dt.to_string(part))
             distinct = distinct.join(counts, on=(*year, "part"), how="left")
             gain += sign * (pl.col(f"{column}_{name}").fill_null(0) + 1).log()
     by_fit = distinct.filter(~clear).group_by(year).agg(fits=gain.sum() > _SURE)

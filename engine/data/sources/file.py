@@ -7,7 +7,7 @@ from pathlib import Path
 from overround.data.contract import Source
 from overround.data.joins.feed import add_feed
 from overround.data.matches.files import MatchFile, read_match_files
-from overround.data.matches.teams import check_spellings
+from overround.data.matches.teams import apply_aliases, check_spellings
 from overround.data.reading.cells import header_key
 from overround.data.reading.headers import QUOTE_LABELS
 from overround.data.reading.layout import Layout
@@ -50,13 +50,15 @@ class Files(Layout, Source):
 
     def _read(self, paths: Sequence[Origin], environment: Environment) -> Dataset:
         files = [MatchFile.of(path) for path in paths]
-        data = read_match_files(files, environment, self, self.leagues, self.seasons or (), self.aliases)
+        data = read_match_files(
+            files, environment, self, self.leagues, self.seasons or (), self.aliases
+        )
         if not {"selection", "price"} <= set(data.matches.columns):
             return data
         matches = data.matches.drop(*QUOTE_LABELS, strict=False)
         return add_feed(
             replace(data, matches=matches),
-            read_table(paths, (), self.columns, (), self.dialect),
+            apply_aliases(read_table(paths, (), self.columns, (), self.dialect), self.aliases),
             self,
             {},
         )
