@@ -1,6 +1,6 @@
 """Blends of models with each other and with the market."""
 
-from typing import Literal, Self
+from typing import ClassVar, Literal, Self
 
 import numpy as np
 from pydantic import Field, NonNegativeFloat, model_validator
@@ -14,6 +14,8 @@ from overround.scenario.settings import OneOrMore
 
 class Blend(Combined):
     """A weighted mean of other models' forecasts. Unless given, the weights are learnt."""
+
+    learns_sides: ClassVar[bool] = False
 
     models: OneOrMore[str] = Field(("dixon-coles", "market"), min_length=2)
     weights: tuple[NonNegativeFloat, ...] | None = None

@@ -5,6 +5,7 @@ They learn only from forecasts that other models made out of sample, each at its
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import ClassVar
 
 import numpy as np
@@ -12,6 +13,7 @@ import numpy as np
 from overround.arrays import Flags, Floats
 from overround.forecast.contract import Fixtures, Forecast, Model, Past
 from overround.models.grids import tilt
+from overround.models.neutral import either_way_round
 from overround.models.softmax import softmax
 
 _LEAST_PROBABILITY = 1e-6
@@ -19,6 +21,7 @@ _LEAST_PROBABILITY = 1e-6
 
 class Combined(Model):
     libraries: ClassVar[tuple[str, ...]] = ("scipy.optimize",)
+    learns_sides: ClassVar[bool] = True  # it can come to favour the side that is listed first
 
     @property
     def is_random(self) -> bool:
@@ -28,7 +31,12 @@ class Combined(Model):
         raise NotImplementedError
 
     def forecast(self, past: Past, fixtures: Fixtures, seed: int) -> Forecast:
-        made = self.combine(past, fixtures, seed)
+        combine = partial(self.combine, seed=seed)
+        made = (
+            either_way_round(combine, past, fixtures)
+            if self.learns_sides
+            else combine(past, fixtures)
+        )
         chances = np.array(made.probabilities)
         chances[~self._known(fixtures).any(axis=0)] = np.nan
         grids = [base.grids for base in fixtures.bases.values() if base.grids is not None]

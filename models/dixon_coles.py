@@ -46,12 +46,12 @@ class Poisson(Model):
         for old, new in zip(_rows_of(past, countries), _rows_of(fixtures, countries), strict=True):
             ids = (
                 np.concatenate((getattr(past, name)[old], getattr(fixtures, name)[new]))
-                for name in ("league", "tier", "home", "away")
+                for name in ("league", "tier", "home", "away", "neutral")
             )
-            league, tier, home, away = ids
+            league, tier, home, away, neutral = ids
             goals: Sides = past.home_goals[old], past.away_goals[old]
             shown: Sides = self._shown(past, old, goals) if self.past_statistics else goals
-            matches = Matches(league, tier, home, away, *goals, *shown, weight[old])
+            matches = Matches(league, tier, home, away, neutral, *goals, *shown, weight[old])
             fit = fit_goals(matches, self.prior, self.low_scores)
             if not fit.converged:
                 raise InputError("the fit did not converge. A larger `prior` or `window` helps.")

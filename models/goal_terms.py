@@ -3,6 +3,8 @@
     log home rate = base[league] + home[league] + attack[home team] - defence[away team]
     log away rate = base[league]                + attack[away team] - defence[home team]
 
+On neutral ground each side has half of home[league], so a final has its league's usual goals.
+
 A team's attack and defence are each its own term plus the level of its company: the mean level of
 the leagues that it played in, and a newcomer's level for the share of the window that it spent
 outside the data. Every term has a Gaussian prior, so a promoted team starts where such teams stood.
@@ -12,7 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from overround.arrays import Floats, Ints
+from overround.arrays import Flags, Floats, Ints
 from overround.compiled import kernel, step
 
 # The mean and precision of each prior but the teams' own.
@@ -30,6 +32,7 @@ class Matches(NamedTuple):
     tier: Ints
     home: Ints
     away: Ints
+    neutral: Flags
     home_goals: Floats
     away_goals: Floats
     home_shown: Floats  # what the rates are fitted to: the goals, or a steadier measure of them
@@ -38,11 +41,16 @@ class Matches(NamedTuple):
 
 
 class TermLayout(NamedTuple):
-    """Places in the vector of terms: attacks, defences, bases, homes, levels and rho."""
+    """Places in the vector of terms: attacks, defences, bases, homes, grounds, levels and rho.
+
+    Grounds are no terms of their own. They are the places that neutral matches read: a base for
+    each league, which `expand` works out, and then a home advantage that stays 0.
+    """
 
     slots: np.ndarray  # by match: home attack, away defence, away attack, home defence, base, home
     company: Floats  # by team: its share of each level
-    levels: int  # where the levels start
+    grounds: int  # where the grounds start
+    levels: int
 
 
 @kernel
@@ -69,7 +77,8 @@ def lay_out(matches: Matches, prior: float) -> tuple[TermLayout, Floats, Floats]
     known = _renumber(matches.away[:past], team_of, _renumber(matches.home[:past], team_of, 0))
     leagues = _renumber(matches.league, league_of, 0)
     teams = known + leagues
-    bases, homes, levels = 2 * teams, 2 * teams + leagues, 2 * teams + 2 * leagues
+    bases, homes, grounds = 2 * teams, 2 * teams + leagues, 2 * teams + 2 * leagues
+    levels = grounds + leagues + 1
     size = levels + leagues + 2
 
     mean, precision = np.zeros(size), np.zeros(size)
@@ -80,6 +89,8 @@ def lay_out(matches: Matches, prior: float) -> tuple[TermLayout, Floats, Floats]
         home, away = home if home >= 0 else known + league, away if away >= 0 else known + league
         slots[i, 0], slots[i, 1], slots[i, 2], slots[i, 3] = home, teams + away, away, teams + home
         slots[i, 4], slots[i, 5] = bases + league, homes + league
+        if matches.neutral[i]:
+            slots[i, 4], slots[i, 5] = grounds + league, levels - 1
         mean[levels + league] = _TIER_GAP * matches.tier[i]
         if i < past and prior > 0:
             company[home, league] += matches.weight[i]
@@ -92,14 +103,14 @@ def lay_out(matches: Matches, prior: float) -> tuple[TermLayout, Floats, Floats]
             precision[i] = prior
         elif i < homes:
             mean[i], precision[i] = _BASE, _BASE_PRECISION
-        elif i < levels:
+        elif i < grounds:
             mean[i], precision[i] = _HOME, _HOME_PRECISION
         else:
             precision[i] = _LEVEL_PRECISION if i < size - 1 else _RHO_PRECISION
         if prior == 0:
             precision[i] = _FLAT
     mean[size - 2] = _NEWCOMER
-    return TermLayout(slots, company, levels), mean, precision
+    return TermLayout(slots, company, grounds, levels), mean, precision
 
 
 @kernel
@@ -133,6 +144,9 @@ def expand(layout: TermLayout, terms: Floats, whole: Floats) -> None:
             lift = layout.company[team, level] * terms[layout.levels + level]
             whole[team] += lift
             whole[teams + team] += lift
+    for league in range(levels - 1):
+        base = 2 * teams + league
+        whole[layout.grounds + league] = terms[base] + terms[base + levels - 1] / 2
 
 
 @step
@@ -143,6 +157,12 @@ def collect(layout: TermLayout, slopes: Floats) -> None:
         both = slopes[team] + slopes[teams + team]
         for level in range(levels):
             slopes[layout.levels + level] += layout.company[team, level] * both
+    for league in range(levels - 1):
+        base, ground = 2 * teams + league, layout.grounds + league
+        slopes[base] += slopes[ground]
+        slopes[base + levels - 1] += slopes[ground] / 2
+        slopes[ground] = 0.0
+    slopes[layout.levels - 1] = 0.0
 
 
 @step

@@ -1,5 +1,6 @@
 """What every model that learns from features shares."""
 
+from functools import partial
 from typing import Annotated, ClassVar, NamedTuple, Self
 
 import numpy as np
@@ -9,6 +10,7 @@ from overround.arrays import Floats
 from overround.features.contract import Features
 from overround.forecast.contract import Fixtures, Forecast, Model, Past
 from overround.models.design import Sample, design_of
+from overround.models.neutral import either_way_round
 from overround.models.selection import Steps
 
 Share = Annotated[float, Field(gt=0, le=1)]
@@ -47,6 +49,9 @@ class Learner(Model):
         raise NotImplementedError
 
     def forecast(self, past: Past, fixtures: Fixtures, seed: int) -> Forecast:
+        return either_way_round(partial(self._select_and_learn, seed=seed), past, fixtures)
+
+    def _select_and_learn(self, past: Past, fixtures: Fixtures, seed: int) -> Forecast:
         design, counts = design_of(past, fixtures, self.scale), past.target.sum(axis=0)
         for step in self.select:
             if design.names and np.count_nonzero(counts) > 1:

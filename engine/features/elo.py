@@ -22,7 +22,7 @@ _USUAL = {"goals": (12.0, 60.0), "results": (18.0, 60.0), "odds": (175.0, 80.0)}
 class _Rules(NamedTuple):
     score: Floats  # the home side's, from 0 to 1
     k: Floats
-    home_advantage: float
+    home_advantage: Floats
     newcomer: float
 
 
@@ -40,7 +40,8 @@ class EloSettings(Settings):
         lead = timeline.home_goals - timeline.away_goals
         score = _priced_score(timeline) if self.on == "odds" else (1 + np.sign(lead)) / 2
         width = np.sqrt(1 + abs(lead)) if self.on == "goals" else np.ones(len(timeline))
-        rules = _Rules(score, (self.k or k) * width, home_advantage, self.newcomer)
+        advantage = np.where(timeline.neutral, 0.0, home_advantage)
+        rules = _Rules(score, (self.k or k) * width, advantage, self.newcomer)
         ratings = _rate(timeline.events, timeline.ids, timeline.clock.kickoff, rules)
         name = "elo" if self.on == "goals" else f"elo_on_{self.on}"
         return by_side([name], ratings, self.difference)
@@ -76,7 +77,7 @@ def _rate(events: Events, ids: Ids, kickoff: Ints, rules: _Rules) -> Floats:
         if not events.is_result[event]:
             found[match, 0, 0], found[match, 1, 0] = rating[home], rating[away]
         elif not np.isnan(rules.score[match]):
-            gap = rating[home] + rules.home_advantage - rating[away]
+            gap = rating[home] + rules.home_advantage[match] - rating[away]
             move = rules.k[match] * (rules.score[match] - 1.0 / (1.0 + 10.0 ** (-gap / 400.0)))
             rating[home] += move
             rating[away] -= move

@@ -3,7 +3,7 @@
 import numpy as np
 from pydantic import Field
 
-from overround.arrays import Floats
+from overround.arrays import Flags, Floats
 from overround.compiled import kernel, step
 from overround.features.contract import Columns, Feature, by_side
 from overround.scenario.settings import Settings
@@ -18,12 +18,14 @@ class PiSettings(Settings):
 
     def build(self, timeline: Timeline) -> Columns:
         lead = timeline.home_goals - timeline.away_goals
-        ratings = _rate(timeline.events, timeline.ids, lead, self.rate, self.crossover)
+        ratings = _rate(
+            timeline.events, timeline.ids, lead, timeline.neutral, self.rate, self.crossover
+        )
         return by_side(["pi_rating"], ratings, self.difference)
 
 
 class PiRatings(PiSettings, Feature):
-    """The home team's pi-rating at home, and the away team's away."""
+    """The home team's pi-rating at home, and the away team's away. On neutral ground, the mean."""
 
 
 @step
@@ -33,21 +35,27 @@ def _margin(rating: float) -> float:
 
 
 @kernel
-def _rate(events: Events, ids: Ids, lead: Floats, rate: float, crossover: float) -> Floats:
+def _rate(
+    events: Events, ids: Ids, lead: Floats, neutral: Flags, rate: float, crossover: float
+) -> Floats:
     found = np.empty((len(lead), 2, 1))
     at_home, on_tour = np.zeros(ids.teams), np.zeros(ids.teams)
     for event in range(len(events.match)):
         match = events.match[event]
         home, away = ids.home[match], ids.away[match]
+        first, second, here, there = at_home[home], on_tour[away], 1.0, crossover
+        if neutral[match]:
+            first, second = (first + on_tour[home]) / 2, (second + at_home[away]) / 2
+            here = there = (1.0 + crossover) / 2
         if not events.is_result[event]:
-            found[match, 0, 0], found[match, 1, 0] = at_home[home], on_tour[away]
+            found[match, 0, 0], found[match, 1, 0] = first, second
             continue
-        error = lead[match] - _margin(at_home[home]) + _margin(on_tour[away])
+        error = lead[match] - _margin(first) + _margin(second)
         move = np.sign(error) * 3.0 * np.log10(1.0 + abs(error)) * rate
-        at_home[home] += move
-        on_tour[home] += move * crossover
-        on_tour[away] -= move
-        at_home[away] -= move * crossover
+        at_home[home] += move * here
+        on_tour[home] += move * there
+        on_tour[away] -= move * here
+        at_home[away] -= move * there
     return found
 
 

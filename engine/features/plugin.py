@@ -14,8 +14,8 @@ from overround.scenario.settings import settings_of
 from overround.scenario.spans import DAY
 from overround.timeline.timeline import Timeline
 
-# A team's known matches, oldest first: `days_ago`, `at_home`, `points`, and for each statistic
-# `NAME_for` and `NAME_against`.
+# A team's known matches, oldest first: `days_ago`, `at_home`, `neutral`, `points`, and for each
+# statistic `NAME_for` and `NAME_against`.
 History = np.recarray[Any, Any]
 
 
@@ -77,7 +77,8 @@ def _team_matches(timeline: Timeline) -> tuple[Records, Ints]:
     points = [np.where(lead == 0, 1.0, 3.0 * won) for won in (lead > 0, lead < 0)]
     columns = {
         "days_ago": np.tile(-clock.kickoff / DAY, 2),
-        "at_home": np.repeat([True, False], len(timeline)),
+        "at_home": np.concatenate([~timeline.neutral, np.zeros(len(timeline), bool)]),
+        "neutral": np.tile(timeline.neutral, 2),
         "points": np.concatenate(points),
     }
     for name in timeline.data.statistics:

@@ -147,7 +147,7 @@ def _series(timeline: Timeline, statistics: tuple[str, ...]) -> tuple[list[str],
             columns[home], columns[away] = map(timeline.column, _CHANCES[name])
             sources[name] = home, away
         elif name == "at_home":
-            columns[home], columns[away] = 1.0, 0.0
+            columns[home], columns[away] = ~timeline.neutral, 0.0
             sources[name] = home, away
         else:
             columns[home], columns[away] = timeline.statistic(name)

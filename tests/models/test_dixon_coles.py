@@ -31,7 +31,7 @@ def test_one_season_with_no_prior(data, name, low_scores, likelihood, home, rho)
     )
     x, y = rows["home_goals"].to_numpy(), rows["away_goals"].to_numpy()
     zeros = np.zeros(380, int)
-    arrays = (zeros, zeros, hosts, guests, x, y, x, y, np.ones(380))
+    arrays = (zeros, zeros, hosts, guests, zeros > 0, x, y, x, y, np.ones(380))
     lam, mu, r, converged = fit_goals(Matches(*map(np.array, arrays)), 0.0, low_scores)
     cells = [(x == i) & (y == j) for i in (0, 1) for j in (0, 1)]
     tau = np.select(cells, [1 - lam * mu * r, 1 + lam * r, 1 + mu * r, 1 - r], 1)
