@@ -38,8 +38,8 @@ def at_stale_prices(bets: pl.DataFrame) -> Iterator[str]:
             hours = bets[column].filter(stale).to_numpy() / _HOUR
             yield (
                 f"It placed {share:.0%} of its stakes {what} over {_STALE // _HOUR} hours old "
-                f"({hours.mean():,.0f} on average). {harm}. Lower the feed's `max_age`, or decide "
-                "when its prices were collected."
+                f"({hours.mean():,.0f} on average). {harm}. Check the feed's `max_age` and "
+                "`changes_only`, or decide when its prices were collected."
             )
 
 

@@ -10,6 +10,7 @@ import polars as pl
 
 from overround.analysis.too_good import beyond
 from overround.arrays import Floats, Ints
+from overround.scenario.betting import Betting
 from overround.timeline.timeline import Timeline
 
 _FEWEST_MOVES = 100
@@ -49,9 +50,8 @@ def in_play(timeline: Timeline, rows: Ints) -> Iterator[str]:
     for decide in _EARLIER:
         if 2 * np.isfinite(move).sum() >= np.isfinite(close).sum():
             break
-        betting = timeline.betting.model_copy(update={"decide": decide, "prices": "early"})
-        same = timeline.betting.decision == decide
-        earlier = timeline if same else Timeline(timeline.data, betting)
+        settings = dict(timeline.betting) | {"decide": decide, "prices": "early"}
+        earlier = Timeline(timeline.data, Betting.model_validate(settings))
         before = _lean(earlier.by_match(earlier.prices.known("1x2"))[rows])
         move = np.where(np.isnan(move), close - before, move)
     jumps, count = np.count_nonzero(abs(move) > _A_GOAL), np.isfinite(move).sum()

@@ -11,7 +11,8 @@ from overround.analysis.risk import RUIN
 
 LEVEL = 0.05
 _COVERED = 0.8  # the share of the stakes that needs a close, for CLV to speak for them all
-_SEEN = 0.5
+_SEEN = 0.5  # of the stakes, placed with the close already known
+_DOUBTFUL = "Doubtful. "
 
 Figures = Mapping[str, Any]
 
@@ -40,14 +41,14 @@ def judge(found: Mapping[str, Figures], doubts: Mapping[str, Sequence[str]]) -> 
         }
         conclusion, verdict = _weigh(figures, len(tried))
         own = list(doubts[name])
-        if conclusion == "edge" and _has_clv(each) and each["clv"] <= 0:
+        if conclusion == "edge" and each["clv_interval"] and each["clv"] <= 0:
             own.append(
                 f"Its CLV is {each['clv']:+.1%}, so the closing prices say that these bets lose. "
                 "A profit against them is more often luck or a leak than skill: run `backtest "
                 "audit`, and test it on other seasons."
             )
         if conclusion == "edge" and own:
-            conclusion, verdict = "doubtful", f"Doubtful. {verdict}"
+            conclusion, verdict = "doubtful", _DOUBTFUL + verdict
         judged[name] = figures | {"doubts": own, "conclusion": conclusion, "verdict": verdict}
     return judged
 
@@ -131,13 +132,14 @@ def judge_search(summary: Figures, doubts: Sequence[str]) -> dict[str, Any]:
     best, walk = summary["best"], judge({"": summary["walk_forward"]}, {"": doubts})[""]
     conclusion = walk["conclusion"]
     verdict = _on_winner(summary, best["profit"] > 0, "The winner made no profit.")
-    if doubts and (summary["p_value"] or 1.0) <= LEVEL:
-        verdict = f"Doubtful. {verdict}"
-    if conclusion == "no-edge" and (summary["p_value"] or 1.0) <= LEVEL:
+    passes = (summary["p_value"] or 1.0) <= LEVEL
+    if conclusion == "no-edge" and passes:
         conclusion = "unclear"
     if walk["bets"]:
         verdict += f" Walk-forward made {'' if walk['profit'] > 0 else 'no '}money."
-        verdict += f" {walk['verdict']}"
+        verdict += f" {walk['verdict'].removeprefix(_DOUBTFUL)}"
+    if conclusion == "doubtful" or (passes and doubts):
+        verdict = _DOUBTFUL + verdict
     return {"conclusion": conclusion, "doubts": walk["doubts"], "verdict": verdict}
 
 

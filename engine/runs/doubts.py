@@ -1,5 +1,6 @@
 """Gathers the reasons to distrust a run's results, with those tests of the audit that are cheap."""
 
+import datetime as dt
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -20,6 +21,7 @@ from overround.runs.plan import Plan
 from overround.runs.prepared import PreparedRun
 
 Figures = Mapping[str, Any]
+_SILENCE = dt.timedelta(hours=12)
 
 
 def looks_good(figures: Figures) -> bool:
@@ -63,7 +65,7 @@ class Doubter:
         return [*found, *too_good(figures)]
 
     def of_ages(self, bets: pl.DataFrame) -> Iterator[str]:
-        yield from at_stale_prices(bets)
+        yield from self.stale(bets)
         if "price_age" in bets and (timed := bets["price_age"] > 0).any():
             untimed = self.prepared.timeline.matches["time"].is_null().gather(bets["match"])
             knew_close = (bets["reference_age"] == 0) & (
@@ -75,6 +77,20 @@ class Doubter:
                     "on matches with no kick-off time. The close may have come hours after those "
                     "prices. Give the matches or the feed the kick-off times."
                 )
+
+    def stale(self, bets: pl.DataFrame) -> Iterator[str]:
+        """A feed of changes vouches for its old prices, for as long as it keeps reporting."""
+        quotes = self.prepared.timeline.data.quotes
+        if "changes_only" in quotes and quotes["changes_only"].any():
+            feed = quotes.select("bookmaker", "known_at").filter(quotes["changes_only"]).unique()
+            reports = feed.select(pl.col("known_at").unique().sort()).to_series()
+            last = (reports.search_sorted(bets["placed_at"], "right").cast(pl.Int64) - 1).clip(0)
+            live = bets["placed_at"] - reports.gather(last) <= _SILENCE
+            own = bets["bookmaker"].is_in(feed["bookmaker"].unique().cast(pl.String).to_list())
+            bets = bets.with_columns(
+                pl.when(~(live & own)).then("price_age"), pl.when(~live).then("reference_age")
+            )
+        return at_stale_prices(bets)
 
     @cached_property
     def in_play(self) -> list[str]:

@@ -72,6 +72,11 @@ def test_the_allowance_grows_with_the_odds_and_the_margin():
     assert judged(0.04, 0, odds=3.0)["conclusion"] == "edge"
 
 
+def test_a_lay_has_the_allowance_of_the_back_that_it_takes():
+    laid = {"side": pl.lit("lay"), "liability": 9.0, "net_odds": 2.0}
+    assert figures(0, 0, margin=0.06, **laid)["clv_allowance"] == pytest.approx(0.14 + 0.006)
+
+
 def test_an_edge_picked_against_a_soft_reference_is_not_believed():
     assert judged(0.025, 0, margin=0.075, market_edge=0.045)["conclusion"] == "unclear"
     assert judged(0.025, 0, margin=0.025, market_edge=0.045)["conclusion"] == "edge"
@@ -81,6 +86,7 @@ def test_clv_proves_nothing_if_the_close_was_seen_or_is_scarce():
     assert "proves nothing" in judged(0.04, 0.01, market_edge="closing_edge")["verdict"]
     scarce = pl.when(pl.col("match") < 1000).then("closing_edge")
     assert judged(0.04, 0.01, closing_edge=scarce)["conclusion"] == "unclear"
+    assert judged(-0.04, 0.09, closing_edge=scarce)["conclusion"] == "doubtful"
     assert judged(0.04, 0.01, weeks=7)["clv_interval"] is None
     assert judged(0.04, 0.09, closing_edge=pl.lit(None, pl.Float64))["conclusion"] == "edge"
 

@@ -4,7 +4,7 @@ import re
 
 import polars as pl
 
-from overround.analysis.doubts import at_best_prices, at_stale_prices, too_good
+from overround.analysis.doubts import at_best_prices, too_good
 from overround.analysis.scores import model_figures
 from overround.analysis.search import Findings
 from overround.runs.doubts import Doubter, looks_good
@@ -31,13 +31,12 @@ def sweep_doubts(trials: Trials, found: Findings, followed: Followed) -> list[st
         }
         model = plan.strategies[name].model if betting else name
         doubts += doubter.of_models(scores, winning).get(model or "", [])
-        if betting and variant == found.best:
+        if followed.bets is not None and variant == found.best:
             bets = pl.concat(each.bets for each in prepared.replay(plan.strategies)[name])
             doubts += doubter.of_bets(bets, followed.best)
+            doubts += [*at_best_prices(followed.bets), *doubter.stale(followed.bets)]
+            doubts += too_good(followed.walk_forward)
         if winning:
             doubts += [*doubter.in_play, *doubter.old_prices]
-    if followed.bets is not None:
-        doubts += [*at_best_prices(followed.bets), *at_stale_prices(followed.bets)]
-        doubts += too_good(followed.walk_forward)
     # Of doubts that differ only in their figures, the first will do.
     return list({re.sub(r"[\d.,e+-]+", "", each): each for each in reversed(doubts)}.values())[::-1]
