@@ -50,6 +50,13 @@ def test_a_replay_or_a_return_match_is_no_copy(tmp_path, second, count):
     assert read(table).matches.height == count
 
 
+def test_copies_of_two_meetings_in_one_week_count_twice(tmp_path):
+    write(tmp_path / "local.csv", PLAIN, "2020-02-13,A,B,2,2", "2020-02-16,A,B,1,4")
+    write(tmp_path / "uk.csv", PLAIN, "2020-02-14,A,B,2,2", "2020-02-17,A,B,1,4")
+    matches = read({"source": "file", "path": tmp_path / "*.csv"}).matches
+    assert matches["date"].dt.day().to_list() == [13, 16]
+
+
 def test_a_conflict_in_a_season_that_is_not_kept_stops_nothing(tmp_path):
     rows = ("1990-02-14,A,B,1,1", "1990-02-14,A,B,2,1", "2020-02-14,A,B,0,0")
     table = match_file(tmp_path, *rows, header=PLAIN)

@@ -64,25 +64,28 @@ def _first_copies(rows: pl.DataFrame) -> pl.DataFrame:
     if near.is_empty():
         return near.select("match", first="match")
     scored = near.filter(pl.col("home_goals").is_not_null()).sort(*SIDE_NAMES, KICKOFF)
-    starts = (_day.diff().over(SIDE_NAMES) > DAYS_OFF).fill_null(True)
-    one_score = pl.struct(GOAL_NAMES).n_unique() == 1
-    all_files_once = (pl.col("file").n_unique() > 1) & pl.col("file").is_unique().all()
-    moved = (
-        scored.group_by(*SIDE_NAMES, series=starts.cum_sum())
-        .agg(
-            pl.col("date").unique(),
-            day=pl.col("date").min(),
-            same=(one_score | all_files_once)
-            & (_day.max() - _day.min() <= DAYS_OFF)
-            & (pl.col("country").n_unique() == 1),
-        )
-        .filter("same")
-        .explode("date")
-    )
+    moved = pl.concat(
+        [
+            _close_days(scored, SIDE_NAMES, pl.col("file").is_unique().all()),
+            _close_days(scored, (*SIDE_NAMES, *GOAL_NAMES), pl.lit(True)),
+        ]
+    ).unique((*SIDE_NAMES, "date"), keep="first")
     near = near.join(moved, on=(*SIDE_NAMES, "date"), how="left", maintain_order="left")
     identity = (*SIDE_NAMES, pl.coalesce("day", "date"))
     near = near.filter(pl.len().over(identity) > 1)
     return near.select("match", first=pl.first("match").over(identity))
+
+
+def _close_days(rows: pl.DataFrame, keys: tuple[str, ...], condition: pl.Expr) -> pl.DataFrame:
+    """The first `day` for each `date` in a short run of rows with the same `keys`."""
+    run = (_day.diff().over(keys) > DAYS_OFF).fill_null(True).cum_sum().over(keys)
+    short = (_day.max() - _day.min()).is_between(1, DAYS_OFF)
+    runs = rows.group_by(*keys, run=run).agg(
+        pl.col("date").unique(),
+        day=pl.col("date").min(),
+        same=short & condition & (pl.col("country").n_unique() == 1),
+    )
+    return runs.filter("same").explode("date").select(*SIDE_NAMES, "date", "day")
 
 
 def _near_others(rows: pl.DataFrame) -> pl.DataFrame:

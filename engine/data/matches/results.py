@@ -18,6 +18,7 @@ _SCORE = (
 )
 _CLOCK = r"^\d+:\d\d"
 _AT_90 = tuple(f"{side}_goals_90" for side in SIDE_NAMES)
+_HALF_TIME = "home_half_time_goals"
 _HIGHEST_AWARD = 3
 
 _NO_SCORE = (
@@ -59,17 +60,23 @@ def void_awarded(rows: pl.DataFrame) -> pl.DataFrame:
     An award is a win to nil by three goals at most. Where other scores lack their half-time ones
     too, the season's record is merely incomplete.
     """
-    if "home_half_time_goals" not in rows:
+    if _HALF_TIME not in rows:
         return rows
-    halved = pl.col("home_half_time_goals").is_not_null()
-    like_award = (_home * _away == 0) & (_home + _away).is_between(1, _HIGHEST_AWARD)
+    halved, like_award = pl.col("halved"), pl.col("like_award")
+    seen = rows.select(
+        "match",
+        "file",
+        "league",
+        "date",
+        halved=pl.when(pl.col("day_first") & _scored).then(pl.col(_HALF_TIME).is_not_null()),
+        like_award=(_home * _away == 0) & (_home + _away).is_between(1, _HIGHEST_AWARD),
+    )
+    # Only the few files with both kinds of row need a closer look.
+    mixed = (halved.any() & ~halved.all()).over(pl.col("file").rle_id())
+    seen = seen.filter(mixed & halved.is_not_null())
     season = ("file", "league", (pl.col("date") - pl.duration(days=181)).dt.year())
-    seen = rows.select("file", "league", "date", halved=halved, like=like_award).with_row_index()
-    seen = seen.filter(rows.select(pl.col("day_first") & _scored).to_series())
-    halved = pl.col("halved")
-    seen = seen.filter(pl.col("file").is_in(seen.filter(~halved, "like")["file"].implode()))
-    whole = ((halved | pl.col("like")).all() & (halved.mean() > 0.5)).over(season)
-    awarded = pl.int_range(pl.len()).is_in(seen.filter(~halved, whole)["index"].implode())
+    whole = ((halved | like_award).all() & (halved.mean() > 0.5)).over(season)
+    awarded = pl.col("match").is_in(seen.filter(~halved, whole)["match"].implode())
     return rows.with_columns(
         *(
             pl.when(awarded).then(goals).otherwise(name).alias(name)

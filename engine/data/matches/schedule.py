@@ -41,16 +41,20 @@ def stamp_results(rows: pl.DataFrame, zone: str) -> pl.DataFrame:
     So it is at midnight, which many files write for a time that they lack. Football-Data.co.uk's
     layouts mean it.
     """
-    local = KICKOFF.dt.replace_time_zone(UK, ambiguous="latest", non_existent="null")
-    local = local.dt.convert_time_zone(zone).dt.replace_time_zone(None)
-    untimed = pl.col("time").is_null()
+    local = KICKOFF
+    if zone != UK:
+        local = local.dt.replace_time_zone(UK, ambiguous="latest", non_existent="null")
+        local = local.dt.convert_time_zone(zone).dt.replace_time_zone(None)
     midnight = (local.dt.time() == pl.time(0)) & ~pl.col("day_first")
-    day = pl.when(untimed).then(_date).when(midnight).then(local.dt.date())
-    end = day.cast(pl.Datetime("us")) + pl.duration(days=1)
+    day = pl.when(pl.col("time").is_null()).then(_date).when(midnight).then(local.dt.date())
+    rows = rows.with_columns(result_at=day.cast(pl.Datetime("us")) + pl.duration(days=1))
+    if zone == UK:
+        return rows
     # Some zones put their clocks forward at midnight, and in the far east a day ends before noon.
-    end = pl.coalesce(in_uk(end, zone), in_uk(end + pl.duration(hours=1), zone))
-    end = pl.when(end.is_not_null()).then(pl.max_horizontal(end, KICKOFF + MATCH_LENGTH))
-    return rows.with_columns(result_at=end)
+    end = pl.col("result_at")
+    moved = pl.coalesce(in_uk(end, zone), in_uk(end + pl.duration(hours=1), zone))
+    latest = pl.max_horizontal(moved, KICKOFF + MATCH_LENGTH)
+    return rows.with_columns(result_at=pl.when(end.is_not_null()).then(latest))
 
 
 def _out_of_season(days: pl.DataFrame) -> pl.Series:
