@@ -64,5 +64,5 @@ def _scores(rows: pl.DataFrame) -> dict[str, float]:
 
 
 if __name__ == "__main__":
-    with pl.Config(float_precision=5, tbl_rows=-1, tbl_hide_dataframe_shape=True):
+    with pl.Config(float_precision=5, tbl_rows=-1, tbl_cols=-1, tbl_hide_dataframe_shape=True):
         print(*measure(), sep="\n")

@@ -22,7 +22,7 @@ _A_LEAK = (
 def at_best_prices(bets: pl.DataFrame) -> Iterator[str]:
     if share := material_share(bets, bets["bookmaker"] == BEST):
         yield (
-            f"It placed {share:.0%} of its stakes at `best` prices, the highest of many "
+            f"{share:.0%} of the stakes were at `best` prices, the highest of many "
             "bookmakers, which are often stale, mistaken or closed to you. List those that you "
             "can bet with in `betting.bookmaker`."
         )
@@ -37,7 +37,7 @@ def at_stale_prices(bets: pl.DataFrame) -> Iterator[str]:
         if column in bets and (share := material_share(bets, stale := bets[column] > _STALE)):
             hours = bets[column].filter(stale).to_numpy() / _HOUR
             yield (
-                f"It placed {share:.0%} of its stakes {what} over {_STALE // _HOUR} hours old "
+                f"{share:.0%} of the stakes were {what} over {_STALE // _HOUR} hours old "
                 f"({hours.mean():,.0f} on average). {harm}. Check the feed's `max_age` and "
                 "`changes_only`, or decide when its prices were collected."
             )
@@ -54,9 +54,9 @@ def material_share(bets: pl.DataFrame, chosen: pl.Series) -> float:
 def too_good(figures: Mapping[str, Any]) -> Iterator[str]:
     """No reader catches every fault in a file, but a fault that pays shows in the results."""
     if _is_unbelievable(figures["roi_interval"]):
-        yield f"It returned clearly over {_BELIEVABLE:.0%}. {_A_LEAK}"
+        yield f"The bets returned clearly over {_BELIEVABLE:.0%}. {_A_LEAK}"
     elif _is_unbelievable(figures["clv_interval"]):
-        yield f"It beat the close by clearly over {_BELIEVABLE:.0%}. {_A_LEAK}"
+        yield f"The bets beat the close by clearly over {_BELIEVABLE:.0%}. {_A_LEAK}"
 
 
 def beat_the_market(models: Mapping[str, Any]) -> list[str]:

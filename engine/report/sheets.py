@@ -30,10 +30,6 @@ class Row(NamedTuple):
     series: int | None = None  # the place of its colour in the charts
     remark: str = ""
 
-    @property
-    def doubts(self) -> Sequence[str]:
-        return shown_doubts(self.figures)
-
 
 class FigureTable(NamedTuple):
     title: str  # the header of the names
@@ -43,6 +39,15 @@ class FigureTable(NamedTuple):
 
     def cells(self, row: Row) -> list[str]:
         return [column.write(row.figures.get(column.key)) for column in self.columns]
+
+    @property
+    def doubts(self) -> list[str]:
+        """Each once, with the rows that it is about. Only rows with a verdict show theirs."""
+        about: dict[str, list[str]] = {}
+        for row in (row for row in self.rows if row.remark):
+            for doubt in shown_doubts(row.figures):
+                about.setdefault(doubt, []).append(row.name)
+        return [f"Doubt on {listing(names, 8)}: {doubt}" for doubt, names in about.items()]
 
     @property
     def reach(self) -> tuple[float, float]:
@@ -142,7 +147,7 @@ def bankrolls(strategies: Mapping[str, Figures]) -> str:
 def verdict_of(figures: Figures) -> str:
     """Folders of earlier releases have no conclusion."""
     word = {"edge": "Edge. ", "unclear": "Unclear. "}.get(figures.get("conclusion", ""), "")
-    return word + str(figures.get("verdict", ""))
+    return f"{word if figures['bets'] else ''}{figures['verdict']}"
 
 
 def strategy_sheet(strategies: Mapping[str, Figures]) -> FigureTable:

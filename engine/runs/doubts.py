@@ -73,7 +73,7 @@ class Doubter:
             )
             if share := material_share(bets, timed & untimed & knew_close):
                 yield (
-                    f"It placed {share:.0%} of its stakes at a feed's prices, knowing the close, "
+                    f"{share:.0%} of the stakes were at a feed's prices, knowing the close, "
                     "on matches with no kick-off time. The close may have come hours after those "
                     "prices. Give the matches or the feed the kick-off times."
                 )

@@ -46,7 +46,7 @@ def test_picks_show_the_doubts_and_notes_of_their_backtest(tmp_path):
     strategies = {"s": {"kind": "favourite"}, "idle": {"kind": "buchdahl", "min_edge": 5}}
     scenario = small(betting={"bookmaker": "best"}, strategies=strategies)
     found = picks(scenario, fixtures=fixtures, as_of="2022-08-05")
-    assert "Doubt: It placed 100% of its stakes at `best` prices" in shown(found)
+    assert "Doubt: 100% of the stakes were at `best` prices" in shown(found)
     assert "In the backtest: idle chose no offer" in " ".join(found.summary["notes"])
 
 

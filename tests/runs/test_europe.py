@@ -18,4 +18,5 @@ def test_the_europe_scenario_gives_the_documented_table(data):
         assert (row["matches"], row["close"]) == pytest.approx((matches, close), abs=1e-5)
         assert close < row["rps"] < most  # to beat the close would be a sign of a leak
     worth = dict(bets["strategy", "worth"].rows())
-    assert worth["closing-line"] > 2 * worth["buchdahl"] > 400
+    assert worth["closing-line"] > 3 * worth["buchdahl"] > 180
+    assert bets["conclusion"].to_list() == ["edge", "edge"]

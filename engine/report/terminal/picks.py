@@ -10,7 +10,7 @@ from rich.console import Group, RenderableType
 
 from overround.markets.catalogue import RESULTS
 from overround.report.figures import NONE, interval, number, percent
-from overround.report.sheets import SIMULATED, bankrolls
+from overround.report.sheets import SIMULATED, bankrolls, verdict_of
 from overround.report.terminal.tables import doubt_lines, plain, table
 
 Row = Mapping[str, Any]
@@ -65,7 +65,7 @@ def _strategy(name: str, bets: Sequence[Row], backtest: Row | None) -> Iterator[
             f"Backtest, {period['start']} to {period['end']}: {past['bets']:,.0f} bets, ROI "
             f"{roi}, CLV {percent(past['clv'])}."
         )
-        yield plain(past["verdict"])
+        yield plain(verdict_of(past))
         yield from doubt_lines(past)
 
 

@@ -71,6 +71,6 @@ def sheet_view(sheet: FigureTable) -> Iterator[RenderableType]:
         remarks.add_column(overflow="fold", max_width=WIDTH // 3)
         for row in remarked:
             remarks.add_row(plain(row.name, "bold"), plain(row.remark))
-            for doubt in doubt_lines(row.figures):
-                remarks.add_row("", doubt)
         yield from ("", remarks)
+    for doubt in sheet.doubts:
+        yield from ("", plain(doubt, "yellow"))
