@@ -57,6 +57,11 @@ def test_copies_of_two_meetings_in_one_week_count_twice(tmp_path):
     assert matches["date"].dt.day().to_list() == [13, 16]
 
 
+def test_teams_that_play_daily_can_repeat_a_score(tmp_path):
+    games = [(f"2020-02-{13 + day}", "A", away) for day, away in enumerate("BBCDE")]
+    assert read(league(tmp_path, games)).matches.height == 5
+
+
 def test_a_conflict_in_a_season_that_is_not_kept_stops_nothing(tmp_path):
     rows = ("1990-02-14,A,B,1,1", "1990-02-14,A,B,2,1", "2020-02-14,A,B,0,0")
     table = match_file(tmp_path, *rows, header=PLAIN)

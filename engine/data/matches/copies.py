@@ -10,6 +10,7 @@ from overround.data.reading.refusals import refuse_clash
 from overround.data.tables import GOAL_NAMES, SIDE_NAMES
 from overround.data.times import KICKOFF, RESULT_AT
 
+_DAILY = 0.1  # the share of matches on the day after another that marks a daily schedule
 _day = pl.col("date").cast(pl.Int32)
 
 
@@ -64,16 +65,29 @@ def _first_copies(rows: pl.DataFrame) -> pl.DataFrame:
     if near.is_empty():
         return near.select("match", first="match")
     scored = near.filter(pl.col("home_goals").is_not_null()).sort(*SIDE_NAMES, KICKOFF)
+    may_be_series = (pl.col("file").n_unique() == 1) & pl.first("file").is_in(_daily_files(rows))
     moved = pl.concat(
         [
             _close_days(scored, SIDE_NAMES, pl.col("file").is_unique().all()),
-            _close_days(scored, (*SIDE_NAMES, *GOAL_NAMES), pl.lit(True)),
+            _close_days(scored, (*SIDE_NAMES, *GOAL_NAMES), ~may_be_series),
         ]
     ).unique((*SIDE_NAMES, "date"), keep="first")
     near = near.join(moved, on=(*SIDE_NAMES, "date"), how="left", maintain_order="left")
     identity = (*SIDE_NAMES, pl.coalesce("day", "date"))
     near = near.filter(pl.len().over(identity) > 1)
     return near.select("match", first=pl.first("match").over(identity))
+
+
+def _daily_files(rows: pl.DataFrame) -> list[str]:
+    """Where teams often meet others on the next day, two days' like scores can be two matches."""
+    sides = pl.concat(
+        rows.select("file", day=_day, team=own, opponent=other)
+        for own, other in (SIDE_NAMES, SIDE_NAMES[::-1])
+    ).sort("file", "team", "day")
+    next_day = (pl.col("day").diff() == 1) & (pl.col("team") == pl.col("team").shift())
+    busy = next_day & (pl.col("opponent") != pl.col("opponent").shift())
+    files = sides.with_columns(busy=busy).group_by("file").agg(pl.col("busy").mean() > _DAILY)
+    return files.filter("busy")["file"].to_list()
 
 
 def _close_days(rows: pl.DataFrame, keys: tuple[str, ...], condition: pl.Expr) -> pl.DataFrame:
