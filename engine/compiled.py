@@ -1,23 +1,27 @@
 """Compiles kernels with numba, behind a disk cache that cannot go stale or run damaged code.
 
 numba only notices a change to a kernel's own file. Here a kernel's cache entry is also named after
-the kernels, constants and tuples that its module imports, so a change to those recompiles it too.
+the kernels, constants and arrays that its module imports, so a change to those recompiles it too.
 """
 
 import pickle
 from collections.abc import Callable
 from contextlib import suppress
+from enum import Enum
 from functools import cache
 from pathlib import Path
-from types import FunctionType
+from types import FunctionType, ModuleType
 from typing import Any, NamedTuple, TypeVar, cast
 
 import numba
+import numpy as np
 from numba.core.caching import FunctionCache
+from numba.core.dispatcher import Dispatcher
 from numba.core.runtime import rtsys
 from numba.core.serialize import dumps
 
 from overround import storage
+from overround.plugins.reads import is_users_module, outer_values
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -93,16 +97,37 @@ class _Entries(NamedTuple):
 def _stamp(function: FunctionType) -> str:
     code = function.__code__
     parts: list[object] = [_file_digest(code.co_filename), function.__name__, code.co_code]
-    for name, value in function.__globals__.items():
-        if name.startswith("__"):
-            continue
-        if isinstance(value, numba.core.dispatcher.Dispatcher):
-            parts.append((name, getattr(value, "stamp", None)))
-        elif isinstance(value, int | float):
-            parts.append((name, value))
-        elif isinstance(value, type) and issubclass(value, tuple):
-            parts.append((name, getattr(value, "_fields", None)))
-    return _digest(parts)
+    values = {**function.__globals__, **outer_values(function, _is_editable)}
+    for name, value in values.items():
+        if not name.startswith("__") and (frozen := as_frozen(value, _stamp_of)) is not None:
+            parts.append((name, frozen))
+    return _digest((parts, as_frozen(function.__defaults__, _stamp_of)))
+
+
+def _is_editable(module: ModuleType) -> bool:
+    return module.__name__.startswith("overround.") or is_users_module(module)
+
+
+def _stamp_of(value: object) -> object:
+    return getattr(value, "stamp", None) if isinstance(value, Dispatcher) else None
+
+
+def as_frozen(value: Any, other: Callable[[Any], object]) -> object:
+    """What numba freezes of a constant, in a form whose `repr` is whole. `other` gives the rest."""
+    if isinstance(value, np.ndarray):
+        cells = [value[name].tobytes() for name in value.dtype.names or ()] or [value.tobytes()]
+        return (
+            value.dtype,
+            value.shape,
+            None if value.dtype.hasobject else [*map(storage.digest, cells)],
+        )
+    if isinstance(value, tuple):
+        return getattr(value, "_fields", None), [as_frozen(each, other) for each in value]
+    if isinstance(value, np.generic | np.dtype | int | float | complex | str | bytes | Enum):
+        return value
+    if isinstance(value, type) and issubclass(value, Enum | tuple):
+        return list(value) if issubclass(value, Enum) else getattr(value, "_fields", None)
+    return other(value)
 
 
 def _digest(parts: object) -> str:

@@ -9,6 +9,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from threading import Lock
 
 from charset_normalizer import CharsetMatch, from_bytes
 
@@ -19,6 +20,8 @@ CACHE_SIZE = 4 * 10**9  # bytes of forecasts, parsed files and stopped sweeps to
 _ENCODINGS = ("utf_8", "utf_16", "cp1252", "cp1251")
 _CYRILLIC_WORD = re.compile("[\u0410-\u044f]{4}")  # no Western name has four accents in a row
 _CACHED = ("forecasts", "parsed", "sweeps")  # downloads are kept for good
+_ROOM: dict[Path, int] = {}  # the bytes that this process may yet write in each cache
+_PRUNING = Lock()
 _OWN_NAME = re.compile(r"\.?[0-9a-f]{32}\b")
 
 
@@ -92,6 +95,10 @@ def replacing(path: Path) -> Iterator[Path]:
 
 def keep(path: Path, content: bytes | memoryview) -> None:
     """Cache `content` with its checksum. A full or read-only cache only costs time."""
+    if path.parent.name in _CACHED and not _make_room(
+        path.parents[1], len(content) + len(_checksum(b""))
+    ):
+        return
     with suppress(OSError), replacing(path) as draft, draft.open("wb") as file:
         file.writelines([content, _checksum(content)])
 
@@ -107,14 +114,26 @@ def recall(path: Path) -> bytes | None:
     return None
 
 
-def prune(cache: Path) -> None:
-    """Delete what was used least recently, and so what a killed run left, until the rest fits."""
+def _make_room(cache: Path, size: int) -> bool:
+    """Whether an entry can fit. Listing the cache is slow, so each time frees room for several."""
+    if size > CACHE_SIZE:
+        return False
+    with _PRUNING:
+        if _ROOM.get(cache, 0) < size:
+            _ROOM[cache] = max(size, CACHE_SIZE // 20)
+            prune(cache, _ROOM[cache])
+        _ROOM[cache] -= size
+    return True
+
+
+def prune(cache: Path, room: int = 0) -> None:
+    """Delete what was used least recently, and so what a killed run left, until `room` is free."""
     with suppress(OSError):  # another run may be at it too
         found = (path for name in _CACHED for path in (cache / name).glob("*"))
         entries = [(path.stat(), path) for path in found if _OWN_NAME.match(path.name)]
         size = 0
         for facts, path in sorted(entries, key=lambda entry: -entry[0].st_mtime):
-            if (size := size + facts.st_size) > CACHE_SIZE:
+            if (size := size + facts.st_size) > CACHE_SIZE - room:
                 path.unlink()
 
 

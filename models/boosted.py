@@ -5,17 +5,20 @@ from functools import cache
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from pydantic import Field, NonNegativeFloat, PositiveInt, model_validator
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveInt, model_validator
 
 from overround.errors import unknown
 from overround.models.design import Sample
 from overround.models.learner import Learned, Learner, Share
+from overround.plugins.faults import users_fault
+
+_TREES_ONLY = {"max_depth", "min_child_weight", "subsample", "colsample_bytree", "max_bin"}
 
 
 class Boosted(Learner):
     n_estimators: PositiveInt = 80
     learning_rate: Share = 0.05
-    max_depth: PositiveInt = 2
+    max_depth: NonNegativeInt = 2  # 0 for no limit
     min_child_weight: NonNegativeFloat = 20.0
     reg_lambda: NonNegativeFloat = 20.0
     subsample: Share = 0.7
@@ -23,12 +26,37 @@ class Boosted(Learner):
     max_bin: int = Field(32, ge=2)
     parameters: dict[str, Any] = Field({})  # any others, under the library's own names
 
+    @model_validator(mode="before")
+    @classmethod
+    def _defaults_give_way(cls, values: Any) -> Any:
+        """A default must not hold back, or clash with, what `parameters` ask for."""
+        if not isinstance(values, Mapping) or not isinstance(values.get("parameters"), Mapping):
+            return values
+        asked, implied = cls._by_main_name(values["parameters"]), dict[str, float]()
+        if asked.keys() & {"num_leaves", "max_leaves"}:
+            implied["max_depth"] = 0
+        if "goss" in (asked.get("boosting"), asked.get("data_sample_strategy")):
+            implied["subsample"] = 1.0  # it draws its own samples
+        return {**implied, **values}
+
     @property
     def is_random(self) -> bool:
         return min(self.subsample, self.colsample_bytree) < 1 or bool(self.parameters)
 
-    def _main_names(self) -> Mapping[str, str]:
+    @staticmethod
+    def _main_names() -> Mapping[str, str]:
         """The library's main name for each of a parameter's aliases."""
+        raise NotImplementedError
+
+    @classmethod
+    def _by_main_name(cls, parameters: Mapping[str, Any]) -> dict[str, Any]:
+        return {cls._main_names().get(key, key): value for key, value in parameters.items()}
+
+    def learn(self, sample: Sample, seed: int) -> Learned:
+        with users_fault(applies=bool(self.parameters)):  # only the library can check those
+            return self._boost(sample, seed)
+
+    def _boost(self, sample: Sample, seed: int) -> Learned:
         raise NotImplementedError
 
     def _parameters(self, sample: Sample, seed: int, **fixed: object) -> dict[str, Any]:
@@ -36,8 +64,9 @@ class Boosted(Learner):
         shared = Boosted.model_fields.keys() - Learner.model_fields.keys()
         given = self.model_dump(include=shared - {"n_estimators", "parameters"}) | fixed
         given |= {"num_class": sample.target.shape[1], "seed": seed, "nthread": 1}
-        main = self._main_names() if self.parameters else {}
-        return {main.get(k, k): v for each in (given, self.parameters) for k, v in each.items()}
+        if not self.parameters:
+            return given
+        return self._by_main_name(given) | self._by_main_name(self.parameters)
 
 
 class LightGBM(Boosted):
@@ -52,17 +81,19 @@ class LightGBM(Boosted):
                 raise ValueError(unknown("LightGBM parameter", key, self._main_names()))
         return self
 
-    def _main_names(self) -> Mapping[str, str]:
+    @staticmethod
+    def _main_names() -> Mapping[str, str]:
         return _lightgbm_names()
 
-    def learn(self, sample: Sample, seed: int) -> Learned:
+    def _boost(self, sample: Sample, seed: int) -> Learned:
         import lightgbm
 
+        depth = int(self.parameters.get("max_depth", self.max_depth))
         parameters = self._parameters(
             sample,
             seed,
             objective="multiclass",
-            num_leaves=2 ** min(self.max_depth, 10),
+            num_leaves=2 ** (depth if 0 < depth < 10 else 10),
             subsample_freq=1,
             deterministic=True,
             force_col_wise=True,
@@ -89,16 +120,28 @@ class XGBoost(Boosted):
 
     library: ClassVar[str] = "xgboost"
 
-    def _main_names(self) -> Mapping[str, str]:
+    @staticmethod
+    def _main_names() -> Mapping[str, str]:
         return {"eta": "learning_rate", "lambda": "reg_lambda", "random_state": "seed"}
 
-    def learn(self, sample: Sample, seed: int) -> Learned:
+    def _boost(self, sample: Sample, seed: int) -> Learned:
         import xgboost
 
         parameters = self._parameters(sample, seed, objective="multi:softprob")
         rows, labels, weights = sample.labelled()
         data = xgboost.DMatrix(sample.train[rows], labels, weight=weights, nthread=1)
-        booster = xgboost.train(parameters, data, self.n_estimators)
+        rounds = parameters.pop("n_estimators", self.n_estimators)
+        if parameters.get("booster") == "gblinear":
+            # It has no trees, and its penalty is for each match, where theirs is for all together.
+            for key in _TREES_ONLY - self.parameters.keys():
+                del parameters[key]
+            if "reg_lambda" not in self._by_main_name(self.parameters):
+                parameters["reg_lambda"] /= len(sample.train)
+            linear = xgboost.train(parameters, data, rounds)
+            return Learned(
+                linear.predict(xgboost.DMatrix(sample.new, nthread=1)).astype(np.float64)
+            )
+        booster = xgboost.train(parameters, data, rounds)
         gains = booster.get_score(importance_type="total_gain")
         importance = np.array([gains.get(f"f{i}", 0.0) for i in range(sample.train.shape[1])])
         return Learned(booster.inplace_predict(sample.new).astype(np.float64), importance)

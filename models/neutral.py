@@ -74,7 +74,7 @@ def _recoded(values: Floats, source: str, target: str) -> Floats:
         return values
     codes = {level: code for code, level in enumerate(target.levels)}
     table = np.array([*(codes.get(level, np.nan) for level in source.levels), np.nan])
-    return table[np.nan_to_num(values, nan=-1).astype(int)]
+    return np.asarray(table[np.nan_to_num(values, nan=-1).astype(int)])
 
 
 def _venue_as_feature(rows: Rows) -> Rows:

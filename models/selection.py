@@ -1,7 +1,7 @@
 """Feature selection. Each step is fitted on one training window, and sees no result beyond it."""
 
 from collections.abc import Callable
-from typing import Annotated, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 import numpy as np
 from pydantic import (
@@ -9,6 +9,7 @@ from pydantic import (
     Field,
     NonNegativeFloat,
     PositiveInt,
+    ValidationInfo,
 )
 
 from overround.analysis.scores import match_scores
@@ -16,6 +17,7 @@ from overround.arrays import Floats
 from overround.errors import InputError, unknown
 from overround.models.design import Design, Sample, weighed
 from overround.models.forest_trees import grow
+from overround.scenario.objects import kind_of
 from overround.scenario.settings import AS_ITS_KIND, OneOrMore, Settings, inner_table
 
 Trial = Callable[[Sample], Floats]  # the learner's own probabilities for a sample's new rows
@@ -23,6 +25,7 @@ Fraction = Annotated[float, Field(ge=0, le=1)]
 
 
 class Step(Settings):
+    named_by: ClassVar[str] = "kind"
     library: ClassVar[str] = ""
 
     kind: str = ""
@@ -126,7 +129,7 @@ def _unit_columns(values: Floats) -> Floats:
     return np.asarray(centred / np.where(length > 0, length, 1.0))
 
 
-_STEPS: dict[str, type[Step]] = {
+KINDS: dict[str, type[Step]] = {
     "variance": Variance,
     "correlation": Correlation,
     "importance": Importance,
@@ -136,10 +139,14 @@ _STEPS: dict[str, type[Step]] = {
 
 
 def _find_step(kind: object, *_: object) -> type[Step]:
-    if str(kind) not in _STEPS:
-        raise InputError(unknown("kind", kind, _STEPS))
-    return _STEPS[str(kind)]
+    if str(kind) not in KINDS:
+        raise InputError(unknown("kind", kind, KINDS))
+    return KINDS[str(kind)]
 
 
-_READ = BeforeValidator(lambda value, info: inner_table(_find_step, "kind", value, info))
-Steps = OneOrMore[Annotated[Step, _READ, AS_ITS_KIND]]
+def _read_step(value: Any, info: ValidationInfo) -> Any:
+    step = inner_table(_find_step, "kind", value, info)
+    return step.model_copy(update={"kind": kind_of(step)})
+
+
+Steps = OneOrMore[Annotated[Step, BeforeValidator(_read_step), AS_ITS_KIND]]

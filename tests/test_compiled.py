@@ -1,11 +1,13 @@
 import subprocess
 import sys
+from types import ModuleType
 
 import numba
+import numpy as np
 import pytest
 from faults import disk_full_after
 
-from overround.compiled import kernel
+from overround.compiled import jit, kernel
 from support import write
 
 
@@ -58,3 +60,25 @@ def test_a_full_disk_only_costs_time(kept):
 def test_so_does_having_no_folder_to_write_in(monkeypatch):
     monkeypatch.setattr(numba.core.caching.CacheImpl, "_locator_classes", [])
     assert kernel(doubled)(4) == 8
+
+
+TABLE, constants = (), ModuleType("constants")
+
+
+def looks_up(place):
+    return TABLE[place] + constants.EXTRA
+
+
+@pytest.mark.parametrize("table", [tuple, np.array, lambda values: (np.array(values),) * 2])
+def test_a_kernel_s_stamp_follows_its_tuples_and_arrays(table):
+    one, same, other = (
+        jit(looks_up, TABLE=table([0.0] * 999 + [middle] + [0.0] * 999)).stamp
+        for middle in (1.0, 1.0, 1 + 1e-12)
+    )
+    assert one == same != other
+
+
+def test_a_kernel_s_stamp_follows_what_it_reads_of_a_module(monkeypatch):
+    before = kernel(looks_up).stamp
+    monkeypatch.setattr(constants, "EXTRA", (1, 2), raising=False)
+    assert kernel(looks_up).stamp != before

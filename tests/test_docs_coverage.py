@@ -9,7 +9,7 @@ from typer.main import get_command
 import overround
 from manual import PAGES, ROOT, text_of
 from overround.cli import make_app
-from overround.models.selection import _STEPS
+from overround.models.selection import KINDS as _STEPS
 from overround.runs.kinds import FAMILIES
 from overround.scenario.betting import Betting
 from overround.scenario.scenario import Scenario

@@ -26,12 +26,20 @@ def test_text_comes_back_as_it_was_saved_however_odd_it_looks(encoding):
 
 
 def test_pruning_keeps_what_was_used_last_and_all_that_is_not_its_own(tmp_path, monkeypatch):
-    monkeypatch.setattr("overround.storage.CACHE_SIZE", 250)
     used, old, new = (tmp_path / "forecasts" / f"{digit * 32}.npz" for digit in "abc")
     draft, mine = old.with_name(f".{'d' * 32}-{old.name}"), old.with_name("mine.csv")
     for age, path in enumerate([mine, used, draft, old, new]):
         keep(path, bytes(100))
         os.utime(path, (age, age))
     recall(used)
+    monkeypatch.setattr("overround.storage.CACHE_SIZE", 250)
     prune(tmp_path)
     assert set(old.parent.iterdir()) == {mine, used, new}
+
+
+def test_the_cache_stays_within_its_limit_while_it_is_written(tmp_path, monkeypatch):
+    monkeypatch.setattr("overround.storage.CACHE_SIZE", 10_000)
+    for number, size in enumerate([96] * 150 + [3000, 20_000]):
+        keep(path := tmp_path / "forecasts" / f"{number:032x}.npz", bytes(size))
+        assert sum(each.stat().st_size for each in path.parent.iterdir()) <= 10_000
+        assert path.exists() == (size < 10_000)

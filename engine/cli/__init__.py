@@ -5,6 +5,7 @@ import io
 import os
 import pkgutil
 import sys
+import traceback
 from importlib import import_module
 from typing import Annotated
 
@@ -53,6 +54,14 @@ def main() -> None:
     except (InputError, OSError) as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(2)
+    except Exception:
+        traceback.print_exc()
+        print(
+            f"This is a fault in Overround {__version__}, and no mistake in your input. "
+            "Please report it with the lines above.",
+            file=sys.stderr,
+        )
+        sys.exit(3)
     except SystemExit as stop:
         if stop.code == 130:  # Ctrl-C: do not wait for the refits that are under way
             os._exit(130)

@@ -1,7 +1,7 @@
 """What a source and a join are, and how a scenario names them."""
 
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import BeforeValidator, ValidationInfo
 
@@ -9,11 +9,14 @@ from overround.data.tables import Dataset
 from overround.environment import Environment
 from overround.errors import InputError
 from overround.plugins.lookup import Family
+from overround.scenario.objects import as_written, kind_of
 from overround.scenario.settings import AS_ITS_KIND, OneOrMore, Settings, inner_table
 
 
 class Join(Settings):
     """A `[[data.join]]`. `aliases` map the joined table's name for a team to the data's."""
+
+    named_by: ClassVar[str] = "source"
 
     source: str = ""
     aliases: dict[str, str] = {}  # noqa: RUF012
@@ -31,11 +34,14 @@ JOINS = Family(
 
 
 def _read_join(value: Any, info: ValidationInfo) -> Any:
-    return inner_table(JOINS.find, "source", value, info)
+    join = inner_table(JOINS.find, "source", as_written(value, ".data.join"), info)
+    return join.model_copy(update={"source": join.source or kind_of(join)})
 
 
 class Source(Settings):
     """The settings of `[data]`, and how to read what they name."""
+
+    named_by: ClassVar[str] = "source"
 
     join: OneOrMore[Annotated[Join, BeforeValidator(_read_join), AS_ITS_KIND]] = ()
 

@@ -9,7 +9,9 @@ import numpy as np
 from pydantic import BeforeValidator, ValidationInfo
 
 from overround.arrays import Floats
+from overround.plugins.held import why_lost
 from overround.plugins.lookup import Family, absolute_kind
+from overround.scenario.objects import kind_of
 from overround.scenario.settings import AS_ITS_KIND, OneOrMore, Settings, folder_of, inner_table
 from overround.timeline.timeline import Timeline
 
@@ -34,6 +36,7 @@ class Category(str):
 
 
 class Feature(Settings):
+    named_by: ClassVar[str] = "kind"
     fitted_until: ClassVar[dt.date | None] = None  # the end of the data behind its constants
 
     kind: str = ""
@@ -42,20 +45,33 @@ class Feature(Settings):
         raise NotImplementedError
 
 
+def _of_function(function: Callable[..., Any]) -> type[Feature]:
+    from overround.features.plugin import feature
+
+    return feature(function)
+
+
 FEATURES = Family(
     "feature",
     "overround.features",
     lambda found: isinstance(found, type) and issubclass(found, Feature),
     "marked with @feature",
+    _of_function,
 )
 
 
 def _read_feature(value: Any, info: ValidationInfo) -> Any:
     """A table of settings, a kind, or else the name of a column in the data."""
-    if isinstance(value, str) and ":" not in value and value not in FEATURES.kinds():
+    if (
+        type(value) is str
+        and not why_lost(value)
+        and ":" not in value
+        and value not in FEATURES.kinds()
+    ):
         value = {"kind": "column", "name": value}
     feature = inner_table(FEATURES.find, "kind", value, info)
-    return feature.model_copy(update={"kind": absolute_kind(feature.kind, folder_of(info))})
+    kind = absolute_kind(feature.kind, folder_of(info)) or kind_of(feature)
+    return feature.model_copy(update={"kind": kind})
 
 
 Features = OneOrMore[Annotated[Feature, BeforeValidator(_read_feature), AS_ITS_KIND]]
@@ -64,7 +80,7 @@ Features = OneOrMore[Annotated[Feature, BeforeValidator(_read_feature), AS_ITS_K
 def build_features(timeline: Timeline, features: Sequence[Feature]) -> Columns:
     parts = []
     for feature in features:
-        key = (type(feature), feature.model_dump_json())
+        key = (type(feature), repr(feature.model_dump(mode="json")))
         if key not in timeline.built:
             timeline.built[key] = feature.build(timeline)
         parts.append(timeline.built[key])

@@ -8,20 +8,41 @@ from pathlib import Path
 import numpy as np
 
 from overround.forecast.refit import Job, Refit
-from overround.plugins.fingerprint import code_digest
+from overround.plugins.content import Content, content_of
+from overround.plugins.fingerprint import installation
 from overround.storage import keep, recall
 
 
-def cache_path(folder: Path, job: Job, refits: Sequence[Refit]) -> Path | None:
-    """The digest is of the very arrays that the model gets, so it covers the data and features."""
-    model, inputs = job.model, job.inputs
-    code = code_digest(model.code())
-    if code is None:
-        return None
-    named = [value for _, value in model if isinstance(value, Path) and value.is_file()]
-    settings = (type(model).__qualname__, model.model_dump_json(), [p.read_bytes() for p in named])
+class KeptForecasts:
+    """The entry for one walk of one model."""
+
+    def __init__(self, folder: Path, job: Job, refits: Sequence[Refit]) -> None:
+        self._folder, self._model = folder / "forecasts", [job.model, *job.model.code()]
+        self._inputs, self._content = _inputs_digest(job, refits), content_of(self._model)
+
+    def read(self) -> dict[str, np.ndarray] | None:
+        return read_cached(self._path(self._content)) if self._content else None
+
+    def write(self, arrays: Mapping[str, np.ndarray]) -> None:
+        """Nothing is kept if a file was edited meanwhile, since either version may have been read.
+
+        What the refits themselves left in memory, such as a count of calls, is no new input.
+        """
+        before, after = self._content, content_of(self._model)
+        if before and after and before.files == after.files:
+            for content in {before, after}:
+                write_cached(self._path(content), arrays)
+
+    def _path(self, content: Content) -> Path:
+        key = hashlib.sha256(repr((installation(), content, self._inputs)).encode())
+        return self._folder / f"{key.hexdigest()[:32]}.npz"
+
+
+def _inputs_digest(job: Job, refits: Sequence[Refit]) -> str:
+    """Of the very arrays that the model gets, so it covers the data and the features."""
+    inputs = job.inputs
     plan = [(r.repeat, r.seed, r.fold.cutoff, len(r.fold.train), len(r.fold.test)) for r in refits]
-    described = (code, settings, job.keep_grids, inputs.features.names, list(inputs.bases), plan)
+    described = (job.keep_grids, inputs.features.names, list(inputs.bases), plan)
     digest = hashlib.sha256(repr(described).encode())
     for array in (
         *(inputs.ids, inputs.kickoff, inputs.features.values, inputs.goals, inputs.target),
@@ -31,7 +52,7 @@ def cache_path(folder: Path, job: Job, refits: Sequence[Refit]) -> Path | None:
         *(rows for r in refits if r.repeat == 0 for rows in (r.fold.train, r.fold.test)),
     ):
         digest.update(np.ascontiguousarray(array).ravel().data)
-    return folder / "forecasts" / f"{digest.hexdigest()[:32]}.npz"
+    return digest.hexdigest()
 
 
 def read_cached(path: Path) -> dict[str, np.ndarray] | None:

@@ -18,6 +18,8 @@ from overround.scenario.settings import Settings
 from overround.scenario.spans import Retrain, Window
 from overround.timeline.timeline import Timeline
 
+_NEARLY_WHOLE = 0.005
+
 
 @dataclass(frozen=True, slots=True)
 class Forecast:
@@ -85,6 +87,7 @@ Target = Literal["1x2", "closing", "totals", "btts"]
 class Model(Settings):
     """Settings, and a way to forecast from them. It keeps no state: each refit starts afresh."""
 
+    named_by: ClassVar[str] = "kind"
     learns: ClassVar[bool] = True
     reads_grids: ClassVar[bool] = False  # it needs its bases' grids, whatever the markets
     libraries: ClassVar[tuple[str, ...]] = ()  # imported before the refits start
@@ -133,7 +136,7 @@ class Model(Settings):
         return []
 
     def code(self) -> list[object]:
-        """The classes whose source decides the forecasts."""
+        """The classes and objects that decide the forecasts."""
         return [type(self)]
 
 
@@ -152,10 +155,33 @@ def _checked_forecast(model: Model, past: Past, fixtures: Fixtures, seed: int) -
     probabilities, grids = made.probabilities, made.grids
     if grids is not None:
         grids = _shaped(grids, "grids", (count, GOALS, GOALS))
+        if not is_built_in(model):
+            grids = _whole(grids)
         if probabilities is None:
             probabilities = result_probabilities(grids)
     probabilities = _shaped(probabilities, "probabilities", (count, past.target.shape[1]))
+    if not is_built_in(model):
+        probabilities = _rescaled(probabilities)
     return replace(made, probabilities=probabilities, grids=grids)
+
+
+def _rescaled(chances: Floats) -> Floats:
+    """Rows that nearly sum to 1 are made to: a grid lacks its highest scores, and floats round."""
+    totals = chances.sum(axis=tuple(range(1, chances.ndim)), keepdims=True)
+    gap = abs(totals - 1)
+    return np.asarray(chances / np.where((gap > 1e-12) & (gap <= _NEARLY_WHOLE), totals, 1.0))
+
+
+def _whole(grids: Floats) -> Floats:
+    grids = _rescaled(grids)
+    totals, declined = grids.sum(axis=(1, 2)), np.isnan(grids).all(axis=(1, 2))
+    sound = (grids >= 0).all(axis=(1, 2)) & (abs(totals - 1) < 1e-9)
+    if len(wrong := np.flatnonzero(~sound & ~declined)):
+        raise InputError(
+            f"it gave a grid that sums to {totals[wrong[0]]:.6g}, and whose least cell is "
+            f"{grids[wrong[0]].min():.6g}. A grid's cells are probabilities, and must sum to 1."
+        )
+    return grids
 
 
 def _shaped(values: object, what: str, shape: tuple[int, ...]) -> Floats:

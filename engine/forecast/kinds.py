@@ -8,6 +8,7 @@ from typing import Any
 from overround.errors import InputError, unknown
 from overround.forecast.contract import Model
 from overround.forecast.tuning import read_tuned
+from overround.plugins.faults import is_built_in, plugin_errors
 from overround.plugins.lookup import Family, absolute_kind
 from overround.scenario.settings import validate
 
@@ -24,16 +25,21 @@ def read_model(values: Mapping[str, Any], where: str, folder: Path) -> Model:
         return read_tuned(values, where, folder, read_model)
     settings = dict(values)
     name = settings.pop("kind", None)
-    kind: type[Model] = MODELS.find(name, f"{where}.kind", folder)
-    if not issubclass(kind, Model):
+    kind: type[Model] | Model = MODELS.find(name, f"{where}.kind", folder)
+    if not issubclass(kind if isinstance(kind, type) else type(kind), Model):
         kind = MODELS.find("classifier", where, folder)
         own = absolute_kind(name, folder)
         if settings.setdefault("estimator", own) != own:
             raise InputError(
-                f"{where}.estimator: a scenario cannot hold an inner estimator. Set it in a "
-                "subclass, in a file of your own."
+                f"{where}.estimator: this key is Overround's own. Make the estimator in Python, "
+                "with its inner one, and give that instance as the kind."
             )
-    return validate(kind, settings, where, folder)
+        settings["estimator"] = own
+    model = validate(kind, settings, where, folder)
+    if not is_built_in(model):
+        with plugin_errors(where):  # these may be its own properties, which the engine reads later
+            _ = model.bases, model.is_random, model.learns, model.libraries, model.past_statistics
+    return model
 
 
 def in_order(models: Mapping[str, Model]) -> dict[str, Model]:

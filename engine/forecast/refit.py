@@ -12,7 +12,8 @@ from overround.arrays import Flags, Floats, Ints
 from overround.features.contract import Columns
 from overround.forecast.contract import Base, Fixtures, Model, Past, ask
 from overround.forecast.folds import Fold
-from overround.plugins.faults import errors_at
+from overround.plugins.faults import errors_at, is_built_in
+from overround.plugins.generators import shared_seed, shared_state
 from overround.scenario.spans import DAY
 
 
@@ -65,6 +66,7 @@ class Job(NamedTuple):
     model: Model
     inputs: Inputs
     keep_grids: bool
+    seeds_shared: bool = False  # its model draws from the generators that all threads share
 
 
 class Refit(NamedTuple):
@@ -80,6 +82,7 @@ class Fitted(NamedTuple):
     seconds: float
     picked: tuple[str, ...] = ()
     chosen: str = ""
+    drew_shared: bool = False
 
 
 def import_libraries(model: Model) -> None:
@@ -88,7 +91,17 @@ def import_libraries(model: Model) -> None:
 
 
 def run_refits(job: Job, refits: Sequence[Refit]) -> list[Fitted]:
-    return [_run(job, refit) for refit in refits]
+    if job.seeds_shared:
+        return [_run_seeded(job, refit) for refit in refits]
+    before = shared_state()
+    fitted = [_run(job, refit) for refit in refits]
+    drew = shared_state() != before and not all(map(is_built_in, job.model.code()))
+    return [each._replace(drew_shared=drew) for each in fitted]
+
+
+def _run_seeded(job: Job, refit: Refit) -> Fitted:
+    with shared_seed(refit.seed):
+        return _run(job, refit)
 
 
 def _run(job: Job, refit: Refit) -> Fitted:

@@ -5,7 +5,7 @@ choice can no more look ahead than its fit can.
 """
 
 import datetime as dt
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any, Self, TypeVar, cast
@@ -54,10 +54,6 @@ class Tuned(Model):
     tune_on: float
     candidates: tuple[Model, ...] = Field(exclude=True)
     labels: tuple[str, ...] = Field(exclude=True)
-
-    def __iter__(self) -> Iterator[tuple[str, Any]]:  # type: ignore[override]
-        """Every candidate's settings, so that the cache sees the files that they name."""
-        return (setting for each in self.candidates for setting in each)
 
     @property
     def libraries(self) -> tuple[str, ...]:  # type: ignore[override]

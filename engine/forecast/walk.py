@@ -17,7 +17,7 @@ import numpy as np
 from overround.arrays import Flags, Floats, Ints, Records
 from overround.environment import Environment
 from overround.errors import InputError
-from overround.forecast.cache import cache_path, read_cached, write_cached
+from overround.forecast.cache import KeptForecasts
 from overround.forecast.contract import Base, Model
 from overround.forecast.folds import Fold
 from overround.forecast.kinds import in_order
@@ -31,6 +31,7 @@ from overround.scenario.scenario import Scenario
 from overround.timeline.timeline import Timeline
 
 _BATCHES = 48  # enough to share the work evenly and to show progress
+_MOST_VALUES = 500_000_000
 
 
 @dataclass(frozen=True)
@@ -107,6 +108,14 @@ def _walk(
 ) -> Forecasts:
     refits = [Refit(fold, repeat, seed) for repeat, seed in enumerate(seeds) for fold in folds]
     rows = np.concatenate([fold.test for fold in folds])
+    if (
+        len(seeds) > 1
+        and len(seeds) * len(timeline) * (GOALS**2 if job.keep_grids else 3) > _MOST_VALUES
+    ):
+        raise InputError(
+            f"{len(seeds):,} repeats of {len(timeline):,} matches would not fit in memory: the "
+            f"limit is {_MOST_VALUES:,} probabilities. Lower `repeats`."
+        )
 
     def by_match(values: Floats) -> Floats:
         spread = np.full((len(seeds), len(timeline), *values.shape[1:]), np.nan)
@@ -114,20 +123,17 @@ def _walk(
         return spread
 
     cached = environment.reuse and job.model.learns
-    path = cache_path(environment.cache, job, refits) if cached else None
-    stored = read_cached(path) if path else None
+    kept = KeptForecasts(environment.cache, job, refits) if cached else None
+    stored = kept.read() if kept else None
     if stored is None:
         import_libraries(job.model)
-        size = -(-len(refits) // _BATCHES)
-        batches = [refits[first : first + size] for first in range(0, len(refits), size)]
-        fitted: list[Fitted] = []
-        for batch in environment.workers.map(run_refits, job, batches):
-            fitted += batch
-            environment.observer.progress(f"Fitting {name}", len(fitted), len(refits))
+        fitted = _fit(name, job, refits, environment)
+        if any(each.drew_shared for each in fitted):
+            fitted = _fit(name, job._replace(seeds_shared=True), refits, environment)
         stored = _gather(fitted)
         _check(by_match(stored["probabilities"]), timeline)
-        if path:
-            write_cached(path, stored)
+        if kept:
+            kept.write(stored)
     chosen = zip(refits, stored["chosen"].tolist(), strict=True)
     return Forecasts(
         question=question_of(job.model.target),
@@ -139,6 +145,16 @@ def _walk(
         seconds=float(stored["seconds"]) / len(seeds),
         chosen=tuple((refit.repeat, refit.fold.cutoff, text) for refit, text in chosen if text),
     )
+
+
+def _fit(name: str, job: Job, refits: Sequence[Refit], environment: Environment) -> list[Fitted]:
+    size = -(-len(refits) // _BATCHES)
+    batches = [refits[first : first + size] for first in range(0, len(refits), size)]
+    fitted: list[Fitted] = []
+    for batch in environment.workers.map(run_refits, job, batches):
+        fitted += batch
+        environment.observer.progress(f"Fitting {name}", len(fitted), len(refits))
+    return fitted
 
 
 def _gather(fitted: Sequence[Fitted]) -> dict[str, np.ndarray]:

@@ -8,23 +8,16 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from overround.plugins.modules import own_sources
+from overround.plugins.content import content_of
 
 
 def code_digest(objects: Iterable[Any]) -> str | None:
-    """Covers Overround, every installed version, and the files behind `objects`.
+    """Covers Overround, every installed version, and `objects` with all that they read.
 
-    None where an object has no source file, as in a notebook: then nothing may be cached.
+    None where some of that cannot be read, such as a connection: then nothing may be cached.
     """
-    seen: dict[Path, bytes] = {}
-    for each in objects:
-        if each.__module__.startswith("overround."):
-            continue
-        file = getattr(sys.modules.get(each.__module__), "__file__", None)
-        if file is None or each.__module__ == "__main__" or "<locals>" in each.__qualname__:
-            return None
-        seen |= own_sources(Path(file))
-    return hashlib.sha256(repr((installation(), sorted(seen.values()))).encode()).hexdigest()
+    content = content_of(list(objects))
+    return hashlib.sha256(repr((installation(), content)).encode()).hexdigest() if content else None
 
 
 @cache

@@ -1,5 +1,6 @@
 """Turns a `kind` into the object that it names."""
 
+import inspect
 import pkgutil
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -10,6 +11,7 @@ from typing import Any
 import overround
 from overround.errors import InputError, unknown
 from overround.plugins.faults import plugin_errors as plugin_errors
+from overround.plugins.held import Held, why_lost
 from overround.plugins.modules import load_file, load_module
 
 
@@ -21,22 +23,32 @@ class Family:
     package: str
     accepts: Callable[[Any], bool]
     expected: str
+    mark: Callable[[Any], Any] | None = None  # the decorator that makes one of a plain function
 
     def find(self, kind: object, where: str, folder: Path) -> Any:
+        """What `kind` names or holds. Where that may be a class, it may be an instance of one."""
         if kind is None:
             raise InputError(f"{where} is missing. Choose from: {', '.join(self.kinds())}.")
-        name = str(kind)
+        found = kind.value if isinstance(kind, Held) else self._look_up(str(kind), where, folder)
+        if self.mark and isinstance(kind, Held) and inspect.isfunction(found):
+            with plugin_errors(f"{where}: {kind}"):
+                found = self.mark(found)
+        if not self.accepts(found) and not self.accepts(type(found)):
+            raise InputError(f"{where}: {kind} is not {self.expected}.")
+        return found
+
+    def kinds(self) -> list[str]:
+        return sorted({*(name for name, _ in self._built_in("")), *self._entry_points().names})
+
+    def _look_up(self, name: str, where: str, folder: Path) -> Any:
+        if lost := why_lost(name):
+            raise InputError(f"{where}: {lost}")
         if name.endswith(".py"):
             raise InputError(f'{where}: name what to use in the file, as in "{name}:NAME".')
         found = self._load(name, where, folder) if ":" in name else self._named(name)
         if found is None:
             raise InputError(f"{where}: {unknown(self.noun, name, self.kinds())}")
-        if not self.accepts(found):
-            raise InputError(f"{where}: {name} is not {self.expected}.")
         return found
-
-    def kinds(self) -> list[str]:
-        return sorted({*(name for name, _ in self._built_in("")), *self._entry_points().names})
 
     def _load(self, kind: str, where: str, folder: Path) -> Any:
         home, _, name = kind.rpartition(":")

@@ -51,7 +51,7 @@ def load_file(path: Path, *folders: Path) -> ModuleType:
 def load_module(name: str, folder: Path) -> ModuleType:
     """Import a module that is installed, or else under `folder` or the working folder."""
     with _LOCK:
-        _search(root for root in (folder, Path.cwd()) if _file_of(name, [str(root)]))
+        _search(root for root in (folder, Path.cwd()) if file_of(name, [str(root)]))
         file = getattr(import_module(name), "__file__", None)
         if file and not name.startswith("overround."):
             _refresh(Path(file))
@@ -122,12 +122,12 @@ def _search(folders: Iterable[Path]) -> None:
     hidden = {
         name.partition(".")[0]
         for name, file in own.items()
-        if _file_of(name, earlier) == file != _file_of(name, _FOLDERS)
+        if file_of(name, earlier) == file != file_of(name, _FOLDERS)
     }
     _forget({file for name, file in own.items() if name.partition(".")[0] in hidden})
 
 
-def _file_of(name: str, folders: Iterable[str]) -> Path | None:
+def file_of(name: str, folders: Iterable[str]) -> Path | None:
     stem = name.replace(".", "/")
     files = (Path(folder, stem + end) for folder in folders for end in ("/__init__.py", ".py"))
     return next(filter(Path.is_file, files), None)

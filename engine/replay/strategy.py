@@ -10,17 +10,22 @@ from pydantic import Field, PositiveFloat, create_model, model_validator
 from overround.errors import InputError, unknown
 from overround.markets.catalogue import MARKETS, SIDES, MarketName, SideName
 from overround.plugins.lookup import Family, absolute_kind
-from overround.replay.contract import Rule, Staking
+from overround.replay.contract import Rule, Staking, rule, staking
 from overround.scenario.settings import OneOrMore, Settings, validate
 
 RULES = Family(
-    "strategy", "overround.strategies", lambda found: isinstance(found, Rule), "marked with @rule"
+    "strategy",
+    "overround.strategies",
+    lambda found: isinstance(found, Rule),
+    "marked with @rule",
+    rule,
 )
 STAKING = Family(
     "staking plan",
     "overround.strategies",
     lambda found: isinstance(found, Staking),
     "marked with @staking",
+    staking,
 )
 
 
@@ -91,7 +96,7 @@ def read_strategies(
                 raise InputError(f"{where}.{key}: recorded bets are settled as they stand.")
 
     resolved = whole.model_dump(mode="json", exclude_none=True)
-    resolved["kind"] = absolute_kind(table.kind, folder)
+    resolved["kind"] = absolute_kind(values["kind"], folder)
     plan = {
         "kind": absolute_kind(stake_kind, folder),
         **staking_settings.model_dump(mode="json", exclude_none=True),

@@ -4,6 +4,7 @@ import io
 import json
 import os
 import platform
+import re
 import shutil
 import sys
 import uuid
@@ -19,6 +20,8 @@ from overround.errors import InputError, listing
 from overround.storage import file_digest
 
 MANIFEST = "manifest.json"
+# What a file manager leaves in any folder that it shows.
+_LITTER = re.compile(r"\.DS_Store|\._.+|Thumbs\.db|desktop\.ini|\.directory")
 _LIBRARIES = ("numpy", "numba", "polars", "scipy", "sklearn", "lightgbm", "xgboost", "tensorflow")
 
 
@@ -39,7 +42,7 @@ def check_destination(folder: Path) -> None:
         own[MANIFEST] = file_digest(folder / MANIFEST)
     except (OSError, ValueError, KeyError, TypeError):
         own = {}
-    paths = sorted(folder.iterdir())
+    paths = sorted(path for path in folder.iterdir() if not _LITTER.fullmatch(path.name))
     if foreign := [p.name for p in paths if p.name not in own or file_digest(p) != own[p.name]]:
         raise InputError(
             f"{folder} holds files that no run wrote, or that were edited since: "

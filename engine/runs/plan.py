@@ -10,8 +10,10 @@ from overround.data.load import read_source
 from overround.errors import InputError
 from overround.forecast.contract import Model
 from overround.forecast.kinds import read_model
+from overround.plugins.held import Held
 from overround.plugins.lookup import absolute_kind
 from overround.replay.strategy import Strategy, read_strategies
+from overround.scenario.objects import kind_of
 from overround.scenario.scenario import Scenario
 from overround.scenario.settings import Settings
 
@@ -35,7 +37,7 @@ class Plan:
 
         def table(key: str, written: Mapping[str, Any], settings: Settings) -> dict[str, Any]:
             values = settings.model_dump(mode="json", exclude_none=True, by_alias=True)
-            return {key: absolute_kind(written[key], self.folder), **values}
+            return {key: _name(written[key], settings, self.folder), **values}
 
         return scenario.model_dump(mode="json", exclude_none=True) | {
             "data": table("source", scenario.data, self.source),
@@ -45,6 +47,14 @@ class Plan:
                 for name, each in self.strategies.items()
             },
         }
+
+
+def _name(kind: str, settings: Settings, folder: Path) -> str:
+    """An instance that is no more than its settings can be made again from its class."""
+    is_instance = isinstance(kind, Held) and isinstance(kind.value, Settings)
+    if is_instance and not settings.__pydantic_private__:
+        return kind_of(settings)
+    return absolute_kind(kind, folder)
 
 
 def make_plan(scenario: Scenario, folder: Path) -> Plan:

@@ -8,9 +8,10 @@ import polars as pl
 from pydantic import PlainSerializer, PlainValidator
 
 from overround.errors import InputError
+from overround.plugins.held import Held
 
 
-class Frame(str):
+class Frame(Held):
     """As text it names its content, which is all that a cache key or a run folder needs of it."""
 
     rows: pl.DataFrame
@@ -31,7 +32,7 @@ def as_frame(value: Any) -> Frame:
     hashes = plain.cast({pl.Categorical: pl.String}).hash_rows() if plain.width else pl.Series()
     digest = hashlib.sha256(repr(plain.schema).encode() + hashes.to_numpy().tobytes())
     frame = Frame(f"<a table of {plain.height:,} rows, {digest.hexdigest()[:32]}>")
-    frame.rows = plain
+    frame.rows, frame.value = plain, value
     return frame
 
 

@@ -1,39 +1,11 @@
 """A scenario as nested tables, before it is checked: their dotted keys, and their values."""
 
-import datetime as dt
 import re
-import sys
 import tomllib
 from collections.abc import Collection, Mapping
-from pathlib import PurePath
 from typing import Any
 
-import numpy as np
-
 from overround.errors import InputError
-from overround.scenario.frames import as_frame, is_frame
-
-
-def as_written(value: Any, key: str = "") -> Any:
-    """Python's own objects as a file would spell them, so that the run folder can repeat them."""
-    if isinstance(value, Mapping):
-        return {name: as_written(each, f"{key}.{name}") for name, each in value.items()}
-    if is_frame(value):
-        return as_frame(value)
-    if isinstance(value, np.ndarray | np.generic):
-        return value.tolist()
-    if isinstance(value, list | tuple | range):
-        return [as_written(each, key) for each in value]
-    if value is None or isinstance(value, str | int | float | PurePath | dt.date | dt.time):
-        return value
-    code = value if isinstance(value, type) else getattr(value, "function", value)
-    module, name = getattr(code, "__module__", ""), getattr(code, "__name__", "")
-    if getattr(sys.modules.get(module), str(name), None) is not value:
-        raise InputError(
-            f"{key[1:]}: a scenario cannot hold this {type(value).__name__}. It takes plain "
-            "values, paths to files, and plug-ins or classes defined at the top level of a module."
-        )
-    return f"{module}:{name}"
 
 
 def with_key(values: Mapping[str, Any], key: str, value: Any) -> dict[str, Any]:

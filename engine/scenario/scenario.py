@@ -6,32 +6,77 @@ import tomllib
 from collections.abc import Mapping
 from importlib.resources import files
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from pydantic import NonNegativeInt, PositiveInt
+from pydantic import Field, NonNegativeInt, model_validator
 
 from overround.errors import InputError, unknown
 from overround.scenario.betting import Betting
-from overround.scenario.keys import as_written, with_key
+from overround.scenario.keys import with_key
+from overround.scenario.objects import as_written
 from overround.scenario.settings import Settings, at_home, validate
 from overround.scenario.walk_forward import WalkForward
 from overround.storage import read_text
 
-ScenarioLike = str | Path | Mapping[str, Any]
+MOST_REPEATS = 1000
+
+if TYPE_CHECKING:
+    Table = Any  # typed settings, an object or a mapping, all of which end up as a dict
+else:
+    Table = dict[str, Any]
 
 
 class Scenario(Settings):
-    """`data`, `models` and `strategies` are checked later, by the kinds that they name."""
+    """A whole backtest. A TOML file is one way to make it, and has the same keys.
+
+    Parameters
+    ----------
+    name
+        The title of its report.
+    seed
+        Decides everything that is random.
+    repeats
+        How many times each random model is run, with a seed each time.
+    data
+        One of `overround.sources`, a `Source` of your own, or a frame of matches.
+    walk_forward
+        The matches to test, and the window from which models learn.
+    betting
+        The prices to bet at, their costs, and the limits on stakes.
+    models
+        By name: one of `overround.models`, a `Model` of your own, or a scikit-learn classifier.
+    strategies
+        By name: a `Strategy`, or a rule alone.
+    sweep
+        For `overround.sweep`: the values to try for each dotted key, and how to search them.
+
+    Examples
+    --------
+    >>> from overround import Betting, Scenario, Strategy, WalkForward, models, sources
+    >>> scenario = Scenario(
+    ...     data=sources.Simulated(),
+    ...     walk_forward=WalkForward(start="2020-07-01"),
+    ...     betting=Betting(bookmaker="soft"),
+    ...     models={"goals": models.DixonColes(decay=0.002)},
+    ...     strategies={"value": Strategy(kind="value", model="goals", min_edge=0.05)},
+    ... )
+    """
 
     name: str = "Backtest"
     seed: NonNegativeInt = 0
-    repeats: PositiveInt = 1
-    data: dict[str, Any]
+    repeats: int = Field(default=1, ge=1, le=MOST_REPEATS)
+    data: Table
     walk_forward: WalkForward = WalkForward.model_construct()
     betting: Betting = Betting.model_construct()
-    models: dict[str, dict[str, Any]] = {}  # noqa: RUF012
-    strategies: dict[str, dict[str, Any]] = {}  # noqa: RUF012
+    models: dict[str, Table] = {}  # noqa: RUF012
+    strategies: dict[str, Table] = {}  # noqa: RUF012
     sweep: dict[str, Any] = {}  # noqa: RUF012
+
+    @model_validator(mode="before")
+    @classmethod
+    def _as_tables(cls, values: Any) -> Any:
+        """`data`, `models` and `strategies` are checked later, by the kinds that they name."""
+        return as_written(values)
 
     def require_subjects(self) -> None:
         if not self.models and not self.strategies:
@@ -40,10 +85,13 @@ class Scenario(Settings):
             )
 
 
+ScenarioLike = str | Path | Mapping[str, Any] | Scenario
+
+
 def load(source: ScenarioLike, overrides: Mapping[str, Any] | None = None) -> tuple[Scenario, Path]:
     """The scenario, and the folder to which its paths are relative."""
-    if isinstance(source, Mapping):
-        values, folder = source, Path.cwd()
+    if isinstance(source, Mapping | Scenario):
+        values, folder = as_written(source), Path.cwd()
     else:
         try:
             path = _locate(at_home(source))
@@ -52,8 +100,8 @@ def load(source: ScenarioLike, overrides: Mapping[str, Any] | None = None) -> tu
         values, folder = {"name": path.stem, **_parse(path)}, path.absolute().parent
     written = values
     for key, value in (overrides or {}).items():
-        values = with_key(values, key, value)
-    scenario = validate(Scenario, as_written(values), "", folder)
+        values = with_key(values, key, as_written(value, f".{key}"))
+    scenario = validate(Scenario, values, "", folder)
     for part, noun in (("models", "model"), ("strategies", "strategy")):
         names = written.get(part)
         for name, table in getattr(scenario, part).items():

@@ -5,7 +5,7 @@ import os
 import re
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, TypeVar
 
 from pydantic import (
     AfterValidator,
@@ -13,21 +13,49 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     PlainSerializer,
+    PlainValidator,
     ValidationError,
     ValidationInfo,
     create_model,
     model_validator,
 )
 
-from overround.errors import InputError, unknown
+from overround.errors import InputError, listing, unknown
+from overround.plugins.content import content_of
+from overround.plugins.faults import is_built_in, plugin_errors
+from overround.plugins.held import hold, released, why_lost
+from overround.scenario.objects import as_written, given_settings
 
 
 class Settings(BaseModel):
     """Frozen, validated, and strict about unknown keys."""
 
     model_config = ConfigDict(
-        frozen=True, extra="forbid", defer_build=True, allow_inf_nan=False, validate_default=True
+        frozen=True,
+        extra="forbid",
+        defer_build=True,
+        allow_inf_nan=False,
+        validate_default=True,
+        arbitrary_types_allowed=True,
     )
+
+    named_by: ClassVar[str | None] = None  # the key that chooses this class, such as `kind`
+
+    if not TYPE_CHECKING:  # an editor must go on showing the signatures that pydantic gives
+
+        def __init__(self, /, **values):
+            try:
+                super().__init__(**values)
+            except ValidationError as error:
+                raise _mistake(error, type(self).__name__) from None
+
+        __init__.__pydantic_base_init__ = True  # or pydantic would call it, and lose the folder
+
+        def model_dump(self, **options):
+            """As JSON, an object that a plug-in holds in a setting is its name."""
+            if options.get("mode") == "json":
+                options.setdefault("fallback", lambda value: str(hold(value)))
+            return super().model_dump(**options)
 
     @model_validator(mode="before")
     @classmethod
@@ -38,6 +66,23 @@ class Settings(BaseModel):
                 if key not in keys:
                     raise ValueError(unknown("key", key, keys))
         return values
+
+    @model_validator(mode="before")
+    @classmethod
+    def _release_objects(cls, values: Any) -> Any:
+        """A setting that the user's own class declares gets the object, and not its name."""
+        if not isinstance(values, Mapping):
+            return values
+        for key, value in values.items():
+            if lost := why_lost(value):
+                raise ValueError(f"{key} = {lost}")
+        own = _users_fields(cls)
+        return {key: released(value) if key in own else value for key, value in values.items()}
+
+
+def _users_fields(table: type) -> set[str]:
+    bases = (base for base in table.__mro__ if issubclass(base, Settings) and not is_built_in(base))
+    return {name for base in bases for name in inspect.get_annotations(base)}
 
 
 Table = TypeVar("Table", bound=BaseModel)
@@ -56,17 +101,46 @@ def settings_of(function: Callable[..., Any], given: int, base: type[Table]) -> 
     return table
 
 
-def validate(table: type[Table], values: Any, where: str, folder: Path) -> Table:
-    """Read `values`, which stand at the key `where` of a scenario in `folder`."""
+def validate(table: type[Table] | Table, values: Any, where: str, folder: Path) -> Table:
+    """Read `values`, which stand at the key `where` of a scenario in `folder`.
+
+    Given an instance, they are changes to it.
+    """
+    if not isinstance(table, type):
+        return _changed(table, values, where, folder)
     try:
         return table.model_validate(values, context=folder)
     except ValidationError as error:
-        found = error.errors()
-        # A list whose only item is wrong is also reported as empty.
-        lists = {problem["loc"][:n] for problem in found for n in range(len(problem["loc"]))}
-        found = [p for p in found if p["type"] != "too_short" or p["loc"] not in lists]
-        problems = [_explain(problem, where) for problem in found]
-        raise InputError("\n".join(dict.fromkeys(problems))) from None
+        raise _mistake(error, where) from None
+    except (Exception, SystemExit) as error:
+        if is_built_in(table) or isinstance(error, InputError):
+            raise
+        with plugin_errors(where):
+            raise
+
+
+def _changed(instance: Table, changes: Mapping[str, Any], where: str, folder: Path) -> Table:
+    if not changes.keys() - {"kind", "source"}:
+        return instance.model_copy(update=changes)
+    given = given_settings(instance)
+    if content_of(validate(type(instance), given, where, folder)) != content_of(instance):
+        raise InputError(
+            f"{where}: cannot change {listing(changes)}, because this {type(instance).__name__} "
+            "holds more than its settings. Declare all that it holds as settings, or make an "
+            "instance for each value."
+        )
+    for key, value in changes.items():
+        both = isinstance(value, dict) and isinstance(given.get(key), dict)
+        given[key] = given[key] | value if both else value
+    return validate(type(instance), given, where, folder)
+
+
+def _mistake(error: ValidationError, where: str) -> InputError:
+    found = error.errors()
+    # A list whose only item is wrong is also reported as empty.
+    lists = {problem["loc"][:n] for problem in found for n in range(len(problem["loc"]))}
+    found = [p for p in found if p["type"] != "too_short" or p["loc"] not in lists]
+    return InputError("\n".join(dict.fromkeys(_explain(problem, where) for problem in found)))
 
 
 def inner_table(
@@ -75,6 +149,7 @@ def inner_table(
     """Read a table inside another, whose `key` names its kind. The name alone stands for it."""
     if isinstance(value, Settings):
         return value
+    value = as_written(value)
     values, folder = value if isinstance(value, Mapping) else {key: value}, folder_of(info)
     try:
         return validate(find(values.get(key), key, folder), values, values[key], folder)
@@ -121,6 +196,11 @@ def as_list(value: Any) -> Any:
     return value if isinstance(value, list | tuple) else [value]
 
 
+def _name_or_object(value: Any) -> str:
+    return value if isinstance(value, str) else hold(value)
+
+
+Kind = Annotated[str, PlainValidator(_name_or_object), PlainSerializer(str, when_used="json")]
 Item = TypeVar("Item")
 OneOrMore = Annotated[tuple[Item, ...], BeforeValidator(as_list)]
 AS_ITS_KIND = PlainSerializer(lambda table: table.model_dump(mode="json", exclude_none=True))

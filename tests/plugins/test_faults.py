@@ -5,6 +5,7 @@ import sys
 import pytest
 
 from overround import InputError, Model, Offer, feature, rule, staking
+from overround.cli import main
 from overround.runs import prepared
 from support import run, small
 
@@ -71,3 +72,11 @@ def test_a_fault_in_a_built_in_model_is_not_called_the_user_s(monkeypatch):
     monkeypatch.setattr("overround.models.softmax.fit_softmax", broken)
     with pytest.raises(IndexError):
         run(small(models={"m": {"kind": "elo"}}))
+
+
+def test_the_command_says_whose_fault_it_is_in_its_exit_code(monkeypatch, capsys):
+    monkeypatch.setattr("overround.cli.make_app", broken)
+    monkeypatch.setattr("gc.set_threshold", lambda _: None)
+    with pytest.raises(SystemExit, match="3"):
+        main()
+    assert "IndexError: out of bounds\nThis is a fault in Overround" in capsys.readouterr().err

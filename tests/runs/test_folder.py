@@ -103,3 +103,12 @@ def test_a_place_that_cannot_take_a_run_is_refused_before_the_work(tmp_path, mon
         check_destination(tmp_path)
     with pytest.raises(InputError, match="cannot write in"):
         check_destination(write(tmp_path / "file", "") / "run")
+
+
+def test_what_a_file_manager_leaves_does_not_stop_a_run_from_being_replaced(tmp_path):
+    for _ in range(2):
+        with run_folder(tmp_path / "run", {}) as draft:
+            write(draft / "summary.json", "{}")
+        write(tmp_path / "run" / ".DS_Store", "")
+        write(tmp_path / "run" / "Thumbs.db", "")
+    check_destination(tmp_path / "run")

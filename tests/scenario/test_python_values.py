@@ -18,14 +18,16 @@ def test_plug_ins_given_as_objects_are_stored_by_name():
     assert run(result.scenario).summary == result.summary
 
 
-def test_an_object_with_no_name_of_its_own_is_refused():
-    @rule
-    def homes(offer: Offer) -> bool:
-        return False
+def test_an_object_of_the_wrong_sort_is_refused():
+    with pytest.raises(
+        InputError, match=r"strategies\.s\.kind: <GaussianNB\(\), \w+> is not marked"
+    ):
+        run(small(strategies={"s": GaussianNB()}))
 
-    for kind in (homes, GaussianNB()):
-        with pytest.raises(InputError, match=r"strategies\.s\.kind: a scenario cannot hold"):
-            run(small(strategies={"s": {"kind": kind}}))
+
+def test_more_repeats_than_could_finish_are_refused():
+    with pytest.raises(InputError, match="repeats: should be less than or equal to 1000"):
+        run(small(repeats=1_000_000, models={"m": {"kind": "forest"}}))
 
 
 def test_ranges_and_arrays_are_lists():

@@ -120,7 +120,7 @@ class Grid:
         )
         rows = np.arange(len(columns[subject.axes[0].key]))
         if all(np.asarray(bound).dtype.kind in "if" for bound in (least, most)):
-            possible = np.broadcast_to(np.less_equal(least, most), len(rows))  # type: ignore[arg-type]
+            possible = np.broadcast_to(np.less_equal(least, most), len(rows))
             rows = rows[possible]
             self.impossible += len(possible) - len(rows)
         outer = [axis.key for axis in subject.axes if not axis.is_strategy_number]

@@ -106,7 +106,12 @@ class StrategyTrials(Trials):
         """Named by a digest of all that the chunks depend on, so a changed sweep starts afresh."""
         strategy, judge, environment = shared.strategy, shared.judge, self.shared_runs.environment
         code = environment.reuse and code_digest(
-            [strategy.rule.function, strategy.staking.function]
+            [
+                strategy.rule.function,
+                strategy.staking.function,
+                strategy.rule_settings,
+                strategy.staking_settings,
+            ]
         )
         if not code:
             return None
