@@ -3,10 +3,12 @@
 from pathlib import Path
 from typing import Any
 
+import polars as pl
+
 from benchmarks.harness import Bench
 from overround.data.leagues import DIVISIONS
 from overround.data.load import load_data
-from overround.data.tables import ODDS, Dataset
+from overround.data.tables import Dataset
 from overround.environment import make_environment
 from overround.runs.plan import Plan, make_plan
 from overround.scenario.scenario import load
@@ -44,12 +46,18 @@ def prepare(bench: Bench, scenario: dict[str, Any]) -> tuple[Plan, Dataset]:
     return plan, load_data(plan.source, make_environment(bench.data), 0)
 
 
+def result_prices(data: Dataset, bookmaker: str, timing: str, names: list[str]) -> pl.DataFrame:
+    """A bookmaker's prices on the result, a match a row, under these three names."""
+    quotes = data.quotes.filter(bookmaker=bookmaker, timing=timing, market="1x2")
+    books = quotes.pivot("selection", index="match", values="odds")
+    return books.rename(dict(zip(("home", "draw", "away"), names, strict=True)))
+
+
 def peer_table(bench: Bench, data: Dataset) -> Path:
     """The played matches as a plain CSV file, with Bet365's early and Pinnacle's closing prices."""
     table = data.matches.drop_nulls("home_goals")
     for timing, bookmaker in (("early", "bet365"), ("closing", "pinnacle")):
-        books = data.quotes.filter(bookmaker=bookmaker, timing=timing, market="1x2")
-        prices = books.select("match", *ODDS).rename({o: o.replace("odds", timing) for o in ODDS})
+        prices = result_prices(data, bookmaker, timing, [f"{timing}_{n}" for n in (1, 2, 3)])
         table = table.join(prices, on="match", how="left", maintain_order="left")
     path = bench.scratch / "matches.csv"
     table.drop_nulls("early_1").write_csv(path)

@@ -33,6 +33,7 @@ from .replay.contract import (
     Bet as Bet,
     NamedOffer as NamedOffer,
     Offer as Offer,
+    OpenBet as OpenBet,
     Selection as Selection,
     Slate as Slate,
     rule as rule,

@@ -1,9 +1,12 @@
 """Names for the array types that kernels take."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+if TYPE_CHECKING:
+    import polars as pl
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.signedinteger[Any]]
@@ -15,3 +18,10 @@ Records = NDArray[Any]
 def as_floats(values: Floats) -> Floats:
     """Arrays of one layout share one compiled kernel."""
     return np.require(values, np.float64, ["C", "W"])
+
+
+def frozen(column: "pl.Series") -> np.ndarray:
+    """Read-only whether or not polars had to copy it, so that a kernel compiles once."""
+    array = column.to_numpy()
+    array.flags.writeable = False
+    return array

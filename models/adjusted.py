@@ -32,6 +32,10 @@ class Adjusted(Spelling, Model):
     aliases: dict[str, str] = {}  # noqa: RUF012
 
     @property
+    def follows_prices(self) -> bool:
+        return True
+
+    @property
     def bases(self) -> tuple[str, ...]:
         return (self.model,)
 
@@ -40,8 +44,8 @@ class Adjusted(Spelling, Model):
         times = {"kickoff": as_datetimes(clock.kickoff), "decided": as_datetimes(clock.decided_at)}
         sides = pl.concat(
             timeline.matches.select(
-                "match",
                 "date",
+                match=pl.int_range(pl.len()),
                 team=respelled(timeline.matches[side], team_key),
                 sign=sign,
                 **times,
@@ -79,7 +83,7 @@ class Adjusted(Spelling, Model):
             refuse_cell(rows, column, rows[column].is_null(), "Every shift needs one.")
         first, until = (read_dates(rows, column, self.calendar) for column in ("date", "until"))
         refuse_cell(rows, "until", until < first, "It must not be before the date.")
-        team = find_teams(rows.with_columns(first), timeline.matches, self.aliases, note)
+        team = find_teams(rows.with_columns(first), timeline.data.matches, self.aliases, note)
         for file, line, name in rows.filter(team.is_null())["file", "line", "team"][:1].rows():
             teams = team_names(timeline.matches)
             raise InputError(f"{file}, line {line}: {unknown('team', name, teams)}")

@@ -40,8 +40,10 @@ class ForecastFile(Spelling, Given):
 
     def inputs(self, timeline: Timeline, note: Note) -> Columns:
         rows = self._read()
-        rows = rows.with_columns(find_own_matches(rows, timeline.matches, self.aliases, note))
-        joined = rows.drop_nulls("match")
+        rows = rows.with_columns(find_own_matches(rows, timeline.data.matches, self.aliases, note))
+        # From here on, `match` is a row of the timeline, of which a match may have several.
+        places = pl.DataFrame({"match": timeline.match}).with_row_index("place")
+        joined = rows.join(places, on="match", maintain_order="left").with_columns(match="place")
         if (strays := rows.filter(pl.col("match").is_null())).height:
             lost = f"{strays.height:,} forecasts, on lines {listing(strays['line'])}"
             note(f"{self.title}: no match in the data for {lost}.{_strangers(strays, timeline)}")

@@ -21,6 +21,10 @@ class Given(Model):
 
     features: tuple[()] = ()
 
+    @property
+    def follows_prices(self) -> bool:
+        return True
+
     def forecast(self, past: Past, fixtures: Fixtures, seed: int) -> Floats:
         return fixtures.features
 

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from typing import Annotated
 
 from pydantic import Field
@@ -14,4 +15,4 @@ def kelly(offer: Offer, bankroll: float, fraction: Fraction = 0.25) -> float:
     return bankroll * fraction * offer.kelly
 
 
-KINDS = {"kelly": kelly}
+KINDS = {"kelly": replace(kelly, tops_up=True)}

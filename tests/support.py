@@ -39,6 +39,19 @@ def read(table, data=None):
     return load_data(read_source(table, Path.cwd()), make_environment(data), 0)
 
 
+def books_of(dataset, **which):
+    """The quotes that fit, a book a row, with a column of odds for each selection."""
+    quotes = dataset.quotes.filter(**which)
+    return quotes.pivot("selection", index=["match", "bookmaker", "timing", "line"], values="odds")
+
+
+def with_swapped(dataset, first, second, where=True):
+    """The same data, with two selections' prices on the result swapped in the quotes `where`."""
+    swapped = pl.col("selection").replace({first: second, second: first})
+    changed = pl.when(where, market="1x2").then(swapped).otherwise("selection")
+    return replace(dataset, quotes=dataset.quotes.with_columns(changed))
+
+
 def timeline_of(table, **betting):
     return Timeline(read(table), Betting(**betting))
 
@@ -74,7 +87,7 @@ def with_fixtures(dataset, first, last):
 
 def alter_future(dataset, time, seed=0):
     """The same data, but for all that an early decision at `time` does not know."""
-    return alter_unknown(dataset, "early", int(np.datetime64(time, "s").astype(int)), seed)
+    return alter_unknown(dataset, Betting(), int(np.datetime64(time, "s").astype(int)), seed)
 
 
 def cli(*arguments, cwd=None):

@@ -10,8 +10,8 @@ from hypothesis import given, settings, strategies as st
 
 from overround import InputError
 from overround.forecast.kinds import read_model
-from overround.replay.bet_log import Recorded
 from overround.replay.recorded import play_recorded
+from overround.replay.strategy import read_strategies
 from overround.runs.plan import make_plan
 from overround.scenario.scenario import load
 from support import HEADER, read, timeline_of, write
@@ -99,7 +99,10 @@ def use(kind, path, source):
         return read(source | {"join": {"source": "file", "path": str(path)}})
     timeline = timeline_of(source)
     if kind == "recorded":
-        return play_recorded(timeline, timeline.played.nonzero()[0], Recorded(path), 1000, str)
+        (strategy,) = read_strategies(
+            "s", {"kind": "recorded", "path": path}, (), 1000, path.parent
+        ).values()
+        return play_recorded(timeline, timeline.played.nonzero()[0], strategy, str)
     values = {"kind": kind, "path": str(path)} | ({"model": "m"} if kind == "adjusted" else {})
     return read_model(values, "m", path.parent).inputs(timeline, str)
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 from benchmarks.harness import Bench, Comparison, agree
 from benchmarks.inputs import all_divisions, peer_table, prepare
 from overround.environment import make_environment
+from overround.replay.orders import choose_orders
 from overround.replay.play import play
 from overround.runs.backtest import backtest
 from overround.runs.prepared import prepare_run
@@ -47,10 +48,10 @@ def measure(bench: Bench) -> Iterator[Comparison]:
     offer_table = prepare_run(plan, data, make_environment(cache=False)).offer_table
     # The replay alone, so that no shared work hides a difference.
     base, wanted = bench.time(
-        lambda: play(offer_table, offer_table.offers, plan.strategies["built-in"]), runs=25
+        lambda: play([choose_orders(offer_table, plan.strategies["built-in"])], BANKROLL), runs=25
     )
     seconds, played = bench.time(
-        lambda: play(offer_table, offer_table.offers, plan.strategies["rule"]), runs=25
+        lambda: play([choose_orders(offer_table, plan.strategies["rule"])], BANKROLL), runs=25
     )
     agree("bankroll", played.final_bankroll, wanted.final_bankroll, 0)
     matches = f"{len(played.offer):,} matches"

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import polars as pl
 
-from overround.data.tables import ODDS, Dataset
+from benchmarks.inputs import result_prices
+from overround.data.tables import Dataset
 
 _MATCH = ("date", "home", "away")
 
@@ -22,12 +23,13 @@ class Files(NamedTuple):
 
 
 def write_files(data: Dataset, bookmaker: str, folder: Path) -> Files:
-    books = data.quotes.filter(bookmaker=bookmaker, timing="early", market="1x2")
-    prices = dict(zip(ODDS, ("home_odds", "draw_odds", "away_odds"), strict=True))
+    prices = ["home_odds", "draw_odds", "away_odds"]
     played = data.matches.drop_nulls("home_goals")
-    rows = played.join(books["match", *ODDS].rename(prices), "match", maintain_order="left")
+    rows = played.join(
+        result_prices(data, bookmaker, "early", prices), "match", maintain_order="left"
+    )
     last_day, chance = rows["date"][-1], 1 / pl.col("home_odds")
-    matches = rows.select("league", "time", *_MATCH, "home_goals", "away_goals", *prices.values())
+    matches = rows.select("league", "time", *_MATCH, "home_goals", "away_goals", *prices)
     tables = (
         matches,
         rows.select(*_MATCH, home_xg=3 * chance, away_xg=3 / pl.col("away_odds"), rating=chance),

@@ -30,7 +30,7 @@ def strategy_figures(replays: Sequence[Replay], seed: int, threads: int = 1) -> 
     ]
     bets, repeats = pl.concat(settled), len(replays)
     stake, profit = bets["stake"], bets["profit"]
-    staked = float(stake.sum())
+    staked, asked = float(stake.sum()), [each.asked for each in replays if each.asked is not None]
     expected = {edge: float((stake * bets[edge]).sum()) for edge in _EDGES}
     covered = {edge: float(stake.filter(bets[edge].is_not_null()).sum()) for edge in _EDGES}
 
@@ -40,6 +40,7 @@ def strategy_figures(replays: Sequence[Replay], seed: int, threads: int = 1) -> 
     figures: dict[str, Any] = {
         "bets": bets.height if repeats == 1 else bets.height / repeats,
         "hit_rate": _ratio((profit > 0).sum(), bets.height),
+        "asked": fmean(asked) if len(asked) == repeats else None,
         "staked": staked / repeats,
         "profit": float(profit.sum()) / repeats,
         "roi": _ratio(profit.sum(), staked),

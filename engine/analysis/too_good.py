@@ -12,7 +12,6 @@ import numpy as np
 
 from overround.arrays import Floats
 from overround.forecast.targets import Question, market_probabilities, outcomes
-from overround.timeline.prices import book_key
 from overround.timeline.timeline import Timeline
 
 _FARTHEST = 4.0  # standard deviations, so that no outlier decides the test
@@ -37,7 +36,7 @@ class Yardstick:
         fair = market_probabilities(timeline, question, np.arange(len(timeline)))
         self._rows = np.flatnonzero(timeline.played & (fair > 0).all(axis=1))
         self._fair = fair[self._rows]
-        self._known = timeline.prices.known(question.market).at(book_key(self._rows, question.line))
+        self._known = timeline.prices.known(question.market).at(self._rows, question.line)
         self._surprise = (
             np.eye(fair.shape[1])[outcomes(timeline, question)[self._rows]] - self._fair
         )

@@ -44,10 +44,11 @@ def _restore(path: Path, threads: int) -> Dataset | None:
         with zipfile.ZipFile(path) as archive:
             names = [name for name in archive.namelist() if name != "known"]
             parts = in_threads(lambda name: pl.read_ipc(archive.read(name)), names, threads)
-            matches, defects, *columns = parts
+            matches, defects, kickoffs, *columns = parts
             quotes = pl.DataFrame([each.to_series() for each in columns])
             quotes = quotes.match_to_schema(QUOTES, missing_columns="insert")
-            return Dataset(matches, quotes, defects, json.loads(archive.read("known")))
+            known = json.loads(archive.read("known"))
+            return Dataset(matches, quotes, defects, known, kickoffs=kickoffs)
     except Exception:  # a damaged header can send zipfile to any of its decompressors
         return None
 
@@ -59,9 +60,9 @@ def _packed(table: pl.DataFrame) -> memoryview:
 
 
 def _store(data: Dataset, path: Path, threads: int) -> None:
-    quotes = data.quotes if data.quotes["known_at"].count() else data.quotes.drop("known_at")
+    quotes = [column for column in data.quotes if column.count() or column.name == "match"]
     # Quotes are nearly all of it, so their columns are packed side by side.
-    parts = (data.matches, data.defects, *(column.to_frame() for column in quotes))
+    parts = (data.matches, data.defects, data.kickoffs, *(column.to_frame() for column in quotes))
     with replacing(path) as draft, zipfile.ZipFile(draft, "w") as archive:
         for number, packed in enumerate(in_threads(_packed, parts, threads)):
             archive.writestr(str(number), packed)

@@ -5,7 +5,7 @@ from typing import Any
 import polars as pl
 
 from overround.data.gaps import joined_matches
-from overround.data.tables import ODDS, Dataset
+from overround.data.tables import Dataset
 
 _SEASON = ("league", "season")
 _BOOK = ("market", "bookmaker", "timing", "side")
@@ -17,7 +17,7 @@ def coverage(data: Dataset) -> dict[str, Any]:
     matches = data.matches.select(*_SEASON, played=pl.col("home_goals").is_not_null())
     flags = matches.with_columns(pl.Series(f"#{n}", has) for n, has in enumerate(joined.values()))
     seasons = flags.group_by(_SEASON).agg(pl.len(), pl.all().sum()).sort(_SEASON)
-    quotes = data.quotes.filter(pl.col(ODDS[0]).is_not_nan())
+    quotes = data.quotes.filter(pl.col("odds").is_not_nan())
     prices = (
         quotes.hstack(matches[quotes["match"]])
         .group_by(*_SEASON, *_BOOK)

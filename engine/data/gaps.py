@@ -21,7 +21,10 @@ def note_gaps(data: Dataset, rows: Ints, markets: Collection[str], note: Note) -
             'them with columns = { home_goals = "...", away_goals = "..." }.'
         )
     _refuse_assumed_goals(data, rows, markets)
-    if counts := sorted(relevant_defects(data, markets)["what"].value_counts().rows()):
+    defects, whole = relevant_defects(data, markets), pl.col("what") == "bookmaker"
+    for reason in defects.filter(whole)["reason"].unique(maintain_order=True):
+        note(f"{reason}.")
+    if counts := sorted(defects.filter(~whole)["what"].value_counts().rows()):
         parts = ", ".join(f"{count:,} {what}{'s' * (count > 1)}" for what, count in counts)
         note(f"Left out: {parts}. `backtest data check` lists them with their reasons.")
     for name, has in joined_matches(data).items():

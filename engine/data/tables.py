@@ -6,7 +6,7 @@ from typing import Literal
 
 import polars as pl
 
-from overround.markets.catalogue import MARKETS, SIDES
+from overround.markets.catalogue import MARKETS, SELECTIONS, SIDES
 
 # Matches hold these, and any statistic as a pair of Float64 columns `home_NAME` and `away_NAME`.
 # A match with no result has no goals. An awarded one has only the score that the table counts.
@@ -35,36 +35,44 @@ MATCHES = pl.Schema(
     }
 )
 
+# A match with no time kicks off at noon.
+KICKOFF = pl.col("date").dt.combine(pl.col("time").fill_null(pl.time(12)), "us")
 SIDE_NAMES = ("home", "away")
 GOAL_NAMES = ("home_goals", "away_goals")
 AWARDED_NAMES = ("awarded_home", "awarded_away")
 TIMINGS = ("early", "closing", "timed")
-ODDS = ("odds_1", "odds_2", "odds_3")
+EARLY, CLOSING, TIMED = range(len(TIMINGS))
 WIDEST_LINE = 20.0
 
-# A quote is one bookmaker's whole book: a price for each of the market's selections, in their
-# order, and NaN past them. `line` is 0 where the market has none, and the home side's in a
-# handicap. Only timed quotes have a `known_at`, and one with no prices withdraws those before it.
+# A quote is one selection's price. `line` is 0 where the market has none, and the home side's in a
+# handicap. A price of NaN withdraws the one before it. A source may leave out `known_at` for early
+# and closing quotes, which then take their match's times.
 QUOTES = pl.Schema(
     {
         "match": pl.UInt32(),
         "bookmaker": pl.Categorical(),
-        "timing": pl.Enum(TIMINGS),
-        "known_at": pl.Datetime("us"),
         "market": pl.Enum(list(MARKETS)),
         "side": pl.Enum(SIDES),
-        "line": pl.Float64(),
-        **dict.fromkeys(ODDS, pl.Float64()),
+        "timing": pl.Enum(TIMINGS),
+        "known_at": pl.Datetime("us"),
+        "line": pl.Float32(),
+        "selection": pl.Enum(SELECTIONS),
+        "odds": pl.Float64(),
+        "size": pl.Float64(),  # the most that can be staked at it, if that is known
+        # Of a timed quote: the seconds for which it stands, if there is a limit, and whether its
+        # line stays on offer when the bookmaker's next update leaves it out.
+        "max_age": pl.UInt32(),
+        "changes_only": pl.Boolean(),
     }
 )
-
-# What the `market` of each row is like.
+DEFAULT_MAX_AGE = 3600
 HAS_LINE = pl.col("market").is_in([name for name, market in MARKETS.items() if market.has_line])
-WIDTH = pl.col("market").replace_strict(
-    {name: len(market.selections) for name, market in MARKETS.items()}, return_dtype=pl.UInt32
+# Each time at which a match's kick-off was listed anew. The first also counts before its time.
+KICKOFFS = pl.Schema(
+    {"match": pl.UInt32(), "known_at": pl.Datetime("us"), "kickoff": pl.Datetime("us")}
 )
 
-# What was left out. `what` is "row", "value", "joined row" or "book", and a book has a `market`.
+# What was left out: a "row", "value", "joined row", "bookmaker" or "book", which has a `market`.
 DEFECTS = pl.Schema(
     {
         "file": pl.String(),
@@ -99,7 +107,10 @@ Known = Literal["before", "kickoff"]
 
 @dataclass(frozen=True)
 class Dataset:
-    """Once assembled, `match` is the row number, in order of kick-off, and quotes follow it."""
+    """Once assembled, `match` is the row number, in order of kick-off.
+
+    The quotes then all have their times, and are in the order of `quotes.sort_quotes`.
+    """
 
     matches: pl.DataFrame
     quotes: pl.DataFrame
@@ -112,6 +123,7 @@ class Dataset:
     # Facts by team and date. `matches` has them as of the match day, until a decision is sooner.
     dated: tuple[pl.DataFrame, ...] = ()
     fixtures: tuple[int, ...] = ()  # the matches that a list of fixtures asked about
+    kickoffs: pl.DataFrame = field(default_factory=KICKOFFS.to_frame)  # where a feed shows them
 
     @property
     def statistics(self) -> list[str]:

@@ -8,10 +8,10 @@ import datetime as dt
 import polars as pl
 
 from overround.data.sources.football_data_habits import collection_time
+from overround.data.tables import KICKOFF
 
 MATCH_LENGTH = dt.timedelta(hours=3)
-# A match with no time kicks off at noon, and its result is known when the day ends.
-KICKOFF = pl.col("date").dt.combine(pl.col("time").fill_null(pl.time(12)), "us")
+# With no time, the result is known when the day ends.
 RESULT_AT = (
     pl.when(pl.col("time").is_null())
     .then(pl.col("date").cast(pl.Datetime("us")) + dt.timedelta(days=1))

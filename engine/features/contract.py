@@ -39,6 +39,7 @@ class Feature(Settings):
     named_by: ClassVar[str] = "kind"
     fitted_until: ClassVar[dt.date | None] = None  # the end of the data behind its constants
 
+    follows_prices: ClassVar[bool] = False  # it can change between one result and the next
     kind: str = ""
 
     def build(self, timeline: Timeline) -> Columns:

@@ -1,5 +1,7 @@
 """The market's own view of a match, as far as its decision may see it."""
 
+from typing import ClassVar
+
 from overround.features.contract import Columns, Feature
 from overround.markets.catalogue import MARKETS
 from overround.timeline.timeline import Timeline
@@ -7,6 +9,8 @@ from overround.timeline.timeline import Timeline
 
 class MarketView(Feature):
     """The reference's margin-free probabilities of home, draw and away."""
+
+    follows_prices: ClassVar[bool] = True
 
     def build(self, timeline: Timeline) -> Columns:
         return market_view(timeline, "1x2")

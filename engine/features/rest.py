@@ -17,7 +17,8 @@ class Rest(Feature):
     difference: bool = False
 
     def build(self, timeline: Timeline) -> Columns:
-        days = _days_since(timeline.ids, timeline.clock.kickoff // DAY)
+        day = timeline.clock.kickoff[: timeline.data.matches.height] // DAY
+        days = _days_since(timeline.ids, day).take(timeline.match, axis=0)
         return by_side(["rest_days"], np.minimum(days, self.most), self.difference)
 
 

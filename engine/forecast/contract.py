@@ -120,6 +120,11 @@ class Model(Settings):
         return max(filter(None, (each.fitted_until for each in self.features)), default=None)
 
     @property
+    def follows_prices(self) -> bool:
+        """Whether its inputs can change between results, so that each decision needs its own."""
+        return any(each.follows_prices for each in self.features)
+
+    @property
     def past_statistics(self) -> tuple[str, ...]:
         return ()
 

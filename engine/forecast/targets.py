@@ -8,7 +8,6 @@ from overround.arrays import Floats, Ints
 from overround.forecast.contract import Target
 from overround.markets.catalogue import MARKETS
 from overround.markets.settlement import winners
-from overround.timeline.prices import book_key
 from overround.timeline.timeline import Timeline
 
 
@@ -20,8 +19,8 @@ class Question(NamedTuple):
 
     def outcomes(self, home_goals: Floats, away_goals: Floats) -> Ints:
         """The place of the winning selection at each score; -1 with no result."""
-        code, selections, *_ = MARKETS[self.market]
-        return winners(code, np.array(selections), self.line, home_goals, away_goals)
+        scores = np.stack([home_goals, away_goals], axis=1)
+        return winners(MARKETS[self.market], self.line, scores)
 
 
 def question_of(target: Target) -> Question:
@@ -34,7 +33,7 @@ def outcomes(timeline: Timeline, question: Question) -> Ints:
 
 def market_probabilities(timeline: Timeline, question: Question, rows: Ints) -> Floats:
     """The closing ones, else the early ones, else NaN. For scoring, not deciding."""
-    return timeline.prices.latest(question.market).at(book_key(rows, question.line))
+    return timeline.prices.latest(question.market).at(rows, question.line)
 
 
 def training_targets(timeline: Timeline, target: Target, outcome: Ints) -> Floats:

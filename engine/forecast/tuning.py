@@ -68,6 +68,10 @@ class Tuned(Model):
         return self._all("bases")
 
     @property
+    def follows_prices(self) -> bool:
+        return any(each.follows_prices for each in self.candidates)
+
+    @property
     def is_random(self) -> bool:
         return any(each.is_random for each in self.candidates)
 

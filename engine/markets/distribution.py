@@ -1,7 +1,7 @@
-"""Beliefs: probabilities over final scores, from which any bet is priced by settling it on each.
+"""Probabilities over final scores, from which any bet is priced by settling it on each.
 
-A goal model believes in a whole grid. A forecast of one market needs only a score to stand for each
-outcome. A bookmaker's two prices at one line are stretched into a belief about every line.
+A goal model gives a whole grid. A forecast of one market needs only a score to stand for each
+outcome. A bookmaker's two prices at one line are stretched into a distribution for every line.
 """
 
 import math
@@ -11,36 +11,50 @@ import numpy as np
 
 from overround.arrays import Floats, Ints, as_floats
 from overround.compiled import kernel, step
-from overround.markets.catalogue import HOME, MARKETS, OVER
-from overround.markets.settlement import own_line, settle
+from overround.markets.catalogue import MARKETS, Market
+from overround.markets.settlement import outcome_table
 
 Chances = tuple[float, float, float, float, float]
-
 _TYPICAL_GOALS, _MOST_GOALS = 1.3, 15  # a side
 
 
-class ScoreDistribution(NamedTuple):
-    """The scores, and rows of a probability for each. A row of NaN believes nothing."""
+class MarketChances(NamedTuple):
+    """A distribution's weights, with how each score settles each bet on one market."""
 
-    home: Floats
-    away: Floats
     weights: Floats
+    outcomes: Ints  # by quarter line from `lowest` up, place in the book, and score
+    lowest: float
+
+
+class ScoreDistribution(NamedTuple):
+    """Any scores, and rows of a probability for each. A row of NaN says nothing."""
+
+    scores: Floats  # a row each, of the home and the away count
+    weights: Floats
+
+    def on(self, market: Market, lines: Floats) -> MarketChances:
+        """Ready to price the market's selections at any of these lines, or their opposites."""
+        reach = (
+            float(max(lines.max(initial=0.0), -lines.min(initial=0.0))) if market.has_line else 0.0
+        )
+        table = outcome_table(market, np.arange(-4 * reach, 4 * reach + 1) / 4, self.scores)
+        return MarketChances(self.weights, table, -reach)
 
 
 def outcome_distribution(
     market: str, probabilities: Floats, line: float = 0.0
 ) -> ScoreDistribution:
     """From the probabilities of a market's selections, of which exactly one wins."""
-    home, away = {
-        "1x2": ([1, 0, 0], [0, 0, 1]),
-        "totals": ([math.ceil(line), 0], [0, 0]),
-        "btts": ([1, 0], [1, 0]),
+    scores = {
+        "1x2": [(1, 0), (0, 0), (0, 1)],
+        "totals": [(math.ceil(line), 0), (0, 0)],
+        "btts": [(1, 1), (0, 0)],
     }[market]
-    return ScoreDistribution(np.array(home, float), np.array(away, float), as_floats(probabilities))
+    return ScoreDistribution(np.array(scores, float), as_floats(probabilities))
 
 
 def line_distribution(market: str, lines: Floats, even: Floats, draw: Floats) -> ScoreDistribution:
-    """The belief under which home, or over, breaks even at `lines` and the price `1 / even`.
+    """The distribution under which home, or over, breaks even at `lines` and the price `1 / even`.
 
     It is a typical match's Poisson goals, tilted to fit. A handicap's also keeps to `draw`.
     """
@@ -48,40 +62,30 @@ def line_distribution(market: str, lines: Floats, even: Floats, draw: Floats) ->
     one_side = _TYPICAL_GOALS**goals / np.cumprod(goals.clip(1))
     counts = np.arange(2.0 * _MOST_GOALS + 1)
     if market == "totals":
-        typical, first, draw = np.convolve(one_side, one_side), OVER, np.full(len(lines), np.nan)
+        typical, draw = np.convolve(one_side, one_side), np.full(len(lines), np.nan)
     else:
-        typical, first, counts = np.convolve(one_side, one_side[::-1]), HOME, counts - _MOST_GOALS
-    distribution = ScoreDistribution(
-        counts.clip(0), (-counts).clip(0), np.empty((len(lines), len(counts)))
-    )
-    _tilt(
-        distribution,
-        typical,
-        MARKETS[market].code,
-        first,
-        as_floats(lines),
-        as_floats(even),
-        as_floats(draw),
-    )
+        typical, counts = np.convolve(one_side, one_side[::-1]), counts - _MOST_GOALS
+    scores = np.stack([counts.clip(0), (-counts).clip(0)], axis=1)
+    distribution = ScoreDistribution(scores, np.empty((len(lines), len(counts))))
+    view = distribution.on(MARKETS[market], lines)
+    _tilt(view, typical, as_floats(lines), as_floats(even), as_floats(draw))
     return distribution
 
 
 @step
-def chances_of(
-    distribution: ScoreDistribution, row: int, market: int, selection: int, line: float
-) -> Chances:
+def chances_of(view: MarketChances, row: int, place: int, line: float) -> Chances:
     """The probabilities that backing it wins, half wins, pushes, half loses and loses."""
-    win = half_win = push = half_loss = loss = 0.0 * distribution.weights[row, 0]
-    for score in range(len(distribution.home)):
-        share = settle(market, selection, line, distribution.home[score], distribution.away[score])
-        weight = distribution.weights[row, score]
-        if share == 1:
+    win = half_win = push = half_loss = loss = 0.0 * view.weights[row, 0]
+    at = int(4.0 * (line - view.lowest))
+    for score in range(view.weights.shape[1]):
+        outcome, weight = view.outcomes[at, place, score], view.weights[row, score]
+        if outcome == 0:
             win += weight
-        elif share == -1:
+        elif outcome == 4:
             loss += weight
-        elif share == 0:
+        elif outcome == 2:
             push += weight
-        elif share > 0:
+        elif outcome == 1:
             half_win += weight
         else:
             half_loss += weight
@@ -104,24 +108,14 @@ def _lean(weights: Floats, typical: Floats, tilt: float, draw: float) -> None:
 
 
 @kernel
-def _tilt(
-    distribution: ScoreDistribution,
-    typical: Floats,
-    market: int,
-    first: int,
-    lines: Floats,
-    even: Floats,
-    draw: Floats,
-) -> None:
+def _tilt(view: MarketChances, typical: Floats, lines: Floats, even: Floats, draw: Floats) -> None:
     """The log-odds of winning are nearly linear in the tilt, so the secant method is quick."""
     for row in range(len(lines)):
         wanted = math.log(even[row] / (1.0 - even[row]))
         tilt, move, missed = 0.0 * wanted, 0.0, 0.0
         for _attempt in range(40):
-            _lean(distribution.weights[row], typical, tilt, draw[row])
-            win, half_win, _, half_loss, loss = chances_of(
-                distribution, row, market, first, lines[row]
-            )
+            _lean(view.weights[row], typical, tilt, draw[row])
+            win, half_win, _, half_loss, loss = chances_of(view, row, 0, lines[row])
             miss = math.log((win + half_win / 2) / (loss + half_loss / 2)) - wanted
             if not 1e-13 < abs(miss) < np.inf or miss == missed:
                 break
@@ -130,17 +124,17 @@ def _tilt(
             tilt += move
 
 
+def fair_odds(distribution: ScoreDistribution, market: Market, lines: Floats) -> Floats:
+    """For each row and selection, the price at which it breaks even. Lines are the book's."""
+    return _fair_odds(distribution.on(market, lines), market.line_signs, as_floats(lines))
+
+
 @kernel
-def fair_odds(
-    distribution: ScoreDistribution, market: int, selections: Ints, lines: Floats
-) -> Floats:
-    """For each row and selection, the price at which it breaks even. Lines are the home side's."""
-    odds = np.empty((len(lines), len(selections)))
+def _fair_odds(view: MarketChances, signs: Floats, lines: Floats) -> Floats:
+    odds = np.empty((len(lines), len(signs)))
     for row in range(len(lines)):
-        for place, selection in enumerate(selections):
-            line = own_line(market, selection, lines[row])
-            win, half_win, _, half_loss, loss = chances_of(
-                distribution, row, market, selection, line
-            )
+        for place in range(len(signs)):
+            line = signs[place] * lines[row]
+            win, half_win, _, half_loss, loss = chances_of(view, row, place, line)
             odds[row, place] = 1.0 + (loss + half_loss / 2) / (win + half_win / 2)
     return odds

@@ -11,6 +11,7 @@ from overround.markets.distribution import ScoreDistribution
 GOALS = 16  # a grid covers 0 to 15 goals a side, and is scaled to sum to 1
 
 HOME_GOALS, AWAY_GOALS = np.divmod(np.arange(float(GOALS * GOALS)), GOALS)  # of each cell
+SCORES = np.stack([HOME_GOALS, AWAY_GOALS], axis=1)
 _LEAD = HOME_GOALS - AWAY_GOALS
 _RESULTS = np.stack([_LEAD > 0, _LEAD == 0, _LEAD < 0], axis=1).astype(float)
 
@@ -58,6 +59,4 @@ def grid_rates(grids: Floats) -> Floats:
 
 
 def grid_distribution(grids: Floats) -> ScoreDistribution:
-    return ScoreDistribution(
-        HOME_GOALS, AWAY_GOALS, as_floats(grids.reshape(len(grids), GOALS * GOALS))
-    )
+    return ScoreDistribution(SCORES, as_floats(grids.reshape(len(grids), GOALS * GOALS)))

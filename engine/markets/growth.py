@@ -29,16 +29,17 @@ class Outcomes(NamedTuple):
     first_bet: Ints  # by match, and one more
     first_way: Ints
     chance: Floats
+    held: Floats  # what comes back from the bets that are already open, as a share of wealth
     pays: Floats  # what comes back for each unit risked, in a column for each of the match's bets
 
 
 @kernel
-def maximise_growth(outcomes: Outcomes, share: Floats, fixed: int, free: float) -> None:
-    """Fill `share` after the first `fixed` bets, with `free` at most in all; NaN if that fails.
+def maximise_growth(outcomes: Outcomes, share: Floats, free: float) -> None:
+    """Fill `share`, with `free` at most in all; NaN if that fails.
 
     Each share, and the cash after them, has a price that keeps it above 0.
     """
-    size = len(share) - fixed
+    size = len(share)
     amount, price = np.empty(size + 1), np.empty(size + 1)
     move, change = np.empty(size + 1), np.empty(size + 1)
     for index in range(size + 1):
@@ -50,14 +51,14 @@ def maximise_growth(outcomes: Outcomes, share: Floats, fixed: int, free: float) 
         for index in range(size + 1):
             gap += amount[index] * price[index] / (size + 1)
         for index in range(size):
-            share[fixed + index] = amount[index]
+            share[index] = amount[index]
         aim = max(gap * (0.02 if taken > 0.9 else 0.2), 1e-14)
         columns, blocks = _slopes(outcomes, share, amount[size])
         for index in range(size):
-            columns[fixed + index, _SLOPE] += aim / amount[index] - aim / amount[size]
+            columns[index, _SLOPE] += aim / amount[index] - aim / amount[size]
             change[index] = price[index] / amount[index] + 1e-7
         change[size] = price[size] / amount[size]
-        _newton_step(outcomes.first_bet, fixed, columns, blocks, change, move)
+        _newton_step(outcomes.first_bet, columns, blocks, change, move)
         taken, longest = 1.0, 0.0
         for index in range(size + 1):
             change[index] = (aim - price[index] * move[index]) / amount[index] - price[index]
@@ -68,13 +69,13 @@ def maximise_growth(outcomes: Outcomes, share: Floats, fixed: int, free: float) 
         _add(amount, move, taken)
         _add(price, change, taken)
     if not gap < 1e-9:
-        share[fixed] = np.nan
+        share[0] = np.nan
 
 
 @kernel
 def _slopes(outcomes: Outcomes, share: Floats, cash: float) -> tuple[Floats, Floats]:
     """The gradient, and the two parts of minus the Hessian, with a row for each bet."""
-    first_bet, first_way, chance, pays = outcomes
+    first_bet, first_way, chance, held, pays = outcomes
     # Each way's chance, weighted by exp(-t × its payout), and each bet's mean return under that.
     tilted = np.empty((first_way[len(first_bet) - 1], _NODES))
     mean, scale = np.zeros((len(share), _SLOPE + 1)), np.empty(_NODES)
@@ -84,7 +85,7 @@ def _slopes(outcomes: Outcomes, share: Floats, cash: float) -> tuple[Floats, Flo
         first, width = first_bet[match], first_bet[match + 1] - first_bet[match]
         ways = range(first_way[match], first_way[match + 1])
         for way in ways:
-            paid = 0.0
+            paid = held[way]
             for bet in range(width):
                 paid += share[first + bet] * pays[way, bet]
             for node in range(_NODES):
@@ -120,17 +121,16 @@ def _slopes(outcomes: Outcomes, share: Floats, cash: float) -> tuple[Floats, Flo
 
 @kernel
 def _newton_step(
-    first_bet: Ints, fixed: int, columns: Floats, blocks: Floats, barrier: Floats, move: Floats
+    first_bet: Ints, columns: Floats, blocks: Floats, barrier: Floats, move: Floats
 ) -> None:
     """Solve the blocks, then correct for the columns by Woodbury's identity."""
     solved, small = columns.copy(), np.zeros((_SLOPE, _SLOPE + 1))
     for match in range(len(first_bet) - 1):
         first, last = first_bet[match], first_bet[match + 1]
-        if first >= fixed:
-            for bet in range(first, last):
-                blocks[bet, bet - first] += barrier[bet - fixed]
-            _solve(blocks[first:last], solved[first:last])
-    for bet in range(fixed, len(columns)):
+        for bet in range(first, last):
+            blocks[bet, bet - first] += barrier[bet]
+        _solve(blocks[first:last], solved[first:last])
+    for bet in range(len(columns)):
         for column in range(_SLOPE):
             _add(small[column], solved[bet], columns[bet, column])
     correction = np.empty((_SLOPE, 1))
@@ -138,10 +138,10 @@ def _newton_step(
         small[column, column] += 1.0 / barrier[-1] if column == _CASH else 1.0
         correction[column, 0] = small[column, _SLOPE]
     _solve(small, correction)
-    for bet in range(fixed, len(columns)):
-        move[bet - fixed] = solved[bet, _SLOPE]
+    for bet in range(len(columns)):
+        move[bet] = solved[bet, _SLOPE]
         for column in range(_SLOPE):
-            move[bet - fixed] -= solved[bet, column] * correction[column, 0]
+            move[bet] -= solved[bet, column] * correction[column, 0]
     move[-1] = -correction[_CASH, 0] / barrier[-1]
 
 

@@ -1,53 +1,37 @@
-"""The one settlement function. Score grids are priced through it too."""
+"""The one settlement function. Score distributions are priced through it too."""
 
 import numpy as np
 
-from overround.arrays import Floats, Ints
+from overround.arrays import Floats, Ints, as_floats
 from overround.compiled import kernel, step
-from overround.markets.catalogue import (
-    AWAY,
-    BOTH_SCORE,
-    DOUBLE_CHANCE,
-    DRAW,
-    DRAW_NO_BET,
-    DRAW_OR_AWAY,
-    HANDICAP,
-    HOME,
-    OVER,
-    TOTALS,
-    YES,
-)
+from overround.markets.catalogue import Market
+
+OUTCOMES = ("won", "half-won", "returned", "half-lost", "lost")
 
 
 @step
-def settle(market: int, selection: int, line: float, home_goals: float, away_goals: float) -> float:
+def settle(terms: Floats, line: float, score: Floats) -> float:
     """The share of the stake that wins (1, 0.5), is returned (0) or loses (-0.5, -1).
 
-    A handicap's `line` is the start given to `selection`.
+    `terms` are one selection's, from `Market.terms`, and `line` is its own. With no score, the
+    stake is returned.
     """
-    lead = home_goals - away_goals if selection == HOME else away_goals - home_goals
-    result = HOME if home_goals > away_goals else DRAW if home_goals == away_goals else AWAY
-    if market == HANDICAP:
-        cover = lead + line
-    elif market == DRAW_NO_BET:
-        cover = lead
-    elif market == DOUBLE_CHANCE:  # its selections leave out away, draw and home in turn
-        cover = -1.0 if result == DRAW_OR_AWAY - selection else 1.0
-    elif market == TOTALS:
-        excess = home_goals + away_goals - line
-        cover = excess if selection == OVER else -excess
-    elif market == BOTH_SCORE:
-        cover = 1.0 if (home_goals > 0 and away_goals > 0) == (selection == YES) else -1.0
-    else:
-        cover = 1.0 if result == selection else -1.0
-    # A quarter line is half a bet on each neighbouring line, so covering by 0.25 wins half.
-    return 1.0 if cover >= 0.5 else -1.0 if cover <= -0.5 else 2.0 * cover
+    least = np.inf
+    for margin in range(len(terms)):
+        ahead = terms[margin, 1] * line + terms[margin, 2]
+        for count in range(len(score)):
+            ahead += terms[margin, 3 + count] * score[count]
+        if np.isnan(ahead):
+            return 0.0
+        least = min(least, ahead)
+    # A quarter line is half a bet on each neighbouring line, so being 0.25 ahead wins half.
+    return float(terms[0, 0] * max(-1.0, min(2.0 * least, 1.0)) + 0.0)
 
 
 @step
-def own_line(market: int, selection: int, line: float) -> float:
-    """A book's handicap is the home side's, and a bet's is its own side's."""
-    return 0.0 - line if market == HANDICAP and selection == AWAY else line
+def outcome_of(share: float) -> int:
+    """The place in `OUTCOMES` of a share that `settle` gave."""
+    return int(2.0 - 2.0 * share)
 
 
 @step
@@ -56,12 +40,23 @@ def net_return(share: float, gain: float, risk: float) -> float:
     return share * (gain if share > 0 else risk)
 
 
+def outcome_table(market: Market, lines: Floats, scores: Floats) -> Ints:
+    """The outcome of backing each selection, by its own line, its place and the score."""
+    return _outcome_table(market.terms, as_floats(lines), as_floats(scores))
+
+
+def winners(market: Market, line: float, scores: Floats) -> Ints:
+    """For each score, the place of the selection that wins outright at `line`; else -1."""
+    won = outcome_table(market, np.array([line]), scores)[0] == 0
+    return np.where(won.any(axis=0), won.argmax(axis=0), -1)
+
+
 @kernel
-def winners(market: int, selections: Ints, line: float, home: Floats, away: Floats) -> Ints:
-    """For each score, the place among `selections` of one that wins outright; else -1."""
-    found = np.full(len(home), -1)
-    for match in range(len(home)):
-        for place in range(0 if np.isnan(home[match]) else len(selections)):
-            if settle(market, selections[place], line, home[match], away[match]) == 1:
-                found[match] = place
-    return found
+def _outcome_table(terms: Floats, lines: Floats, scores: Floats) -> Ints:
+    table = np.empty((len(lines), len(terms), len(scores)), np.int8)
+    for line in range(len(lines)):
+        for place in range(len(terms)):
+            for score in range(len(scores)):
+                share = settle(terms[place], lines[line], scores[score])
+                table[line, place, score] = outcome_of(share)
+    return table

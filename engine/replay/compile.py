@@ -40,13 +40,23 @@ def compile_rule(rule: Rule, settings: Settings) -> Compiled:
     return Compiled(_chooser(call), numbers)
 
 
-def compile_staking(staking: Staking, settings: Settings) -> Compiled:
+def compile_size(staking: Staking, settings: Settings) -> Compiled:
+    """The step that sizes one slate."""
     call, numbers = _spell(staking, settings)
-    return Compiled(_player(call), numbers)
+    return Compiled(_sizer(call), numbers)
+
+
+@lru_cache(_KEPT)
+def compile_loop(*sizers: Any) -> Any:
+    """The loop around these steps from `compile_size`. Their places are the plans' numbers."""
+    size, keep = sizers[-1], all(each.is_built_in for each in sizers)
+    for first in reversed(sizers[:-1]):
+        size = jit(loop.size_in_turn, allocates=False, keep=False, size=first, size_rest=size)
+    return jit(loop.run_orders, allocates=False, keep=keep, size=size)
 
 
 def runs_compiled(strategy: Strategy) -> bool:
-    """Whether `compile_rule` and `compile_staking` can run it. `replay.play` runs any strategy."""
+    """Whether its rule and its plan compile. `replay.play` runs any strategy."""
     return not (
         strategy.rule.remembers
         or why_uncompiled(strategy.rule, strategy.rule_settings)
@@ -57,12 +67,6 @@ def runs_compiled(strategy: Strategy) -> bool:
 def why_uncompiled(plugin: Plugin, settings: Settings) -> str | None:
     """numba's objection to a plug-in, if it has one."""
     return None if plugin.is_built_in else _objection(_spell(plugin, settings)[0])
-
-
-def compile_size(staking: Staking, settings: Settings) -> Compiled:
-    """The step that sizes one slate, for a loop in Python to call."""
-    call, numbers = _spell(staking, settings)
-    return Compiled(_sizer(call), numbers)
 
 
 def rule_constants(rule: Any) -> dict[str, Any]:
@@ -84,13 +88,10 @@ def _chooser(call: _Call) -> Any:
 @lru_cache(_KEPT)
 def _sizer(call: _Call) -> Any:
     template, keep = size_template(call.plugin), call.plugin.is_built_in
-    return jit(template, allocates=_is_together(call.plugin), keep=keep, plan=_adapter(call))
-
-
-@lru_cache(_KEPT)
-def _player(call: _Call) -> Any:
-    built_in = call.plugin.is_built_in
-    return jit(loop.play, allocates=False, keep=built_in, size=_sizer(call), STRICT=not built_in)
+    together, plan = _is_together(call.plugin), _adapter(call)
+    sizer = jit(template, allocates=together, keep=keep, plan=plan, STRICT=not keep)
+    sizer.is_built_in = keep
+    return sizer
 
 
 @lru_cache(_KEPT)

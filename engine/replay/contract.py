@@ -37,8 +37,8 @@ class Offer(NamedTuple):
     selection: int
     side: int
     modelled: bool
-    last: bool  # of its match and market
-    charged: bool  # with commission
+    last: bool  # of its decision and market
+    at_close: bool  # whether its decision is the one at closing prices
     bookmaker: int
     gain: float  # what winning pays, after commission
     win: float
@@ -52,6 +52,9 @@ class Offer(NamedTuple):
     home_rate: float  # the goals that a goal model expects; else NaN
     away_rate: float
     rho: float  # how its low scores depend on each other, in Dixon and Coles's sense
+    hours_left: float  # until kick-off, as that was listed at the decision
+    price_age: float  # in seconds
+    size: float  # the most that can be staked at this price; NaN if the data does not say
 
 
 _NARROW = {
@@ -59,6 +62,7 @@ _NARROW = {
     "bookmaker": "i2",
     **dict.fromkeys(("market", "selection", "side"), "i1"),
     **dict.fromkeys(("line", "home_rate", "away_rate", "rho"), "f4"),
+    **dict.fromkeys(("hours_left", "price_age", "size"), "f4"),
 }
 # The engine keeps offers as records with the same fields.
 OFFER = np.dtype(
@@ -83,6 +87,13 @@ class Bet(NamedTuple):
     stake: float
     profit: float
     settled_at: int
+
+
+class OpenBet(NamedTuple):
+    """A bet whose result is not yet known."""
+
+    offer: NamedOffer
+    stake: float
 
 
 class Slate(NamedTuple):
@@ -154,6 +165,7 @@ class Rule(Plugin):
 @dataclass(frozen=True)
 class Staking(Plugin):
     together: bool
+    tops_up: bool = False  # its stake is a target, towards which earlier bets count
 
 
 def rule(function: Callable[..., Any]) -> Rule:
@@ -163,7 +175,8 @@ def rule(function: Callable[..., Any]) -> Rule:
     highest score in each match and market, unless that is `NO_BET`; the first wins a tie.
 
     A class is made from its settings. `choose(offers, bankroll)` returns the offers to take, or a
-    dict of a stake for each, and `settled(bet)`, if it has one, hears of each result.
+    dict of a stake for each. With a third parameter it is also given its open bets. `settled(bet)`,
+    if it has one, hears of each result.
     """
     if isinstance(function, type):
         if not hasattr(function, "choose"):

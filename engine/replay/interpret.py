@@ -21,52 +21,41 @@ from overround.replay import loop
 from overround.replay.compile import Compiled, rule_constants, size_template
 from overround.replay.contract import NO_BET, NamedOffer, Offer, Plugin, Rule, Slate, Staking
 from overround.replay.ledger import Ledger, is_oversized
-from overround.replay.offers import OfferTable
+from overround.replay.offer_table import OfferTable
 from overround.scenario.settings import Settings
 
 _NO_NUMBERS = np.empty(0)
 _is_oversized = is_oversized.py_func  # type: ignore[attr-defined]
 
 
-def interpret_rule(rule: Rule, settings: Settings, offer_table: OfferTable) -> Compiled:
+def interpret_rule(rule: Rule, settings: Settings, table: OfferTable) -> Compiled:
     call = bind(rule, settings)
 
     def judge(record: Any, _: object) -> Any:
         offer = Offer._make(record.item())
-        verdict = guarded(rule, offer_table, offer.match, call, offer)
+        verdict = guarded(rule, table, offer.match, call, offer)
         if isinstance(verdict, Real | np.bool_):
             return verdict
         if verdict is None:
             return NO_BET if rule.scores else False
         fault = f"returned {verdict!r}, which is no {'score' if rule.scores else 'bool'}"
-        raise complaint(
-            rule, offer_table, offer.match, fault, last_line(rule.function, call, offer)
-        )
+        raise complaint(rule, table, offer.match, fault, last_line(rule.function, call, offer))
 
     return Compiled(rebind(loop.choose, judge=judge, **rule_constants(rule)), _NO_NUMBERS)
 
 
-def interpret_staking(
-    staking: Staking, settings: Settings, offer_table: OfferTable, ledger: Ledger
-) -> Compiled:
-    size = interpret_size(staking, settings, offer_table, ledger).function
-    return Compiled(rebind(loop.play, size=size), _NO_NUMBERS)
-
-
 def interpret_size(
-    staking: Staking, settings: Settings, offer_table: OfferTable, ledger: Ledger
+    staking: Staking, settings: Settings, table: OfferTable, ledger: Ledger
 ) -> Compiled:
     call = bind(staking, settings)
 
     def refuse(match: int, fault: str | None, *given: Any) -> None:
         if fault:
-            raise complaint(
-                staking, offer_table, match, fault, last_line(staking.function, call, *given)
-            )
+            raise complaint(staking, table, match, fault, last_line(staking.function, call, *given))
 
     def each(record: Any, bankroll: float, _: object) -> Any:
         offer, bankroll = Offer._make(record.item()), float(bankroll)
-        stake = guarded(staking, offer_table, offer.match, call, offer, bankroll)
+        stake = guarded(staking, table, offer.match, call, offer, bankroll)
         refuse(offer.match, stake_fault(staking, stake, offer.risk, ledger), offer, bankroll)
         return stake
 
@@ -74,7 +63,7 @@ def interpret_size(
         matches, risks = slate.offers["match"].tolist(), slate.offers["risk"].tolist()
         new, held = (offers.view(np.recarray) for offers in (slate.offers, slate.open_offers))
         slate = slate._replace(offers=new, open_offers=held)
-        stakes = guarded(staking, offer_table, matches[0], call, slate)
+        stakes = guarded(staking, table, matches[0], call, slate)
         if not isinstance(stakes, list | tuple | np.ndarray) or np.shape(stakes) != (len(risks),):
             refuse(matches[0], f"gave no array of {len(risks)} stakes, one an offer,", slate)
         for match, stake, risk in zip(matches, stakes, risks, strict=True):
@@ -91,12 +80,12 @@ def bind(plugin: Plugin, settings: Settings) -> Callable[..., Any]:
 
 
 def guarded(
-    plugin: Plugin, offer_table: OfferTable, match: int, call: Callable[..., Any], *given: Any
+    plugin: Plugin, table: OfferTable, match: int, call: Callable[..., Any], *given: Any
 ) -> Any:
     try:
         return call(*given)
     except (Exception, SystemExit) as error:
-        with plugin_errors(f"{plugin.name}, on {offer_table.describe(match)},"):
+        with plugin_errors(f"{plugin.name}, on {table.describe(match)},"):
             if isinstance(error, AttributeError) and isinstance(error.obj, Offer):
                 raise AttributeError(_no_field(str(error.name))).with_traceback(
                     error.__traceback__
@@ -114,17 +103,15 @@ def stake_fault(plugin: Plugin, stake: Any, risk: float, ledger: Ledger) -> str 
     if not (isinstance(stake, Real) and 0 <= float(stake) < math.inf):
         shown = f"{float(stake):g}" if isinstance(stake, Real) else repr(stake)
         return f"asked for a stake of {shown}, which is no amount of 0 or more,"
-    account = ledger.account[0]
-    if not plugin.is_built_in and _is_oversized(stake, risk, account):
+    funds = ledger.funds[0]
+    if not plugin.is_built_in and _is_oversized(stake, risk, funds):
         asked = f"asked to risk {float(stake) * risk:,.2f}"
-        return f"{asked}, more than the bankroll has ever held ({account['peak']:,.2f}),"
+        return f"{asked}, more than the bankroll has ever held ({funds['peak']:,.2f}),"
     return None
 
 
-def complaint(
-    plugin: Plugin, offer_table: OfferTable, match: int, fault: str, place: str
-) -> InputError:
-    return InputError(f"{plugin.name} {fault} on {offer_table.describe(match)}.{place}")
+def complaint(plugin: Plugin, table: OfferTable, match: int, fault: str, place: str) -> InputError:
+    return InputError(f"{plugin.name} {fault} on {table.describe(match)}.{place}")
 
 
 def last_line(function: Any, call: Callable[..., Any], *given: Any) -> str:

@@ -1,8 +1,9 @@
 """The event loop.
 
-First the rule chooses among all the offers; it has no memory, so it needs no ledger. Then, for each
-time at which something was chosen: results known by then settle, the staking plan sizes the whole
-slate from one bankroll, and the ledger places the bets.
+First a rule chooses among all the offers; it has no memory, so it needs no ledger. Those become
+orders, each marked with its strategy. Then, for each slate of orders that are decided at one time:
+the results known by then settle, the staking plans size the slate from one bankroll, and the
+orders are filled.
 
 These functions are templates. `compile` copies them with a plug-in in place of `judge` or `plan`,
 so that it is inlined, and one definition serves a single run and a million-variant sweep.
@@ -16,19 +17,22 @@ import numpy as np
 
 from overround.arrays import Floats, Ints, Records
 from overround.replay.contract import Slate
+from overround.replay.fills import fill
 from overround.replay.ledger import (
+    SIZED,
     Ledger,
-    Limits,
     cash,
     is_oversized,
-    open_account,
-    place,
+    list_open_bets,
+    next_slate,
+    open_ledger,
     settle_until,
 )
 
 judge: Any = None  # (offer, settings) to a verdict or a score
 plan: Any = None  # (offer, bankroll, settings) to a stake, or (slate, settings) to stakes
-size: Any = None  # `size_each` or `size_together`
+size: Any = None  # one of the `size_` functions
+size_rest: Any = None
 SCORES = False
 MARKETS = SIDES = 0  # a bit for each that the rule is shown, or 0 for all
 STRICT = False  # whether an oversized stake is a fault, or is just cut
@@ -37,7 +41,7 @@ STRICT = False  # whether an oversized stake is a fault, or is just cut
 def choose(
     offers: Records, settings: Floats, min_odds: float, max_odds: float, chosen: Ints
 ) -> int:
-    """Fill `chosen`, and count it. The odds filter comes last, so it promotes no second choice."""
+    """Fill `chosen`, and count it. If the rule's choice is outside the odds, there is no bet."""
     count, pick, best = 0, -1, -np.inf
     for index in range(len(offers)):
         offer = offers[index]
@@ -60,59 +64,87 @@ def choose(
     return count
 
 
-def play(
-    offers: Records,
-    settlements: Records,
-    count: int,
-    settings: Floats,
-    limits: Limits,
-    ledger: Ledger,
+def run_orders(
+    offers: Records, settlements: Records, count: int, settings: Floats, ledger: Ledger
 ) -> None:
-    """Stake and settle the first `count` offers of `ledger.chosen`."""
-    open_account(ledger, limits)
-    account, chosen = ledger.account[0], ledger.chosen
-    start: Any = np.int64(0)  # a literal 0 would have every step compiled twice
-    while start < count and account["fault"] < 0:
-        stop, time = start + 1, offers[chosen[start]]["time"]
-        while stop < count and offers[chosen[stop]]["time"] == time:
-            stop += 1
-        settle_until(ledger, settlements[chosen[start]]["passed"])
-        size(offers, settlements, start, stop, settings, ledger)
-        for bet in range(start, stop if STRICT else start):
-            if is_oversized(ledger.stakes[bet], offers[chosen[bet]]["risk"], account):
-                account["fault"] = bet
-        place(ledger, offers, settlements, start, stop, limits)
-        start = stop
-    settle_until(ledger, len(ledger.moments))
+    """Size, fill and settle the ledger's first `count` orders. `settings` has a row a strategy."""
+    open_ledger(ledger)
+    zero: Any = np.int64(0)  # a literal 0 would have every step compiled twice
+    stop = zero
+    while ledger.funds[0]["fault"] < 0:
+        start, stop = next_slate(ledger, offers, settlements, stop, count)
+        if start == stop:
+            break
+        size(offers, settlements, start, stop, settings, ledger, zero)
+        fill(ledger, offers, settlements, start, stop)
+    settle_until(ledger, len(ledger.due))
+
+
+# Each of these sets the stakes asked for in those of a slate's orders whose plan is `number`.
 
 
 def size_each(
-    offers: Records, settlements: Records, start: int, stop: int, settings: Floats, ledger: Ledger
+    offers: Records,
+    settlements: Records,
+    start: int,
+    stop: int,
+    settings: Floats,
+    ledger: Ledger,
+    number: int,
 ) -> None:
-    bankroll = ledger.account[0]["bankroll"]
-    for bet in range(start, stop):
-        ledger.stakes[bet] = plan(offers[ledger.chosen[bet]], bankroll, settings)
+    funds = ledger.funds[0]
+    bankroll = funds["bankroll"]
+    for order in range(start, stop):
+        if ledger.plan[order] == number:
+            offer = offers[ledger.offer[order]]
+            ledger.asked[order] = plan(offer, bankroll, settings[ledger.strategy[order]])
+            if STRICT and is_oversized(ledger.asked[order], offer["risk"], funds):
+                funds["fault"] = order
 
 
 def size_together(
-    offers: Records, settlements: Records, start: int, stop: int, settings: Floats, ledger: Ledger
+    offers: Records,
+    settlements: Records,
+    start: int,
+    stop: int,
+    settings: Floats,
+    ledger: Ledger,
+    number: int,
 ) -> None:
-    account, chosen = ledger.account[0], ledger.chosen
-    oldest, passed = account["oldest"], account["passed"]
-    while oldest < start and settlements[chosen[oldest]]["due"] < passed:
-        oldest += 1
-    account["oldest"] = oldest
-    # The open bets, then the slate.
-    shown, held, count = np.empty(stop - oldest, offers.dtype), np.empty(start - oldest), 0
-    for bet in range(oldest, start):
-        if ledger.stakes[bet] > 0 and settlements[chosen[bet]]["due"] >= passed:
-            shown[count], held[count] = offers[chosen[bet]], ledger.stakes[bet]
-            count += 1
-    for bet in range(start, stop):
-        shown[count + bet - start] = offers[chosen[bet]]
-    new = shown[count : count + stop - start]
-    stakes = plan(
-        Slate(new, account["bankroll"], cash(ledger), shown[:count], held[:count]), settings
-    )
-    for bet in range(start, stop):
-        ledger.stakes[bet] = stakes[bet - start] if len(stakes) == stop - start else np.nan
+    funds, orders = ledger.funds[0], np.empty(stop - start, np.int64)
+    for first in range(start, stop):
+        if ledger.plan[first] != number:
+            continue
+        strategy, count = ledger.strategy[first], 0
+        for order in range(first, stop):
+            if ledger.plan[order] == number and ledger.strategy[order] == strategy:
+                orders[count], ledger.plan[order] = order, SIZED
+                count += 1
+        held = list_open_bets(ledger, settlements, start)
+        shown, held_stakes = np.empty(held + count, offers.dtype), np.empty(held)
+        for place in range(held + count):
+            order = ledger.open[place] if place < held else orders[place - held]
+            shown[place] = offers[ledger.offer[order]]
+            if place < held:
+                held_stakes[place] = ledger.stake[order]
+        slate = Slate(shown[held:], funds["bankroll"], cash(ledger), shown[:held], held_stakes)
+        stakes = plan(slate, settings[strategy])
+        for place in range(count):
+            order, risk = orders[place], offers[ledger.offer[orders[place]]]["risk"]
+            ledger.asked[order] = stakes[place] if len(stakes) == count else np.nan
+            if STRICT and is_oversized(ledger.asked[order], risk, funds):
+                funds["fault"] = order
+
+
+def size_in_turn(
+    offers: Records,
+    settlements: Records,
+    start: int,
+    stop: int,
+    settings: Floats,
+    ledger: Ledger,
+    number: int,
+) -> None:
+    """One plan, and then those after it."""
+    size(offers, settlements, start, stop, settings, ledger, number)
+    size_rest(offers, settlements, start, stop, settings, ledger, number + 1)

@@ -1,118 +1,123 @@
-"""The loop for a strategy with memory: a class that hears of results, then sees new offers."""
+"""Orders from a strategy with memory: a class that hears of results, then sees new offers."""
 
-from collections.abc import Iterable, Iterator, Mapping
+import inspect
+from collections.abc import Iterable, Mapping
 from heapq import heappop, heappush
-from itertools import chain, repeat
 from typing import Any
 
 import numpy as np
 
-from overround.arrays import Ints, Records
-from overround.plugins.lookup import plugin_errors
-from overround.replay.compile import Compiled
-from overround.replay.contract import Bet, NamedOffer, Offer
+from overround.arrays import Floats, Ints, Records
+from overround.plugins.faults import plugin_errors
+from overround.replay.contract import Bet, NamedOffer, Offer, OpenBet
 from overround.replay.interpret import bind, complaint, guarded, last_line, stake_fault
-from overround.replay.ledger import Ledger, Limits, open_account, place, settle_until
-from overround.replay.offers import OfferTable
+from overround.replay.ledger import PASSED_BY, SIZED, Ledger, commissions
+from overround.replay.offer_table import SCHEDULE, OfferTable
 from overround.replay.strategy import Strategy
 
 
-def play_with_memory(
-    offer_table: OfferTable,
-    offers: Records,
-    shown: Ints,
-    strategy: Strategy,
-    size: Compiled,
-    limits: Limits,
-    ledger: Ledger,
-) -> int:
-    """Show it the offers at `shown`, and count the bets that it asks for."""
-    rule, settlements, account = strategy.rule, offer_table.settlements, ledger.account[0]
-    with plugin_errors(rule.name):
-        bettor = bind(rule, strategy.rule_settings)()
-    listens, waiting, count = hasattr(bettor, "settled"), list[tuple[int, int, Bet]](), 0
-    schedule = _schedule_rows(offer_table, offers["match"][shown])
+class Bettor:
+    """Stands in the loop as a plan. Every offer that it may be shown is an order, until it passes.
 
-    def settle(passed: int) -> None:
-        settle_until(ledger, passed)
-        while waiting and waiting[0][0] < passed:
-            bet = heappop(waiting)[2]
-            guarded(rule, offer_table, bet.offer.match, bettor.settled, bet)
+    `size` is its strategy's staking plan, for the orders whose stakes it does not name.
+    """
 
-    open_account(ledger, limits)
-    for first, last in offer_table.slates(shown):
-        rows = shown[first:last]
-        settle(int(settlements[rows[0]]["passed"]))
-        slate = [tuple.__new__(NamedOffer, fields) for fields in offers.take(rows).tolist()]
-        for offer, row in zip(slate, schedule, strict=False):
-            offer.__dict__ = row
-        asked = _ask(bettor, slate, strategy, offer_table, ledger)
+    def __init__(self, table: OfferTable, strategy: Strategy, size: Any, ledger: Ledger) -> None:
+        self._table, self._strategy, self._size, self._ledger = table, strategy, size, ledger
+        with plugin_errors(strategy.rule.name):
+            self._own = bind(strategy.rule, strategy.rule_settings)()
+        self._listens = hasattr(self._own, "settled")
+        parameters = list(inspect.signature(self._own.choose).parameters.values())
+        self._sees_open = len(parameters) > 2 and parameters[2].default is parameters[2].empty
+        self._ordered: list[tuple[int, NamedOffer]] = []  # at its last decision
+        self._open: dict[int, OpenBet] = {}  # by order
+        self._due: list[tuple[int, int]] = []
+
+    def __call__(
+        self,
+        offers: Records,
+        settlements: Records,
+        start: int,
+        stop: int,
+        settings: Floats,
+        ledger: Ledger,
+        number: int,
+    ) -> None:
+        self.hear_results()
+        orders = start + np.flatnonzero(ledger.plan[start:stop] == number)
+        slate, strategy = self._named(ledger.offer[orders]), self._strategy
+        asked = self._ask(slate)
         taken = [
-            each
-            for each in sorted(asked)
-            if strategy.min_odds <= slate[each].odds <= strategy.max_odds
+            at for at in sorted(asked) if strategy.min_odds <= slate[at].odds <= strategy.max_odds
         ]
+        ledger.plan[orders], ledger.asked[orders] = PASSED_BY, 0.0
         if not taken:
-            continue
-        start, count = count, count + len(taken)
-        ledger.chosen[start:count] = rows[taken]
+            return
+        orders = orders[taken]
         if asked[taken[0]] is None:
-            size.function(offers, settlements, start, count, size.settings, ledger)
+            ledger.plan[orders] = number
+            self._size(offers, settlements, start, stop, settings, ledger, number)
         else:
-            ledger.stakes[start:count] = [asked[each] for each in taken]
-        place(ledger, offers, settlements, start, count, limits)
-        if account["fault"] >= 0:
-            break
-        if listens:
-            stakes, outcomes = (
-                ledger.stakes[start:count].tolist(),
-                settlements[rows[taken]].tolist(),
-            )
-            for index, each, stake, (payoff, due, _) in zip(
-                range(start, count), taken, stakes, outcomes, strict=True
-            ):
-                offer = slate[each]
-                if stake and offer_table.played[offer.match]:
-                    profit = stake * payoff - float(ledger.fees[index])
-                    bet = Bet(offer, stake, profit, int(offer_table.moments[due]))
-                    heappush(waiting, (due, index, bet))
-    settle(len(offer_table.moments))
-    return count
+            ledger.plan[orders], ledger.asked[orders] = SIZED, [asked[at] for at in taken]
+        if self._listens or self._sees_open:
+            self._ordered = list(zip(orders.tolist(), (slate[at] for at in taken), strict=True))
 
+    def hear_results(self) -> None:
+        """Note what was filled of its last orders, and tell it of the bets that have settled."""
+        table, ledger = self._table, self._ledger
+        if self._ordered:
+            orders = np.array([order for order, _ in self._ordered])
+            dues = table.settlements["due"][ledger.offer[orders]].tolist()
+            stakes = ledger.stake[orders].tolist()
+            for (order, offer), stake, due in zip(self._ordered, stakes, dues, strict=True):
+                if stake:
+                    self._open[order] = OpenBet(offer, stake)
+                    heappush(self._due, (due, order))
+            self._ordered = []
+        settled, passed = [], int(ledger.funds[0]["passed"])
+        while self._due and self._due[0][0] < passed:
+            settled.append(heappop(self._due))
+        if not settled:
+            return
+        dues, orders = np.array(settled).T.copy()
+        payoffs = table.settlements["payoff"][ledger.offer[orders]]
+        fees = commissions(ledger, table.offers, table.settlements, orders)
+        profits, times = ledger.stake[orders] * payoffs - fees, table.settlement_times[dues]
+        for (_, order), profit, time in zip(settled, profits.tolist(), times.tolist(), strict=True):
+            offer, stake = self._open.pop(order)
+            if self._listens and table.played[offer.match]:
+                bet = Bet(offer, stake, profit, time)
+                guarded(self._strategy.rule, table, offer.match, self._own.settled, bet)
 
-def _schedule_rows(offer_table: OfferTable, matches: Ints) -> Iterator[dict[str, Any]]:
-    """Made as they are needed: a million dicts at once would slow every garbage collection."""
-    firsts = np.flatnonzero(np.diff(matches, prepend=-1))
-    rows = offer_table.schedule[matches[firsts]].iter_rows(named=True)
-    return chain.from_iterable(map(repeat, rows, np.diff(firsts, append=len(matches)).tolist()))
+    def _named(self, rows: Ints) -> list[NamedOffer]:
+        records = self._table.offers.take(rows)
+        slate = [tuple.__new__(NamedOffer, fields) for fields in records.tolist()]
+        matches, places = np.unique(records["match"], return_inverse=True)
+        schedule = self._table.matches[matches, SCHEDULE].rows(named=True)
+        for offer, place in zip(slate, places.tolist(), strict=True):
+            offer.__dict__ = schedule[place]
+        return slate
 
+    def _ask(self, slate: list[NamedOffer]) -> dict[int, float | None]:
+        """The place of each offer that it takes, with its stake if it names them."""
+        rule, table, ledger, own = self._strategy.rule, self._table, self._ledger, self._own
+        bankroll = float(ledger.funds[0]["bankroll"])
 
-def _ask(
-    bettor: Any,
-    slate: list[NamedOffer],
-    strategy: Strategy,
-    offer_table: OfferTable,
-    ledger: Ledger,
-) -> dict[int, float | None]:
-    """The place of each offer that it takes, with its stake if it names them."""
-    rule, bankroll = strategy.rule, float(ledger.account[0]["bankroll"])
+        def choose() -> Any:
+            held = [list(self._open.values())] if self._sees_open else []
+            answer = own.choose(list(slate), bankroll, *held)
+            if answer is None or isinstance(answer, Offer) or not isinstance(answer, Iterable):
+                return [] if answer is None else [answer]
+            return answer if isinstance(answer, Mapping) else list(answer)
 
-    def choose() -> Any:
-        answer = bettor.choose(list(slate), bankroll)
-        if answer is None or isinstance(answer, Offer) or not isinstance(answer, Iterable):
-            return [] if answer is None else [answer]
-        return answer if isinstance(answer, Mapping) else list(answer)
-
-    answer = guarded(rule, offer_table, slate[0].match, choose)
-    places, named = {id(offer): at for at, offer in enumerate(slate)}, isinstance(answer, Mapping)
-    asked = {}
-    for offer in answer:
-        if id(offer) not in places:
-            fault = "must return offers that it has just been given, or a dict of their stakes,"
-            raise complaint(
-                rule, offer_table, slate[0].match, fault, last_line(bettor.choose, choose)
-            )
-        stake = asked[places[id(offer)]] = answer[offer] if named else None
-        if named and (wrong := stake_fault(rule, stake, offer.risk, ledger)):
-            raise complaint(rule, offer_table, offer.match, wrong, last_line(bettor.choose, choose))
-    return asked
+        answer = guarded(rule, table, slate[0].match, choose)
+        places = {id(offer): at for at, offer in enumerate(slate)}
+        named, asked = isinstance(answer, Mapping), {}
+        for offer in answer:
+            if id(offer) not in places:
+                fault = "must return offers that it has just been given, or a dict of their stakes,"
+                raise complaint(rule, table, slate[0].match, fault, last_line(own.choose, choose))
+            stake = asked[places[id(offer)]] = answer[offer] if named else None
+            if named and (wrong := stake_fault(rule, stake, offer.risk, ledger)):
+                raise complaint(rule, table, offer.match, wrong, last_line(own.choose, choose))
+        return asked

@@ -1,152 +1,144 @@
-"""Plays one strategy over the card, compiled as far as it can be.
+"""Runs some strategies' orders through the loop from one bankroll, compiled as far as they can be.
 
-Compiled code cannot say where it failed. So when a user's plug-in fails there, the same loop runs
+Compiled code cannot say where it failed. So when a user's plan fails there, the same loop runs
 again as Python, which names the match and the line.
 """
 
-from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext, suppress
-from dataclasses import replace
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from overround.arrays import Floats, Ints, Records
+from overround.compiled import rebind
 from overround.environment import Note
-from overround.errors import InputError, listing
-from overround.markets.catalogue import MARKETS, SIDES
-from overround.replay.compile import compile_rule, compile_size, compile_staking, why_uncompiled
-from overround.replay.contract import Offer, Plugin, rule
-from overround.replay.interpret import interpret_rule, interpret_size, interpret_staking
-from overround.replay.ledger import Ledger, Limits, new_ledger, read_limits
-from overround.replay.memory import play_with_memory
-from overround.replay.offers import OfferTable, cannot_price
+from overround.errors import InputError
+from overround.replay import loop
+from overround.replay.compile import Compiled, compile_loop, compile_size
+from overround.replay.interpret import interpret_size
+from overround.replay.ledger import PASSED_BY, SIZED, Ledger, commissions, new_ledger, read_terms
+from overround.replay.memory import Bettor
+from overround.replay.offer_table import OfferTable, merge_tables
+from overround.replay.orders import Orders, compiles, forgiving
 from overround.replay.strategy import Strategy
-from overround.scenario.settings import Settings
-
-Span = tuple[int, int]  # from one time of decision, up to but not including another
-Compiles = Callable[[Plugin, Settings], bool]
+from overround.scenario.betting import Betting
 
 
 class Played(NamedTuple):
+    table: OfferTable
+    # By bet:
     offer: Ints
+    strategy: Ints
     stake: Floats
     profit: Floats  # net of `fee`
     fee: Floats
-    moments: Records
+    due: Records  # by settlement time
     final_bankroll: float
     max_drawdown: float
-    unfunded: int  # offers that were chosen, but got no stake
+    asked: float  # on the matches that have a result
+    unfunded: int  # orders that got no stake
 
 
 def play(
-    offer_table: OfferTable,
-    offers: Records,
-    strategy: Strategy,
-    note: Note | None = None,
-    *,
-    bankroll: float | None = None,
-    during: Span | None = None,
+    parts: Sequence[Orders], bankroll: float, note: Note | None = None, in_turn: bool = False
 ) -> Played:
-    def compiles(plugin: Plugin, settings: Settings) -> bool:
-        objection = why_uncompiled(plugin, settings)
-        if objection and note:
-            note(f"{plugin.name} runs as Python, which is slower. It did not compile: {objection}.")
-        return not objection
-
-    check_offers(offer_table, offers, strategy)
-    limits = read_limits(offer_table.betting, strategy.bankroll)
-    if bankroll is not None:
-        limits = limits._replace(bankroll=float(bankroll))
-    ledger = new_ledger(len(offers), len(offer_table.moments))
-    chosen = ledger.chosen[: _choose(offer_table, offers, strategy, ledger, compiles)]
-    if during:
-        chosen = chosen[slice(*np.searchsorted(offers["time"][chosen], during))]
-    if strategy.rule.remembers:
-        plan = strategy.staking, strategy.staking_settings
-        fast = strategy.staking.is_built_in
-        size = compile_size(*plan) if fast else interpret_size(*plan, offer_table, ledger)
-        count = play_with_memory(offer_table, offers, chosen.copy(), strategy, size, limits, ledger)
+    """Parts that take over from each other `in_turn` count each other's bets as their own."""
+    if len(parts) == 1:
+        table, offer, owner = parts[0].table, parts[0].offer, None
     else:
-        ledger.chosen[: (count := len(chosen))] = chosen
-        _stake(offer_table, offers, strategy, count, limits, ledger, compiles)
-    if (bet := ledger.account[0]["fault"]) >= 0:
-        match = offer_table.describe(int(offers["match"][ledger.chosen[bet]]))
-        raise InputError(f"{strategy.staking.name} asked for {ledger.stakes[bet]} on {match}.")
-    return read_ledger(offer_table, ledger, count)
+        table, owner = merge_tables([part.table.take(part.offer) for part in parts])
+        offer = np.arange(len(owner))
+    terms = [terms_of(part.strategy, part.table.betting) for part in parts]
+    again = any(part.table.betting.decides_again for part in parts)
+    ledger = ledger_for(table, len(offer), bankroll, terms, again)._replace(offer=offer)
+    ledger.funds["usual"] = parts[0].strategy.bankroll
+    if owner is not None:
+        ledger.strategy[:], ledger.terms["holder"] = owner, 0 if in_turn else range(len(parts))
+    for number, part in enumerate(parts):
+        if part.stakes is not None:
+            ledger.asked[ledger.strategy == number] = part.stakes
+    _run(table, parts, ledger, note)
+    if (order := ledger.funds[0]["fault"]) >= 0:
+        name = parts[ledger.strategy[order]].strategy.staking.name
+        match = table.describe(int(table.offers["match"][offer[order]]))
+        raise InputError(f"{name} asked for {ledger.asked[order]} on {match}.")
+    return _read(table, ledger)
 
 
-def check_offers(offer_table: OfferTable, offers: Records, strategy: Strategy) -> None:
-    """Refuse a strategy that could never bet on one of its markets or sides."""
-    own = {
-        "markets": [list(MARKETS)[code] for code in strategy.rule.markets],
-        "sides": [SIDES[code] for code in strategy.rule.sides],
-    }
-    for key, names in own.items():
-        if absent := [name for name in names if name not in getattr(offer_table.betting, key)]:
-            raise InputError(
-                f"its {key} must be among betting.{key}, which lacks {listing(absent)}."
-            )
-    if strategy.model and set(offer_table.betting.markets) != {"1x2"}:
-        listed, priced = (
-            np.bincount(offers["market"], counted, len(MARKETS)) > 0
-            for counted in (None, ~np.isnan(offers["edge"]))
-        )
-        markets = own["markets"] or offer_table.betting.markets
-        if unpriced := [name for name in markets if (listed & ~priced)[MARKETS[name].code]]:
-            raise InputError(cannot_price(unpriced))
+def terms_of(strategy: Strategy, betting: Betting) -> Records:
+    """Recorded bets were struck, so no limit applies to them."""
+    if strategy.is_recorded:
+        return read_terms(Betting(), strategy.bankroll, rebet=True, tops_up=False)
+    return read_terms(betting, strategy.bankroll, strategy.rebet, strategy.staking.tops_up)
 
 
-def read_ledger(offer_table: OfferTable, ledger: Ledger, count: int) -> Played:
-    placed = np.flatnonzero(ledger.stakes[:count] > 0)
-    offer, stake, account = ledger.chosen[placed], ledger.stakes[placed], ledger.account[0]
-    fee = ledger.fees[placed]
-    profit = stake * offer_table.settlements["payoff"][offer] - fee
-    figures = float(account["bankroll"]), float(account["drawdown"]), count - len(placed)
-    return Played(offer, stake, profit, fee, ledger.moments, *figures)
+def ledger_for(
+    table: OfferTable, orders: int, bankroll: float, terms: Sequence[Records], again: bool
+) -> Ledger:
+    times, matches = len(table.settlement_times), table.matches.height
+    return new_ledger(bankroll, orders, times, table.accounts, terms, matches, again)
 
 
-@rule
-def _anything(offer: Offer) -> bool:
-    return True
-
-
-def _choose(
-    offer_table: OfferTable, offers: Records, strategy: Strategy, ledger: Ledger, compiles: Compiles
-) -> int:
-    """A class chooses later, among all the offers that it may be shown."""
-    own, settings = strategy.rule, strategy.rule_settings
-    odds = strategy.min_odds, strategy.max_odds
-    if own.remembers:
-        own = replace(_anything, markets=own.markets, sides=own.sides)
-        settings, odds = Settings(), (1.0, np.inf)
-    if compiles(own, settings):
-        with _forgiving(own):
-            choose, numbers = compile_rule(own, settings)
-            return int(choose(offers, numbers, *odds, ledger.chosen))
-    choose, numbers = interpret_rule(own, settings, offer_table)
-    return int(choose(offers, numbers, *odds, ledger.chosen))
-
-
-def _stake(
-    offer_table: OfferTable,
-    offers: Records,
-    strategy: Strategy,
-    count: int,
-    limits: Limits,
-    ledger: Ledger,
-    compiles: Compiles,
-) -> None:
-    plan = strategy.staking, strategy.staking_settings
-    if compiles(*plan):
-        with _forgiving(strategy.staking):
-            stake, numbers = compile_staking(*plan)
-            stake(offers, offer_table.settlements, count, numbers, limits, ledger)
-            if ledger.account[0]["fault"] < 0:
+def _run(table: OfferTable, parts: Sequence[Orders], ledger: Ledger, note: Note | None) -> None:
+    strategies = [part.strategy for part in parts]
+    arrays = table.offers, table.settlements, len(ledger.offer)
+    plans = [(each.staking, each.staking_settings) for each in strategies]
+    given = [part.stakes is not None for part in parts]
+    classes = [each.rule.remembers and not each.is_recorded for each in strategies]
+    if not any(classes) and all(compiles(*plan, note) for plan in plans):
+        with forgiving(*(plan for plan, _ in plans)):
+            sizers = [compile_size(*plan) for plan in plans]
+            distinct = list(dict.fromkeys(each.function for each in sizers))
+            numbers = [distinct.index(each.function) for each in sizers]
+            ledger.terms["plan"] = np.where(given, SIZED, numbers)
+            compile_loop(*distinct)(*arrays, _settings(sizers), ledger)
+            if ledger.funds[0]["fault"] < 0:
                 return
-    stake, numbers = interpret_staking(*plan, offer_table, ledger)
-    stake(offers, offer_table.settlements, count, numbers, limits, ledger)
+    sizers = [
+        compile_size(*plan) if plan[0].is_built_in else interpret_size(*plan, table, ledger)
+        for plan in plans
+    ]
+    steps = [
+        Bettor(table, each, sizer.function, ledger) if is_class else sizer.function
+        for each, sizer, is_class in zip(strategies, sizers, classes, strict=True)
+    ]
+
+    def size(offers: Records, settlements: Records, start: int, stop: int, *rest: Any) -> None:
+        for number in set(ledger.plan[start:stop].tolist()) - {PASSED_BY, SIZED}:
+            steps[number](offers, settlements, start, stop, *rest[:-1], number)
+
+    ledger.terms["plan"] = np.where(given, SIZED, range(len(steps)))
+    rebind(loop.run_orders, size=size)(*arrays, _settings(sizers), ledger)
+    for each in steps:
+        if isinstance(each, Bettor) and ledger.funds[0]["fault"] < 0:
+            each.hear_results()
 
 
-def _forgiving(plugin: Plugin) -> AbstractContextManager[None]:
-    return nullcontext() if plugin.is_built_in else suppress(Exception, SystemExit)
+def _settings(sizers: Sequence[Compiled]) -> Floats:
+    """A row for each strategy of its plan's numbers."""
+    rows = np.zeros((len(sizers), max(len(each.settings) for each in sizers)))
+    for row, each in zip(rows, sizers, strict=True):
+        row[: len(each.settings)] = each.settings
+    return rows
+
+
+def _read(table: OfferTable, ledger: Ledger) -> Played:
+    placed, funds = np.flatnonzero(ledger.stake > 0), ledger.funds[0]
+    offer, stake = ledger.offer[placed], ledger.stake[placed]
+    fee = commissions(ledger, table.offers, table.settlements, placed)
+    asked = ledger.asked
+    if not table.played.all():
+        asked = asked[table.played[table.offers["match"][ledger.offer]]]
+    return Played(
+        table,
+        offer,
+        ledger.strategy[placed],
+        stake,
+        stake * table.settlements["payoff"][offer] - fee,
+        fee,
+        ledger.due,
+        final_bankroll=float(funds["bankroll"]),
+        max_drawdown=float(funds["drawdown"]),
+        asked=float(asked.sum()),
+        unfunded=int(np.count_nonzero(ledger.plan != PASSED_BY)) - len(placed),
+    )

@@ -1,20 +1,20 @@
-"""What an offer is worth under a belief: its chances, its edge and its Kelly stake."""
+"""What an offer is worth under some probabilities: its chances, its edge and its Kelly stake."""
 
 import math
 from typing import Any
 
 import numpy as np
 
-from overround.arrays import Floats, Records
+from overround.arrays import Floats, Ints, Records
 from overround.compiled import kernel, step
 from overround.markets.catalogue import LAY
-from overround.markets.distribution import Chances, ScoreDistribution, chances_of
+from overround.markets.distribution import Chances, MarketChances, chances_of
 
 
 @step
-def offer_chances(offer: Any, distribution: ScoreDistribution, row: int) -> Chances:
+def offer_chances(offer: Any, view: MarketChances, row: int, place: int) -> Chances:
     """A layer wins what the backer loses."""
-    a, b, push, c, d = chances_of(distribution, row, offer.market, offer.selection, offer.line)
+    a, b, push, c, d = chances_of(view, row, place, offer.line)
     return (d, c, push, b, a) if offer.side == LAY else (a, b, push, c, d)
 
 
@@ -44,17 +44,24 @@ def appraise(offer: Any, chances: Chances) -> None:
 
 
 @kernel
-def apply_distribution(
-    offers: Records, market: int, line: float, distribution: ScoreDistribution, rates: Floats
+def apply_forecasts(
+    offers: Records,
+    rows: Ints,
+    market: int,
+    places: Ints,
+    line: float,
+    view: MarketChances,
+    rates: Floats,
 ) -> None:
-    """Appraise a market's offers by their match's row. Only those at `line`, unless it is NaN."""
-    for offer in offers:
+    """Appraise a market's offers, each by its row. Only those at `line`, unless it is NaN."""
+    for index in range(len(offers)):
+        offer, row = offers[index], rows[index]
         if offer.market == market:
-            a, b, c, d, e = offer_chances(offer, distribution, offer.match)
+            a, b, c, d, e = offer_chances(offer, view, row, places[offer.selection])
             known = 1.0 if np.isnan(line) or offer.line == line else np.nan
             appraise(offer, (a * known, b * known, c * known, d * known, e * known))
-            offer.home_rate, offer.away_rate = rates[offer.match, 0], rates[offer.match, 1]
-            offer.rho, offer.modelled = rates[offer.match, 2], True
+            offer.home_rate, offer.away_rate = rates[row, 0], rates[row, 1]
+            offer.rho, offer.modelled = rates[row, 2], True
 
 
 @kernel

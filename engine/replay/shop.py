@@ -6,18 +6,20 @@ import numpy as np
 import polars as pl
 
 from overround.arrays import Floats, Ints
+from overround.data.standing import Books, first_of, rows_or
 from overround.environment import Note
 from overround.errors import InputError, listing, unknown
 from overround.markets.catalogue import BY_RESULT, MARKETS, SIDES
 from overround.markets.distribution import fair_odds
 from overround.markets.margin import remove_margin
-from overround.timeline.prices import Books, PriceHistory, first_of
-from overround.timeline.standing import bettable_timings
+from overround.replay.accounts import find_exchanges
+from overround.timeline.clock import as_seconds
+from overround.timeline.prices import Snapshot
 from overround.timeline.timeline import Timeline
 
 
 class MarketPrices(NamedTuple):
-    """The prices on one side of one market, NaN where there is none, and who quotes each."""
+    """The prices on one side of one market, by decision, and who quotes each."""
 
     market: str
     side: str
@@ -25,7 +27,7 @@ class MarketPrices(NamedTuple):
     seller: Ints
 
 
-def shop(timeline: Timeline, rows: Ints, lacking: Note) -> list[MarketPrices]:
+def shop(timeline: Timeline, rows: Ints, commissions: Floats, lacking: Note) -> list[MarketPrices]:
     """In the catalogue's order, so that the order of a list in the scenario changes nothing.
 
     `lacking` hears of prices that the scenario asks for and the data does not have.
@@ -36,11 +38,11 @@ def shop(timeline: Timeline, rows: Ints, lacking: Note) -> list[MarketPrices]:
     _check(timeline)
     betting, tested = timeline.betting, np.zeros(len(timeline), bool)
     tested[rows] = True
-    shelves = []
+    tested, found = tested.take(timeline.decisions.match), []
     for market in (name for name in MARKETS if name in betting.markets):
         for side in (name for name in SIDES if name in betting.sides):
-            books, seller = _best(timeline.prices, market, side)
-            kept = tested[books.match]
+            books, seller = _best(timeline.decided, market, side, commissions)
+            kept = tested.take(books.moment)
             if not kept.any():
                 lacking(_no_prices(timeline, rows, market, side))
                 continue
@@ -49,92 +51,112 @@ def shop(timeline: Timeline, rows: Ints, lacking: Note) -> list[MarketPrices]:
                 kept &= ~(total < betting.min_book)
             books, seller = books.only(kept), seller.compress(kept, axis=0)
             if slip := betting.slippage * (1 if side == "lay" else -1):
-                books = Books(books.key, books.values + (books.values - 1) * slip)
-            shelves.append(MarketPrices(market, side, books, seller))
-    if shelves and not any(len(shelf.seller) for shelf in shelves):
+                books = books._replace(values=books.values + (books.values - 1) * slip)
+            found.append(MarketPrices(market, side, books, seller))
+    if found and not any(len(each.seller) for each in found):
         lacking(f"betting.min_book = {betting.min_book} leaves out every book.")
-    return shelves
+    return found
 
 
-def _best(prices: PriceHistory, market: str, side: str) -> tuple[Books, Ints]:
+def _best(prices: Snapshot, market: str, side: str, commissions: Floats) -> tuple[Books, Ints]:
     """For each selection at each line, the price that pays most after commission."""
-    quoted = [_quoted(prices, name, market, side) for name in prices.bookmakers]
+    quoted = [_on_offer(prices, name, market, side) for name in prices.history.bookmakers]
     if len(quoted) == 1:
         return quoted[0], np.zeros(quoted[0].values.shape, np.int16)
-    key = first_of(quoted).key
-    odds = np.full((len(key), len(MARKETS[market].selections)), np.nan)
-    seller, most = np.zeros(odds.shape, np.int16), np.zeros(odds.shape)
-    for index, commission in enumerate(prices.betting.commissions(prices.bookmakers)):
-        price = quoted[index].at(key)
+    every = first_of(quoted)
+    shape = every.values.shape
+    odds, quote = np.full(shape, np.nan), np.full(shape, -1, np.int32)
+    seller, most = np.zeros(shape, np.int16), np.zeros(shape)
+    for index, (own, commission) in enumerate(zip(quoted, commissions, strict=True)):
+        found = own.find(every.moment, every.line)
+        price = rows_or(own.values, found, np.nan)
         pays = (1 - commission) * (1 / (price - 1) if side == "lay" else price - 1)
         better = pays > most
-        for best, own in ((odds, price), (most, pays), (seller, index)):
-            np.copyto(best, own, where=better)
-    return Books(key, odds), seller
+        np.copyto(quote, rows_or(own.quote, found, -1), where=better)
+        for best, value in ((odds, price), (most, pays), (seller, index)):
+            np.copyto(best, value, where=better)
+    return every._replace(values=odds, quote=quote), seller
 
 
-def _quoted(prices: PriceHistory, bookmaker: str, market: str, side: str) -> Books:
+def _on_offer(prices: Snapshot, bookmaker: str, market: str, side: str) -> Books:
     """A bookmaker's own quotes, and where it has none, the prices that its others imply."""
-    betting = prices.betting
-    books = prices.books(bookmaker, market, betting.prices, bettable_timings(betting), side)
+    books = prices.books(bookmaker, market, side)
+    books = books.only(books.live)
     if side == "back" and market in BY_RESULT[1:]:
-        key, odds = _quoted(prices, bookmaker, "1x2", side)
-        return first_of([books, Books(key, _from_result(market, odds))])
-    if side == "lay" and betting.lay_spread is not None:
-        return first_of(
-            [books, _to_lay(prices, market, _quoted(prices, bookmaker, market, "back"))]
-        )
+        return first_of([books, _from_result(market, _on_offer(prices, bookmaker, "1x2", side))])
+    if side == "lay" and prices.history.betting.lay_spread is not None:
+        backs = _on_offer(prices, bookmaker, market, "back")
+        return first_of([books, _to_lay(prices, market, backs)])
     return books
 
 
-def _to_lay(prices: PriceHistory, market: str, backs: Books) -> Books:
+def _to_lay(prices: Snapshot, name: str, backs: Books) -> Books:
     """Prices `lay_spread` above those to back, but not under any margin-free one.
 
     Under the bookmaker's own, laying would collect its margin. Under the reference's, it would
     collect the bookmaker's errors, which no exchange repeats.
     """
-    (code, selections, _, winners), betting, odds = MARKETS[market], prices.betting, backs.values
-    if winners == 1:
+    market, betting, odds = MARKETS[name], prices.history.betting, backs.values
+    if market.winners == 1:
         own = 1 / remove_margin(odds, betting.margin)
     else:
-        own = odds * (1 / odds).sum(axis=1, keepdims=True) / winners
-    distribution = prices.distribution(market, betting.prices, backs)
+        own = odds * (1 / odds).sum(axis=1, keepdims=True) / market.winners
+    distribution = prices.view(name, backs.moment, backs.line).distribution
     # A hair above, so that no rounding error passes for an edge.
-    floor = fair_odds(distribution, code, np.array(selections), backs.line) * (1 + 1e-12)
+    floor = fair_odds(distribution, market, backs.line) * (1 + 1e-12)
     asked = np.maximum(odds * (1 + (betting.lay_spread or 0.0)), own)
-    return Books(backs.key, np.where(floor > asked, floor, asked))
+    return backs._replace(values=np.where(floor > asked, floor, asked))
 
 
-def _from_result(market: str, odds: Floats) -> Floats:
+def _from_result(market: str, books: Books) -> Books:
     """The prices that anyone gets by splitting a stake between two results."""
+    odds = books.values
     if market == "draw-no-bet":
-        made = odds[:, [0, 2]] * (1 - 1 / odds[:, [1]])
+        main = [0, 2]
+        made = odds[:, main] * (1 - 1 / odds[:, [1]])
     else:
-        made = 1 / (1 / odds[:, [0, 0, 1]] + 1 / odds[:, [1, 2, 2]])
-    return np.where(made > 1, made, np.nan)
+        main = [0, 0, 1]
+        made = 1 / (1 / odds[:, main] + 1 / odds[:, [1, 2, 2]])
+    values = np.ascontiguousarray(np.where(made > 1, made, np.nan))
+    return books._replace(values=values, quote=books.quote.take(main, axis=1))
 
 
 def _check(timeline: Timeline) -> None:
-    prices, betting = timeline.prices, timeline.betting
-    if not prices.bookmakers:
-        raise InputError(f"betting.bookmaker is missing. Choose from: {', '.join(prices.quoted)}.")
+    history, betting = timeline.prices.history, timeline.betting
+    if not history.bookmakers:
+        raise InputError(f"betting.bookmaker is missing. Choose from: {', '.join(history.quoted)}.")
     stated = betting.commission if isinstance(betting.commission, dict) else {}
-    unrated = [name for name in prices.bookmakers if "exchange" in name and name not in stated]
+    exchanges = find_exchanges(history.bookmakers, history.laying)
+    unrated = [name for name in exchanges if name not in stated]
     for name in stated:
-        if name not in prices.quoted:
-            raise InputError(f"betting.commission: {unknown('bookmaker', name, prices.quoted)}")
-        if unrated and name not in prices.bookmakers:
+        if name not in history.quoted:
+            raise InputError(f"betting.commission: {unknown('bookmaker', name, history.quoted)}")
+        if unrated and name not in history.bookmakers:
             raise InputError(
                 f"betting.commission has a rate for {name}, which is not bet with, and none for "
                 f"{listing(unrated)}, which is. Give that one's rate."
             )
-    timings = bettable_timings(betting)
-    if betting.prices not in timings and not (timings and timeline.data.quotes["known_at"].count()):
-        fault = "older than its information" if timings else "that are not yet known"
+    for when in betting.decisions:
+        timing = betting.timing_at(when)
+        if timing == "closing" and when != "kickoff":
+            fault = "that are not yet known"
+        elif timing == "early" and when not in ("early", "updates") and not _has_timed(timeline):
+            fault = "older than its information"
+        else:
+            continue
+        remedy = 'Without timed quotes, only "early" and "kickoff" can be listed.'
         raise InputError(
-            f"betting.decide = {betting.decision!r} would bet at {betting.prices} prices, {fault}, "
-            "which is look-ahead. Leave `decide` out, or change `prices`."
+            f"betting.decide = {when!r} would bet at {timing} prices, {fault}, which is "
+            + "look-ahead. "
+            + (remedy if betting.decides_again else "Leave `decide` out, or change `prices`.")
         )
+
+
+def _has_timed(timeline: Timeline) -> bool:
+    """Whether any bookmaker that is bet with has timed quotes."""
+    history = timeline.prices.history
+    own = (rows for each, rows in history.series.items() if each.bookmaker in history.bookmakers)
+    return any((history.quotes["timing"][rows] == "timed").any() for rows in own)
 
 
 def _no_quotes(timeline: Timeline) -> str:
@@ -160,11 +182,31 @@ def _no_prices(timeline: Timeline, rows: Ints, market: str, side: str) -> str:
         pl.col("market").is_in([market, "1x2"] if market in BY_RESULT else [market]),
         pl.col("side").is_in([side, "back"]),
     )
+    timed = quotes.filter(pl.col("bookmaker").is_in(timeline.prices.bookmakers), timing="timed")
+    if timed.height and _any_expired(timeline, timed):
+        return (
+            f"betting: every {market} price from {names} is too old at its decision. A price "
+            'stands for `max_age`, which is "1h" unless its table sets it. If the feed lists only '
+            "changes, set `changes_only = true` there."
+        )
     offered = [
         f"{timing} prices from {listing(sorted(group['bookmaker'].unique()), 20)}"
         for (timing,), group in sorted(quotes.partition_by("timing", as_dict=True).items())
     ]
+    wanted = (
+        f"prices at {listing(betting.decide)}"
+        if betting.decide
+        else f"{betting.timing_at('')} prices"
+    )
     return (
-        f"betting: the matches have no {betting.prices} prices from {names} on {market}. "
+        f"betting: the matches have no {wanted} from {names} on {market}. "
         f"They have {'; and '.join(offered) or f'none to {side} on that market'}."
     )
+
+
+def _any_expired(timeline: Timeline, timed: pl.DataFrame) -> bool:
+    """Whether any of these quotes had been known, and had expired, by its match's last decision."""
+    last = np.zeros(len(timeline), np.int64)
+    np.maximum.at(last, timeline.decisions.match, timeline.decisions.time)
+    age = pl.Series(last[timed["match"].to_numpy()] - as_seconds(timed["known_at"]))
+    return bool((age > timed["max_age"]).any())

@@ -40,6 +40,7 @@ class Shared(Settings):
     markets: OneOrMore[MarketName] | None = Field(None, min_length=1)
     sides: OneOrMore[SideName] | None = Field(None, min_length=1)
     bankroll: PositiveFloat | None = None
+    rebet: bool = False
 
     @model_validator(mode="after")
     def _in_order(self) -> Self:
@@ -59,6 +60,7 @@ class Strategy:
     max_odds: float
     resolved: Mapping[str, Any]  # its table, with the defaults filled in
     bankroll: float
+    rebet: bool = False
 
     @property
     def is_recorded(self) -> bool:
@@ -114,6 +116,7 @@ def read_strategies(
         max_odds=table.max_odds or float("inf"),
         resolved=resolved,
         bankroll=table.bankroll or bankroll,
+        rebet=table.rebet,
     )
     if len(table.model) < 2:
         return {name: strategy}

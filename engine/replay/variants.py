@@ -9,10 +9,11 @@ import numpy as np
 
 from overround.arrays import Floats, Ints, Records
 from overround.compiled import jit, step
-from overround.replay.compile import compile_rule, compile_staking, runs_compiled
-from overround.replay.ledger import Ledger, Limits, new_ledger, read_limits
-from overround.replay.offers import OfferTable
-from overround.replay.play import play
+from overround.replay.compile import compile_loop, compile_rule, compile_size, runs_compiled
+from overround.replay.ledger import Ledger
+from overround.replay.offer_table import OfferTable
+from overround.replay.orders import choose_orders
+from overround.replay.play import ledger_for, play, terms_of
 from overround.replay.strategy import Strategy
 from overround.scenario.settings import Settings
 
@@ -29,31 +30,23 @@ stake: Any = None
 
 class Tally(NamedTuple):
     terms: Records
-    moment_week: Ints
+    due_week: Ints  # by settlement time
     weeks: Records  # by variant and week
     whole: Records  # by variant
     closes: Records  # by variant and week; it has no weeks unless the sweep chooses by CLV
 
 
 def add_variants(
-    offer_table: OfferTable,
-    offers: Records,
-    strategy: Strategy,
-    numbers: Mapping[str, Floats],
-    tally: Tally,
+    table: OfferTable, strategy: Strategy, numbers: Mapping[str, Floats], tally: Tally
 ) -> None:
     """Add each variant's totals to `tally`. `numbers` has a column for each key that varies."""
-    done = (
-        _add_compiled(offer_table, offers, strategy, numbers, tally)
-        if runs_compiled(strategy)
-        else 0
-    )
+    done = _add_compiled(table, strategy, numbers, tally) if runs_compiled(strategy) else 0
     # What the compiled loop left undone goes the way of a run, which also words any fault.
     for variant in range(done, len(tally.whole)):
         values = {key: column[variant].item() for key, column in numbers.items()}
-        played = play(offer_table, offers, _with_numbers(strategy, values))
+        played = play([choose_orders(table, _with_numbers(strategy, values))], strategy.bankroll)
         ends = played.final_bankroll, played.max_drawdown
-        _add(tally, variant, played.moments, played.offer, played.stake, *ends)
+        _add(tally, variant, played.due, played.offer, played.stake, *ends)
 
 
 def numbers_of(strategy: Strategy) -> list[str]:
@@ -91,29 +84,27 @@ def _with_numbers(strategy: Strategy, values: Mapping[str, float]) -> Strategy:
 
 
 def _add_compiled(
-    offer_table: OfferTable,
-    offers: Records,
+    table: OfferTable,
     strategy: Strategy,
     numbers: Mapping[str, Floats],
     tally: Tally,
 ) -> int:
     def rows(defaults: Mapping[str, float]) -> Floats:
         """A row a variant, laid out as `compile` lays out one."""
-        table = np.empty((len(tally.whole), len(defaults)))
+        found = np.empty((len(tally.whole), len(defaults)))
         for place, (key, value) in enumerate(defaults.items()):
-            table[:, place] = numbers.get(key, value)
-        return table
+            found[:, place] = numbers.get(key, value)
+        return found
 
     chooser = compile_rule(strategy.rule, strategy.rule_settings).function
-    player = compile_staking(strategy.staking, strategy.staking_settings).function
-    settings = tuple(map(rows, _numbers(strategy)))
-    limits = read_limits(offer_table.betting, strategy.bankroll)
-    ledger, done = new_ledger(len(offers), len(offer_table.moments)), np.zeros(1, np.int64)
+    player = compile_loop(compile_size(strategy.staking, strategy.staking_settings).function)
+    settings, done = tuple(map(rows, _numbers(strategy))), np.zeros(1, np.int64)
+    terms, again = terms_of(strategy, table.betting), table.betting.decides_again
+    ledger = ledger_for(table, len(table.offers), strategy.bankroll, [terms], again)
     built_in = strategy.rule.is_built_in and strategy.staking.is_built_in
     try:
-        _looper(chooser, player, built_in)(
-            offers, offer_table.settlements, settings, limits, ledger, tally, done
-        )
+        looper = _looper(chooser, player, built_in)
+        looper(table.offers, table.settlements, settings, ledger, tally, done)
     except Exception:
         if built_in:
             raise
@@ -129,20 +120,19 @@ def _loop(
     offers: Records,
     settlements: Records,
     settings: tuple[Floats, Floats, Floats],
-    limits: Limits,
     ledger: Ledger,
     tally: Tally,
     done: Ints,
 ) -> None:
     rule, odds, staking = settings
     for variant in range(len(odds)):
-        count = choose(offers, rule[variant], odds[variant, 0], odds[variant, 1], ledger.chosen)
-        stake(offers, settlements, count, staking[variant], limits, ledger)
-        account = ledger.account[0]
-        if account.fault >= 0:
+        count = choose(offers, rule[variant], odds[variant, 0], odds[variant, 1], ledger.offer)
+        stake(offers, settlements, count, staking[variant : variant + 1], ledger)
+        funds = ledger.funds[0]
+        if funds.fault >= 0:
             return
-        bets = ledger.chosen[:count], ledger.stakes[:count]
-        _add(tally, variant, ledger.moments, bets[0], bets[1], account.bankroll, account.drawdown)
+        bets = ledger.offer[:count], ledger.stake[:count]
+        _add(tally, variant, ledger.due, bets[0], bets[1], funds.bankroll, funds.drawdown)
         done[0] = variant + 1
 
 
@@ -150,15 +140,15 @@ def _loop(
 def _add(
     tally: Tally,
     variant: int,
-    moments: Records,
+    due: Records,
     chosen: Ints,
     stakes: Floats,
     bankroll: float,
     drawdown: float,
 ) -> None:
     weeks, whole = tally.weeks[variant], tally.whole[variant]
-    for moment in range(len(moments)):
-        weeks[tally.moment_week[moment]].profit += moments[moment].profit
+    for time in range(len(due)):
+        weeks[tally.due_week[time]].profit += due[time].profit
     variance = closed = closing = 0.0
     for bet in range(len(chosen)):
         terms, amount = tally.terms[chosen[bet]], stakes[bet]

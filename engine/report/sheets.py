@@ -11,6 +11,7 @@ from overround.data.tables import UNNAMED
 from overround.errors import listing
 from overround.markets.catalogue import RESULTS
 from overround.report.figures import interval, money, number, percent
+from overround.scenario.settings import as_list
 
 SIMULATED = "Simulated data: the teams, results and prices are invented."
 Figures = Mapping[str, Any]
@@ -133,7 +134,14 @@ def facts(summary: Figures) -> Iterator[str]:
     if betting and summary.get("strategies"):
         whose = listing("your file" if name == UNNAMED else name for name in betting["bookmaker"])
         prices = f"{betting['prices']} prices of {whose}"
+        if betting["decide"] == "updates":
+            prices = f"prices of {whose} at every update"
+        elif betting["decide"] not in ("early", "kickoff"):
+            prices = f"prices of {whose} at {listing(as_list(betting['decide']))}"
         yield f"{bankrolls(summary['strategies'])}, at the {prices}"
+        if rates := betting.get("commissions"):
+            charged = (f"{100 * rate:g}% at {name}" for name, rate in rates.items())
+            yield f"Commission on net winnings: {listing(charged)}"
 
 
 def bankrolls(strategies: Mapping[str, Figures]) -> str:

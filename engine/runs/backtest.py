@@ -17,7 +17,7 @@ from overround.data.tables import Dataset
 from overround.environment import Environment, Observer, make_environment
 from overround.errors import listing
 from overround.forecast.tuning_table import tuning_figures
-from overround.replay.offers import OfferTable
+from overround.replay.offer_table import OfferTable
 from overround.replay.replay import Replay
 from overround.replay.strategy import Strategy
 from overround.runs.doubts import Doubter, looks_good
@@ -91,8 +91,7 @@ def backtest(plan: Plan, data: Dataset, environment: Environment) -> Result:
     summary = {
         **summary_of("run", plan.scenario.name),
         "data": data_summary(prepared),
-        "betting": timeline.betting.model_dump(mode="json")
-        | {"bookmaker": list(timeline.prices.bookmakers), "decide": timeline.betting.decision},
+        "betting": timeline.betting.model_dump(mode="json") | _as_bet(prepared.offer_table),
         "models": models,
         "strategies": strategies,
         "notes": [*environment.notes, *notes_of_doubt(models, strategies)],
@@ -121,6 +120,19 @@ def data_summary(prepared: PreparedRun) -> dict[str, Any]:
         "leagues": sorted(timeline.matches["league"].unique()),
         "simulated": timeline.data.simulated,
         "left_out": relevant_defects(timeline.data, timeline.betting.markets).height,
+    }
+
+
+def _as_bet(table: OfferTable) -> dict[str, Any]:
+    """What the `[betting]` table's defaults came to."""
+    betting, rates = table.betting, table.accounts["commission"].tolist()
+    return {
+        "bookmaker": list(table.bookmakers),
+        "prices": None if betting.decides_again else betting.timing_at(betting.decisions[0]),
+        "decide": betting.decisions[0] if len(betting.decisions) == 1 else list(betting.decisions),
+        "commissions": {
+            name: rate for name, rate in zip(table.bookmakers, rates, strict=True) if rate
+        },
     }
 
 

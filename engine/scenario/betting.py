@@ -1,7 +1,7 @@
 """The `[betting]` table."""
 
 import re
-from collections.abc import Sequence
+from itertools import pairwise
 from numbers import Real
 from typing import Annotated, Any, Literal, Self
 
@@ -17,9 +17,7 @@ from pydantic import (
 from overround.markets.catalogue import MarketName, SideName
 from overround.markets.margin import Method
 from overround.scenario.settings import OneOrMore, Settings
-from overround.scenario.spans import Decide
-
-_EXCHANGE_COMMISSION = 0.05
+from overround.scenario.spans import Decide, seconds
 
 
 def _is_number(value: Any) -> bool:
@@ -58,8 +56,8 @@ class Betting(Settings):
 
     bankroll: PositiveFloat = 1000.0
     bookmaker: OneOrMore[Bookmaker] = ()
-    prices: Literal["early", "closing"] = "early"
-    decide: Decide | None = None
+    prices: Literal["early", "closing"] | None = None
+    decide: OneOrMore[Decide] = Field(default=(), max_length=100)
     markets: OneOrMore[MarketName] = Field(default=("1x2",), min_length=1)
     sides: OneOrMore[SideName] = Field(default=("back",), min_length=1)
     reference: Bookmaker = "auto"
@@ -81,17 +79,34 @@ class Betting(Settings):
                 raise ValueError(f"{key} is above max_stake, so no bet could be placed.")
         return self
 
-    @property
-    def decision(self) -> str:
-        return self.decide or ("early" if self.prices == "early" else "kickoff")
+    @model_validator(mode="after")
+    def _decide_in_order(self) -> Self:
+        if "updates" in self.decide and len(self.decide) > 1:
+            raise ValueError('decide = "updates" takes in every time, so it stands alone.')
+        ends = {"early": float("inf"), "kickoff": 0.0, "updates": 0.0}
+        leads = [ends[when] if when in ends else seconds(when) for when in self.decide]
+        if any(sooner <= later for sooner, later in pairwise(leads)):
+            raise ValueError(
+                f"decide = {list(self.decide)} is out of order. List each time once, from the "
+                'earliest on, like ["early", "2h", "kickoff"].'
+            )
+        if self.decides_again and self.prices:
+            raise ValueError(
+                "each of several decisions bets at the prices of its time. Leave `prices` out."
+            )
+        return self
 
-    def commissions(self, bookmakers: Sequence[str]) -> list[float]:
-        """What each charges. One figure is for the exchanges or, if none is named so, for all."""
-        exchanges = ["exchange" in name for name in bookmakers]
-        if isinstance(self.commission, float):
-            return [self.commission * (charges or not any(exchanges)) for charges in exchanges]
-        stated = self.commission or {}
-        return [
-            stated.get(name, _EXCHANGE_COMMISSION * charges)
-            for name, charges in zip(bookmakers, exchanges, strict=True)
-        ]
+    @property
+    def decisions(self) -> tuple[str, ...]:
+        return self.decide or (("kickoff",) if self.prices == "closing" else ("early",))
+
+    @property
+    def decides_again(self) -> bool:
+        """Whether a match may have several decisions."""
+        return len(self.decide) > 1 or self.decide == ("updates",)
+
+    def timing_at(self, when: str) -> Literal["early", "closing"]:
+        """Which untimed prices one of its decisions looks at."""
+        if self.decides_again:
+            return "closing" if when == "kickoff" else "early"
+        return self.prices or "early"

@@ -70,7 +70,11 @@ Retrain = Annotated[
     str, spelled(rf"season|never|{_COUNT}[dwy]", '"1d", "1w", "4w", "season" or "never"')
 ]
 Decide = Annotated[
-    str, spelled(rf"early|kickoff|{_COUNT}(min|h|d)", '"early", "kickoff", "2h" or "30min"')
+    str,
+    spelled(
+        rf"early|kickoff|updates|{_COUNT}(min|h|d)",
+        '"early", "kickoff", "2h", "30min" or "updates"',
+    ),
 ]
 Seasons = Annotated[tuple[int, ...], BeforeValidator(_season_years)]  # by starting year
 Date = Annotated[dt.date, BeforeValidator(_date)]

@@ -1,6 +1,6 @@
-"""The times at which a match's prices and result become known, and its bets are decided.
+"""The times at which a match's prices and result become known, and the order of events.
 
-Times are whole seconds since 1970 on the data's own clock.
+Times are whole seconds since 1970 on the UK's clock.
 """
 
 from typing import NamedTuple
@@ -9,10 +9,8 @@ import numpy as np
 import polars as pl
 
 from overround.arrays import Flags, Ints
-from overround.data.joins.dated import fill_dated
-from overround.data.tables import Dataset
-from overround.data.times import KICKOFF
-from overround.scenario.spans import DAY, seconds
+from overround.data.tables import KICKOFF
+from overround.scenario.spans import DAY
 
 
 class Clock(NamedTuple):
@@ -29,17 +27,10 @@ class Events(NamedTuple):
     is_result: Flags
 
 
-def read_clock(matches: pl.DataFrame, decide: str) -> Clock:
-    times = matches.select(KICKOFF, "early_at", "result_at")
-    kickoff, early_at, result_at = (each.to_physical().to_numpy() // 10**6 for each in times)
-    fixed = {"early": early_at, "kickoff": kickoff}
-    decided_at = fixed[decide] if decide in fixed else kickoff - seconds(decide)
-    return Clock(kickoff, early_at, decided_at, result_at)
-
-
-def as_decided(data: Dataset, clock: Clock) -> Dataset:
-    """The data with its dated facts as they stood before the day of each match's decision."""
-    return fill_dated(data, as_datetimes(clock.decided_at).dt.date()) if data.dated else data
+def read_clock(matches: pl.DataFrame) -> Clock:
+    """The matches' own times, with each decided at its early prices."""
+    kickoff, early_at, result_at = map(as_seconds, matches.select(KICKOFF, "early_at", "result_at"))
+    return Clock(kickoff, early_at, early_at, result_at)
 
 
 def order_events(clock: Clock, played: Flags) -> Events:
@@ -55,3 +46,8 @@ def week_of(time: Ints) -> Ints:
 
 def as_datetimes(time: Ints) -> pl.Series:
     return pl.Series((time * 10**6).view("datetime64[us]"))
+
+
+def as_seconds(times: pl.Series) -> Ints:
+    seconds: Ints = times.to_physical().to_numpy() // 10**6
+    return seconds

@@ -1,25 +1,23 @@
 """A dataset laid out in time: the arrays that features, forecasts and the replay work on."""
 
+from copy import copy
 from dataclasses import replace
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import polars as pl
 
 from overround.arrays import Flags, Floats, Ints
-from overround.data.tables import SIDE_NAMES, Dataset
+from overround.data.joins.dated import fill_dated
+from overround.data.standing import Books, Moments
+from overround.data.tables import CLOSING, GOAL_NAMES, SIDE_NAMES, Dataset
 from overround.errors import InputError, unknown
 from overround.scenario.betting import Betting
-from overround.timeline.clock import (
-    Clock,
-    Events,
-    as_datetimes,
-    as_decided,
-    order_events,
-    read_clock,
-)
-from overround.timeline.prices import Books, PriceHistory, book_key
+from overround.scenario.spans import DAY
+from overround.timeline.clock import Clock, Events, as_datetimes, order_events, read_clock
+from overround.timeline.decisions import early_times, list_decisions, series_bet_on
+from overround.timeline.prices import MatchPrices, PriceHistory, Snapshot
 from overround.workers import CORES
 
 
@@ -36,26 +34,89 @@ class Ids(NamedTuple):
 
 
 class Timeline:
-    """Holds the future too, so it is for the engine and its built-in parts alone.
+    """A row for each match, as of its first decision. Features and forecasts have the same rows.
 
-    Given `now`, it has no later result or price, and every match yet to kick off is decided then.
+    It holds the future too, so it is for the engine and its built-in parts alone. Given `now`, it
+    has no later result or price, and every match yet to kick off is decided then, once.
     """
 
     def __init__(
         self, data: Dataset, betting: Betting, now: int | None = None, threads: int = CORES
     ) -> None:
         self.betting, self.threads = betting, threads
-        self.clock = read_clock(data.matches, betting.decision)
+        clock = read_clock(data.matches)
+        self.data = data = data if now is None else _stopped_at(now, data, clock)
+        history = PriceHistory(data, betting)
+        bet_on = series_bet_on(history.series, history.bookmakers, betting)
+        clock = clock._replace(early_at=early_times(data.quotes, bet_on, clock.early_at))
+        watched = bet_on | series_bet_on(history.series, history.references, betting)
+        self.decisions = list_decisions(data, clock, betting, watched)
+        first = np.flatnonzero(np.diff(self.decisions.match, prepend=-1))
+        match, time, timing = (each.take(first) for each in self.decisions)
         if now is not None:
-            data, self.clock = _stopped_at(now, data, self.clock)
-        data = as_decided(data, self.clock)
-        self.data, self.matches = data, data.matches
-        self.prices = PriceHistory(data, self.clock, betting)
-        self.at_kickoff = betting.decision == "kickoff"
+            time = np.where(clock.kickoff >= now, now, time)
+            clock = clock._replace(early_at=np.minimum(clock.early_at, now))
+            self.decisions = Moments.of(match, time, timing)
+        self.at_kickoff = betting.decisions == ("kickoff",)
+        self._lay_out(data.matches, history, clock, Moments.of(match, time, timing))
+
+    def _lay_out(
+        self, matches: pl.DataFrame, history: PriceHistory, clock: Clock, rows: Moments
+    ) -> None:
+        self.match = rows.match  # of each row
+        self.clock = clock._replace(decided_at=rows.time)
+        if self.data.dated:  # as they stood before the day of each decision
+            days = as_datetimes(rows.time).dt.date()
+            matches = fill_dated(replace(self.data, matches=matches), days).matches
+        self.matches = matches
+        at_kickoff = (rows.timing == CLOSING) | self.at_kickoff
+        self.prices = MatchPrices(history, rows.match, self.clock, at_kickoff)
         self.home_goals, self.away_goals = self.column("home_goals"), self.column("away_goals")
         self.played: Flags = ~np.isnan(self.home_goals + self.away_goals)
         self.neutral: Flags = self.matches["neutral"].to_numpy(writable=True)
         self.built: dict[Any, Any] = {}  # features, shared by the models that ask for them
+
+    @cached_property
+    def decided(self) -> Snapshot:
+        """The prices at each of the decisions."""
+        return self.prices.at(self.decisions)
+
+    @property
+    def has_later_decisions(self) -> bool:
+        return len(self.decisions.match) > self.data.matches.height
+
+    def with_later_decisions(self, matches: Ints, follows_prices: bool) -> tuple[Self, Ints]:
+        """A timeline with more rows, for these matches' later decisions, and each decision's row.
+
+        The new rows have no result, so features only read at them, and no model trains on them. A
+        decision shares the row before it if no result has come and no day has ended between them,
+        unless something `follows_prices`.
+        """
+        match, time, _ = self.decisions
+        wanted = np.zeros(len(self), bool)
+        wanted[matches] = True
+        first = np.diff(match, prepend=-1) > 0
+        new = ~first & wanted.take(match)
+        if not follows_prices:
+            results = np.sort(self.clock.result_at[self.played])
+            known = np.searchsorted(results, time, side="right") + time // DAY
+            new &= np.diff(known, prepend=0) != 0
+        starts = np.flatnonzero(first | new)
+        row = np.where(first, match, len(self) + np.cumsum(new) - 1)[starts]
+        order = np.concatenate([np.flatnonzero(first), np.flatnonzero(new)])
+        rows = Moments(*(each.take(order) for each in self.decisions))
+        unplayed = dict.fromkeys(
+            (*GOAL_NAMES, "awarded_home", "awarded_away"), pl.lit(None, pl.Float64)
+        )
+        table = pl.concat(
+            [self.data.matches, self.data.matches[match[new]].with_columns(**unplayed)]
+        )
+        later = copy(self)
+        vars(later).pop("events", None)
+        vars(later).pop("ids", None)
+        clock = Clock(*(each.take(rows.match) for each in self.clock))
+        later._lay_out(table.rechunk(), self.prices.history, clock, rows)
+        return later, row.repeat(np.diff(starts, append=len(match)))
 
     def __len__(self) -> int:
         return self.matches.height
@@ -71,7 +132,7 @@ class Timeline:
 
     def by_match(self, books: Books, line: float = 0.0) -> Floats:
         """A row for every match: its book at `line`, or NaN."""
-        return books.at(book_key(np.arange(len(self)), line))
+        return books.at(np.arange(len(self)), line)
 
     def statistic(self, name: str, required: bool = True) -> tuple[Floats, Floats]:
         """The home and away values of a statistic."""
@@ -105,16 +166,15 @@ def describe_match(matches: pl.DataFrame, match: int) -> str:
     return "{} v {} on {}".format(*matches["home", "away", "date"].row(match))
 
 
-def _stopped_at(now: int, data: Dataset, clock: Clock) -> tuple[Dataset, Clock]:
+def _stopped_at(now: int, data: Dataset, clock: Clock) -> Dataset:
     coming = clock.kickoff >= now
     columns = {f"{side}_{name}" for name in data.statistics for side in ("home", "away")}
     results = pl.when(pl.Series(clock.result_at <= now)).then(pl.col(columns - data.known.keys()))
     unclosed = pl.Series(coming).gather(data.quotes["match"]) & (pl.col("timing") == "closing")
     later = (pl.col("known_at") > as_datetimes(np.array([now]))[0]).fill_null(False)
     matches = data.matches.with_columns(results.name.keep())
-    data = replace(data, matches=matches, quotes=data.quotes.filter(~unclosed, ~later))
-    decided_at = np.where(coming, now, clock.decided_at)
-    return data, clock._replace(early_at=np.minimum(clock.early_at, now), decided_at=decided_at)
+    quotes = data.quotes.filter(~unclosed, ~later).rechunk()
+    return replace(data, matches=matches, quotes=quotes, kickoffs=data.kickoffs.filter(~later))
 
 
 def _numbered(keys: pl.DataFrame) -> Ints:

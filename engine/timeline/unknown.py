@@ -7,18 +7,22 @@ import polars as pl
 
 from overround.arrays import Flags
 from overround.data.joins.dated import fill_dated
-from overround.data.tables import MATCHES, ODDS, Dataset
-from overround.markets.catalogue import MARKETS
+from overround.data.tables import CLOSING, MATCHES, Dataset
+from overround.markets.catalogue import MARKETS, SELECTIONS
+from overround.scenario.betting import Betting
 from overround.scenario.spans import DAY
-from overround.timeline.clock import Clock, as_datetimes, read_clock
+from overround.timeline.clock import as_datetimes
+from overround.timeline.timeline import Timeline
 
 
-def alter_unknown(data: Dataset, decide: str, time: int, seed: int = 0) -> Dataset:
+def alter_unknown(data: Dataset, betting: Betting, time: int, seed: int = 0) -> Dataset:
     """The same data, but for what the decisions made up to `time` must not depend on."""
-    random, clock = np.random.default_rng([seed, abs(time)]), read_clock(data.matches, decide)
-    undecided, unplayed = clock.decided_at > time, clock.result_at > time
+    random, timeline = np.random.default_rng([seed, abs(time)]), Timeline(data, betting)
+    undecided, unplayed = timeline.clock.decided_at > time, timeline.clock.result_at > time
     # What comes at kick-off reaches its own match if that is decided then, else with the result.
-    unknown = {"before": undecided, "kickoff": undecided if decide == "kickoff" else unplayed}
+    unknown = {"before": undecided, "kickoff": undecided if timeline.at_kickoff else unplayed}
+    decisions, unclosed = timeline.decisions, unknown["kickoff"].copy()
+    unclosed[decisions.match[(decisions.timing == CLOSING) & (decisions.time <= time)]] = False
     facts = [name for name in data.matches.columns if name not in MATCHES]
     flags = {name: unknown.get(data.known.get(name, ""), unplayed) for name in facts}
     dated = []
@@ -30,7 +34,7 @@ def alter_unknown(data: Dataset, decide: str, time: int, seed: int = 0) -> Datas
     altered = replace(
         data,
         matches=_other_results(_swapped(data.matches, flags, random), unplayed, random),
-        quotes=_other_prices(data.quotes, clock, time, unknown["kickoff"], random),
+        quotes=_other_prices(data.quotes, time, unclosed, random),
         dated=tuple(dated),
     )
     return fill_dated(altered, altered.matches["date"])
@@ -70,30 +74,26 @@ def _other_results(
 
 
 def _other_prices(
-    quotes: pl.DataFrame, clock: Clock, time: int, unclosed: Flags, random: np.random.Generator
+    quotes: pl.DataFrame, time: int, unclosed: Flags, random: np.random.Generator
 ) -> pl.DataFrame:
     """Prices move to the next selection and shorten a little, so that each book stays sound."""
-    match, timing = quotes["match"].to_numpy(), pl.col("timing")
-    unknown = (
-        pl.when(timing == "timed")
-        .then(pl.col("known_at") > as_datetimes(np.array([time]))[0])
-        .when(timing == "closing")
-        .then(pl.Series(unclosed[match]))
-        .otherwise(pl.Series(clock.early_at[match] > time))
+    later = pl.col("known_at") > as_datetimes(np.array([time]))[0]
+    to_come = pl.Series(unclosed).gather(quotes["match"])
+    unknown = pl.when(timing="closing").then(to_come).otherwise(later)
+    market, selection = (quotes[name].to_physical().to_numpy() for name in ("market", "selection"))
+    following = np.zeros((len(MARKETS), len(SELECTIONS)), np.uint32)
+    for each in MARKETS.values():
+        following[each.code, list(each.selections)] = np.roll(each.selections, 1)
+    moved = pl.Series(SELECTIONS, dtype=quotes["selection"].dtype).gather(
+        following[market, selection]
     )
-    first, second, third = map(pl.col, ODDS)
-    three_way = pl.col("market").is_in([n for n, m in MARKETS.items() if len(m.selections) == 3])
-    moved = (
-        second,
-        pl.when(three_way).then(third).otherwise(first),
-        pl.when(three_way).then(first).otherwise(third),
+    # One factor for all of a match's quotes at one time.
+    shorter = (
+        1 - (pl.struct("match", "known_at").hash(int(random.integers(2**32))) % 999 + 1) / 20_000
     )
-    shorter = pl.Series(random.uniform(0.95, 1.0, len(match)))
     handicap = unknown & (pl.col("market") == "handicap")
     return quotes.with_columns(
-        *(
-            pl.when(unknown).then(1 + (odds - 1) * shorter).otherwise(name).alias(name)
-            for name, odds in zip(ODDS, moved, strict=True)
-        ),
+        selection=pl.when(unknown).then(moved).otherwise("selection"),
+        odds=pl.when(unknown).then(1 + (pl.col("odds") - 1) * shorter).otherwise("odds"),
         line=pl.when(handicap).then(0.25 - pl.col("line")).otherwise("line"),
     )

@@ -6,7 +6,7 @@ from overround.errors import InputError
 from overround.features.contract import Columns
 from overround.forecast.contract import Target
 from overround.forecast.targets import question_of
-from overround.timeline.standing import Timing
+from overround.timeline.prices import Timing
 from overround.timeline.timeline import Timeline
 
 
@@ -18,7 +18,7 @@ def known_prices(timeline: Timeline, target: Target) -> Columns:
             'loss = "return" needs prices, so set betting.bookmaker. '
             f"The data has: {', '.join(prices.quoted) or 'none'}."
         )
-    timing: Timing = timeline.betting.prices if timeline.at_kickoff else "early"
+    timing: Timing = timeline.betting.timing_at("kickoff") if timeline.at_kickoff else "early"
     odds = np.fmax.reduce(
         [timeline.by_match(prices.books(name, market, timing), line) for name in prices.bookmakers]
     )

@@ -32,7 +32,7 @@ def test_an_edit_of_the_same_size_and_time_is_seen_and_so_is_a_setting(tmp_path)
     match_file(tmp_path, ROW.replace("1,0", "2,0"))
     os.utime(table["path"], ns=(before.st_atime_ns, before.st_mtime_ns))
     assert read(table).matches["home_goals"].to_list() == [2]
-    assert read({**table, "prices": "closing"}).quotes["timing"].to_list() == ["closing"]
+    assert read({**table, "prices": "closing"}).quotes["timing"].to_list() == ["closing"] * 3
 
 
 def test_a_damaged_entry_is_parsed_again(tmp_path, cache):

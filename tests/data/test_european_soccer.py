@@ -60,7 +60,9 @@ def test_formations_prices_and_ratings_from_before_the_match(table):
     )
     assert (row["home_player_1_overall_rating"], row["home_player_2_overall_rating"]) == (71, None)
     assert (row["home_team_defence_pressure"], row["away_team_defence_pressure"]) == (50, None)
-    assert data.quotes["bookmaker", "timing", "odds_2"].rows() == [("bet365", "early", 3.5)]
+    assert data.quotes.filter(selection="draw")["bookmaker", "timing", "odds"].rows() == [
+        ("bet365", "early", 3.5)
+    ]
 
 
 def test_each_starter_has_a_height_a_weight_and_an_age_on_the_day(table):

@@ -44,7 +44,7 @@ def test_a_bet_takes_the_price_that_stood_at_its_decision(feed):
         *book("13:00", 1.9, None, None),
         *book("13:01", 1.8, 3.7, 4.4),
     ]
-    table = feed(*moves, *book("15:20", 1.2, 6, 15))
+    table = feed(*moves, *book("15:20", 1.2, 6, 15), max_age="1d")
     assert [taken(table, lead) for lead in ("7h", "3h", "2h", "kickoff")] == [[], [2], [1.9], [1.8]]
 
 
@@ -54,6 +54,7 @@ def test_a_broken_or_suspended_price_does_not_revive_the_one_before(feed, latest
         *book("09:00", 2, 3.5, 3.8),
         *book("12:00", latest, None, None),
         *book("14:30", 1.9, None, None),
+        max_age="1d",
     )
     assert [taken(table, lead) for lead in ("4h", "2h", "10min")] == [[2], [], [1.9]]
 
@@ -73,12 +74,15 @@ def test_a_silent_feed_expires(feed):
 @pytest.mark.parametrize("away", [0.75, -0.75])
 def test_a_handicap_is_the_home_sides_however_the_away_line_is_written(feed, away):
     quotes = read(feed(*book("09:00", 1.9, 2, market="spreads", line=(-0.75, away)))).quotes
-    assert quotes["bookmaker", "line", "odds_1", "odds_2"].rows() == [("sharp-book", -0.75, 1.9, 2)]
+    assert quotes["bookmaker", "line", "odds"].rows() == [
+        ("sharp-book", -0.75, 1.9),
+        ("sharp-book", -0.75, 2),
+    ]
 
 
 def test_rows_that_make_no_book_are_listed(feed):
     rows = [*book("09:00", 2, None, 3.8), *book("09:00", 1.9, 1.9, market="corners")]
-    assert read(feed(*rows)).defects["line"].sort().to_list() == [2, 4, 5]
+    assert read(feed(*rows)).defects["line"].sort().to_list() == [3, 4, 5]
 
 
 def test_two_prices_at_one_time_are_refused(feed):
@@ -87,7 +91,7 @@ def test_two_prices_at_one_time_are_refused(feed):
 
 
 def test_a_long_table_with_results_is_a_source_by_itself(tmp_path):
-    rows = [f"{row},1,0" for row in (*book("09:00", 2, 3.5, 3.8), *book("14:00", 1.9, 3.6, 4))]
+    rows = [f"{row},1,0" for row in (*book("12:30", 2, 3.5, 3.8), *book("14:00", 1.9, 3.6, 4))]
     assert taken(match_file(tmp_path, *rows, header=f"{HEADER},hg,ag"), "2h") == [2]
 
 
@@ -95,7 +99,7 @@ def test_a_row_of_a_match_file_may_give_its_prices_a_time(tmp_path):
     header = "date,home,away,hg,ag,1,X,2,known_at"
     rows = [
         f"2024-03-16 15:00,A,B,1,0,{p},3.5,4,2024-03-16 {t}"
-        for p, t in ((1.9, "14:00"), (2, "09:00"))
+        for p, t in ((1.9, "14:00"), (2, "12:30"))
     ]
     assert taken(match_file(tmp_path, *rows, header=header), "2h") == [2]
 

@@ -31,7 +31,7 @@ def test_a_fixture_is_not_doubled_and_only_an_unplayed_match_takes_its_prices(tm
     data = merged(tmp_path, "2023-08-19,Ash,Oak,1.9,3.5,4", "2024-03-16,Oak,Ash,1.9,3.5,4")
     assert data.fixtures == (0, 1)
     assert data.matches["home_goals"].to_list() == [1, None]
-    assert data.quotes["match", "odds_1"].rows() == [(0, 2), (1, 1.9)]
+    assert data.quotes.filter(selection="home")["match", "odds"].rows() == [(0, 2), (1, 1.9)]
 
 
 def test_fixtures_get_the_joins(tmp_path):

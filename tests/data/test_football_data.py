@@ -72,4 +72,9 @@ def test_broken_books_are_left_out(divisions, file, line, reason):
 
 
 def test_about_one_book_in_a_thousand_is_broken(divisions):
-    assert 0.0005 < divisions.defects.height / divisions.quotes.height < 0.0015
+    assert (
+        0.0005
+        < divisions.defects.height
+        / divisions.quotes.filter(pl.col("selection").is_in(["home", "over"])).height
+        < 0.0015
+    )

@@ -78,7 +78,7 @@ def test_a_join_adds_prices_that_the_data_lacks(history):
     table = history(
         "date,home,away,PSCH,PSCD,PSCA,B365H,B365D,B365A", "2024-03-16,Elm,Fir" + ",2.1,3.4,3.9" * 2
     )
-    quotes = read(table).quotes.filter(match=1)["bookmaker", "timing", "odds_1"]
+    quotes = read(table).quotes.filter(match=1, selection="home")["bookmaker", "timing", "odds"]
     assert quotes.rows() == [("bet365", "early", 2), ("pinnacle", "closing", 2.1)]
 
 

@@ -26,7 +26,7 @@ def test_bad_cells_are_counted_with_their_lines_and_the_rest_stands(tmp_path):
     rows += ["", ",".join(["#REF!"] * 10), "E0,13/02/2020,,C,D,1,0,2\xa0,3.5,4"]
     data = read(match_file(tmp_path, *rows))
     assert data.matches.height == 5
-    assert data.quotes["odds_1"].to_list() == [2]
+    assert data.quotes.filter(selection="home")["odds"].to_list() == [2]
     assert data.defects["line"].unique().sort().to_list() == [2, 3, 4, 5, 7]
 
 
@@ -41,7 +41,7 @@ def test_a_glob_reads_each_match_once_and_refuses_two_versions(tmp_path):
     for name in "ab":
         write(folder / f"{name}.csv", HEADER, "E0,13/02/2020,,A,B,1,0,2,3.5,4")
     table = {"source": "file", "path": folder / "*.csv"}
-    assert (read(table).matches.height, read(table).quotes.height) == (1, 1)
+    assert (read(table).matches.height, read(table).quotes.height) == (1, 3)
     write(folder / "b.csv", HEADER, "E0,13/02/2020,,A,B,1,1,2,3.5,4")
     with pytest.raises(InputError, match=r"a\.csv, line 2 and .*b\.csv, line 2"):
         read(table)

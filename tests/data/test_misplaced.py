@@ -5,7 +5,7 @@ import polars as pl
 import pytest
 
 from overround import InputError
-from support import read
+from support import books_of, read
 
 SIDES = ("home", "draw", "away")
 LATER = pl.col("season") == "2021/22"
@@ -21,13 +21,13 @@ def table():
     data = read({"source": "simulated", "seasons": "2020..2021", "divisions": 1, "margin": 0.1})
     table = data.matches.select("season", "date", "home", "away", "home_goals", "away_goals")
     for name in ("sharp", "soft", "loose"):
-        books = data.quotes.filter(bookmaker=name, timing="early", market="1x2")
+        books = books_of(data, bookmaker=name, timing="early", market="1x2")
         table = table.hstack(
             books[:, -3:].rename(dict(zip(books.columns[-3:], prices(name), strict=True)))
         )
-    books = data.quotes.filter(bookmaker="sharp", timing="early", market="handicap")
+    books = books_of(data, bookmaker="sharp", timing="early", market="handicap")
     return table.hstack(
-        books.select(handicap_line="line", handicap_home_odds="odds_1", handicap_away_odds="odds_2")
+        books.select(handicap_line="line", handicap_home_odds="home", handicap_away_odds="away")
     )
 
 
@@ -38,7 +38,7 @@ def saved(table, folder):
 
 def test_a_bookmaker_that_only_stops_quoting_is_no_fault(table, tmp_path):
     table = table.with_columns(pl.when(~LATER).then(pl.col(prices("loose"))).name.keep())
-    assert saved(table, tmp_path).quotes.height > 3 * table.height
+    assert saved(table, tmp_path).quotes.height > 9 * table.height
 
 
 @pytest.mark.parametrize(
@@ -78,4 +78,4 @@ def test_fair_prices_of_any_shape_are_no_fault(table, tmp_path):
     chances = np.random.default_rng(0).dirichlet([3, 3, 3], table.height)
     odds = map(pl.Series, prices("soft"), (0.95 / chances.T).clip(1.01))
     invented = table.drop("^.*(odds|line)$").with_columns(odds)
-    assert saved(invented, tmp_path).quotes.height == table.height
+    assert saved(invented, tmp_path).quotes.height == 3 * table.height

@@ -23,5 +23,7 @@ def test_results_follow_the_true_probabilities_and_fair_prices_equal_them():
     for half in league.matches.partition_by("tier"):
         likely = half.filter(pl.col("true_p_home") > 0.5)
         assert abs(likely.select((won - pl.col("true_p_home")).mean()).item()) < 0.025
-    odds = league.quotes.filter(bookmaker="soft", timing="early", market="1x2")["odds_1"]
+    odds = league.quotes.filter(bookmaker="soft", timing="early", market="1x2", selection="home")[
+        "odds"
+    ]
     assert 1 / odds.to_numpy() == pytest.approx(np.array(league.matches["true_p_home"]))

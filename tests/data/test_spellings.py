@@ -62,7 +62,7 @@ SAVED = {
 def clean(tmp_path):
     found = facts(write(tmp_path / "clean.csv", CLEAN))
     assert found[0][0][5:11] == (dt.date(2021, 8, 14), dt.time(15), "Münster", "Bay Town", 1, 0)
-    assert found[1][0][-3:] == (1.5, 4, 7.5)
+    assert [row[8] for row in found[1][:3]] == [1.5, 4, 7.5]
     return found
 
 

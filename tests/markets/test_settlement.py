@@ -1,6 +1,7 @@
+import numpy as np
 import pytest
 
-from overround.markets.catalogue import MARKETS, SELECTIONS
+from overround.markets.catalogue import MARKETS
 from overround.markets.settlement import net_return, settle
 
 SCORES = [(3, 0), (2, 1), (1, 1), (0, 1), (0, 2)]
@@ -8,8 +9,8 @@ SCORES = [(3, 0), (2, 1), (1, 1), (0, 1), (0, 2)]
 
 def profits(market, selection, line):
     """On 100 at 1.90, for each of the scores."""
-    bet = MARKETS[market].code, SELECTIONS.index(selection), float(line)
-    shares = [settle(*bet, float(home), float(away)) for home, away in SCORES]
+    terms = MARKETS[market].terms[MARKETS[market].names.index(selection)]
+    shares = [settle(terms, float(line), score) for score in np.array(SCORES, float)]
     return [round(100 * net_return(share, 0.9, 1.0), 9) for share in shares]
 
 

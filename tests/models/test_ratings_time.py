@@ -61,7 +61,7 @@ def test_market_ratings_never_see_a_matchs_own_early_prices():
     league, friday = small_league(), dt.datetime(2021, 10, 1, 12)
     coming = (league.matches["date"] >= friday.date()).gather(league.quotes["match"])
     quotes = league.quotes.with_columns(
-        pl.when(coming).then(1.5).otherwise("odds_1").alias("odds_1")
+        odds=pl.when(coming, selection="home").then(1.5).otherwise("odds")
     )
     altered = run_on(replace(league, quotes=quotes), scenario()).forecasts
     assert decided_by(altered, friday, BLIND) == decided_by(original(), friday, BLIND)

@@ -13,7 +13,8 @@ from overround.markets.catalogue import MARKETS
 from overround.markets.grid import result_probabilities, score_grids
 from overround.markets.settlement import settle
 from overround.replay.joint import joint_stakes
-from overround.replay.offers import list_offers, modelled_offers
+from overround.replay.modelled import modelled_offers
+from overround.replay.offers import list_offers
 from overround.replay.pricing import worst_odds
 from support import HEADER, match_file, run, run_on, small, small_league, timeline_of
 
@@ -49,11 +50,9 @@ def offers(tmp_path):
 
 def returns(offer, odds=None):
     """The net return on one unit at each score, worked out from the price alone."""
-    bet, odds = (
-        (*offer[["market", "selection"]].item(), float(offer["line"])),
-        odds or offer["odds"],
-    )
-    share = np.array([settle(*bet, float(h), float(a)) for h, a in np.ndindex(16, 16)])
+    market, odds = list(MARKETS.values())[offer["market"]], odds or offer["odds"]
+    bet = market.terms[market.places[offer["selection"]]], float(offer["line"])
+    share = np.array([settle(*bet, np.array(score, float)) for score in np.ndindex(16, 16)])
     gross = np.where(share > 0, share * (odds - 1), share) * (-1 if offer["side"] else 1)
     return np.where(gross > 0, gross * 0.98, gross)
 
@@ -91,7 +90,8 @@ def test_joint_kelly_across_markets_grows_as_fast_as_the_best_stakes_under_the_g
 def test_a_lay_risks_its_liability(tmp_path):
     header = "home_lay_odds,draw_lay_odds,away_lay_odds"
     lay = always("home", stake={"kind": "flat", "amount": 20})
-    for score, profit in (("1,0", -6.4), ("0,0", 20)):
+    # Whoever quotes lay prices is an exchange, and takes 5%.
+    for score, profit in (("1,0", -6.4), ("0,0", 19)):
         bets = bets_on(tmp_path, header, "1.32,6.6,12", lay, score, sides="lay", bankroll=7)
         assert bets["stake", "liability", "profit"].row(0) == pytest.approx((20, 6.4, profit))
     short = bets_on(tmp_path, header, "1.32,6.6,12", lay, sides="lay", bankroll=3.2)

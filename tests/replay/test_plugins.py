@@ -12,6 +12,7 @@ from hypothesis import assume, given, strategies as st
 from overround import InputError
 from overround.replay.compile import runs_compiled
 from overround.replay.offers import list_offers
+from overround.replay.orders import choose_orders
 from overround.replay.play import play
 from overround.replay.replay import replay
 from overround.replay.strategy import read_strategies
@@ -25,6 +26,10 @@ ROWS = [
     "E0,10/03/2024,15:00,C,D,0,1,3,3.5,2.4",
     "E0,16/03/2024,15:00,B,C,1,1,2.5,3.2,3",
 ]
+
+
+def played_by(table, strategy, bankroll=None):
+    return play([choose_orders(table, strategy)], bankroll or strategy.bankroll)
 
 
 def strategy_of(table):
@@ -43,7 +48,7 @@ def replayed(folder, table):
     timeline, notes = timeline_of(match_file(folder, *ROWS)), []
     offer_table = list_offers(timeline, np.arange(len(timeline)))
     before = offer_table.offers.tobytes()
-    bets = replay(offer_table, offer_table.offers, strategy_of(table), notes.append).bets
+    bets = replay(offer_table, strategy_of(table), notes.append).bets
     assert offer_table.offers.tobytes() == before
     return bets, notes
 
@@ -70,11 +75,13 @@ def test_compiled_and_interpreted_replays_give_identical_ledgers(rule, plan, fri
     timeline = Timeline(small_league(), Betting(lay_spread=0.02, **shop, **frictions))
     own = {"stake": {"kind": plan}, "bankroll": frictions["bankroll"]}
     offer_table, strategy = list_offers(timeline, np.arange(56)), strategy_of(rule | own)
-    fast = play(offer_table, offer_table.offers, strategy)
-    with patch("overround.replay.play.why_uncompiled", return_value="forbidden"):
-        slow = play(offer_table, offer_table.offers, strategy)
+    fast = played_by(offer_table, strategy)
+    with patch("overround.replay.orders.why_uncompiled", return_value="forbidden"):
+        slow = played_by(offer_table, strategy)
     assume(len(fast.offer))
-    assert all(np.array_equal(ours, theirs) for ours, theirs in zip(fast, slow, strict=True))
+    assert all(
+        np.array_equal(ours, theirs) for ours, theirs in zip(fast[1:], slow[1:], strict=True)
+    )
     assert frictions["bankroll"] + fast.profit.sum() == pytest.approx(fast.final_bankroll)
     due, passed = (
         offer_table.settlements["due"][fast.offer],
@@ -152,25 +159,23 @@ def test_a_strategy_and_its_card_can_be_sent_to_a_worker():
         strategy = strategy_of(table)
         sent, copy = cloudpickle.loads(cloudpickle.dumps((offer_table, strategy)))
         assert np.array_equal(
-            play(sent, sent.offers, copy).profit,
-            play(offer_table, offer_table.offers, strategy).profit,
+            played_by(sent, copy).profit,
+            played_by(offer_table, strategy).profit,
         )
 
 
 def test_a_replay_can_cover_part_of_the_period_from_another_bankroll():
     offer_table = list_offers(Timeline(small_league(), Betting(bookmaker="soft")), np.arange(56))
     times, strategy = np.unique(offer_table.offers["time"]), strategy_of({"kind": "favourite"})
-    played = play(
-        offer_table, offer_table.offers, strategy, bankroll=50, during=(times[2], times[4])
-    )
-    assert set(offer_table.offers["time"][played.offer]) == set(times[2:4])
+    played = play([choose_orders(offer_table, strategy).during(times[2], times[4])], 50)
+    assert set(played.table.offers["time"][played.offer]) == set(times[2:4])
     assert played.final_bankroll == pytest.approx(50 + played.profit.sum())
 
 
 def test_a_fixed_stake_is_cut_to_a_bankroll_that_an_earlier_replay_shrank(tmp_path):
     offer_table = list_offers(timeline_of(match_file(tmp_path, *ROWS)), np.arange(3))
     strategy = strategy_of(plug_in(tmp_path, "@staking\ndef mine(offer, bankroll):\n    return 10"))
-    assert play(offer_table, offer_table.offers, strategy, bankroll=4).stake[0] == 2
+    assert played_by(offer_table, strategy, bankroll=4).stake[0] == 2
 
 
 STAKE = (

@@ -5,7 +5,7 @@ import pytest
 
 from overround import InputError
 from overround.runs.explore import explore
-from support import EPL, HEADER, SMALL, cli, match_file, read
+from support import EPL, HEADER, SMALL, books_of, cli, match_file, read
 
 ROWS = (
     "E0,09/03/2024,,A,B,3,1,2,4,4,10,4",
@@ -50,8 +50,8 @@ def test_it_needs_a_result_but_no_prices(tmp_path):
 def test_the_premier_leagues_favourites_and_margins(data):
     page = explore({"data": EPL, "betting": {"reference": "bet365"}}, data=data)
     margins = page.charts(market="1x2", prices="early")["margins"].data[0]
-    books = read(EPL, data).quotes.filter(bookmaker="pinnacle", market="1x2", timing="early")
-    expected = (1 / books["odds_1", "odds_2", "odds_3"].to_numpy()).sum(axis=1).mean() - 1
+    books = books_of(read(EPL, data), bookmaker="pinnacle", market="1x2", timing="early")
+    expected = (1 / books["home", "draw", "away"].to_numpy()).sum(axis=1).mean() - 1
     assert margins.x[margins.y.index("pinnacle")] == pytest.approx(expected, abs=1e-4)
     assert page.summary["overall"]["favourite"] == pytest.approx(2108 / 3800, abs=0.005)
 

@@ -7,7 +7,7 @@ from overround.analysis.verdict import judge
 from overround.report.pages.run import comparison_page
 from overround.report.terminal.tables import as_text, summary_view
 from overround.runs.compare import compare
-from support import run_on, small, small_league
+from support import run_on, small, small_league, with_swapped
 
 
 @pytest.mark.parametrize(
@@ -57,7 +57,7 @@ def test_a_comparison_names_a_pair_only_if_its_corrected_p_value_is_small(result
 def test_results_that_are_too_good_are_doubted():
     data, tables = small_league(), {"models": {"m": {"kind": "softmax"}}}
     tables["strategies"] = {"s": {"kind": "value", "model": "m"}}
-    crossed = replace(data, quotes=data.quotes.with_columns(odds_1="odds_3", odds_3="odds_1"))
+    crossed = with_swapped(data, "home", "away")
     sound, faulty = (" ".join(run_on(d, small(**tables)).summary["notes"]) for d in (data, crossed))
     assert "leak" not in sound
     assert "m forecast better than the market" in faulty

@@ -11,15 +11,17 @@ import pytest
 from overround import InputError
 from overround.analysis.too_good import Yardstick
 from overround.data.joins.dated import add_dated
+from overround.data.quotes import sort_quotes
 from overround.environment import make_environment
 from overround.forecast import work
 from overround.forecast.targets import Question
 from overround.runs.audit.run import audit, audit_plan
 from overround.runs.plan import make_plan
+from overround.scenario.betting import Betting
 from overround.scenario.scenario import load
 from overround.timeline.clock import as_datetimes, read_clock
 from overround.timeline.unknown import alter_unknown
-from support import SMALL, cli, small, small_league, timeline_of, write
+from support import SMALL, books_of, cli, small, small_league, timeline_of, write
 
 LEAKS = """
 import numpy as np
@@ -29,7 +31,8 @@ from overround.features.contract import Columns, Feature
 
 def price(timeline, timing, rows=pl.all().last()):
     quotes = timeline.data.quotes.filter(timing=timing, market="1x2", bookmaker="soft")
-    return quotes.group_by("match").agg(rows).sort("match")["odds_1"].to_numpy()
+    quotes = quotes.filter(selection="home")
+    return quotes.group_by("match").agg(rows).sort("match")["odds"].to_numpy()
 
 def dated(timeline):
     table = timeline.data.dated[0].group_by("key").agg(pl.col("worth").last())
@@ -100,7 +103,7 @@ def league():
     """The small league, with a fact of every other timing."""
     data, random = small_league(), np.random.default_rng(0)
     extra = {name: random.random(data.matches.height) for name in ("line_up", "crowd", "rain")}
-    kickoff = as_datetimes(read_clock(data.matches, "early").kickoff + 60)
+    kickoff = as_datetimes(read_clock(data.matches).kickoff + 60)
     timed = data.quotes.filter(timing="closing", bookmaker="soft").with_columns(
         timing=pl.lit("timed", data.quotes["timing"].dtype),
         known_at=pl.lit(kickoff).gather("match"),
@@ -108,7 +111,7 @@ def league():
     data = replace(
         data,
         matches=data.matches.with_columns(**extra),
-        quotes=pl.concat([data.quotes, timed]).sort("match", maintain_order=True),
+        quotes=sort_quotes(pl.concat([data.quotes, timed])),
         known={"line_up": "kickoff", "rain": "before"},
     )
     days = [dt.date(year, 1, 1) for year in range(2018, 2024)]
@@ -152,7 +155,7 @@ def test_a_leaking_feature_is_named_and_nothing_that_follows_from_it(league, lea
 
 def test_the_first_match_that_differs_is_named(league, leaks):
     (found,) = audited(league, models=peeking(leaks, "result")).findings
-    clock = read_clock(league.matches, "early")
+    clock = read_clock(league.matches)
     pending = as_datetimes(clock.result_at) > dt.datetime.fromisoformat(found.cutoff)
     first = league.matches.filter(pending).row(0, named=True)
     assert found.match == "{home} v {away} on {date}".format(**first)
@@ -199,8 +202,8 @@ def test_a_column_that_was_not_really_known_is_too_good(league):
 
 
 def test_a_copy_of_the_closing_price_is_too_good_before_kickoff_alone(league):
-    close = league.quotes.filter(timing="closing", market="1x2", bookmaker="sharp")
-    lean = (close["odds_3"] / close["odds_1"]).log()
+    close = books_of(league, timing="closing", market="1x2", bookmaker="sharp")
+    lean = (close["away"] / close["home"]).log()
     tainted = replace(league, matches=league.matches.with_columns(rain=lean))
     models = {"m": {"kind": "softmax", "features": "rain", "retrain": "season"}}
     (found,) = audited(tainted, models=models, betting={"reference": "sharp"}).findings
@@ -244,16 +247,16 @@ def test_the_command_exits_with_1_on_a_forecast_file_that_knows_the_results(tmp_
 
 
 def test_altering_keeps_the_past_and_changes_every_later_winner_and_price(league):
-    clock = read_clock(league.matches, "early")
+    clock = read_clock(league.matches)
     time = int(clock.decided_at[100])
-    altered, later = alter_unknown(league, "early", time), clock.result_at > time
+    altered, later = alter_unknown(league, Betting(), time), clock.result_at > time
     assert altered.matches.filter(~later).equals(league.matches.filter(~later))
     winner = (pl.col("home_goals") - pl.col("away_goals")).sign()
     old, new = (each.matches.select(winner).to_series() for each in (league, altered))
     assert (old != new).to_list() == later.tolist()
     match, early = league.quotes["match"].to_numpy(), league.quotes["timing"] == "early"
     unknown = np.where(early, clock.early_at[match] > time, later[match])
-    assert (league.quotes["odds_1"] != altered.quotes["odds_1"]).to_list() == unknown.tolist()
+    assert (league.quotes["odds"] != altered.quotes["odds"]).to_list() == unknown.tolist()
 
 
 def test_bad_input_is_refused():

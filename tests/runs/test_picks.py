@@ -5,7 +5,7 @@ import pytest
 
 import overround
 from overround import InputError
-from support import EPL, cli, run, small, small_league, write
+from support import EPL, books_of, cli, run, small, small_league, write
 
 NOW = "2021-10-01 12:00"  # a Friday
 MODELS = {"goals": {"kind": "dixon-coles"}, "form": {"kind": "softmax"}}
@@ -18,13 +18,16 @@ SCENARIO = small(models=MODELS, strategies={"value": VALUE}, betting={"bookmaker
 def league(tmp_path):
     """A scenario whose file stops before one weekend, that weekend's list, and the whole file."""
     data = small_league()
-    prices = data.quotes.filter(bookmaker="soft", timing="early", market="1x2")
+    prices = books_of(data, bookmaker="soft", timing="early", market="1x2")
     rows = data.matches.select(
         Div="league", Date="date", Time="time", Home="home", Away="away"
     ).with_columns(
         FTHG=data.matches["home_goals"],
         FTAG=data.matches["away_goals"],
-        **{f"B365{side}": prices[f"odds_{i}"].round(2) for i, side in enumerate("HDA", 1)},
+        **{
+            f"B365{side}": prices[name].round(2)
+            for side, name in zip("HDA", ("home", "draw", "away"), strict=True)
+        },
     )
     friday, monday = pl.date(2021, 10, 1), pl.date(2021, 10, 4)
     tables = {

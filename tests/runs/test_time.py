@@ -2,7 +2,6 @@
 
 import datetime as dt
 import random
-from dataclasses import replace
 from functools import cache
 
 import polars as pl
@@ -12,12 +11,14 @@ from hypothesis import given, settings, strategies as st
 from support import (
     HEADER,
     alter_future,
+    books_of,
     match_file,
     run,
     run_on,
     small,
     small_league,
     with_fixtures,
+    with_swapped,
 )
 
 FEATURES = ["elo", "form", "rest", "table", "market"]
@@ -61,13 +62,10 @@ def test_changing_what_is_not_yet_known_changes_no_forecast_or_stake(row):
 
 def test_closing_prices_move_only_the_clv_of_early_bets():
     league = small_league()
-    closing = pl.when(pl.col("timing") == "closing")
-    quotes = league.quotes.with_columns(
-        odds_1=closing.then("odds_2").otherwise("odds_1"),
-        odds_2=closing.then("odds_1").otherwise("odds_2"),
+    altered = run_on(
+        with_swapped(league, "home", "draw", pl.col("timing") == "closing"), scenario()
     )
-    altered = run_on(replace(league, quotes=quotes), scenario())
-    assert altered.bets.drop("closing_edge").equals(original().bets.drop("closing_edge"))
+    assert altered.bets.drop("^closing_.*$").equals(original().bets.drop("^closing_.*$"))
     assert not altered.bets["closing_edge"].equals(original().bets["closing_edge"])
 
 
@@ -98,9 +96,9 @@ def test_repeats_differ_for_random_models_alone():
 @given(st.integers())
 def test_the_order_of_rows_changes_nothing(tmp_path, seed):
     league = small_league()
-    prices = league.quotes.filter(bookmaker="soft", timing="early", market="1x2")
+    prices = books_of(league, bookmaker="soft", timing="early", market="1x2")
     columns = ("league", "date", "time", "home", "away", "home_goals", "away_goals")
-    table = league.matches.select(columns).hstack(prices["odds_1", "odds_2", "odds_3"])
+    table = league.matches.select(columns).hstack(prices.select(h="home", d="draw", a="away"))
     rows = [",".join(map(str, row)) for row in table.rows()]
     results = []
     for order in (rows, random.Random(seed).sample(rows, len(rows))):

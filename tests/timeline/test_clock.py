@@ -4,16 +4,20 @@ import numpy as np
 import polars as pl
 import pytest
 
-from overround.timeline.clock import as_datetimes, order_events, read_clock
+from overround.data.matches.assemble import numbered
+from overround.data.tables import QUOTES, Dataset
+from overround.scenario.betting import Betting
+from overround.timeline.clock import as_datetimes, order_events
+from overround.timeline.timeline import Timeline
 
 
 def clock(*kickoffs, decide="early"):
     parts = [text.partition(" ") for text in kickoffs]
     dates = [dt.date.fromisoformat(date) for date, _, _ in parts]
     times = [dt.time.fromisoformat(time) if time else None for _, _, time in parts]
-    return read_clock(
-        pl.DataFrame({"date": dates, "time": pl.Series(times, dtype=pl.Time)}), decide
-    )
+    table = {"match": range(len(dates)), "date": dates, "time": pl.Series(times, dtype=pl.Time)}
+    data = Dataset(numbered(pl.DataFrame(table)), QUOTES.to_frame())
+    return Timeline(data, Betting(decide=decide)).clock
 
 
 def text(times):

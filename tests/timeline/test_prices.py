@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from hypothesis import given, strategies as st
 
-from overround.timeline.prices import Books
+from overround.data.standing import Books
 from support import HEADER, match_file, timeline_of
 
 
@@ -33,6 +33,9 @@ def test_a_tuesday_match_with_no_time_does_not_see_its_close(tmp_path):
 def test_books_are_found_in_any_order(keys, wanted):
     key = np.array(sorted(keys), np.int64)
     wanted = np.array([*wanted, *keys], np.int64)
-    found = Books(key, key[:, None] + 0.5).at(wanted)[:, 0]
+    books = Books.empty(len(key), 1)._replace(
+        moment=key // 4, line=key % 4 * 100.25, values=key[:, None] + 0.5
+    )
+    found = books.at(wanted // 4, wanted % 4 * 100.25)[:, 0]
     expected = np.where(np.isin(wanted, key), wanted + 0.5, np.nan)
     assert np.array_equal(found, expected, equal_nan=True)

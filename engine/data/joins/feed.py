@@ -1,14 +1,14 @@
-"""Reads a long table of quotes, one price a row, and builds the books that stood at each time."""
+"""Reads a long table of quotes, one price a row."""
 
 import datetime as dt
 from collections.abc import Mapping
 from dataclasses import replace
 
-import numpy as np
 import polars as pl
 
+from overround.data.broken_prices import find_broken
 from overround.data.joins.enrich import add_quotes, join_rows
-from overround.data.matches.broken_prices import judge_books
+from overround.data.quotes import sort_quotes, stamp_quotes
 from overround.data.reading.cells import read_odds
 from overround.data.reading.dates import read_instants, read_stamps
 from overround.data.reading.headers import require
@@ -16,7 +16,7 @@ from overround.data.reading.layout import Layout
 from overround.data.reading.price_headers import bookmaker_names
 from overround.data.reading.refusals import refuse_clash
 from overround.data.reading.selections import read_selections
-from overround.data.tables import ODDS, QUOTES, UNNAMED, WIDTH, Dataset, list_defects
+from overround.data.tables import DEFAULT_MAX_AGE, QUOTES, UNNAMED, Dataset, list_defects
 from overround.errors import InputError
 from overround.scenario.spans import seconds
 
@@ -42,18 +42,22 @@ def add_feed(
     rows = rows.join(joined["match", *_MATCH], on=_MATCH, maintain_order="left")
     _check_clock(rows, data)
     in_play = (pl.col("known_at") > pl.col("date").dt.combine(pl.col("time"))).fill_null(False)
-    books, partial = _books(_home_lines(rows.filter(~in_play), handicap_line))
-
-    timing = pl.when(pl.col("known_at").is_null()).then(pl.lit(layout.prices))
-    places = books["file", "line"]
-    quotes = books.with_columns(line="handicap", timing=timing.otherwise(pl.lit("timed")))
-    quotes = quotes.select(pl.col(name).cast(dtype) for name, dtype in QUOTES.items())
-    quotes, kept, broken = judge_books(quotes, lambda faulty: faulty.hstack(places[faulty["book"]]))
-    quotes = quotes.filter(kept)
-    if max_age:
-        quotes = _expire(quotes, dt.timedelta(seconds=seconds(max_age)))
-    defects = pl.concat([data.defects, unplaced, strays, partial, broken])
-    return add_quotes(replace(data, defects=defects), quotes)
+    rows = _home_lines(rows.filter(~in_play), handicap_line)
+    refuse_clash(rows, [*_BOOK, "known_at", "place"], ["price"], "a price")
+    timed = pl.col("known_at").is_not_null()
+    quotes = rows.with_columns(
+        row="line",
+        line="handicap",
+        timing=pl.when(timed).then(pl.lit("timed")).otherwise(pl.lit(layout.prices)),
+        odds="price",
+        size=None,
+        max_age=pl.when(timed).then(seconds(max_age) if max_age else DEFAULT_MAX_AGE),
+        changes_only=False,
+    ).select(*(pl.col(name).cast(dtype) for name, dtype in QUOTES.items()), "file", "row")
+    quotes = sort_quotes(stamp_quotes(quotes, data.matches))
+    kept, broken = find_broken(quotes, lambda faulty: faulty.rename({"row": "line"}))
+    defects = pl.concat([data.defects, unplaced, strays, broken])
+    return add_quotes(replace(data, defects=defects), quotes.filter(kept).drop("file", "row"))
 
 
 def _read_times(rows: pl.DataFrame, layout: Layout) -> pl.DataFrame:
@@ -120,39 +124,3 @@ def _home_lines(rows: pl.DataFrame, whose: str | None) -> pl.DataFrame:
             )
         whose = "own" if own > home else "home"
     return flipped if whose == "own" else rows
-
-
-def _books(rows: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """A book at each change of a price. While one is blank or yet to come, it has none at all."""
-    moment = [*_BOOK, "known_at"]
-    refuse_clash(rows, [*moment, "place"], ["price"], "a price")
-    books = (
-        rows.group_by(moment)
-        .agg(
-            pl.col("file", "line").first(),
-            *(
-                pl.col("price").filter(pl.col("place") == i).first().alias(o)
-                for i, o in enumerate(ODDS)
-            ),
-        )
-        .sort("match", "known_at", *_BOOK[1:])
-        .with_columns(pl.col(ODDS).forward_fill().over(_BOOK))
-        .with_columns(whole=pl.sum_horizontal(pl.col(ODDS).is_not_nan()) == WIDTH)
-    )
-    never = books.filter(~pl.col("whole").any().over(_BOOK)).unique(
-        _BOOK, keep="first", maintain_order=True
-    )
-    detail = pl.format("{} {}", "bookmaker", "market")
-    partial = list_defects(never, "book", "a selection is never priced", detail, pl.col("market"))
-    books = books.filter(pl.col("whole") | pl.col("known_at").is_not_null())
-    blanked = pl.when("whole").then(pl.col(ODDS)).name.keep()
-    return books.with_columns(blanked).with_columns(pl.col(ODDS).fill_null(np.nan)), partial
-
-
-def _expire(quotes: pl.DataFrame, age: dt.timedelta) -> pl.DataFrame:
-    """Withdraw a bookmaker's prices once it has been silent for longer than `age`."""
-    known_at = pl.col("known_at")
-    until = known_at + age + dt.timedelta(microseconds=1)
-    timed = quotes.drop_nulls("known_at")
-    last = timed.filter((known_at.shift(-1).over(_OFFER) > until).fill_null(True))
-    return pl.concat([quotes, last.with_columns(until, **dict.fromkeys(ODDS, np.nan))])

@@ -6,37 +6,54 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from overround.arrays import Flags
-from overround.data.matches.broken_prices import judge_books
+from overround.data.broken_prices import find_broken
 from overround.data.matches.copies import merge_copies, refuse_differences
 from overround.data.matches.faults import refuse_faults
 from overround.data.matches.seasons import name_seasons
+from overround.data.quotes import sort_quotes, stamp_quotes
 from overround.data.reading.cells import respelled, team_key
 from overround.data.reading.refusals import refuse_clash
-from overround.data.tables import HAS_LINE, MATCHES, ODDS, SIDE_NAMES, Dataset
+from overround.data.sources.football_data_habits import stale_pinnacle
+from overround.data.tables import HAS_LINE, KICKOFFS, MATCHES, SIDE_NAMES, Dataset
 from overround.data.times import stamp_times
 from overround.errors import InputError, unknown
 
 _IDENTITY = ("date", "home", "away")
-_BOOK = ("match", "bookmaker", "timing", "known_at", "market", "side", "line")
+_BOOK = ("match", "bookmaker", "timing", "known_at", "market", "side", "selection", "line")
 
 
-def assemble(raw: Dataset, leagues: Sequence[str], seasons: Sequence[int], threads: int) -> Dataset:
-    """`raw.matches` may come in any order, with any unique `match` that its quotes share."""
+def assemble(
+    raw: Dataset,
+    leagues: Sequence[str],
+    seasons: Sequence[int],
+    threads: int,
+    its_pinnacle: bool = False,
+) -> Dataset:
+    """`raw.matches` may come in any order, with any unique `match` that its quotes share.
+
+    `its_pinnacle` says that Pinnacle's prices are Football-Data.co.uk's copy of them.
+    """
     if raw.matches.is_empty():
         raise InputError("the data has no matches: no row has a date and two teams.")
     matches = _one_spelling(_one_spelling(raw.matches, SIDE_NAMES), ("league",))
     matches, copies = merge_copies(_of_leagues(matches, leagues))
     matches = refuse_faults(_of_seasons(name_seasons(in_order(matches)), seasons))
     raw = _once_each(raw, copies.filter(pl.col("first").is_in(matches["match"].implode())))
-    places = matches["match", "file", "line"]
+    data = arrange(raw, matches)
+    places = data.matches["match", "file", "line"]
 
-    def locate(books: pl.DataFrame) -> pl.DataFrame:
-        return books.join(places, on="match", maintain_order="left")
+    def locate(quotes: pl.DataFrame) -> pl.DataFrame:
+        return quotes.join(places, on="match", maintain_order="left")
 
-    quotes, kept, broken = judge_books(raw.quotes, locate, threads)
-    defects = pl.concat([raw.defects, broken]).sort("file", "line", maintain_order=True)
-    return arrange(replace(raw, quotes=quotes, defects=defects), matches, kept)
+    kept, broken = find_broken(data.quotes, locate, threads)
+    defects = [raw.defects, broken]
+    if its_pinnacle:
+        stale, listed = stale_pinnacle(data)
+        kept[stale] = False
+        defects.append(listed)
+    quotes = data.quotes if kept.all() else data.quotes.filter(kept).rechunk()
+    ordered = pl.concat(defects).sort("file", "line", maintain_order=True)
+    return replace(data, quotes=quotes, defects=ordered)
 
 
 def in_order(matches: pl.DataFrame) -> pl.DataFrame:
@@ -45,18 +62,22 @@ def in_order(matches: pl.DataFrame) -> pl.DataFrame:
     return matches.sort("date", pl.col("time").fill_null(pl.time(12)), *names, maintain_order=True)
 
 
-def arrange(data: Dataset, matches: pl.DataFrame, kept: Flags | None = None) -> Dataset:
-    """Only `matches`, numbered as they come, and their `kept` quotes in that order."""
+def arrange(data: Dataset, matches: pl.DataFrame) -> Dataset:
+    """Only `matches`, numbered as they come, and their quotes, stamped and in order."""
     old, owners = matches["match"].to_numpy(), data.quotes["match"].to_numpy()
-    numbers = np.full(max(old.max(initial=0), owners.max(initial=0)) + 1, -1, np.int32)
+    listed = data.kickoffs["match"].to_numpy()
+    numbers = np.full(max(each.max(initial=0) for each in (old, owners, listed)) + 1, -1, np.int32)
     numbers[old] = np.arange(matches.height)
-    owner = numbers[owners]
-    if kept is not None:
-        owner[~kept] = -1
-    order = np.argsort(owner, kind="stable")[np.count_nonzero(owner < 0) :].astype(np.uint32)
-    quotes = data.quotes.drop("match")[pl.Series(order)]
-    quotes = quotes.insert_column(0, pl.Series("match", owner[order].view(np.uint32)))
-    return replace(data, matches=numbered(matches), quotes=quotes.rechunk())
+    matches, owner = numbered(matches), numbers.take(owners)
+    kept = owner >= 0
+    quotes = data.quotes.with_columns(match=np.maximum(owner, 0, out=owner).view(np.uint32))
+    kickoffs = data.kickoffs.with_columns(match=numbers[listed]).filter(pl.col("match") >= 0)
+    return replace(
+        data,
+        matches=matches,
+        quotes=sort_quotes(stamp_quotes(quotes, matches), kept),
+        kickoffs=kickoffs.cast(KICKOFFS),
+    )
 
 
 def numbered(matches: pl.DataFrame) -> pl.DataFrame:
@@ -96,9 +117,8 @@ def _once_each(raw: Dataset, copies: pl.DataFrame) -> Dataset:
     told = books.with_columns(
         own=pl.when(HAS_LINE & ~one_line).then("line"), handicap="line", line="row"
     )
-    refuse_clash(told, [*_BOOK[:-1], "own"], ["handicap", *ODDS], "its prices")
+    refuse_clash(told, [*_BOOK[:-1], "own"], ["handicap", "odds"], "its prices")
     books = books.unique(_BOOK, keep="first", maintain_order=True).select(raw.quotes.columns)
-    books = books.sort("match", "timing", "known_at", maintain_order=True)
     return replace(
         raw,
         quotes=pl.concat([raw.quotes.filter(~shared), books]),

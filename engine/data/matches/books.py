@@ -1,4 +1,4 @@
-"""Turns prices that stand side by side on a match's row into a quote for each book."""
+"""Turns prices that stand side by side on a match's row into quotes."""
 
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
@@ -10,24 +10,24 @@ from overround.arrays import Flags, Floats, Ints
 from overround.compiled import kernel
 from overround.data.reading.cells import OddsFormat, is_american, read_numbers, read_odds
 from overround.data.reading.price_headers import BookColumns
-from overround.data.tables import ODDS, QUOTES
+from overround.data.tables import QUOTES
+from overround.markets.catalogue import MARKETS
 from overround.workers import in_threads
 
-_LABELS = ("bookmaker", "timing", "market", "side")
-_NUMBERS = ("line", *ODDS)
+_LABELS = ("bookmaker", "timing", "market", "side", "selection")
 
 
 class Prices(NamedTuple):
     """`values` has a row for each of a sheet's columns that its `books` use.
 
-    `columns` says which of those holds each book's line and each of its prices. Where it says -1,
-    the number is the one in `fixed`. `priced` marks the books that have any price, by row.
+    `columns` says which of those holds each book's line and then its prices, and is -1 past
+    those. A line that has no column is in `lines`. `priced` marks each row's books with a price.
     """
 
     books: list[BookColumns]
     values: Floats
     columns: Ints
-    fixed: Floats
+    lines: Floats
     priced: Flags
 
 
@@ -38,12 +38,13 @@ def read_prices(
     odds_format: OddsFormat | None,
 ) -> Prices:
     """`names` give the header of each of the books' columns."""
+    books = sorted(books, key=lambda book: book.timing == "closing")  # in order of time
     used = list(dict.fromkeys(name for book in books for name in book.columns))
     values, unreadable = read_numbers(cells, [names[name] for name in used])
     # Nearly all columns hold plain decimal prices, and need no second look.
     doubtful = np.asarray((unreadable | (values >= 100) | (values <= -100)).any(axis=1))
-    columns = np.full((len(books), len(_NUMBERS)), -1)
-    fixed = np.full(columns.shape, np.nan)
+    columns = np.full((len(books), 1 + max((len(book.prices) for book in books), default=0)), -1)
+    lines = np.zeros(len(books))
     priced = np.empty((len(books), cells.height), bool)
     for number, book in enumerate(books):
         own = [used.index(name) for name in book.prices]
@@ -56,50 +57,68 @@ def read_prices(
         if isinstance(book.line, str):
             columns[number, 0] = used.index(book.line)
         else:
-            fixed[number, 0] = book.line
-    return Prices(books, values, columns, fixed, priced)
+            lines[number] = book.line
+    return Prices(books, values, columns, lines, priced)
 
 
 def list_quotes(sheets: Sequence[Prices], threads: int) -> pl.DataFrame:
-    """Every book with a price. Its `match` is its row's number, counted through the sheets."""
-    sizes = [(*each.priced.shape, np.count_nonzero(each.priced)) for each in sheets]
-    # Each sheet's first book, row and quote.
+    """A quote for each selection, in turn, of every book with a price.
+
+    Its `match` is its row's number, counted through the sheets.
+    """
+    widths = [np.count_nonzero(each.columns[:, 1:] >= 0, axis=1) for each in sheets]
+    sizes = [
+        (width.sum(), each.priced.shape[1], width @ np.count_nonzero(each.priced, axis=1))
+        for each, width in zip(sheets, widths, strict=True)
+    ]
+    # Each sheet's first label, row and quote.
     starts = np.cumsum([(0, 0, 0), *sizes], axis=0).tolist()
     count = starts[-1][2]
-    owners, numbers = np.empty((2, count), np.uint32), np.empty((len(_NUMBERS), count))
+    match, label = np.empty((2, count), np.uint32)
+    written = _Quotes(match, label, np.empty(count, np.float32), np.empty(count))
 
     def write(number: int) -> None:
-        _, values, columns, fixed, priced = sheets[number]
-        _write(values, columns, fixed, priced, tuple(starts[number]), owners, numbers)
+        _write(*sheets[number][1:], widths[number], tuple(starts[number]), written)
 
     in_threads(write, range(len(sheets)), threads)
     labels = pl.DataFrame(
-        [book[: len(_LABELS)] for each in sheets for book in each.books],
+        [
+            (book.bookmaker, book.timing, book.market, book.side, selection)
+            for each in sheets
+            for book in each.books
+            for selection in MARKETS[book.market].names
+        ],
         {name: QUOTES[name] for name in _LABELS},
         orient="row",
     )
-    match, book = owners
-    found = [pl.Series("match", match), *map(pl.Series, _NUMBERS, numbers)]
-    return labels[pl.Series(book)].hstack(found).match_to_schema(QUOTES, missing_columns="insert")
+    found = [pl.Series(name, getattr(written, name)) for name in ("match", "line", "odds")]
+    return labels[pl.Series(label)].hstack(found).match_to_schema(QUOTES, missing_columns="insert")
+
+
+class _Quotes(NamedTuple):
+    match: np.ndarray
+    label: np.ndarray
+    line: np.ndarray
+    odds: Floats
 
 
 @kernel
 def _write(
     values: Floats,
     columns: Ints,
-    fixed: Floats,
+    lines: Floats,
     priced: Flags,
+    widths: Ints,
     start: tuple[int, ...],
-    owners: Ints,
-    numbers: Floats,
+    quotes: _Quotes,
 ) -> None:
-    first_book, first_row, quote = start
+    first_label, first_row, quote = start
     for row in range(values.shape[1]):
+        label = first_label
         for book in range(len(columns)):
-            if not priced[book, row]:
-                continue
-            for place in range(len(_NUMBERS)):
-                column = columns[book, place]
-                numbers[place, quote] = fixed[book, place] if column < 0 else values[column, row]
-            owners[0, quote], owners[1, quote] = first_row + row, first_book + book
-            quote += 1
+            line = lines[book] if columns[book, 0] < 0 else values[columns[book, 0], row]
+            for place in range(widths[book] if priced[book, row] else 0):
+                quotes.match[quote], quotes.label[quote] = first_row + row, label + place
+                quotes.line[quote], quotes.odds[quote] = line, values[columns[book, 1 + place], row]
+                quote += 1
+            label += widths[book]

@@ -7,8 +7,8 @@ import polars as pl
 from overround.data.joins.pairing import DAYS_OFF
 from overround.data.reading.headers import NUMBERS
 from overround.data.reading.refusals import refuse_clash
-from overround.data.tables import GOAL_NAMES, SIDE_NAMES
-from overround.data.times import KICKOFF, RESULT_AT
+from overround.data.tables import GOAL_NAMES, KICKOFF, SIDE_NAMES
+from overround.data.times import RESULT_AT
 
 _DAILY = 0.1  # the share of matches on the day after another that marks a daily schedule
 _day = pl.col("date").cast(pl.Int32)

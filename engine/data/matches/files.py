@@ -27,7 +27,15 @@ from overround.data.reading.headers import LABELS, NUMBERS
 from overround.data.reading.layout import Layout, type_columns
 from overround.data.reading.origins import Origin, content_of
 from overround.data.reading.sheets import read_sections, read_sheets
-from overround.data.tables import GOAL_NAMES, QUOTES, SIDE_NAMES, Dataset, list_defects
+from overround.data.sources.football_data_habits import is_its_pinnacle
+from overround.data.tables import (
+    DEFAULT_MAX_AGE,
+    GOAL_NAMES,
+    QUOTES,
+    SIDE_NAMES,
+    Dataset,
+    list_defects,
+)
 from overround.environment import Environment
 from overround.errors import InputError
 from overround.scenario.frames import Frame
@@ -140,7 +148,9 @@ def combine(
         *(found for each in parsed for found in each.defects),
     ]
     matches = rows.drop("score", "status", "known_at", "overhang", "day_first")
-    data = assemble(Dataset(matches, quotes, pl.concat(defects), known), leagues, seasons, threads)
+    copied = any(is_its_pinnacle(book) for each in parsed for book in each.prices.books)
+    raw = Dataset(matches, quotes, pl.concat(defects), known)
+    data = assemble(raw, leagues, seasons, threads, its_pinnacle=copied)
     if layout:
         refuse_wrong_way(data)
     return data
@@ -198,4 +208,5 @@ def _timed(quotes: pl.DataFrame, matches: pl.Series, known_at: pl.Series) -> pl.
     own = pl.col("match").replace_strict(matches, known_at, default=None)
     timing = pl.when(pl.col("known_at").is_null()).then("timing").otherwise(pl.lit("timed"))
     quotes = quotes.with_columns(known_at=pl.when(timing="early").then(own))
-    return quotes.with_columns(timing=timing.cast(QUOTES["timing"]))
+    max_age = pl.when(pl.col("known_at").is_not_null()).then(pl.lit(DEFAULT_MAX_AGE, pl.UInt32))
+    return quotes.with_columns(timing=timing.cast(QUOTES["timing"]), max_age=max_age)

@@ -8,9 +8,9 @@ import datetime as dt
 
 import polars as pl
 
-from overround.data.matches.broken_prices import WRONG_WAY
+from overround.data.broken_prices import WRONG_WAY
 from overround.data.reading.delimited import PASTED
-from overround.data.tables import ODDS, WIDTH, Dataset
+from overround.data.tables import Dataset
 from overround.errors import InputError
 from overround.markets.catalogue import MARKETS
 
@@ -18,6 +18,7 @@ _SUMMER = dt.timedelta(days=55)
 _FEWEST, _MANY = 3, 30  # rows that show a shape, and that show a margin or a trend
 _PLAUSIBLE = (0.8, 1.4)  # what the implied probabilities of any real book sum to
 _LEAP, _ALIKE = 0.04, 0.005  # of a bookmaker's median margin
+_PRICES = ("first", "second", "third")
 _BOOK = ["file", "bookmaker", "timing", "market", "side"]
 
 
@@ -76,7 +77,7 @@ def refuse_wrong_way(data: Dataset) -> None:
 
 def _summarise(rows: pl.DataFrame, quotes: pl.DataFrame) -> pl.DataFrame:
     """A row for each book in each stretch. `foresight` is in standard errors."""
-    first, second, third = (pl.col(name) for name in ODDS)
+    first, second, third = (pl.col(name) for name in _PRICES)
     home, away, market = pl.col("home_goals"), pl.col("away_goals"), pl.col("market")
     winners = {name: each.winners for name, each in MARKETS.items()}
     total = pl.sum_horizontal(first, second, third)
@@ -94,10 +95,7 @@ def _summarise(rows: pl.DataFrame, quotes: pl.DataFrame) -> pl.DataFrame:
     )  # fmt: skip
     about = rows.select("match", "file", "line", "stretch", home, away)
     return (
-        quotes.lazy()
-        .rename({"line": "handicap"})
-        .filter(pl.sum_horizontal(pl.col(ODDS).fill_nan(0) != 0) == WIDTH)
-        .with_columns((1 / pl.col(ODDS)).fill_nan(0).name.keep())
+        _side_by_side(quotes)
         .join(about.lazy(), on="match")
         .with_columns(
             total=total / market.replace_strict(winners, return_dtype=pl.Float64),
@@ -116,6 +114,29 @@ def _summarise(rows: pl.DataFrame, quotes: pl.DataFrame) -> pl.DataFrame:
             foresight=pl.corr("expected", "happened") * pl.col("happened").count().sqrt(),
         )
         .collect()
+    )
+
+
+def _side_by_side(quotes: pl.DataFrame) -> pl.LazyFrame:
+    """The implied probabilities of each whole book of two or three prices, with 0 for no third.
+
+    The quotes are as `list_quotes` gives them, with each book's selections in turn.
+    """
+    small = {name: each.names for name, each in MARKETS.items() if len(each.names) <= len(_PRICES)}
+    opens = pl.any_horizontal(
+        (pl.col("market") == name) & (pl.col("selection") == own[0]) for name, own in small.items()
+    )
+    has_third = pl.col("market").is_in([name for name, own in small.items() if len(own) == 3])
+    implied = 1 / pl.col("odds")
+    return (
+        quotes.lazy()
+        .rename({"line": "handicap"})
+        .with_columns(
+            first=implied,
+            second=implied.shift(-1),
+            third=pl.when(has_third).then(implied.shift(-2)).otherwise(0.0),
+        )
+        .filter(opens, pl.all_horizontal(pl.col(_PRICES).is_finite()))
     )
 
 

@@ -7,7 +7,8 @@ import polars as pl
 
 from overround.data.matches.faults import add_fault
 from overround.data.reading.dates import UK, in_uk
-from overround.data.times import KICKOFF, MATCH_LENGTH
+from overround.data.tables import KICKOFF
+from overround.data.times import MATCH_LENGTH
 
 _EARLY, _LATE = 300, 450  # days from the middle of a season. Play-offs have been 420 days after it.
 _YEAR, _MONTH = 330, 20  # the least that a wrong year, and a wrong month, move a date in its order

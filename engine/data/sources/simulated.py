@@ -74,15 +74,16 @@ class Simulated(Source):
         books = blank_books(self._size)
         # One stream of numbers plays the seasons in turn, while threads price those that are over.
         seasons = in_threads(partial(self._price, books), self._play(random), environment.threads)
-        return Dataset(numbered(pl.concat(seasons)), as_quotes(books), simulated=True)
+        matches = numbered(pl.concat(seasons))
+        return Dataset(matches, as_quotes(books, matches), simulated=True)
 
-    def _price(self, books: Floats, season: _Season) -> pl.DataFrame:
+    def _price(self, books: list[Floats], season: _Season) -> pl.DataFrame:
         """The season's matches in order of kick-off, which is also that of its part of `books`."""
         first, matches = season.matches["match"][0], in_order(season.matches)
         order, truth = matches["match"].to_numpy() - first, []
         for start in range(0, len(order), _BATCH):
             rows = order[start : start + _BATCH]
-            own = books[:, first + start : first + start + len(rows)]
+            own = [each[:, first + start : first + start + len(rows)] for each in books]
             errors = [each.take(rows, axis=1) for each in season.errors]
             truth.append(price(own, season.rates[:, rows], errors, self.margin, self.noise))
         names = ("true_p_home", "true_p_draw", "true_p_away")

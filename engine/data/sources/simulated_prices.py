@@ -6,7 +6,8 @@ import numpy as np
 import polars as pl
 
 from overround.arrays import Floats
-from overround.data.tables import AVERAGE, BEST, ODDS, QUOTES
+from overround.data.quotes import stamp_quotes
+from overround.data.tables import AVERAGE, BEST, QUOTES
 from overround.markets.catalogue import MARKETS
 from overround.markets.distribution import fair_odds
 from overround.markets.grid import (
@@ -20,17 +21,13 @@ _BOOKMAKERS = {"sharp": (0.5, 0.5), "soft": (1.0, 1.0), "loose": (1.4, 1.3)}
 _NOISE = {"early": 1.0, "closing": 0.5}
 _ROUNDS = list(product(("1x2", "totals", "handicap"), _NOISE))  # in each, every bookmaker quotes
 _QUOTERS = (*_BOOKMAKERS, AVERAGE, BEST)
-_BOOKS = pl.DataFrame(
-    [(bookmaker, timing, market, "back") for market, timing in _ROUNDS for bookmaker in _QUOTERS],
-    {name: QUOTES[name] for name in ("bookmaker", "timing", "market", "side")},
-    orient="row",
-)
-_NUMBERS = ("line", *ODDS)
+_SERIES = list(product(sorted(_QUOTERS), ("1x2", "totals", "handicap")))
 
 
-def blank_books(matches: int) -> Floats:
-    """Room for the line and the three prices of each match's books."""
-    return np.empty((len(_NUMBERS), matches, _BOOKS.height))
+def blank_books(matches: int) -> list[Floats]:
+    """For each series, room for the lines and the prices, by match, timing and selection."""
+    widths = [len(MARKETS[market].selections) for _, market in _SERIES]
+    return [np.empty((2, matches, len(_NOISE), width)) for width in widths]
 
 
 def draw_errors(matches: int, random: np.random.Generator) -> list[Floats]:
@@ -40,7 +37,7 @@ def draw_errors(matches: int, random: np.random.Generator) -> list[Floats]:
 
 
 def price(
-    books: Floats, rates: Floats, errors: list[Floats], margin: float, noise: float
+    books: list[Floats], rates: Floats, errors: list[Floats], margin: float, noise: float
 ) -> Floats:
     """Fill `books`, and give the true probabilities of the results, a row for each."""
     count = rates.shape[1]
@@ -52,36 +49,43 @@ def price(
     }
     truth = {market: _break_even(grids, market, line) for market, line in lines.items()}
     margins, noises = np.array(list(_BOOKMAKERS.values())).T[:, :, None]
-    found = np.full((len(_NUMBERS), len(_ROUNDS), len(_QUOTERS), count), np.nan)
-    for number, ((market, timing), error) in enumerate(zip(_ROUNDS, errors, strict=True)):
+    for (market, timing), error in zip(_ROUNDS, errors, strict=True):
         error = np.ascontiguousarray(np.moveaxis(error, 2, 0))
         view = truth[market][:, None] * np.exp(error * noise * noises * _NOISE[timing])
         view /= view.sum(axis=0)
         # Padding the odds against, not the probability, keeps every price above 1.
         spread = 1 - (view**2).sum(axis=0)
         odds = 1 + (1 / view - 1) / (1 + margin * margins / np.maximum(spread, 0.2))
-        found[0, number] = lines[market]
-        quoted = found[1 : 1 + len(odds), number]
-        quoted[:, :-2], quoted[:, -2], quoted[:, -1] = odds, odds.mean(axis=1), odds.max(axis=1)
-    books[:] = found.reshape(len(_NUMBERS), -1, count).swapaxes(1, 2)
+        quoted = [*odds.swapaxes(0, 1), odds.mean(axis=1), odds.max(axis=1)]
+        for bookmaker, prices in zip(_QUOTERS, quoted, strict=True):
+            own = books[_SERIES.index((bookmaker, market))][:, :, list(_NOISE).index(timing)]
+            own[0], own[1] = lines[market][:, None], prices.T
     return truth["1x2"]
 
 
-def as_quotes(books: Floats) -> pl.DataFrame:
-    _, matches, each = books.shape
-    quotes = _BOOKS[pl.Series(np.tile(np.arange(each, dtype=np.uint32), matches))].hstack(
-        [
-            pl.Series("match", np.arange(matches, dtype=np.uint32).repeat(each)),
-            *map(pl.Series, _NUMBERS, books.reshape(len(_NUMBERS), -1)),
+def as_quotes(books: list[Floats], matches: pl.DataFrame) -> pl.DataFrame:
+    labels: list[tuple[str, ...]] = []
+    label, match = [], []
+    for (bookmaker, market), (_, odds) in zip(_SERIES, books, strict=True):
+        own = [
+            (bookmaker, market, "back", *each) for each in product(_NOISE, MARKETS[market].names)
         ]
+        label.append(np.tile(np.arange(len(own), dtype=np.uint32) + len(labels), len(odds)))
+        match.append(np.arange(len(odds), dtype=np.uint32).repeat(len(own)))
+        labels += own
+    names = ("bookmaker", "market", "side", "timing", "selection")
+    table = pl.DataFrame(labels, {name: QUOTES[name] for name in names}, orient="row")
+    quotes = table[pl.Series(np.concatenate(label))].with_columns(
+        match=np.concatenate(match),
+        line=np.concatenate([line.ravel() for line, _ in books], dtype=np.float32),
+        odds=np.concatenate([odds.ravel() for _, odds in books]),
     )
-    return quotes.match_to_schema(QUOTES, missing_columns="insert")
+    return stamp_quotes(quotes.match_to_schema(QUOTES, missing_columns="insert"), matches)
 
 
 def _break_even(grids: Floats, market: str, line: Floats) -> Floats:
     """One over the fair price of each selection, a row for each."""
     if market == "1x2":
         return result_probabilities(grids).T
-    code, selections, *_ = MARKETS[market]
-    first = 1 / fair_odds(grid_distribution(grids), code, np.array(selections[:1]), line)[:, 0]
+    first = 1 / fair_odds(grid_distribution(grids), MARKETS[market], line)[:, 0]
     return np.stack([first, 1 - first])

@@ -8,11 +8,11 @@ import numpy as np
 import polars as pl
 
 from overround.arrays import Floats, Ints
+from overround.data.standing import Books
 from overround.markets.catalogue import MARKETS
 from overround.report.charts import chart as c
 from overround.report.charts.chart import Chart, Json, View
-from overround.timeline.prices import Books
-from overround.timeline.standing import Timing
+from overround.timeline.prices import Timing
 from overround.timeline.timeline import Timeline
 
 _ODDS = (1.3, 1.6, 2, 2.5, 3, 4, 6, 10)
@@ -29,14 +29,14 @@ def price_charts(timeline: Timeline, outcome: Ints) -> Iterator[Chart]:
         means, lines = {}, []
         for place, name in enumerate(commonest):
             books = prices.books(name, market, timing)
-            if not len(books.key):
+            if not len(books.moment):
                 continue
             margin = (1 / books.values).sum(axis=1) / MARKETS[market].winners - 1
-            years, of_year = np.unique(year[books.match], return_inverse=True)
+            years, of_year = np.unique(year[books.moment], return_inverse=True)
             by_year = c.numbers(np.bincount(of_year, margin) / np.bincount(of_year))
             lines.append(c.series(place, name, x=years.tolist(), y=by_year, mode="lines+markers"))
             means[name] = margin.mean()
-            if market == "1x2" and (outcome[books.match] >= 0).any():
+            if market == "1x2" and (outcome[books.moment] >= 0).any():
                 returns.append(
                     View({"bookmaker": name, "prices": timing}, [_return(books, outcome)])
                 )
@@ -80,7 +80,7 @@ def price_charts(timeline: Timeline, outcome: Ints) -> Iterator[Chart]:
 
 
 def _return(books: Books, outcome: Ints) -> Json:
-    result = outcome[books.match]
+    result = outcome[books.moment]
     odds: Floats = books.values[result >= 0].ravel()
     profit = odds * np.eye(3)[result[result >= 0]].ravel() - 1
     band = np.searchsorted(_ODDS, odds, side="right")

@@ -9,7 +9,7 @@ and the prices are tested for having stood when the data says.
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from rich.console import RenderableType
@@ -103,7 +103,7 @@ def audit_plan(
     found: dict[tuple[str, ...], Finding] = {}
     for done, time in enumerate(times):
         environment.observer.progress("Altering the future", done, len(times))
-        altered = alter_unknown(data, plan.scenario.betting.decision, time, seed)
+        altered = alter_unknown(data, plan.scenario.betting, time, seed)
         cleared = len(refitted)
         new = {key: each for key, each in rerun(altered, time, cleared).items() if key not in found}
         # What differs with nothing altered is not repeatable, and so may or may not leak.
@@ -136,7 +136,8 @@ def audit_plan(
 
 
 def _trace(plan: Plan, data: Dataset, environment: Environment) -> Trace:
-    prepared = prepare_run(plan, data, environment)
+    workers = cast(Recorder | Replayer, environment.workers).workers
+    prepared = prepare_run(plan, data, environment, later_workers=workers)
     replays = prepared.replay(plan.strategies)
     return Trace(prepared, {name: each[0].bets for name, each in replays.items()})
 

@@ -11,6 +11,7 @@ from overround.arrays import Ints
 from overround.data.contract import Source
 from overround.data.joins.pairing import DAYS_OFF
 from overround.data.load import load_data
+from overround.data.quotes import sort_quotes
 from overround.data.reading.cells import team_key
 from overround.data.reading.dates import Calendar, DateOrder
 from overround.data.sources.file import Files
@@ -57,7 +58,8 @@ def with_bookmaker(
         f"The list's prices name no bookmaker, so they are taken to be those of {usual[0]}."
     )
     renamed = pl.col("bookmaker").cast(pl.String).replace(UNNAMED, usual[0])
-    return replace(listed, quotes=listed.quotes.with_columns(renamed.cast(QUOTES["bookmaker"])))
+    quotes = listed.quotes.with_columns(renamed.cast(QUOTES["bookmaker"]))
+    return replace(listed, quotes=sort_quotes(quotes))
 
 
 def with_prices_in_hand(data: Dataset, listed: Dataset, rows: Ints, now: dt.datetime) -> Dataset:
@@ -73,16 +75,16 @@ def with_prices_in_hand(data: Dataset, listed: Dataset, rows: Ints, now: dt.date
     # With the clock set back, the history has the fixture played, and its own prices for it.
     own = _listed_quotes(listed, matches[rows].drop_nulls("home_goals"))
     played = matches["home_goals"].is_not_null().gather(quotes["match"])
-    unseen = (as_datetimes(read_clock(matches, "early").early_at) > now).gather(quotes["match"])
+    unseen = (as_datetimes(read_clock(matches).early_at) > now).gather(quotes["match"])
     overruled = closing | unseen | pl.col("match").is_in(own["match"].implode())
     quotes = quotes.filter(~(held & played & overruled))
-    quotes = pl.concat([quotes, own]).sort("match", maintain_order=True)
+    quotes = pl.concat([quotes, own])
     has_early = (pl.col("timing") == "early").any().over("match")
     quotes = quotes.filter(~(held & closing & has_early)).with_columns(
         timing=pl.when(held).then(pl.lit("timed", QUOTES["timing"])).otherwise("timing"),
         known_at=pl.when(held).then(now).otherwise("known_at"),
     )
-    return replace(data, matches=matches, quotes=quotes.rechunk(), fixtures=tuple(rows.tolist()))
+    return replace(data, matches=matches, quotes=sort_quotes(quotes), fixtures=tuple(rows.tolist()))
 
 
 def _listed_quotes(listed: Dataset, fixtures: pl.DataFrame) -> pl.DataFrame:

@@ -106,7 +106,7 @@ def _not_staked(environment: Environment, fault: str) -> None:
 
 
 def _bets(name: str, strategy: Strategy, taken: Replay, prepared: PreparedRun) -> pl.DataFrame:
-    offers = next(prepared.offers(strategy))[taken.offer]
+    offers = next(prepared.tables(strategy)).offers[taken.offer]
     found = taken.bets.with_columns(
         strategy=pl.lit(name),
         time=prepared.timeline.matches["time"].gather(taken.bets["match"]),

@@ -30,7 +30,7 @@ def read_moment(as_of: str | dt.date | None) -> dt.datetime:
 
 def open_fixtures(data: Dataset, now: dt.datetime, new_teams: Collection[str], note: Note) -> Ints:
     """The listed matches that are still to come, between teams that the data knows."""
-    clock = read_clock(data.matches, "kickoff")
+    clock = read_clock(data.matches)
     matches = data.matches.with_columns(
         kickoff=as_datetimes(clock.kickoff), result_at=as_datetimes(clock.result_at)
     )

@@ -1,20 +1,14 @@
-"""Bets each period with the variant that led when it began, from one bankroll.
-
-A period opens with the cash in hand at its first decision. Bets that are open then return their
-money to the next period, so no stake ever depends on a result that was not known.
-"""
+"""Bets each period with the variant that led when it began, from one bankroll."""
 
 from collections.abc import Sequence
 
-import numpy as np
 import polars as pl
 
 from overround.analysis.money import strategy_figures
-from overround.arrays import Records
 from overround.plugins.faults import errors_at
-from overround.replay.replay import Replay, replay
-from overround.replay.strategy import Strategy
-from overround.runs.prepared import PreparedRun
+from overround.replay.orders import Orders, choose_orders
+from overround.replay.play import play
+from overround.replay.replay import Replay, write_out
 from overround.runs.sweep.trials import Followed, Trials
 from overround.runs.tables import bet_table
 
@@ -26,17 +20,23 @@ def follow_leaders(trials: Trials, best: int, leaders: Sequence[int | None]) -> 
     name, plan, _ = trials.prepared_variant(first)
     bankroll = plan.strategies[name].bankroll
     # A model that is not random has one repeat, which then serves in every one.
-    repeats = [[winner[0].bets.clear()]]
+    repeats: list[list[Orders]] = [[]]
     for leader, span in zip(leaders, trials.periods.spans(), strict=True):
         if leader is not None:
             name, plan, prepared = trials.prepared_variant(leader)
             strategy = plan.strategies[name]
-            offers = list(prepared.offers(strategy))
-            repeats += [list(repeats[i % len(repeats)]) for i in range(len(repeats), len(offers))]
             with errors_at(f"strategies.{name}"):
-                for repeat, parts in enumerate(repeats):
-                    _bet(parts, prepared, offers[repeat % len(offers)], strategy, bankroll, span)
-    followed = [Replay.of(pl.concat(parts), bankroll) for parts in repeats]
+                own = [
+                    choose_orders(each, strategy).during(*span)
+                    for each in prepared.tables(strategy)
+                ]
+            repeats += [list(repeats[i % len(repeats)]) for i in range(len(repeats), len(own))]
+            for repeat, parts in enumerate(repeats):
+                parts.append(own[repeat % len(own)])
+    followed = [Replay.of(winner[0].bets.clear(), bankroll)]
+    if repeats[0]:
+        with errors_at(f"strategies.{name}"):
+            followed = [write_out(play(each, bankroll, in_turn=True), bankroll) for each in repeats]
     hindsight = _by_period(trials, winner).select("period", best_profit="profit")
     periods = (
         pl.DataFrame({"period": range(len(leaders))})
@@ -49,26 +49,6 @@ def follow_leaders(trials: Trials, best: int, leaders: Sequence[int | None]) -> 
         periods=periods.fill_null(0),
         bets=bet_table({"walk-forward": followed}).drop_nulls("profit"),
     )
-
-
-def _bet(
-    parts: list[pl.DataFrame],
-    prepared: PreparedRun,
-    offers: Records,
-    strategy: Strategy,
-    bankroll: float,
-    span: tuple[int, int],
-) -> None:
-    """Add the period's bets to `parts`, which holds the earlier ones."""
-    first = int(np.searchsorted(offers["time"], span[0]))
-    if first == len(offers) or offers["time"][first] >= span[1]:
-        return
-    earlier = pl.concat(parts)
-    known = earlier["settled_at"].to_physical().to_numpy() <= offers["time"][first] * 10**6
-    returned = np.where(known, earlier["profit"].fill_null(0.0), -earlier["liability"])
-    if (cash := bankroll + float(returned.sum())) > 1e-9 * bankroll:
-        played = replay(prepared.offer_table, offers, strategy, bankroll=cash, during=span)
-        parts.append(played.bets)
 
 
 def _by_period(trials: Trials, repeats: Sequence[Replay]) -> pl.DataFrame:

@@ -16,8 +16,8 @@ from overround.forecast.cache import read_cached, write_cached
 from overround.plugins.faults import errors_at
 from overround.plugins.fingerprint import code_digest
 from overround.replay.compile import runs_compiled
-from overround.replay.offers import OfferTable
-from overround.replay.play import check_offers
+from overround.replay.offer_table import OfferTable
+from overround.replay.orders import check_offers
 from overround.replay.strategy import Strategy
 from overround.replay.variants import CLOSE, TERMS, WEEK, WHOLE, Tally, add_variants
 from overround.runs.sweep.follow import follow_leaders
@@ -29,11 +29,10 @@ _OFFERS_IN_CHUNK = 10**8  # about a quarter of a second
 
 
 class _Shared(NamedTuple):
-    offer_table: OfferTable
-    repeats: Sequence[Records]
+    repeats: Sequence[OfferTable]
     strategy: Strategy
     terms: Records
-    moment_week: Ints
+    due_week: Ints
     judge: Judge
     choose: str
 
@@ -60,19 +59,17 @@ class StrategyTrials(Trials):
             self.shared_runs.environment,
         )
         with errors_at(f"strategies.{name}"):
-            repeats = list(prepared.offers(strategy))
-            check_offers(offer_table, repeats[0], strategy)
-            moment_week = self.periods.column(offer_table.moments)
+            repeats = list(prepared.tables(strategy))
+            check_offers(repeats[0], strategy)
+            due_week = self.periods.column(offer_table.settlement_times)
             terms = np.empty(len(offer_table.settlements), TERMS)
             played = offer_table.played[offer_table.offers["match"]]
-            terms["week"] = np.where(played, moment_week[offer_table.settlements["due"]], -1)
+            terms["week"] = np.where(played, due_week[offer_table.settlements["due"]], -1)
             terms["variance"] = offer_table.offers["gain"] * offer_table.offers["risk"]
-            terms["closing_edge"] = offer_table.closing_edge
+            terms["closing_edge"] = offer_table.details["closing_edge"]
             if self.choose == "clv" and np.isnan(terms["closing_edge"]).all():
                 raise InputError('sweep.choose = "clv" needs closing prices, and there are none.')
-            shared = _Shared(
-                offer_table, repeats, strategy, terms, moment_week, self.judge, self.choose
-            )
+            shared = _Shared(repeats, strategy, terms, due_week, self.judge, self.choose)
 
             most = _CHUNK if runs_compiled(strategy) else _PYTHON_CHUNK
             if most == _PYTHON_CHUNK:
@@ -115,11 +112,13 @@ class StrategyTrials(Trials):
         )
         if not code:
             return None
-        settings = (strategy.resolved, shared.offer_table.betting, shared.choose, judge.min_count)
+        settings = (strategy.resolved, shared.repeats[0].betting, shared.choose, judge.min_count)
         digest = hashlib.sha256(repr((code, settings, group.first, list(group.varied))).encode())
-        tables = (*shared.repeats, shared.offer_table.settlements, shared.terms)
+        market = shared.repeats[0]
+        offers = (each.offers for each in shared.repeats)
+        tables = (*offers, market.settlements, market.accounts, shared.terms)
         columns = [table[name] for table in tables for name in table.dtype.names or ()]
-        calendar = (shared.moment_week, judge.known, judge.block_edges, judge.weights)
+        calendar = (shared.due_week, judge.known, judge.block_edges, judge.weights)
         for array in (*columns, *calendar, *group.varied.values()):
             digest.update(array.tobytes())
         return environment.cache / "sweeps" / digest.hexdigest()[:32]
@@ -137,9 +136,9 @@ def _try_chunk(shared: _Shared, chunk: _Chunk) -> Digest:
     weeks = np.zeros((chunk.size, shared.judge.block_edges[-1] + 1), WEEK)
     whole, repeats = np.zeros(chunk.size, WHOLE), len(shared.repeats)
     closes = np.zeros((chunk.size, weeks.shape[1] if shared.choose == "clv" else 0), CLOSE)
-    tally = Tally(shared.terms, shared.moment_week, weeks[:, 1:], whole, closes[:, 1:])
-    for offers in shared.repeats:
-        add_variants(shared.offer_table, offers, shared.strategy, chunk.numbers, tally)
+    tally = Tally(shared.terms, shared.due_week, weeks[:, 1:], whole, closes[:, 1:])
+    for table in shared.repeats:
+        add_variants(table, shared.strategy, chunk.numbers, tally)
     bets, staked, profit = (weeks[name].cumsum(axis=1) / repeats for name in WEEK.names or ())
     closed, closing = (closes[name].cumsum(axis=1) for name in CLOSE.names or ())
     merits = {"profit": (profit, None), "roi": (profit, staked), "clv": (closing, closed)}

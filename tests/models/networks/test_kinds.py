@@ -3,7 +3,6 @@
 import json
 import subprocess
 import sys
-from dataclasses import replace
 
 import numpy as np
 import polars as pl
@@ -14,7 +13,7 @@ from overround.forecast.kinds import read_model
 from overround.models.design import Sample
 from overround.models.learner import Learned
 from overround.models.networks import KINDS, AdaBoost, Bagged, Network, graph
-from support import alter_future, cli, run, run_on, small, small_league
+from support import alter_future, cli, run, run_on, small, small_league, with_swapped
 
 QUICK = {"features": ["elo"], "layers": [4], "epochs": 12, "batch_size": 32, "retrain": "season"}
 RETURN = {"loss": "return"}
@@ -30,9 +29,7 @@ def sample_of(train, outcome, new):
 
 
 def with_prices_reversed(dataset, which):
-    odds = {"odds_1": "odds_3", "odds_3": "odds_1"}
-    changed = {name: pl.when(which).then(other).otherwise(name) for name, other in odds.items()}
-    return replace(dataset, quotes=dataset.quotes.with_columns(**changed))
+    return with_swapped(dataset, "home", "away", which)
 
 
 @pytest.mark.parametrize("kind", KINDS)

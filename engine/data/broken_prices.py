@@ -1,0 +1,199 @@
+"""Finds corrupt books, which would otherwise show up as profit.
+
+A book is only judged against those that stand beside it, so no later fact removes it. Early and
+closing books have one time, so they are left out as the data is read. A timed book is judged at
+each moment at which it is looked at, since the next quote may mend it.
+"""
+
+from collections.abc import Callable, Iterator, Mapping
+
+import numpy as np
+import polars as pl
+
+from overround.arrays import Flags, Floats, Ints
+from overround.compiled import kernel
+from overround.data.outliers import Peers, find_outliers, gives_start_to_favourite, home_leads
+from overround.data.quotes import Series, find_series
+from overround.data.standing import Books, Moments, standing_books
+from overround.data.tables import (
+    BEST,
+    CLOSING,
+    DEFECTS,
+    EARLY,
+    UNNAMED,
+    WIDEST_LINE,
+    list_defects,
+)
+from overround.markets.catalogue import MARKETS
+from overround.workers import in_threads
+
+WRONG_WAY = "the handicap gives a start to the clear favourite"
+REASONS = (
+    "",
+    "a price is missing, unreadable or not above 1",
+    "the line is missing, out of range or not a multiple of 0.25",
+    "the implied probabilities sum to too much or too little",
+    "a price is far longer than the other bookmakers'",
+    WRONG_WAY,
+    "a selection is never priced",
+)
+_SOUND, _PRICE, _LINE, _SUM, _OUTLIER, _WRONG_WAY, _PARTIAL = range(len(REASONS))
+_HIGHEST_SUM, _LOWEST_SUM, _LOWEST_BEST_SUM = 1.25, 0.99, 0.93
+_END_OF_TIME = 2**40
+
+Judged = dict[Series, tuple[Books, Ints]]  # each series' books, and the fault of each or 0
+Locate = Callable[[pl.DataFrame], pl.DataFrame]
+
+
+class Judge:
+    """Looks up all bookmakers' books at some moments, and finds each one's fault."""
+
+    def __init__(self, quotes: pl.DataFrame, moments: Moments, live_only: bool = True) -> None:
+        """With `live_only`, a book that is no longer on offer is not compared with any other."""
+        self._quotes, self._moments, self._live_only = quotes, moments, live_only
+        self._series = find_series(quotes)
+        self._found: dict[str, Judged] = {}
+        self._home_lead = np.full(len(moments.match), np.nan)
+
+    def market(self, name: str) -> Judged:
+        if name not in self._found:
+            books = {
+                series: standing_books(self._quotes, rows, MARKETS[name], self._moments)
+                for series, rows in self._series.items()
+                if series.market == name
+            }
+            self._found[name] = self._judge(name, books) if books else {}
+        return self._found[name]
+
+    def outliers(self, series: Series) -> Ints:
+        """The moment of each of its books that is sound in itself, but does not fit the others."""
+        if series not in self._series:
+            return np.arange(0)
+        books, faults = self.market(series.market)[series]
+        return books.moment[np.isin(faults, (_OUTLIER, _WRONG_WAY))]
+
+    def _judge(self, market: str, books: Mapping[Series, Books]) -> Judged:
+        faults = np.concatenate([own_faults(*each) for each in books.items()])
+        takes_part = [
+            (each.live | (not self._live_only)) & (series.side == "back")
+            for series, each in books.items()
+        ]
+        compared = (faults == _SOUND) & np.concatenate(takes_part)
+        peers = Peers.of(books, compared)
+        faults[find_outliers(peers)] = _OUTLIER
+        if market == "1x2" and any(each.market == "handicap" for each in self._series):
+            self._home_lead = home_leads(peers, len(self._moments.match))
+        if market == "handicap":
+            self.market("1x2")
+            faults[compared & gives_start_to_favourite(peers, self._home_lead)] = _WRONG_WAY
+        parts = np.split(faults, np.cumsum([len(each.line) for each in books.values()])[:-1])
+        return dict(zip(books, zip(books.values(), parts, strict=True), strict=True))
+
+
+def own_faults(series: Series, books: Books) -> Ints:
+    """The faults that show without looking at any other book."""
+    lowest = _LOWEST_BEST_SUM if series.bookmaker in (BEST, UNNAMED) else _LOWEST_SUM
+    # Lay prices are longer than fair ones, so they sum to under 1.
+    sums = (1 / _HIGHEST_SUM, 1 / _LOWEST_SUM) if series.side == "lay" else (lowest, _HIGHEST_SUM)
+    return _own_faults(books.values, books.line, MARKETS[series.market].winners, *sums)
+
+
+def find_broken(
+    quotes: pl.DataFrame, locate: Locate, threads: int = 1
+) -> tuple[Flags, pl.DataFrame]:
+    """Which of these sorted quotes to keep, and the defects.
+
+    `locate` adds a `file` and a `line` to some quotes, whose own line is then their `handicap`.
+    """
+    timed = quotes["timing"] == "timed"
+    kept, defects = np.ones(quotes.height, bool), []
+    if not timed.all():
+        rows = (~timed).arg_true().to_numpy() if timed.any() else None
+        plain = quotes if rows is None else quotes[rows]
+        for series, books, faults in _broken_untimed(plain, threads):
+            dropped = books.quote[books.quote >= 0]
+            kept[dropped if rows is None else rows[dropped]] = False
+            defects.append(_describe(plain, series, books, faults))
+    if timed.any():
+        own = quotes if timed.all() else quotes.filter(timed)
+        found = in_threads(
+            lambda each: _broken_timed(own, *each), find_series(own).items(), threads
+        )
+        defects += found
+    if not defects:
+        return kept, DEFECTS.to_frame()
+    broken = locate(pl.concat(defects))
+    return kept, list_defects(broken, "book", broken["reason"], pl.col("detail"), pl.col("market"))
+
+
+def _broken_untimed(quotes: pl.DataFrame, threads: int) -> Iterator[tuple[Series, Books, Ints]]:
+    match = np.arange(quotes["match"].to_numpy().max() + 1)
+
+    def judge(timing: int) -> list[Judged]:
+        moments = Moments.of(match, np.full(len(match), _END_OF_TIME), timing)
+        every = Judge(quotes, moments, live_only=False)
+        return [every.market(name) for name in MARKETS]
+
+    for markets in in_threads(judge, (CLOSING, EARLY), threads):
+        for each, (books, faults) in (item for judged in markets for item in judged.items()):
+            if faults.any():
+                yield each, books.only(faults > 0), faults[faults > 0]
+
+
+def _broken_timed(quotes: pl.DataFrame, series: Series, rows: slice) -> pl.DataFrame:
+    """Its books that are broken when they are quoted, or that never have all their prices."""
+    moments = update_times(quotes[rows])
+    books = standing_books(quotes, rows, MARKETS[series.market], moments)
+    faults = own_faults(series, books)
+    partial = faults == _PRICE
+    partial[partial] = np.isnan(books.values[partial]).any(axis=1)
+    if partial.any():
+        match = moments.match[books.moment]
+        table = pl.DataFrame({"match": match, "line": books.line, "partial": partial})
+        first = pl.int_range(pl.len()) == 0
+        never = table.select((pl.col("partial").all() & first).over("match", "line"))
+        faults[partial] = _SOUND
+        faults[never.to_series().to_numpy()] = _PARTIAL
+    return _describe(quotes, series, books.only(faults > 0), faults[faults > 0])
+
+
+def update_times(quotes: pl.DataFrame) -> Moments:
+    """The first whole second at which each of one series' quotes is known, once each."""
+    match, timing = quotes["match"].to_numpy(), quotes["timing"].to_physical().to_numpy()
+    time, closing = -(-quotes["known_at"].to_physical().to_numpy() // 10**6), timing == CLOSING
+    new = np.ones(len(match), bool)
+    new[1:] = (match[1:] != match[:-1]) | (time[1:] != time[:-1]) | (closing[1:] != closing[:-1])
+    return Moments.of(match[new], time[new], np.where(closing[new], CLOSING, EARLY))
+
+
+def _describe(quotes: pl.DataFrame, series: Series, books: Books, faults: Ints) -> pl.DataFrame:
+    """Each book's newest quote, with the `reason` and the `detail` of its defect."""
+    prices = [pl.Series(column, nan_to_null=True).round(3) for column in books.values.T]
+    words = pl.lit(series.bookmaker), pl.col("timing").cast(pl.String), pl.lit(series.market)
+    newest: Ints = books.quote.max(axis=1)
+    return (
+        quotes[newest]
+        .rename({"line": "handicap"})
+        .with_columns(
+            reason=pl.Series(REASONS).gather(faults),
+            detail=pl.concat_str(*words, *prices, separator=" ", ignore_nulls=True),
+        )
+    )
+
+
+@kernel
+def _own_faults(odds: Floats, lines: Floats, winners: int, lowest: float, highest: float) -> Ints:
+    faults = np.zeros(len(odds), np.int8)
+    for book in range(len(odds)):
+        total, priced = 0.0, True
+        for place in range(odds.shape[1]):
+            priced &= 1.0 < odds[book, place] < np.inf
+            total += 1.0 / odds[book, place]
+        quarters = lines[book] * 4.0
+        if not priced:
+            faults[book] = _PRICE
+        elif not (quarters == np.floor(quarters) and abs(lines[book]) <= WIDEST_LINE):
+            faults[book] = _LINE
+        elif not lowest <= total / winners <= highest:
+            faults[book] = _SUM
+    return faults

@@ -1,0 +1,262 @@
+"""The one as-of lookup: which of a bookmaker's prices stand at a moment, gathered into books.
+
+A timed price stands until the next for its selection, and for `max_age` at most. Unless its feed
+lists only changes, the lines on offer are those of the bookmaker's latest update. An early or
+closing price is on offer only at its own time. After that it is still the latest that is known,
+so it is found, but it is not `live`.
+"""
+
+from collections.abc import Iterable
+from functools import reduce
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from overround.arrays import Flags, Floats, Ints, frozen
+from overround.compiled import kernel, step
+from overround.data.tables import TIMED, TIMINGS
+from overround.markets.catalogue import Market
+
+_SECOND = 10**6
+_FOREVER = 2**32 - 1
+_NEVER = -(2**62)
+
+
+class Moments(NamedTuple):
+    """Times at which to look at matches' prices. Looking is quickest in order of match and time."""
+
+    match: Ints
+    time: Ints  # in seconds
+    timing: Ints  # which untimed prices count: the early or the closing ones
+
+    @classmethod
+    def of(cls, match: Ints, time: Ints, timing: Ints | int) -> "Moments":
+        """Arrays of one layout share one compiled lookup."""
+        columns = match, time, np.full(len(match), timing)
+        return cls(*(np.require(each, np.int64, ["C", "W"]) for each in columns))
+
+
+class Books(NamedTuple):
+    """A row for each moment and line, in that order, and a column for each selection."""
+
+    moment: Ints
+    line: Floats
+    values: Floats  # prices or probabilities; NaN where a selection has none
+    quote: Ints  # the row of the quote behind each value, or -1
+    live: Flags  # whether it is on offer
+
+    @classmethod
+    def empty(cls, size: int, width: int) -> "Books":
+        values, quote = np.empty((size, width)), np.empty((size, width), np.int32)
+        return cls(np.empty(size, np.int64), np.empty(size), values, quote, np.empty(size, bool))
+
+    def head(self, count: int) -> "Books":
+        return Books._make(each[:count] for each in self)
+
+    def only(self, kept: Flags) -> "Books":
+        return self if kept.all() else Books(*(each.compress(kept, axis=0) for each in self))
+
+    def find(self, moment: Ints, line: Floats | float = 0.0, nearest: bool = False) -> Ints:
+        """The row of each moment's book at that line, or at its `nearest` line; else -1."""
+        if moment is self.moment and line is self.line:
+            return np.arange(len(moment))
+        asked = np.require(moment, np.int64, ["C", "W"]), np.full(len(moment), line, float)
+        return _find(self.moment, self.line, *asked, nearest)
+
+    def at(self, moment: Ints, line: Floats | float = 0.0) -> Floats:
+        """The values of each moment's book at that line; NaN where there is none."""
+        return rows_or(self.values, self.find(moment, line), np.nan)
+
+
+def rows_or(values: np.ndarray, rows: Ints, missing: float) -> np.ndarray:
+    """These rows of `values`, with `missing` for each that is -1."""
+    if not len(values):
+        return np.full((len(rows), *values.shape[1:]), missing, values.dtype)
+    found = values.take(rows, axis=0)
+    found[np.flatnonzero(rows < 0)] = missing
+    return found
+
+
+def first_of(choices: Iterable[Books]) -> Books:
+    """For each moment and line, the book from the first choice that has one."""
+    return reduce(_either, choices)
+
+
+def standing_books(quotes: pl.DataFrame, rows: slice, market: Market, moments: Moments) -> Books:
+    """The books of the series at these `rows` of the quotes. They may be partial or broken."""
+    own, width = quotes[rows], len(market.selections)
+    columns = ("match", "timing", "known_at", "selection", "line", "odds")
+    timed = own if (own["timing"] == TIMINGS[TIMED]).any() else own.clear()
+    limits = timed["max_age"].fill_null(_FOREVER), timed["changes_only"].fill_null(False)
+    series = _Series._make(
+        [*(frozen(each.to_physical()) for each in (*own[columns], *limits)), rows.start]
+    )
+    shape = len(TIMINGS), own["line"].n_unique() if market.has_line else 1
+    state = _State(
+        np.zeros(len(TIMINGS), np.int64),
+        np.empty(len(TIMINGS), np.int64),
+        np.empty(shape),
+        np.empty(shape, np.int64),
+        np.empty((*shape, width), np.int64),
+    )
+    size = len(moments.match) if own.height else 0
+    while True:  # a second time if there are more books than moments
+        books = Books.empty(size, width)
+        count = _look_up(series, market.places, moments, state, books)
+        if count <= size:
+            return books.head(count)
+        size = count
+
+
+class _Series(NamedTuple):
+    match: Ints
+    timing: Ints
+    known_at: Ints
+    selection: Ints
+    line: Floats
+    odds: Floats
+    max_age: Ints  # this and the next are empty if no quote is timed
+    changes_only: Flags
+    first_row: int
+
+
+class _State(NamedTuple):
+    """What one match's quotes have said so far, by timing and then by line, in rising order."""
+
+    lines: Ints  # how many there are
+    updated: Ints
+    line: Floats
+    newest: Ints  # each line's newest quote
+    quote: Ints  # and that of each of its selections, or -1
+
+
+@step
+def _look_up(series: _Series, places: Ints, moments: Moments, state: _State, books: Books) -> int:
+    """Count the books, and write as many as there is room for."""
+    count = row = 0
+    for moment in range(len(moments.match)):
+        match, now = moments.match[moment], moments.time[moment] * _SECOND
+        same = moment > 0 and match == moments.match[moment - 1]
+        if not same or moments.time[moment] < moments.time[moment - 1]:
+            row = _seek(series.match, match, row)
+            for timing in range(len(state.lines)):
+                state.lines[timing], state.updated[timing] = 0, _NEVER
+        while row < len(series.match) and series.match[row] == match:
+            if series.known_at[row] > now:
+                break
+            _record(series, row, places[series.selection[row]], state)
+            row += 1
+        # Of a timed and an untimed quote at one time, the timed one says more exactly when.
+        timing = moments.timing[moment]
+        timing = TIMED if state.updated[TIMED] >= state.updated[timing] else timing
+        for line in range(state.lines[timing]):
+            newest = state.newest[timing, line]
+            lasts = timing == TIMED and series.changes_only[newest]
+            if lasts or series.known_at[newest] == state.updated[timing]:
+                count += _write(series, state, timing, line, now, moment, books, count)
+    return count
+
+
+@step
+def _seek(keys: Ints, wanted: int, near: int) -> int:
+    """The first place whose key is not below `wanted`. It is quickest just after `near`."""
+    place, stride = near if near > 0 and keys[near - 1] < wanted else 0, 1
+    while stride:
+        ahead = place + stride <= len(keys) and keys[place + stride - 1] < wanted
+        place, stride = (place + stride, stride * 2) if ahead else (place, stride // 2)
+    return place
+
+
+@step
+def _record(series: _Series, row: int, place: int, state: _State) -> None:
+    timing, line, at = series.timing[row], series.line[row], 0
+    line = np.inf if np.isnan(line) else line
+    while at < state.lines[timing] and state.line[timing, at] < line:
+        at += 1
+    if at == state.lines[timing] or state.line[timing, at] != line:
+        for later in range(state.lines[timing], at, -1):
+            state.line[timing, later] = state.line[timing, later - 1]
+            state.newest[timing, later] = state.newest[timing, later - 1]
+            for each in range(state.quote.shape[2]):
+                state.quote[timing, later, each] = state.quote[timing, later - 1, each]
+        state.line[timing, at] = line
+        state.lines[timing] += 1
+        for each in range(state.quote.shape[2]):
+            state.quote[timing, at, each] = -1
+    state.quote[timing, at, place] = state.newest[timing, at] = row
+    state.updated[timing] = series.known_at[row]
+
+
+@step
+def _write(
+    series: _Series,
+    state: _State,
+    timing: int,
+    line: int,
+    now: int,
+    moment: int,
+    books: Books,
+    at: int,
+) -> bool:
+    """Write one line's book if there is room. Gives whether any of its prices stands."""
+    priced, room = False, at < len(books.moment)
+    for place in range(state.quote.shape[2]):
+        row = state.quote[timing, line, place]
+        stands = row >= 0
+        if stands and timing == TIMED:
+            stands = now - series.known_at[row] <= np.int64(series.max_age[row]) * _SECOND
+        priced |= stands and not np.isnan(series.odds[row])
+        if room:
+            books.values[at, place] = series.odds[row] if stands else np.nan
+            books.quote[at, place] = series.first_row + row if stands else -1
+    if room:
+        books.moment[at], books.line[at] = moment, state.line[timing, line]
+        books.live[at] = timing == TIMED or state.updated[timing] == now
+    return priced
+
+
+@kernel
+def _find(moments: Ints, lines: Floats, moment: Ints, line: Floats, nearest: bool) -> Ints:
+    found, first = np.empty(len(moment), np.int64), 0
+    for asked in range(len(moment)):
+        first = row = _seek(moments, moment[asked], first)
+        found[asked], least = -1, np.inf if nearest else 1e-9
+        while row < len(moments) and moments[row] == moment[asked]:
+            if abs(lines[row] - line[asked]) < least:
+                found[asked], least = row, abs(lines[row] - line[asked])
+            row += 1
+    return found
+
+
+def _either(first: Books, second: Books) -> Books:
+    if not len(first.moment) or not len(second.moment):
+        return first if len(first.moment) else second
+    merged = Books.empty(len(first.moment) + len(second.moment), first.values.shape[1])
+    return merged.head(_merge(first, second, merged))
+
+
+@step
+def _merge(first: Books, second: Books, merged: Books) -> int:
+    one = two = count = 0
+    while one < len(first.moment) or two < len(second.moment):
+        # Below 0 if the first's next book comes sooner, and 0 if they are the same.
+        order = 1.0 if one == len(first.moment) else -1.0
+        if one < len(first.moment) and two < len(second.moment):
+            order = float(first.moment[one] - second.moment[two])
+            order = order if order else first.line[one] - second.line[two]
+        if order <= 0:
+            _copy(first, one, merged, count)
+        else:
+            _copy(second, two, merged, count)
+        one, two, count = one + (order <= 0), two + (order >= 0), count + 1
+    return count
+
+
+@step
+def _copy(source: Books, row: int, target: Books, at: int) -> None:
+    target.moment[at], target.line[at] = source.moment[row], source.line[row]
+    target.live[at] = source.live[row]
+    for place in range(source.values.shape[1]):
+        target.values[at, place] = source.values[row, place]
+        target.quote[at, place] = source.quote[row, place]

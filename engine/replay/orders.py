@@ -1,0 +1,88 @@
+"""The offers that a strategy's rule picks out to order."""
+
+from contextlib import AbstractContextManager, nullcontext, suppress
+from dataclasses import replace
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from overround.arrays import Floats, Ints
+from overround.environment import Note
+from overround.errors import InputError, listing
+from overround.markets.catalogue import MARKETS, SIDES
+from overround.replay.compile import compile_rule, why_uncompiled
+from overround.replay.contract import Offer, Plugin, rule
+from overround.replay.interpret import interpret_rule
+from overround.replay.modelled import cannot_price
+from overround.replay.offer_table import OfferTable
+from overround.replay.strategy import Strategy
+from overround.scenario.settings import Settings
+
+
+class Orders(NamedTuple):
+    table: OfferTable  # with its offers under the strategy's model
+    offer: Ints
+    strategy: Strategy
+    stakes: Floats | None = None  # where they are given, as in a log
+
+    def during(self, start: int, stop: int) -> Self:
+        """Those decided from one time up to another, with a table of just their offers."""
+        first, last = np.searchsorted(self.table.offers["time"][self.offer], (start, stop))
+        return self._replace(
+            table=self.table.take(self.offer[first:last]), offer=np.arange(last - first)
+        )
+
+
+def choose_orders(table: OfferTable, strategy: Strategy, note: Note | None = None) -> Orders:
+    """A class chooses as the loop runs, so it orders all the offers that it may be shown."""
+    check_offers(table, strategy)
+    own, settings = strategy.rule, strategy.rule_settings
+    odds, chosen = (strategy.min_odds, strategy.max_odds), np.empty(len(table.offers), np.int64)
+    if own.remembers:
+        own = replace(_anything, markets=own.markets, sides=own.sides)
+        settings, odds = Settings(), (1.0, np.inf)
+    if compiles(own, settings, note):
+        with forgiving(own):
+            choose, numbers = compile_rule(own, settings)
+            return Orders(table, chosen[: choose(table.offers, numbers, *odds, chosen)], strategy)
+    choose, numbers = interpret_rule(own, settings, table)
+    return Orders(table, chosen[: choose(table.offers, numbers, *odds, chosen)], strategy)
+
+
+def compiles(plugin: Plugin, settings: Settings, note: Note | None) -> bool:
+    objection = why_uncompiled(plugin, settings)
+    if objection and note:
+        note(f"{plugin.name} runs as Python, which is slower. It did not compile: {objection}.")
+    return not objection
+
+
+def forgiving(*plugins: Plugin) -> AbstractContextManager[None]:
+    """Compiled code cannot say where it failed, so a user's then runs again as Python."""
+    built_in = all(each.is_built_in for each in plugins)
+    return nullcontext() if built_in else suppress(Exception, SystemExit)
+
+
+def check_offers(table: OfferTable, strategy: Strategy) -> None:
+    """Refuse a strategy that could never bet on one of its markets or sides."""
+    own = {
+        "markets": [list(MARKETS)[code] for code in strategy.rule.markets],
+        "sides": [SIDES[code] for code in strategy.rule.sides],
+    }
+    for key, names in own.items():
+        if absent := [name for name in names if name not in getattr(table.betting, key)]:
+            raise InputError(
+                f"its {key} must be among betting.{key}, which lacks {listing(absent)}."
+            )
+    if strategy.model and set(table.betting.markets) != {"1x2"}:
+        listed, priced = (
+            np.bincount(table.offers["market"], counted, len(MARKETS)) > 0
+            for counted in (None, ~np.isnan(table.offers["edge"]))
+        )
+        markets = own["markets"] or table.betting.markets
+        if unpriced := [name for name in markets if (listed & ~priced)[MARKETS[name].code]]:
+            raise InputError(cannot_price(unpriced))
+
+
+@rule
+def _anything(offer: Offer) -> bool:
+    return True

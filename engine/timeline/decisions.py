@@ -1,0 +1,140 @@
+"""The table of decisions: each is a match, and a time at which bets on it are decided."""
+
+import datetime as dt
+from collections.abc import Iterator, Mapping, Sequence
+
+import numpy as np
+import polars as pl
+
+from overround.arrays import Ints, frozen
+from overround.compiled import step
+from overround.data.broken_prices import own_faults, update_times
+from overround.data.quotes import Series
+from overround.data.standing import Moments, rows_or, standing_books
+from overround.data.tables import EARLY, TIMINGS, Dataset
+from overround.errors import InputError
+from overround.markets.catalogue import BY_RESULT, MARKETS
+from overround.scenario.betting import Betting
+from overround.scenario.spans import seconds
+from overround.timeline.clock import Clock, as_datetimes, as_seconds
+
+MOST_DECISIONS = 20_000_000
+
+
+def list_decisions(
+    data: Dataset, clock: Clock, betting: Betting, watched: Mapping[Series, slice]
+) -> Moments:
+    """In order of match and time. Every match has one. `watched` are the series that set them."""
+    match = np.arange(len(clock.kickoff))
+    if betting.decisions == ("updates",):
+        parts = list(_updates(data.quotes, clock, watched))
+        unpriced = np.ones(len(match), bool)
+        for part in parts:
+            unpriced[part.match] = False
+        parts.append(Moments.of(match[unpriced], clock.early_at[unpriced], EARLY))
+    else:
+        parts = [
+            Moments.of(match, _time_of(when, data, clock), TIMINGS.index(betting.timing_at(when)))
+            for when in betting.decisions
+        ]
+    if (count := sum(len(part.match) for part in parts)) > MOST_DECISIONS:
+        raise InputError(
+            f"betting.decide: that is {count:,} decisions, and the limit is {MOST_DECISIONS:,}. "
+            'Decide at a few leads, such as ["24h", "2h"], or load fewer matches.'
+        )
+    return _merged(parts)
+
+
+def series_bet_on(
+    series: Mapping[Series, slice], bookmakers: Sequence[str], betting: Betting
+) -> dict[Series, slice]:
+    """These bookmakers' series from which the offers are made."""
+    markets = {*betting.markets, *(["1x2"] if set(betting.markets) & set(BY_RESULT) else [])}
+    return {
+        each: rows
+        for each, rows in series.items()
+        if each.bookmaker in bookmakers
+        and each.market in markets
+        and each.side in ("back", *betting.sides)
+    }
+
+
+def early_times(quotes: pl.DataFrame, series: Mapping[Series, slice], usual: Ints) -> Ints:
+    """When each match's first early price among these series stood, or else its `usual` time."""
+    first = np.full(len(usual), np.iinfo(np.int64).max)
+    for rows in series.values():
+        columns = (
+            frozen(quotes[name][rows].to_physical()) for name in ("match", "timing", "known_at")
+        )
+        _lower_to_early(first, *columns)
+    return np.where(first < np.iinfo(np.int64).max, first // 10**6, usual)
+
+
+def expected_kickoffs(data: Dataset, clock: Clock, decisions: Moments) -> Ints:
+    """Each decision's kick-off, as it was listed then."""
+    real = clock.kickoff.take(decisions.match)
+    if data.kickoffs.is_empty():
+        return real
+    asked = pl.DataFrame({"match": decisions.match, "since": as_datetimes(decisions.time)})
+    listed = asked.cast({"match": pl.UInt32}).join_asof(
+        _listings(data), on="since", by="match", check_sortedness=False
+    )
+    return as_seconds(listed["kickoff"].fill_null(as_datetimes(real)))
+
+
+def _time_of(when: str, data: Dataset, clock: Clock) -> Ints:
+    """A lead counts back from the kick-off as it was listed then, since kick-offs move."""
+    if when == "early":
+        return clock.early_at
+    lead = 0 if when == "kickoff" else seconds(when)
+    time = clock.kickoff - lead
+    if not data.kickoffs.is_empty():
+        due = pl.max_horizontal("since", pl.col("kickoff") - dt.timedelta(seconds=lead))
+        relisted = pl.col("since").shift(-1).over("match")
+        reached = _listings(data).filter((due < relisted).fill_null(True))
+        first = reached.group_by("match").agg(due=due.min())
+        time[first["match"].to_numpy()] = as_seconds(first["due"])
+    return np.minimum(time, clock.kickoff)
+
+
+def _listings(data: Dataset) -> pl.DataFrame:
+    """Each listed kick-off, with the whole second `since` which it stood."""
+    known = (pl.col("known_at") + dt.timedelta(microseconds=999_999)).dt.truncate("1s")
+    since = pl.when(pl.col("match").is_first_distinct()).then(dt.datetime(1, 1, 1)).otherwise(known)
+    return data.kickoffs.sort("match", "known_at").select("match", "kickoff", since=since)
+
+
+def _updates(
+    quotes: pl.DataFrame, clock: Clock, watched: Mapping[Series, slice]
+) -> Iterator[Moments]:
+    """The times by kick-off at which a series has a sound book that it lacked a second before."""
+    sizes = frozen(quotes["size"]) if quotes["size"].count() else None
+    for series, rows in watched.items():
+        times, market = update_times(quotes[rows]), MARKETS[series.market]
+        after = standing_books(quotes, rows, market, times)
+        before = standing_books(quotes, rows, market, times._replace(time=times.time - 1))
+        earlier = before.find(after.moment, after.line)
+        changed = (after.values != rows_or(before.values, earlier, np.nan)).any(axis=1)
+        if sizes is not None:
+            old, new = sizes[rows_or(before.quote, earlier, -1)], sizes[after.quote]
+            changed |= (abs(new - old) > 0).any(axis=1)
+        kept = np.zeros(len(times.match), bool)
+        kept[after.moment[changed & after.live & (own_faults(series, after) == 0)]] = True
+        kept &= times.time <= clock.kickoff.take(times.match)
+        yield Moments(*(each[kept] for each in times))
+
+
+def _merged(parts: Sequence[Moments]) -> Moments:
+    filled = [part for part in parts if len(part.match)]
+    if len(filled) == 1:
+        return filled[0]
+    table = pl.concat(pl.DataFrame(part._asdict()) for part in filled).sort(Moments._fields)
+    repeats = pl.all_horizontal(pl.all() == pl.all().shift()).fill_null(False)
+    return Moments.of(*(each.to_numpy() for each in table.filter(~repeats)))
+
+
+@step
+def _lower_to_early(first: Ints, match: Ints, timing: Ints, known_at: Ints) -> None:
+    for row in range(len(match)):
+        if timing[row] == EARLY:
+            first[match[row]] = min(first[match[row]], known_at[row])
