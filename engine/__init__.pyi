@@ -1,3 +1,5 @@
+from . import features as features, models as models, sources as sources
+from .data.sources.plugin import Source as Source
 from .environment import Observer as Observer
 from .errors import InputError as InputError
 from .features.plugin import History as History, feature as feature
@@ -7,6 +9,7 @@ from .forecast.contract import (
     Model as Model,
     Past as Past,
 )
+from .forecast.schedule import Schedule as Schedule
 from .markets.catalogue import (
     AWAY as AWAY,
     BACK as BACK,
@@ -39,6 +42,7 @@ from .replay.contract import (
     rule as rule,
     staking as staking,
 )
+from .replay.table import Strategy as Strategy
 from .runs.audit.run import Audit as Audit, audit as audit
 from .runs.backtest import run as run
 from .runs.compare import Comparison as Comparison, compare as compare
@@ -47,5 +51,8 @@ from .runs.picks.result import Picks as Picks
 from .runs.picks.run import picks as picks
 from .runs.result import Result as Result
 from .runs.sweep.run import SweepResult as SweepResult, sweep as sweep
+from .scenario.betting import Betting as Betting
+from .scenario.scenario import Scenario as Scenario
+from .scenario.walk_forward import WalkForward as WalkForward
 
 __version__: str

@@ -1,1 +1,6 @@
 """The built-in models. A module lists its kinds in `KINDS`, and imports libraries lazily."""
+
+import lazy_loader
+
+# `__init__.pyi` lists the public names, which load on first use.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -23,7 +23,24 @@ _LARGEST_SHIFT = 5.0
 
 
 class Adjusted(Spelling, Model):
-    """Another model's forecasts, shifted by a file of date, team, shift and, optionally, until."""
+    """Another model's forecasts, shifted by a file of date, team, shift and, optionally, until.
+
+    It also takes the settings of any table, such as `columns`, `timezone` and `date_order`.
+
+    Parameters
+    ----------
+    model
+        A name in the scenario, or else a kind.
+    path, table
+        The shifts, in a file or a frame.
+    aliases
+        The data's name for each team that this table spells otherwise.
+
+    Examples
+    --------
+    >>> from overround import models
+    >>> model = models.Adjusted(model="dixon-coles", path="shifts.csv")
+    """
 
     learns: ClassVar[bool] = False
 
@@ -39,7 +56,7 @@ class Adjusted(Spelling, Model):
     def bases(self) -> tuple[str, ...]:
         return (self.model,)
 
-    def inputs(self, timeline: Timeline, note: Note) -> Columns:
+    def build_inputs(self, timeline: Timeline, note: Note) -> Columns:
         rows, clock = self._read(timeline, note), timeline.clock
         times = {"kickoff": as_datetimes(clock.kickoff), "decided": as_datetimes(clock.decided_at)}
         sides = pl.concat(

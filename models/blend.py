@@ -13,11 +13,28 @@ from overround.scenario.settings import OneOrMore
 
 
 class Blend(Combined):
-    """A weighted mean of other models' forecasts. Unless given, the weights are learnt."""
+    """A weighted mean of other models' forecasts. Unless given, the weights are learnt.
+
+    It also takes `window` and `retrain`, as any `Model` does.
+
+    Parameters
+    ----------
+    models
+        Names in the scenario, or else kinds.
+    weights
+        One for each model.
+    pool
+        "log" for a mean of log probabilities, or "linear".
+
+    Examples
+    --------
+    >>> from overround import models
+    >>> model = models.Blend(models=["dixon-coles", "market"], weights=[1, 3])
+    """
 
     learns_sides: ClassVar[bool] = False
 
-    models: OneOrMore[str] = Field(("dixon-coles", "market"), min_length=2)
+    models: OneOrMore[str] = Field(default=("dixon-coles", "market"), min_length=2)
     weights: tuple[NonNegativeFloat, ...] | None = None
     pool: Literal["log", "linear"] = "log"  # a mean of log probabilities, or of probabilities
     features: tuple[()] = ()

@@ -23,8 +23,8 @@ class Boosted(Learner):
     reg_lambda: NonNegativeFloat = 20.0
     subsample: Share = 0.7
     colsample_bytree: Share = 0.6
-    max_bin: int = Field(32, ge=2)
-    parameters: dict[str, Any] = Field({})  # any others, under the library's own names
+    max_bin: int = Field(default=32, ge=2)
+    parameters: dict[str, Any] = Field(default={})  # any others, under the library's own names
 
     @model_validator(mode="before")
     @classmethod
@@ -70,7 +70,26 @@ class Boosted(Learner):
 
 
 class LightGBM(Boosted):
-    """LightGBM's boosted trees."""
+    """LightGBM's boosted trees.
+
+    It also takes the settings of any learner: `features`, `select`, `scale`, and those of `Model`.
+
+    Parameters
+    ----------
+    n_estimators, learning_rate, max_depth
+        The number of trees, how much each adds, and their depth. A depth of 0 is no limit.
+    min_child_weight, reg_lambda
+        The least weight in a leaf, and the ridge penalty on its value.
+    subsample, colsample_bytree, max_bin
+        The shares of matches and of features that a tree sees, and the bins of a feature.
+    parameters
+        Any others, under the library's own names.
+
+    Examples
+    --------
+    >>> from overround import models
+    >>> model = models.LightGBM(n_estimators=200, parameters={"num_leaves": 7})
+    """
 
     library: ClassVar[str] = "lightgbm"
 
@@ -116,7 +135,26 @@ def _lightgbm_names() -> dict[str, str]:
 
 
 class XGBoost(Boosted):
-    """XGBoost's boosted trees."""
+    """XGBoost's boosted trees.
+
+    It also takes the settings of any learner: `features`, `select`, `scale`, and those of `Model`.
+
+    Parameters
+    ----------
+    n_estimators, learning_rate, max_depth
+        The number of trees, how much each adds, and their depth. A depth of 0 is no limit.
+    min_child_weight, reg_lambda
+        The least weight in a leaf, and the ridge penalty on its value.
+    subsample, colsample_bytree, max_bin
+        The shares of matches and of features that a tree sees, and the bins of a feature.
+    parameters
+        Any others, under the library's own names.
+
+    Examples
+    --------
+    >>> from overround import models
+    >>> model = models.XGBoost(max_depth=3, parameters={"gamma": 1})
+    """
 
     library: ClassVar[str] = "xgboost"
 

@@ -14,7 +14,22 @@ _TRUSTED = 100  # isotonic calibration counts the forecast as it stands as this 
 
 
 class Calibrated(Combined):
-    """Another model's forecasts, corrected for how such forecasts have turned out."""
+    """Another model's forecasts, corrected for how such forecasts have turned out.
+
+    It also takes `window` and `retrain`, as any `Model` does.
+
+    Parameters
+    ----------
+    model
+        A name in the scenario, or else a kind.
+    method
+        "temperature" or "isotonic".
+
+    Examples
+    --------
+    >>> from overround import models
+    >>> model = models.Calibrated(model="forest", method="isotonic")
+    """
 
     model: str = "dixon-coles"
     method: Literal["temperature", "isotonic"] = "temperature"

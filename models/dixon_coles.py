@@ -21,11 +21,28 @@ Shares = Annotated[
 
 
 class Poisson(Model):
-    """Independent Poisson goals, from each team's attack and defence."""
+    """Independent Poisson goals, from each team's attack and defence.
+
+    It also takes `window` and `retrain`, as any `Model` does.
+
+    Parameters
+    ----------
+    decay
+        The rate at which a match's weight falls each day.
+    prior
+        How strongly a team is pulled towards the level of its league.
+    fit_on
+        The statistics that the rates are fitted to, with their shares, such as `{"xg": 1}`.
+
+    Examples
+    --------
+    >>> from overround import models
+    >>> model = models.Poisson(decay=0.002)
+    """
 
     low_scores: ClassVar[bool] = False
 
-    decay: float = Field(0.0018, ge=0, le=1)  # a match's weight falls by this rate each day
+    decay: float = Field(default=0.0018, ge=0, le=1)  # a match's weight falls by this rate each day
     prior: NonNegativeFloat = 10.0  # the precision of a team's strength about its company's
     fit_on: Shares = {"goals": 1.0}  # noqa: RUF012
     features: tuple[()] = ()
@@ -81,7 +98,24 @@ def _rows_of(matches: Fixtures, countries: list[int]) -> list[Ints]:
 
 
 class DixonColes(Poisson):
-    """Poisson goals with Dixon and Coles's correction to the low scores."""
+    """Poisson goals with Dixon and Coles's correction to the low scores.
+
+    It also takes `window` and `retrain`, as any `Model` does.
+
+    Parameters
+    ----------
+    decay
+        The rate at which a match's weight falls each day.
+    prior
+        How strongly a team is pulled towards the level of its league.
+    fit_on
+        The statistics that the rates are fitted to, with their shares, such as `{"xg": 1}`.
+
+    Examples
+    --------
+    >>> from overround import models
+    >>> model = models.DixonColes(decay=0.002, window="2y")
+    """
 
     low_scores: ClassVar[bool] = True
 

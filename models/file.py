@@ -38,7 +38,7 @@ class ForecastFile(Spelling, Given):
     path: UserPath | None = None
     aliases: dict[str, str] = {}  # noqa: RUF012
 
-    def inputs(self, timeline: Timeline, note: Note) -> Columns:
+    def build_inputs(self, timeline: Timeline, note: Note) -> Columns:
         rows = self._read()
         rows = rows.with_columns(find_own_matches(rows, timeline.data.matches, self.aliases, note))
         # From here on, `match` is a row of the timeline, of which a match may have several.

@@ -11,10 +11,18 @@ from overround.models.market import Given
 from overround.timeline.timeline import Timeline
 
 
-class Published(Given):
-    """The forecasts that FiveThirtyEight published, which are known at kick-off."""
+class FiveThirtyEight(Given):
+    """The forecasts that FiveThirtyEight published, which are known at kick-off.
 
-    def inputs(self, timeline: Timeline, note: Note) -> Columns:
+    It needs `sources.FiveThirtyEight` joined to the data.
+
+    Examples
+    --------
+    >>> from overround import models
+    >>> model = models.FiveThirtyEight()
+    """
+
+    def build_inputs(self, timeline: Timeline, note: Note) -> Columns:
         if FORECAST[0] not in timeline.matches.columns:
             raise InputError('add a [[data.join]] table with source = "fivethirtyeight".')
         require_known(timeline, FORECAST[0])
@@ -22,4 +30,4 @@ class Published(Given):
         return Columns(FORECAST, values / values.sum(axis=1, keepdims=True))
 
 
-KINDS = {"fivethirtyeight": Published}
+KINDS = {"fivethirtyeight": FiveThirtyEight}

@@ -30,9 +30,20 @@ class Given(Model):
 
 
 class Market(Given):
-    """The reference's margin-free probabilities, as known at the decision."""
+    """The reference's margin-free probabilities, as known at the decision.
 
-    def inputs(self, timeline: Timeline, note: Note) -> Columns:
+    Parameters
+    ----------
+    target
+        The market: "1x2", "totals" or "btts".
+
+    Examples
+    --------
+    >>> from overround import models
+    >>> model = models.Market(target="totals")
+    """
+
+    def build_inputs(self, timeline: Timeline, note: Note) -> Columns:
         market, line = question_of(self.target)
         view = market_view(timeline, market, line)
         if np.isnan(view.values).all():

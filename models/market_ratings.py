@@ -102,7 +102,7 @@ class PerformanceRatings(Model):
     def fitted_until(self) -> dt.date:
         return FITTED_UNTIL
 
-    def inputs(self, timeline: Timeline, note: Note) -> Columns:
+    def build_inputs(self, timeline: Timeline, note: Note) -> Columns:
         shots = timeline.column("home_shots") + timeline.column("away_shots")
         _say_where(timeline, np.isnan(shots), note, "shots", "ratings use the statistics there are")
         return build_features(timeline, [formula.feature for formula in self.formulas])
@@ -128,12 +128,12 @@ class MarketRatings(PerformanceRatings):
 
     target: Literal["closing"] = "closing"  # type: ignore[assignment]
 
-    def inputs(self, timeline: Timeline, note: Note) -> Columns:
+    def build_inputs(self, timeline: Timeline, note: Note) -> Columns:
         unpriced, unclosed = _lacks(timeline, "early"), _lacks(timeline, "closing")
         bare = _say_where(timeline, unpriced & unclosed, note, "prices", "ratings use performances")
         instead = "ratings use early ones, and learn from results"
         _say_where(timeline, unclosed & ~bare, note, "closing prices", instead)
-        return super().inputs(timeline, note)
+        return super().build_inputs(timeline, note)
 
 
 class ClosingLine(MarketRatings):
@@ -141,10 +141,10 @@ class ClosingLine(MarketRatings):
 
     formulas: ClassVar[tuple[Formula, ...]] = (_EARLY_PRICES, _PAST_PRICES, _PERFORMANCE)
 
-    def inputs(self, timeline: Timeline, note: Note) -> Columns:
+    def build_inputs(self, timeline: Timeline, note: Note) -> Columns:
         instead = "closing-line forecasts as market-ratings does"
         _say_where(timeline, _lacks(timeline, "early"), note, "early prices", instead)
-        return super().inputs(timeline, note)
+        return super().build_inputs(timeline, note)
 
 
 def _lacks(timeline: Timeline, timing: Literal["early", "closing"]) -> Flags:

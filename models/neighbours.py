@@ -18,7 +18,22 @@ _MOST_FOUND = 2**19  # neighbours at a time
 
 
 class Neighbours(Learner):
-    """The share of each outcome among the most similar matches."""
+    """The share of each outcome among the most similar matches.
+
+    It also takes the settings of any learner: `features`, `select`, `scale`, and those of `Model`.
+
+    Parameters
+    ----------
+    n_neighbors
+        How many matches vote.
+    weights
+        "uniform", or "distance" for the nearer to count more.
+
+    Examples
+    --------
+    >>> from overround import models
+    >>> model = models.Neighbours(n_neighbors=200)
+    """
 
     library: ClassVar[str] = "sklearn.neighbors"
 
@@ -61,7 +76,24 @@ class Neighbours(Learner):
 
 
 class BaggedNeighbours(Neighbours):
-    """The mean of nearest-neighbour forecasts, each from a bootstrap sample."""
+    """The mean of nearest-neighbour forecasts, each from a bootstrap sample.
+
+    It also takes the settings of any learner: `features`, `select`, `scale`, and those of `Model`.
+
+    Parameters
+    ----------
+    n_estimators
+        The number of samples.
+    n_neighbors
+        How many matches vote.
+    weights
+        "uniform", or "distance" for the nearer to count more.
+
+    Examples
+    --------
+    >>> from overround import models
+    >>> model = models.BaggedNeighbours(n_estimators=20)
+    """
 
     n_estimators: PositiveInt = 50
 

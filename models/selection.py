@@ -35,7 +35,18 @@ class Step(Settings):
 
 
 class Variance(Step):
-    """Keeps the features that vary enough, in their own units."""
+    """Keeps the features that vary enough, in their own units.
+
+    Parameters
+    ----------
+    threshold
+        The least variance to keep.
+
+    Examples
+    --------
+    >>> from overround import models
+    >>> step = models.Variance(threshold=0.1)
+    """
 
     threshold: NonNegativeFloat = 0.01
 
@@ -44,7 +55,20 @@ class Variance(Step):
 
 
 class Correlation(Step):
-    """Keeps the features that follow some outcome, and of two that are alike, the closer."""
+    """Keeps the features that follow some outcome, and of two that are alike, the closer.
+
+    Parameters
+    ----------
+    label
+        The least correlation with an outcome to keep.
+    between
+        The correlation above which two features are alike.
+
+    Examples
+    --------
+    >>> from overround import models
+    >>> step = models.Correlation(label=0.1)
+    """
 
     label: Fraction = 0.2
     between: Fraction = 0.9
@@ -62,7 +86,20 @@ class Correlation(Step):
 
 
 class Importance(Step):
-    """Keeps the features that a random forest finds most important."""
+    """Keeps the features that a random forest finds most important.
+
+    Parameters
+    ----------
+    count
+        How many to keep.
+    n_estimators, max_depth
+        The forest's.
+
+    Examples
+    --------
+    >>> from overround import models
+    >>> step = models.Importance(count=10)
+    """
 
     library: ClassVar[str] = "sklearn.tree"
 
@@ -78,10 +115,23 @@ class Importance(Step):
 
 
 class Forward(Step):
-    """Adds the feature with which the learner does best on the window's latest matches."""
+    """Adds the feature with which the learner does best on the window's latest matches.
+
+    Parameters
+    ----------
+    count
+        How many to keep.
+    holdout, score
+        The share of the window that judges each trial, and by what.
+
+    Examples
+    --------
+    >>> from overround import models
+    >>> step = models.Forward(count=5)
+    """
 
     count: PositiveInt = 10
-    holdout: float = Field(0.3, gt=0, lt=1)
+    holdout: float = Field(default=0.3, gt=0, lt=1)
     score: Literal["log_loss", "rps", "brier", "accuracy"] = "log_loss"
 
     def apply(self, design: Design, trial: Trial) -> Design:
@@ -104,7 +154,18 @@ class Forward(Step):
 
 
 class Components(Step):
-    """Replaces the features by their first principal components."""
+    """Replaces the features by their first principal components.
+
+    Parameters
+    ----------
+    count
+        How many to keep.
+
+    Examples
+    --------
+    >>> from overround import models
+    >>> step = models.Components(count=5)
+    """
 
     library: ClassVar[str] = "sklearn.decomposition"
 

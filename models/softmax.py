@@ -16,7 +16,20 @@ _TOLERANCE = 1e-7
 
 
 class Softmax(Learner):
-    """Softmax regression with a ridge penalty."""
+    """Softmax regression with a ridge penalty.
+
+    It also takes the settings of any learner: `features`, `select`, `scale`, and those of `Model`.
+
+    Parameters
+    ----------
+    C
+        The inverse of the penalty, as in scikit-learn.
+
+    Examples
+    --------
+    >>> from overround import models
+    >>> model = models.Softmax(features=["elo", "form"], C=0.1)
+    """
 
     C: PositiveFloat = 0.01  # the inverse of the penalty, as in scikit-learn
 

@@ -18,6 +18,7 @@ from overround.forecast.kinds import read_model
 from overround.models.combined import Combined, pooled
 from overround.models.learner import Learner
 from overround.plugins.lookup import absolute_kind
+from overround.scenario.objects import as_written
 from overround.scenario.settings import OneOrMore, folder_of
 from overround.timeline.timeline import Timeline
 
@@ -25,14 +26,30 @@ _LEAST_STACKED = 100  # with fewer matches to learn from, it weighs its models e
 
 
 class Stack(Combined):
-    """Any learner, on other models' forecasts and any features of its own."""
+    """Any learner, on other models' forecasts and any features of its own.
 
-    models: OneOrMore[str] = Field(("dixon-coles", "market"), min_length=1)
-    learner: Mapping[str, Any] = {"kind": "softmax", "C": 0.1}
+    It also takes the settings of any `Model`.
+
+    Parameters
+    ----------
+    models
+        Names in the scenario, or else kinds.
+    learner
+        A learner, its table, or a scikit-learn classifier.
+
+    Examples
+    --------
+    >>> from overround import models
+    >>> model = models.Stack(models=["elo", "dixon-coles"], learner=models.Softmax(C=1))
+    """
+
+    models: OneOrMore[str] = Field(default=("dixon-coles", "market"), min_length=1)
+    learner: Any = {"kind": "softmax", "C": 0.1}  # noqa: RUF012
 
     @field_validator("learner", mode="before")
     @classmethod
     def _a_learner(cls, table: Any, info: ValidationInfo) -> Mapping[str, Any]:
+        table = as_written(table)
         table, folder = table if isinstance(table, Mapping) else {"kind": table}, folder_of(info)
         for key in table.keys() & Model.model_fields.keys():
             raise ValueError(f"set {key} on the stack itself.")
@@ -67,8 +84,8 @@ class Stack(Combined):
     def fitted_until(self) -> dt.date | None:
         return self._learner.fitted_until
 
-    def inputs(self, timeline: Timeline, note: Note) -> Columns:
-        return self._learner.inputs(timeline, note)
+    def build_inputs(self, timeline: Timeline, note: Note) -> Columns:
+        return self._learner.build_inputs(timeline, note)
 
     def code(self) -> list[object]:
         return [type(self), *self._learner.code()]

@@ -17,7 +17,7 @@ class Machine(Learner):
     library: ClassVar[str] = "sklearn.svm"
 
     C: PositiveFloat = 1.0
-    blocks: int = Field(BLOCKS, ge=2)
+    blocks: int = Field(default=BLOCKS, ge=2)
 
     @property
     def is_random(self) -> bool:
@@ -35,8 +35,25 @@ class Machine(Learner):
         raise NotImplementedError
 
 
-class OneAgainstOne(Machine):
-    """An SVC for each pair of outcomes."""
+class Svc(Machine):
+    """An SVC for each pair of outcomes.
+
+    It also takes the settings of any learner: `features`, `select`, `scale`, and those of `Model`.
+
+    Parameters
+    ----------
+    C
+        The inverse of the penalty.
+    kernel, gamma
+        As in scikit-learn.
+    blocks
+        The blocks of time on which its probabilities are calibrated.
+
+    Examples
+    --------
+    >>> from overround import models
+    >>> model = models.Svc(kernel="linear")
+    """
 
     kernel: Literal["rbf", "linear", "poly", "sigmoid"] = "rbf"
     gamma: PositiveFloat | None = None  # by default, from the number and variance of the features
@@ -60,15 +77,47 @@ class OneAgainstOne(Machine):
         return margins
 
 
-class TwoLayer(OneAgainstOne):
-    """One SVC for a home win or not, and a second for a draw or an away win."""
+class TwoLayerSvm(Svc):
+    """One SVC for a home win or not, and a second for a draw or an away win.
+
+    It also takes the settings of any learner: `features`, `select`, `scale`, and those of `Model`.
+
+    Parameters
+    ----------
+    C
+        The inverse of the penalty.
+    kernel, gamma
+        As in scikit-learn.
+    blocks
+        The blocks of time on which its probabilities are calibrated.
+
+    Examples
+    --------
+    >>> from overround import models
+    >>> model = models.TwoLayerSvm(C=0.5)
+    """
 
     def _contests(self, outcomes: int) -> Iterable[tuple[int, list[int]]]:
         return ((one, list(range(one + 1, outcomes))) for one in range(outcomes - 1))
 
 
-class CrammerSinger(Machine):
-    """Crammer and Singer's linear SVC, which learns all the outcomes at once."""
+class LinearSvc(Machine):
+    """Crammer and Singer's linear SVC, which learns all the outcomes at once.
+
+    It also takes the settings of any learner: `features`, `select`, `scale`, and those of `Model`.
+
+    Parameters
+    ----------
+    C
+        The inverse of the penalty.
+    blocks
+        The blocks of time on which its probabilities are calibrated.
+
+    Examples
+    --------
+    >>> from overround import models
+    >>> model = models.LinearSvc(C=0.1)
+    """
 
     C: PositiveFloat = 0.01
 
@@ -82,4 +131,4 @@ class CrammerSinger(Machine):
         return class_margins(machine, sample)
 
 
-KINDS = {"svc": OneAgainstOne, "two-layer-svm": TwoLayer, "linear-svc": CrammerSinger}
+KINDS = {"svc": Svc, "two-layer-svm": TwoLayerSvm, "linear-svc": LinearSvc}

@@ -20,7 +20,24 @@ PerSplit = Annotated[float | Literal["sqrt", "log2"], BeforeValidator(_share_or_
 
 
 class Tree(Learner):
-    """One decision tree."""
+    """One decision tree.
+
+    It also takes the settings of any learner: `features`, `select`, `scale`, and those of `Model`.
+
+    Parameters
+    ----------
+    max_depth
+        The most splits from root to leaf, or 0 for no limit.
+    min_samples_leaf
+        The fewest matches in a leaf.
+    max_features
+        The features that each split may use: a share, "sqrt" or "log2".
+
+    Examples
+    --------
+    >>> from overround import models
+    >>> model = models.Tree(max_depth=4)
+    """
 
     library: ClassVar[str] = "sklearn.tree"
 
@@ -39,7 +56,26 @@ class Tree(Learner):
 
 
 class BaggedTrees(Tree):
-    """The mean of trees that each learn from a bootstrap sample."""
+    """The mean of trees that each learn from a bootstrap sample.
+
+    It also takes the settings of any learner: `features`, `select`, `scale`, and those of `Model`.
+
+    Parameters
+    ----------
+    n_estimators
+        The number of trees.
+    max_depth
+        The most splits from root to leaf, or 0 for no limit.
+    min_samples_leaf
+        The fewest matches in a leaf.
+    max_features
+        The features that each split may use: a share, "sqrt" or "log2".
+
+    Examples
+    --------
+    >>> from overround import models
+    >>> model = models.BaggedTrees(n_estimators=100)
+    """
 
     n_estimators: PositiveInt = 50
 
@@ -48,7 +84,26 @@ class BaggedTrees(Tree):
 
 
 class Forest(BaggedTrees):
-    """A random forest: bagged trees that see only some features at each split."""
+    """A random forest: bagged trees that see only some features at each split.
+
+    It also takes the settings of any learner: `features`, `select`, `scale`, and those of `Model`.
+
+    Parameters
+    ----------
+    n_estimators
+        The number of trees.
+    max_depth
+        The most splits from root to leaf, or 0 for no limit.
+    min_samples_leaf
+        The fewest matches in a leaf.
+    max_features
+        The features that each split may use: a share, "sqrt" or "log2".
+
+    Examples
+    --------
+    >>> from overround import models
+    >>> model = models.Forest(features=["elo", "table"], n_estimators=200)
+    """
 
     n_estimators: PositiveInt = 100
     max_depth: NonNegativeInt = 5
@@ -56,7 +111,28 @@ class Forest(BaggedTrees):
 
 
 class AdaBoost(Tree):
-    """AdaBoost (SAMME) over trees. Its probabilities stay close to even."""
+    """AdaBoost (SAMME) over trees. Its probabilities stay close to even.
+
+    It also takes the settings of any learner: `features`, `select`, `scale`, and those of `Model`.
+
+    Parameters
+    ----------
+    n_estimators
+        The number of trees.
+    learning_rate
+        How much each tree adds.
+    max_depth
+        The most splits from root to leaf, or 0 for no limit.
+    min_samples_leaf
+        The fewest matches in a leaf.
+    max_features
+        The features that each split may use: a share, "sqrt" or "log2".
+
+    Examples
+    --------
+    >>> from overround import models
+    >>> model = models.AdaBoost(learning_rate=0.5)
+    """
 
     library: ClassVar[str] = "sklearn.ensemble"
 
@@ -75,7 +151,30 @@ class AdaBoost(Tree):
 
 
 class GradientBoosting(Tree):
-    """scikit-learn's exact gradient boosting. LightGBM and XGBoost are far quicker."""
+    """scikit-learn's exact gradient boosting. LightGBM and XGBoost are far quicker.
+
+    It also takes the settings of any learner: `features`, `select`, `scale`, and those of `Model`.
+
+    Parameters
+    ----------
+    n_estimators
+        The number of trees.
+    learning_rate
+        How much each tree adds.
+    subsample
+        The share of the matches that each tree sees.
+    max_depth
+        The most splits from root to leaf, or 0 for no limit.
+    min_samples_leaf
+        The fewest matches in a leaf.
+    max_features
+        The features that each split may use: a share, "sqrt" or "log2".
+
+    Examples
+    --------
+    >>> from overround import models
+    >>> model = models.GradientBoosting(subsample=0.8)
+    """
 
     library: ClassVar[str] = "sklearn.ensemble"
 

@@ -104,7 +104,7 @@ def use(kind, path, source):
         ).values()
         return play_recorded(timeline, timeline.played.nonzero()[0], strategy, str)
     values = {"kind": kind, "path": str(path)} | ({"model": "m"} if kind == "adjusted" else {})
-    return read_model(values, "m", path.parent).inputs(timeline, str)
+    return read_model(values, "m", path.parent).build_inputs(timeline, str)
 
 
 @settings(max_examples=150)

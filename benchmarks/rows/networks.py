@@ -8,7 +8,7 @@ import numpy as np
 
 from benchmarks.harness import HERE, Bench, Comparison, agree, output_of
 from overround.models.learner import Sample
-from overround.models.networks import AveragedDropout
+from overround.models.networks import DropoutNetworks
 
 MEMBERS, ROWS, FEATURES = 50, 3200, 28
 
@@ -23,7 +23,7 @@ def measure(bench: Bench) -> Iterator[Comparison]:
     theirs = json.loads(output_of(sys.executable, HERE / "peers/keras_loop.py", settings))
 
     def forecast(members: int) -> np.ndarray:
-        return AveragedDropout(members=members, dropout=0, epochs=epochs).learn(sample, 0)[0]
+        return DropoutNetworks(members=members, dropout=0, epochs=epochs).learn(sample, 0)[0]
 
     def log_loss(probabilities: np.ndarray) -> float:
         return float(-(truth * np.log(probabilities)).sum(axis=1).mean())

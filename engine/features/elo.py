@@ -48,7 +48,24 @@ class EloSettings(Settings):
 
 
 class Elo(EloSettings, Feature):
-    """Elo ratings on goals, on results, or on earlier matches' odds."""
+    """Elo ratings on goals, on results, or on earlier matches' odds.
+
+    Parameters
+    ----------
+    on
+        What moves a rating: "goals", "results" or "odds".
+    k, home_advantage
+        How far a match moves a rating, and what a home ground is worth. Both follow `on`.
+    newcomer
+        Where a team from outside the data starts, against its league.
+    difference
+        Whether to give home minus away, in place of a column for each side.
+
+    Examples
+    --------
+    >>> from overround import features
+    >>> feature = features.Elo(on="odds")
+    """
 
 
 def _priced_score(timeline: Timeline) -> Floats:

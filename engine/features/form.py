@@ -16,10 +16,27 @@ _USUAL = ("goals", "shots", "shots_on_target")
 
 
 class Form(Feature):
-    """Means of statistics over each team's last matches."""
+    """Means of statistics over each team's last matches.
+
+    Parameters
+    ----------
+    statistics
+        By default, those of goals, shots and shots on target that the data has.
+    last
+        The numbers of matches.
+    net
+        Whether to give for minus against, in place of both.
+    difference
+        Whether to give home minus away, in place of a column for each side.
+
+    Examples
+    --------
+    >>> from overround import features
+    >>> feature = features.Form(last=[5, 20])
+    """
 
     statistics: OneOrMore[str] | None = None  # by default, those of the usual that the data has
-    last: OneOrMore[Annotated[int, Field(ge=1, le=1000)]] = Field((10, 38), min_length=1)
+    last: OneOrMore[Annotated[int, Field(ge=1, le=1000)]] = Field(default=(10, 38), min_length=1)
     net: bool = True  # for minus against, or else both
     difference: bool = True  # home minus away, or else both
 

@@ -12,8 +12,10 @@ from overround.timeline.timeline import Ids, Timeline
 
 
 class PiSettings(Settings):
-    rate: float = Field(0.06, gt=0, le=1)  # the paper's lambda
-    crossover: float = Field(0.6, ge=0, le=1)  # its gamma: what the other venue's rating learns
+    rate: float = Field(default=0.06, gt=0, le=1)  # the paper's lambda
+    crossover: float = Field(
+        default=0.6, ge=0, le=1
+    )  # its gamma: what the other venue's rating learns
     difference: bool = True
 
     def build(self, timeline: Timeline) -> Columns:
@@ -25,7 +27,22 @@ class PiSettings(Settings):
 
 
 class PiRatings(PiSettings, Feature):
-    """The home team's pi-rating at home, and the away team's away. On neutral ground, the mean."""
+    """The home team's pi-rating at home, and the away team's away. On neutral ground, the mean.
+
+    Parameters
+    ----------
+    rate
+        How far a match moves the rating for its venue.
+    crossover
+        The share of that move which the other venue's rating makes.
+    difference
+        Whether to give home minus away, in place of a column for each side.
+
+    Examples
+    --------
+    >>> from overround import features
+    >>> feature = features.PiRatings(rate=0.05)
+    """
 
 
 @step

@@ -22,7 +22,7 @@ History = np.recarray[Any, Any]
 class TeamFeature(Feature):
     function: ClassVar[Callable[..., Any]]
 
-    history: int = Field(50, ge=1, le=1000)  # the most matches that the function is shown
+    history: int = Field(default=50, ge=1, le=1000)  # the most matches that the function is shown
     difference: bool = False
 
     def build(self, timeline: Timeline) -> Columns:

@@ -56,12 +56,31 @@ Last = OneOrMore[Annotated[int | Literal["season"], BeforeValidator(_window)]]
 
 
 class Template(Feature):
-    """Each function of each statistic, for and against, over each team's last matches."""
+    """Each function of each statistic, for and against, over each team's last matches.
 
-    statistics: OneOrMore[str] = Field(("goals",), min_length=1)
-    functions: OneOrMore[Function] = Field(("mean",), min_length=1)
-    last: Last = Field((3, 5, 7, "season"), min_length=1)
-    lags: int = Field(7, ge=1, le=windows.LONGEST)  # how many, if "lags" is among the functions
+    Parameters
+    ----------
+    statistics
+        Those in the data, or "points", "wins", "draws", "losses" and "at_home".
+    functions
+        Such as "mean", "median", "streak" or "lags".
+    last, lags
+        The windows, each a number of matches or "season", and the number of lags.
+    difference
+        Whether to give home minus away, in place of a column for each side.
+
+    Examples
+    --------
+    >>> from overround import features
+    >>> feature = features.Template(statistics=["shots"], last=[5, "season"])
+    """
+
+    statistics: OneOrMore[str] = Field(default=("goals",), min_length=1)
+    functions: OneOrMore[Function] = Field(default=("mean",), min_length=1)
+    last: Last = Field(default=(3, 5, 7, "season"), min_length=1)
+    lags: int = Field(
+        default=7, ge=1, le=windows.LONGEST
+    )  # how many, if "lags" is among the functions
     within_season: bool = False  # whether lags and numbered windows start again each season
     difference: bool = False  # home minus away, or else both
 
@@ -87,24 +106,24 @@ class Template(Feature):
 class HistoryScore(Template):
     """Painter, Hemmati and Beigi's history score: wins less losses in the season's last five."""
 
-    statistics: OneOrMore[str] = Field(("net_wins",), min_length=1)
-    functions: OneOrMore[Function] = Field(("sum",), min_length=1)
-    last: Last = Field((5,), min_length=1)
+    statistics: OneOrMore[str] = Field(default=("net_wins",), min_length=1)
+    functions: OneOrMore[Function] = Field(default=("sum",), min_length=1)
+    last: Last = Field(default=(5,), min_length=1)
     within_season: bool = True
 
 
 class XgLags(Template):
     """The thesis's 28 inputs to its networks: xG for and against in each team's last 7 matches."""
 
-    statistics: OneOrMore[str] = Field(("xg",), min_length=1)
-    functions: OneOrMore[Function] = Field(("lags",), min_length=1)
+    statistics: OneOrMore[str] = Field(default=("xg",), min_length=1)
+    functions: OneOrMore[Function] = Field(default=("lags",), min_length=1)
 
 
 class FullSet(Template):
     """The thesis's full set. Counts and streaks are of results, and the rest of `statistics`."""
 
     statistics: OneOrMore[str] = Field(
-        (
+        default=(
             *("goals", "half_time_goals", "shots", "shots_on_target", "corners"),
             *("yellows", "reds", "xg", "non_shot_xg", "spi", "at_home"),
             # Section 6.2.2 names these, and the count of 980 needs them. Table 6.2 omits them.
@@ -113,7 +132,7 @@ class FullSet(Template):
         min_length=1,
     )
     functions: OneOrMore[Function] = Field(
-        ("lags", "mean", "median", "count", "streak", "longest"), min_length=1
+        default=("lags", "mean", "median", "count", "streak", "longest"), min_length=1
     )
 
     def build(self, timeline: Timeline) -> Columns:

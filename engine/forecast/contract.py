@@ -11,7 +11,8 @@ import numpy as np
 from overround.arrays import Flags, Floats, Ints
 from overround.environment import Note
 from overround.errors import InputError
-from overround.features.contract import Columns, Features, build_features
+from overround.features.contract import Columns, Features, build_features, side_by_side
+from overround.forecast.schedule import Schedule, as_columns
 from overround.markets.grid import GOALS, result_probabilities
 from overround.plugins.faults import is_built_in, users_fault
 from overround.scenario.settings import Settings
@@ -85,7 +86,32 @@ Target = Literal["1x2", "closing", "totals", "btts"]
 
 
 class Model(Settings):
-    """Settings, and a way to forecast from them. It keeps no state: each refit starts afresh."""
+    """Settings, and a way to forecast from them. It keeps no state: each refit starts afresh.
+
+    Subclass it, declare your settings as typed attributes, and define `forecast`.
+
+    Parameters
+    ----------
+    window
+        How far back it learns from, such as "3y" or "500 matches". By default, the scenario's.
+    retrain
+        How often it is refitted, such as "1w", "season" or "never". By default, the scenario's.
+    features
+        Names of features or columns, objects from `overround.features`, or your own functions.
+    target
+        What it learns: "1x2", "totals", "btts", or "closing" for the closing prices.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from overround import Model
+    >>> class Usual(Model):
+    ...     last: int = 500
+    ...
+    ...     def forecast(self, past, fixtures, seed):
+    ...         return np.tile(past.target[-self.last :].mean(axis=0), (len(fixtures), 1))
+    >>> model = Usual(last=200, retrain="4w")
+    """
 
     named_by: ClassVar[str] = "kind"
     learns: ClassVar[bool] = True
@@ -96,6 +122,13 @@ class Model(Settings):
     retrain: Retrain | None = None
     features: Features = ()
     target: Target = "1x2"
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        if "build_inputs" in vars(cls) and not is_built_in(cls):
+            raise InputError(
+                f"{cls.__name__}.build_inputs would see every result to come. Define `inputs`."
+            )
+        super().__init_subclass__(**options)
 
     def __setattr__(self, name: str, value: Any) -> None:
         if not name.startswith("_"):
@@ -133,8 +166,24 @@ class Model(Settings):
         """The models whose forecasts it reads: names in the scenario, or else kinds."""
         return ()
 
-    def inputs(self, timeline: Timeline, note: Note) -> Columns:
-        return build_features(timeline, self.features)
+    def inputs(self, schedule: Schedule, note: Note) -> Any:
+        """Read your own files here: it runs once, on your machine, before the refits.
+
+        Keep what you read in an attribute whose name starts with `_`, or return a dict of columns
+        with a number for each of `schedule.matches`. They follow the model's `features`.
+        `note(message)` adds a caveat to the result.
+        """
+        return Columns((), np.empty((len(schedule), 0)))
+
+    def build_inputs(self, timeline: Timeline, note: Note) -> Columns:
+        """For built-in models alone, since the timeline holds the future."""
+        features = build_features(timeline, self.features)
+        if type(self).inputs is Model.inputs:
+            return features
+        schedule = Schedule(timeline)
+        with users_fault():
+            own = as_columns(self.inputs(schedule, note), len(timeline))
+        return side_by_side([features, own], len(timeline))
 
     def doubts(self) -> list[str]:
         """A sentence for each reason to distrust its forecasts that no test of them could show."""

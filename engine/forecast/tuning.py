@@ -85,11 +85,11 @@ class Tuned(Model):
     def code(self) -> list[object]:
         return [part for each in self.candidates for part in each.code()]
 
-    def inputs(self, timeline: Timeline, note: Note) -> Columns:
+    def build_inputs(self, timeline: Timeline, note: Note) -> Columns:
         """Each distinct set of inputs once, named after the candidates that read it."""
         groups: list[tuple[Columns, list[int]]] = []
         for index, candidate in enumerate(self.candidates):
-            own = candidate.inputs(timeline, note)
+            own = candidate.build_inputs(timeline, note)
             for other, readers in groups:
                 if own.names == other.names and np.array_equal(own.values, other.values, True):
                     readers.append(index)

@@ -62,7 +62,7 @@ def _inputs(timeline: Timeline, model: Model, environment: Environment) -> Input
         ids=np.stack([ids.league, ids.country, ids.tier, ids.home, ids.away]),
         neutral=timeline.neutral,
         kickoff=timeline.clock.kickoff,
-        features=model.inputs(timeline, environment.note),
+        features=model.build_inputs(timeline, environment.note),
         goals=np.stack([timeline.home_goals, timeline.away_goals]),
         outcome=outcome,
         target=training_targets(timeline, model.target, outcome),

@@ -74,6 +74,7 @@ class _Digester:
             settings = {name: getattr(value, name) for name in type(value).model_fields}
             if _is_users(type(value).__module__):
                 self.files.add_settings(settings.values())
+                settings = dict(vars(value))  # with any attribute that it never declared
             yield from (type(value), settings, value.model_extra, value.__pydantic_private__)
         elif hasattr(type(value), "collect_schema") and hasattr(type(value), "collect"):
             yield value.collect()  # a lazy frame is only a plan, and its files can change

@@ -34,11 +34,11 @@ class Shared(Settings):
 
     kind: str
     model: OneOrMore[str] = ()
-    stake: dict[str, Any] = Field({"kind": "flat"})
+    stake: dict[str, Any] = Field(default={"kind": "flat"})
     min_odds: PositiveFloat | None = None
     max_odds: PositiveFloat | None = None
-    markets: OneOrMore[MarketName] | None = Field(None, min_length=1)
-    sides: OneOrMore[SideName] | None = Field(None, min_length=1)
+    markets: OneOrMore[MarketName] | None = Field(default=None, min_length=1)
+    sides: OneOrMore[SideName] | None = Field(default=None, min_length=1)
     bankroll: PositiveFloat | None = None
     rebet: bool = False
 

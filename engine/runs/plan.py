@@ -37,7 +37,7 @@ class Plan:
 
         def table(key: str, written: Mapping[str, Any], settings: Settings) -> dict[str, Any]:
             values = settings.model_dump(mode="json", exclude_none=True, by_alias=True)
-            return {key: _name(written[key], settings, self.folder), **values}
+            return {key: _name(written[key], self.folder), **values}
 
         return scenario.model_dump(mode="json", exclude_none=True) | {
             "data": table("source", scenario.data, self.source),
@@ -49,11 +49,12 @@ class Plan:
         }
 
 
-def _name(kind: str, settings: Settings, folder: Path) -> str:
+def _name(kind: str, folder: Path) -> str:
     """An instance that is no more than its settings can be made again from its class."""
-    is_instance = isinstance(kind, Held) and isinstance(kind.value, Settings)
-    if is_instance and not settings.__pydantic_private__:
-        return kind_of(settings)
+    if isinstance(kind, Held) and isinstance(given := kind.value, Settings):
+        undeclared = vars(given).keys() - type(given).model_fields.keys()
+        if not given.__pydantic_private__ and not undeclared:
+            return kind_of(given)
     return absolute_kind(kind, folder)
 
 

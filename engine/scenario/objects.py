@@ -54,9 +54,12 @@ def given_settings(settings: BaseModel) -> dict[str, Any]:
 
 def kind_of(settings: BaseModel) -> str:
     """The name by which a file would choose its class."""
-    kinds = getattr(sys.modules.get(type(settings).__module__), "KINDS", {})
-    names = (name for name, kind in kinds.items() if kind is type(settings))
-    return (is_built_in(settings) and next(names, None)) or hold(type(settings))
+    own, module = type(settings), type(settings).__module__
+    for home in (module, module.rpartition(".")[0]) if is_built_in(own) else ():
+        for name, kind in vars(sys.modules[home]).get("KINDS", {}).items():
+            if kind is own:
+                return str(name)
+    return hold(own)
 
 
 def _table(values: Mapping[str, Any], key: str) -> dict[str, Any]:

@@ -23,14 +23,38 @@ def _split(value: Any) -> float | str:
 
 
 class WalkForward(Settings):
-    """The matches to test, and the window from which models learn."""
+    """The matches to test, and the window from which models learn.
+
+    Parameters
+    ----------
+    start, end
+        The first and last days to test.
+    window
+        How far back models learn from, such as "3y", "500 matches" or "all".
+    retrain
+        How often they are refitted, such as "1w", "season" or "never".
+    split, season_share
+        One fit in place of a walk: the share of matches to train on, or a season to hold out and
+        the share of it that trains instead.
+    training
+        "pooled", "per-league" or "leave-one-league-out".
+    skip_rounds, require
+        The first rounds of a season to leave out, and the statistics that a season must have.
+
+    Examples
+    --------
+    >>> from overround import WalkForward
+    >>> walk_forward = WalkForward(start="2020-07-01", window="2y", retrain="4w")
+    """
 
     start: Date | None = None
     end: Date | None = None
     window: Window = "3y"
     retrain: Retrain = "1w"
     split: Annotated[float | str, BeforeValidator(_split)] | None = None
-    season_share: float = Field(0.0, ge=0, lt=1)  # of the held-out season, that trains instead
+    season_share: float = Field(
+        default=0.0, ge=0, lt=1
+    )  # of the held-out season, that trains instead
     training: Literal["pooled", "per-league", "leave-one-league-out"] = "pooled"
     skip_rounds: NonNegativeInt = 0
     require: OneOrMore[str] = ()  # statistics without which a league's season is left out

@@ -1,17 +1,17 @@
 """Neural networks and their ensembles. TensorFlow is loaded only when one is trained."""
 
 from overround.models.networks.ensembles import (
-    AdaBoost,
-    AveragedDropout,
-    Bagged,
+    AdaBoostNetworks,
+    BaggedNetworks,
+    DropoutNetworks,
     NegativeCorrelation,
 )
 from overround.models.networks.network import Network
 
 KINDS = {
     "network": Network,
-    "bagged-networks": Bagged,
-    "dropout-networks": AveragedDropout,
-    "adaboost-networks": AdaBoost,
+    "bagged-networks": BaggedNetworks,
+    "dropout-networks": DropoutNetworks,
+    "adaboost-networks": AdaBoostNetworks,
     "ncl-networks": NegativeCorrelation,
 }

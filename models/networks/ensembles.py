@@ -22,7 +22,7 @@ class Averaged(Network):
         return self.members
 
 
-class Bagged(Averaged):
+class BaggedNetworks(Averaged):
     """Networks that each see their own draw of the matches and of the features."""
 
     sample_ratio: Share = 0.5
@@ -36,7 +36,7 @@ class Bagged(Averaged):
         return some(all_rows, self.sample_ratio), some(all_features, self.feature_ratio)
 
 
-class AveragedDropout(Averaged):
+class DropoutNetworks(Averaged):
     """The mean of networks that are trained with dropout (SADN)."""
 
     dropout: Dropout = 0.3
@@ -45,7 +45,7 @@ class AveragedDropout(Averaged):
 class NegativeCorrelation(Averaged):
     """Networks that are rewarded for differing from their mean."""
 
-    penalty: float = Field(0.1, ge=0, le=1, alias="lambda")
+    penalty: float = Field(default=0.1, ge=0, le=1, alias="lambda")
     ensemble: Literal["current", "initial"] = "current"  # whose mean: as they train, or untrained
 
     def _terms(self) -> Terms:
@@ -55,7 +55,7 @@ class NegativeCorrelation(Averaged):
         return super()._schedule()._replace(in_step=True, fixed_mean=self.ensemble == "initial")
 
 
-class AdaBoost(Network):
+class AdaBoostNetworks(Network):
     """Networks trained in turn, each stressing the matches that those before got wrong (SAMME)."""
 
     members: PositiveInt = 50

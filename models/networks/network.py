@@ -38,7 +38,9 @@ class Network(Learner):
     learning_rate: Share = 0.025
     dropout: Dropout = 0.0
     patience: PositiveInt | None = None  # epochs without a better hold-out loss before a stop
-    holdout: float = Field(0.2, gt=0, lt=1)  # the window's latest share; only with a patience
+    holdout: float = Field(
+        default=0.2, gt=0, lt=1
+    )  # the window's latest share; only with a patience
     loss: Literal["cross-entropy", "return"] = "cross-entropy"
     return_weight: Share = 0.5  # the return's share of that loss; the rest is cross-entropy
 
@@ -80,8 +82,8 @@ class Network(Learner):
         each = (self._stacked, 1)
         return np.tile(np.arange(rows), each), np.tile(np.arange(features), each)
 
-    def inputs(self, timeline: Timeline, note: Note) -> Columns:
-        features = super().inputs(timeline, note)
+    def build_inputs(self, timeline: Timeline, note: Note) -> Columns:
+        features = super().build_inputs(timeline, note)
         if self.loss != "return":
             return features
         return side_by_side([features, known_prices(timeline, self.target)], len(timeline))

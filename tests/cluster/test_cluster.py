@@ -46,6 +46,32 @@ def long(offer: Offer, shortest: float = 3.0) -> bool:
     return offer.odds >= shortest and offer.edge > 0
 """
 
+OBJECTS = """
+import numpy as np
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer
+from overround import Model, Offer, rule
+
+def tables(size):
+    class Local(Model):
+        home: float
+
+        def inputs(self, schedule, note):
+            self._draw = size / 10
+
+        def forecast(self, past, fixtures, seed):
+            return np.tile([self.home, self._draw, 0.7 - self.home], (len(fixtures), 1))
+
+    @rule
+    def long(offer: Offer, most: float = 9.0) -> bool:
+        return size <= offer.odds <= most
+
+    pipeline = make_pipeline(FunctionTransformer(lambda x: x * size), RandomForestClassifier(size))
+    models = {"own": Local(home=0.4), "pipeline": {"kind": pipeline, "retrain": "season"}}
+    return {"models": models, "strategies": {"s": {"kind": long, "model": "own"}}}
+"""
+
 
 @dataclass
 class Nodes:
@@ -132,6 +158,17 @@ def test_a_class_from_a_notebook_travels_by_value(nodes, address, monkeypatch):
     plan = make_plan(*load(small(models={"m": {"kind": "__main__:Noisy", "retrain": "8w"}})))
     assert run_at(plan, address) == run_at(plan)
     assert audit_plan(plan, small_league(), make_environment(cluster=address)).passed
+
+
+def test_instances_pipelines_and_closures_travel_too(address):
+    cell = {"__name__": "__main__"}
+    exec(OBJECTS, cell)
+    scenario = small(**cell["tables"](3), sweep={"strategies.s.most": [5, 9]})
+    plan = make_plan(*load(scenario))
+    assert run_at(plan, address) == run_at(plan)
+    far, near = (sweep(scenario, cluster=each, cache=False).variants for each in (address, None))
+    assert far.equals(near)
+    assert far["bets"].n_unique() == 2
 
 
 def test_a_failure_on_a_worker_names_the_users_own_file_and_line(nodes, address):

@@ -27,7 +27,7 @@ LEAKS = """
 import numpy as np
 import polars as pl
 from overround import Model, rule
-from overround.features.contract import Columns, Feature
+from overround.features.contract import Columns, Feature, Features
 
 def price(timeline, timing, rows=pl.all().last()):
     quotes = timeline.data.quotes.filter(timing=timing, market="1x2", bookmaker="soft")
@@ -67,11 +67,14 @@ class Centres(Model):
     def forecast(self, past, fixtures, seed):
         return chances((fixtures.features[:, 0] - fixtures.features[:, 0].mean()) / 100)
 
-class Keeps(Model):
-    def inputs(self, timeline, note):
+class Rows(Feature):
+    def build(self, timeline):
         global TIMELINE
         TIMELINE = timeline
         return Columns(("row",), np.arange(len(timeline), dtype=float)[:, None])
+
+class Keeps(Model):
+    features: Features = (Rows(),)
 
     def forecast(self, past, fixtures, seed):
         return chances(TIMELINE.home_goals[fixtures.features[:, 0].astype(int)])

@@ -27,7 +27,22 @@ _NOT_FACTS = {"file", "line", "key", "team", *LABELS} - {"score", "status"}
 
 
 class JoinedFile(Layout, Join):
-    """Your own table. Its headers show whether a row is a match, a team on a date, or a price."""
+    """Your own table. Its headers show whether a row is a match, a team on a date, or a price.
+
+    It also takes the settings of any table, such as `columns`, `timezone` and `date_order`.
+
+    Parameters
+    ----------
+    path, table
+        Files, folders or patterns; or a polars, pandas or Arrow table.
+    aliases
+        The data's name for each team that this table spells otherwise.
+
+    Examples
+    --------
+    >>> from overround import sources
+    >>> join = sources.JoinedFile(path="odds.csv", timezone="UTC")
+    """
 
     path: OneOrMore[UserPath] = ()
     max_age: Age | None = None

@@ -47,7 +47,22 @@ Query = Callable[[str], pl.DataFrame]
 
 
 class EuropeanSoccer(Source):
-    """Eleven leagues from 2008 to 2016, with odds, line-ups, and team and player attributes."""
+    """Eleven leagues from 2008 to 2016, with odds, line-ups, and team and player attributes.
+
+    Parameters
+    ----------
+    path
+        The file database.sqlite, if it is not in the data folder.
+    leagues, seasons
+        Those to read. By default, all.
+    join
+        Tables to join to it, such as a `JoinedFile`.
+
+    Examples
+    --------
+    >>> from overround import sources
+    >>> data = sources.EuropeanSoccer(seasons="2010/11..2015/16")
+    """
 
     path: UserPath | None = None
     leagues: OneOrMore[str] = ()

@@ -21,7 +21,24 @@ from overround.storage import read_bytes
 
 
 class Files(Layout, Source):
-    """Your own CSV, Excel or Parquet files, with a match a row or a price a row."""
+    """Your own CSV, Excel or Parquet files, with a match a row or a price a row.
+
+    It also takes the settings of any table, such as `columns`, `timezone` and `date_order`.
+
+    Parameters
+    ----------
+    path, table
+        Files, folders or patterns; or a polars, pandas or Arrow table.
+    leagues, seasons
+        Those to read, such as `["E0"]` and `"2015/16..2024/25"`.
+    join
+        Tables to join to it, such as a `JoinedFile`.
+
+    Examples
+    --------
+    >>> from overround import sources
+    >>> data = sources.Files(path="matches/*.csv", timezone="UTC")
+    """
 
     path: OneOrMore[UserPath] = ()
     leagues: OneOrMore[str] = ()

@@ -28,7 +28,20 @@ _FIXTURE_LISTS = ("fixtures.csv", "new_league_fixtures.csv")
 
 
 class FootballData(Source):
-    """Results, statistics and prices from Football-Data.co.uk."""
+    """Results, statistics and prices from Football-Data.co.uk.
+
+    Parameters
+    ----------
+    leagues, seasons
+        Those to read, such as `["E0"]` and `"2015/16..2024/25"`.
+    join
+        Tables to join to it, such as a `JoinedFile`.
+
+    Examples
+    --------
+    >>> from overround import sources
+    >>> data = sources.FootballData(leagues=["E0", "E1"], seasons="2015/16..2024/25")
+    """
 
     leagues: OneOrMore[str] = Field(min_length=1)
     seasons: Seasons | None = None

@@ -45,14 +45,29 @@ class _Season(NamedTuple):
 
 
 class Simulated(Source):
-    """Invented leagues with promotion, match statistics and bookmakers."""
+    """Invented leagues with promotion, match statistics and bookmakers.
 
-    seasons: Seasons = Field(tuple(range(2016, 2025)))
+    Parameters
+    ----------
+    seasons, countries, divisions, teams
+        How much to invent. `teams` is the number in each division.
+    margin, noise
+        The bookmakers' margin, and how far their prices stray from the truth.
+    seed
+        By default, the scenario's.
+
+    Examples
+    --------
+    >>> from overround import sources
+    >>> data = sources.Simulated(teams=8, seasons="2018/19..2021/22")
+    """
+
+    seasons: Seasons = Field(default=tuple(range(2016, 2025)))
     countries: PositiveInt = 1
-    divisions: int = Field(2, ge=1, le=10)
-    teams: int = Field(18, ge=4, le=40, multiple_of=2)
-    margin: float = Field(0.05, ge=0, le=0.15)
-    noise: float = Field(0.08, ge=0, le=0.5)
+    divisions: int = Field(default=2, ge=1, le=10)
+    teams: int = Field(default=18, ge=4, le=40, multiple_of=2)
+    margin: float = Field(default=0.05, ge=0, le=0.15)
+    noise: float = Field(default=0.08, ge=0, le=0.5)
     seed: NonNegativeInt | None = None
 
     @model_validator(mode="after")

@@ -12,7 +12,7 @@ from overround import InputError
 from overround.forecast.kinds import read_model
 from overround.models.design import Sample
 from overround.models.learner import Learned
-from overround.models.networks import KINDS, AdaBoost, Bagged, Network, graph
+from overround.models.networks import KINDS, AdaBoostNetworks, BaggedNetworks, Network, graph
 from support import alter_future, cli, run, run_on, small, small_league, with_swapped
 
 QUICK = {"features": ["elo"], "layers": [4], "epochs": 12, "batch_size": 32, "retrain": "season"}
@@ -75,7 +75,7 @@ def test_the_hold_out_is_the_latest_matches_and_is_not_trained_on():
 
 
 def test_bagged_members_draw_their_own_shares_without_replacement():
-    model = Bagged(members=5, sample_ratio=0.25, feature_ratio=0.5)
+    model = BaggedNetworks(members=5, sample_ratio=0.25, feature_ratio=0.5)
     for drawn, size in zip(model._draw(200, 28, np.random.default_rng(0)), (50, 14), strict=True):
         sets = {frozenset(member) for member in drawn}
         assert [len(each) for each in sets] == [size] * 5
@@ -104,9 +104,9 @@ def test_adaboost_stresses_mistakes_and_weighs_votes_as_samme_does(monkeypatch):
         given.append(emphasis.copy())
         return lambda new: answers[len(given) - 1]
 
-    monkeypatch.setattr(AdaBoost, "_fit", fit)
+    monkeypatch.setattr(AdaBoostNetworks, "_fit", fit)
     sample = sample_of(np.zeros((4, 1)), outcome, np.zeros((4, 1)))
-    learned = AdaBoost(members=2).learn(sample, 0)
+    learned = AdaBoostNetworks(members=2).learn(sample, 0)
     # The errors are 1/4 and then 1/3, so the votes are log 6 and log 4.
     assert given[1] == pytest.approx(np.array([1, 1, 1, 6]) * 4 / 9)
     assert learned.probabilities == pytest.approx(np.average(answers, 0, np.log([6, 4])))
