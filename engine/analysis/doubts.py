@@ -29,12 +29,12 @@ def at_best_prices(bets: pl.DataFrame) -> Iterator[str]:
 
 
 def at_stale_prices(bets: pl.DataFrame) -> Iterator[str]:
-    """Stored bets may lack their ages."""
     for column, what, harm in (
         ("price_age", "at prices", "The bets knew more than those prices, which had likely gone"),
         ("reference_age", "against a reference", "An edge over a stale reference means little"),
     ):
-        if column in bets and (share := material_share(bets, stale := bets[column] > _STALE)):
+        stale = bets[column] > _STALE
+        if share := material_share(bets, stale):
             hours = bets[column].filter(stale).to_numpy() / _HOUR
             yield (
                 f"{share:.0%} of the stakes were {what} over {_STALE // _HOUR} hours old "

@@ -6,6 +6,7 @@ from operator import call
 from statistics import fmean, stdev
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from overround.analysis.closing import closing_figures
@@ -77,7 +78,10 @@ def _luck(
     # The repeats are one record at a share of each stake: those on one match count as dependent.
     stake, liability, profit = amounts if repeats == 1 else (each / repeats for each in amounts)
     payout = liability + stake * (odds - 1.0)
-    record = Record(week_of(placed_at // 10**6), match, stake, liability, payout, profit)
+    # A match's bets share its luck, so they all count in the week of the first.
+    first = np.full(match.max() + 1, placed_at.max())
+    np.minimum.at(first, match, placed_at)
+    record = Record(week_of(first.take(match) // 10**6), match, stake, liability, payout, profit)
     ends = accumulate((each.height for each in settled), initial=0)
     each_repeat = [record[first:last] for first, last in pairwise(ends)]
 

@@ -66,7 +66,7 @@ class Doubter:
 
     def of_ages(self, bets: pl.DataFrame) -> Iterator[str]:
         yield from self.stale(bets)
-        if "price_age" in bets and (timed := bets["price_age"] > 0).any():
+        if (timed := bets["price_age"] > 0).any():
             untimed = self.prepared.timeline.matches["time"].is_null().gather(bets["match"])
             knew_close = (bets["reference_age"] == 0) & (
                 bets["closing_edge"] == bets["market_edge"]
@@ -81,7 +81,7 @@ class Doubter:
     def stale(self, bets: pl.DataFrame) -> Iterator[str]:
         """A feed of changes vouches for its old prices, for as long as it keeps reporting."""
         quotes = self.prepared.timeline.data.quotes
-        if "changes_only" in quotes and quotes["changes_only"].any():
+        if quotes["changes_only"].any():
             feed = quotes.select("bookmaker", "known_at").filter(quotes["changes_only"]).unique()
             reports = feed.select(pl.col("known_at").unique().sort()).to_series()
             last = (reports.search_sorted(bets["placed_at"], "right").cast(pl.Int64) - 1).clip(0)

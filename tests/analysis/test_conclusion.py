@@ -65,6 +65,11 @@ def test_with_no_margin_the_test_is_student_s_on_the_weeks(weeks):
     assert found["clv_interval"] == pytest.approx(tuple(test.confidence_interval()), abs=3e-5)
 
 
+def test_bets_on_one_match_count_in_one_week_whenever_they_were_placed():
+    assert figures(0.04, 0.01, weeks=100)["clv_interval"] is not None
+    assert figures(0.04, 0.01, weeks=100, match=pl.col("match") % 5)["clv_interval"] is None
+
+
 def test_the_allowance_grows_with_the_odds_and_the_margin():
     # At 10, a third of a margin of 6% is a fifth of the chance, where its own share is 6%.
     assert figures(0, 0, odds=10.0, margin=0.06)["clv_allowance"] == pytest.approx(0.14 + 0.006)
