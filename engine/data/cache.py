@@ -6,10 +6,13 @@ import os
 import zipfile
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 import polars as pl
 
+from overround.data.reading.layout import Layout
+from overround.data.reading.origins import digest_of, size_of
 from overround.data.tables import QUOTES, Dataset
 from overround.environment import Environment
 from overround.plugins.fingerprint import installation
@@ -38,6 +41,18 @@ def cached(
     return data
 
 
+def cached_table(
+    read: Callable[[], Dataset], layout: Layout, more: object, environment: Environment
+) -> Dataset:
+    """What `read` gives of a user's table, with its `hashes`. It may depend on `more` as well."""
+    origins = layout.origins()
+    digests = in_threads(digest_of, origins, environment.threads)
+    hashes = dict(zip(map(str, origins), digests, strict=True))
+    # A zone that is stated passes checks that the same one by default does not.
+    inputs = (layout, "timezone" in layout.model_fields_set, hashes, more)
+    return replace(cached(read, inputs, sum(map(size_of, origins)), environment), hashes=hashes)
+
+
 def _restore(path: Path, threads: int) -> Dataset | None:
     """None if it is absent or damaged: the archive's checksums catch a changed byte."""
     try:
@@ -47,8 +62,8 @@ def _restore(path: Path, threads: int) -> Dataset | None:
             matches, defects, kickoffs, *columns = parts
             quotes = pl.DataFrame([each.to_series() for each in columns])
             quotes = quotes.match_to_schema(QUOTES, missing_columns="insert")
-            known = json.loads(archive.read("known"))
-            return Dataset(matches, quotes, defects, known, kickoffs=kickoffs)
+            known, opening = json.loads(archive.read("known"))
+            return Dataset(matches, quotes, defects, known, kickoffs=kickoffs, opening=opening)
     except Exception:  # a damaged header can send zipfile to any of its decompressors
         return None
 
@@ -66,4 +81,4 @@ def _store(data: Dataset, path: Path, threads: int) -> None:
     with replacing(path) as draft, zipfile.ZipFile(draft, "w") as archive:
         for number, packed in enumerate(in_threads(_packed, parts, threads)):
             archive.writestr(str(number), packed)
-        archive.writestr("known", json.dumps(data.known))
+        archive.writestr("known", json.dumps([data.known, data.opening]))

@@ -46,6 +46,16 @@ def _refuse_assumed_goals(data: Dataset, rows: Ints, markets: Collection[str]) -
         )
 
 
+def refuse_undated_openings(data: Dataset, decisions: Collection[str]) -> None:
+    """Opening prices may be weeks old, and a bet at them must not know the results since."""
+    if data.opening and not data.fixtures and set(decisions) != {"kickoff"}:
+        raise InputError(
+            f"{min(data.opening.values())} has opening prices, which may be weeks older than the "
+            "results that a bet at them would know. Say how long before kick-off they stood, at "
+            'the longest, as in opened = "14d". Or bet at closing prices.'
+        )
+
+
 def relevant_defects(data: Dataset, markets: Collection[str]) -> pl.DataFrame:
     """All but the books of other markets. The result's always count, as forecasts are scored."""
     return data.defects.filter(pl.col("market").is_in(["1x2", *markets]).fill_null(True))

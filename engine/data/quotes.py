@@ -59,6 +59,11 @@ def sort_quotes(quotes: pl.DataFrame, kept: Flags | None = None) -> pl.DataFrame
         quotes = quotes.clear()
     if quotes.is_empty():
         return quotes
+    return quotes[pl.Series(order_quotes(quotes, kept))].rechunk()
+
+
+def order_quotes(quotes: pl.DataFrame, kept: Flags | None = None) -> np.ndarray:
+    """The rows of the `kept` quotes, of which there are some, in order."""
     names = quotes["bookmaker"].unique().sort()
     rank = np.zeros(int(names.to_physical().to_numpy().max()) + 1, np.uint32)
     rank[names.to_physical().to_numpy()] = np.arange(len(names))
@@ -73,8 +78,7 @@ def sort_quotes(quotes: pl.DataFrame, kept: Flags | None = None) -> pl.DataFrame
     if not _is_in_time(rows, series, match, known_at):
         rows = rows[pl.Series(known_at.take(rows)).arg_sort().to_numpy()]
         rows = sorted_by(series, sorted_by(match, rows))
-    del series, bookmaker, market, side, match, known_at
-    return quotes[pl.Series(rows)].rechunk()
+    return rows
 
 
 @kernel

@@ -120,10 +120,12 @@ class Dataset:
     hashes: Mapping[str, str] = field(default_factory=dict)
     simulated: bool = False
     joined: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # each join's columns
-    # Facts by team and date. `matches` has them as of the match day, until a decision is sooner.
+    # Facts by team and time. `matches` has them as of the match day, until a decision sets them.
     dated: tuple[pl.DataFrame, ...] = ()
     fixtures: tuple[int, ...] = ()  # the matches that a list of fixtures asked about
     kickoffs: pl.DataFrame = field(default_factory=KICKOFFS.to_frame)  # where a feed shows them
+    # The file of each bookmaker whose opening prices have no time, since `opened` is not set.
+    opening: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def statistics(self) -> list[str]:

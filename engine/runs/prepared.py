@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from overround.arrays import Ints
-from overround.data.gaps import note_gaps, where
+from overround.data.gaps import note_gaps, refuse_undated_openings, where
 from overround.data.tables import Dataset
 from overround.environment import Environment, Note
 from overround.forecast.folds import period_rows
@@ -76,6 +76,7 @@ def prepare_run(
     plan: Plan, data: Dataset, environment: Environment, later_workers: Workers | None = None
 ) -> PreparedRun:
     """`later_workers` take the refits for later decisions, if not the environment's own."""
+    refuse_undated_openings(data, plan.scenario.betting.decisions)
     timeline = Timeline(data, plan.scenario.betting, threads=environment.threads)
     rows = period_rows(timeline, plan.scenario.walk_forward)
     note_gaps(data, rows, plan.scenario.betting.markets, environment.note)

@@ -65,9 +65,9 @@ class Timeline:
     ) -> None:
         self.match = rows.match  # of each row
         self.clock = clock._replace(decided_at=rows.time)
-        if self.data.dated:  # as they stood before the day of each decision
-            days = as_datetimes(rows.time).dt.date()
-            matches = fill_dated(replace(self.data, matches=matches), days).matches
+        if self.data.dated:  # as they stood at each decision
+            times = as_datetimes(rows.time)
+            matches = fill_dated(replace(self.data, matches=matches), times).matches
         self.matches = matches
         at_kickoff = (rows.timing == CLOSING) | self.at_kickoff
         self.prices = MatchPrices(history, rows.match, self.clock, at_kickoff)

@@ -10,7 +10,6 @@ from overround.data.joins.dated import fill_dated
 from overround.data.tables import CLOSING, MATCHES, Dataset
 from overround.markets.catalogue import MARKETS, SELECTIONS
 from overround.scenario.betting import Betting
-from overround.scenario.spans import DAY
 from overround.timeline.clock import as_datetimes
 from overround.timeline.timeline import Timeline
 
@@ -27,9 +26,9 @@ def alter_unknown(data: Dataset, betting: Betting, time: int, seed: int = 0) -> 
     flags = {name: unknown.get(data.known.get(name, ""), unplayed) for name in facts}
     dated = []
     for table in data.dated:
-        later = table["date"].to_physical().to_numpy() >= time // DAY
+        later = table["known_at"].to_physical().to_numpy() > time * 10**6
         dated.append(
-            _swapped(table, dict.fromkeys(table.drop("key", "date").columns, later), random)
+            _swapped(table, dict.fromkeys(table.drop("key", "known_at").columns, later), random)
         )
     altered = replace(
         data,

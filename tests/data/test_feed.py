@@ -110,4 +110,5 @@ def test_files_on_two_clocks_are_refused(tmp_path):
     table = match_file(tmp_path, *(f"E0,17/08/2024,15:00,H{i},A{i},1,0" for i in range(3)))
     with pytest.raises(InputError, match="timezone"):
         read({**table, "join": [join]})
-    assert read({**table, "join": [{**join, "timezone": "UTC"}]}).quotes.is_empty()
+    with pytest.raises(InputError, match="every price is in play"):
+        read({**table, "join": [{**join, "timezone": "UTC"}]})

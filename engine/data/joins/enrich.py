@@ -1,23 +1,28 @@
-"""Adds another table's columns and prices to the matches, and lists what did not join."""
+"""Adds another table's columns, kick-offs and prices to the data, and lists what did not join."""
 
 from collections.abc import Mapping
 from dataclasses import replace
 
 import polars as pl
 
-from overround.data.joins.finding import find_matches
-from overround.data.matches.assemble import arrange
+from overround.data.joins.finding import find_either_way
+from overround.data.joins.neutral import turn_columns, turn_quotes
+from overround.data.matches.assemble import arrange, in_order
+from overround.data.quotes import Series, find_series, sort_quotes, stamp_quotes
 from overround.data.reading.refusals import refuse_clash
-from overround.data.tables import MATCHES, Dataset, list_defects
+from overround.data.tables import KICKOFF, MATCHES, Dataset, list_defects
+from overround.data.times import MATCH_LENGTH
 from overround.errors import InputError
+from overround.scenario.spans import seconds
 
-_SOURCE = ("match", "bookmaker", "timing", "market", "side")
 
-
-def add_per_match(data: Dataset, name: str, other: Dataset, aliases: Mapping[str, str]) -> Dataset:
+def add_per_match(
+    data: Dataset, name: str, other: Dataset, aliases: Mapping[str, str], opened: str | None = None
+) -> Dataset:
     """What the data already has stands: `other` only fills its gaps."""
     joined, strays = join_rows(data, other.matches.rename({"match": "row"}), aliases)
     columns = [column for column in other.matches.columns if column not in MATCHES]
+    joined = turn_columns(joined, columns)
     refuse_clash(joined, ["match"], columns, "its values")
     joined = joined.unique("match", keep="first", maintain_order=True)
     values = data.matches.select("match").join(
@@ -39,15 +44,85 @@ def add_per_match(data: Dataset, name: str, other: Dataset, aliases: Mapping[str
         known={**data.known, **other.known},
         joined={**data.joined, name: tuple(columns)} if columns else data.joined,
     )
-    owner = pl.col("match").replace_strict(joined["row"], joined["match"], default=None)
-    return add_quotes(data, other.quotes.with_columns(owner).drop_nulls("match"))
-
-
-def add_quotes(data: Dataset, quotes: pl.DataFrame) -> Dataset:
-    if quotes.is_empty():
+    if "time" in joined:
+        data, numbers = with_kickoffs(data, joined)
+        joined = joined.with_columns(match=numbers.gather(joined["match"]))
+    if other.quotes.is_empty():
         return data
-    new = quotes.join(data.quotes, on=_SOURCE, how="anti", maintain_order="left")
-    return arrange(replace(data, quotes=pl.concat([data.quotes, new])), data.matches)
+    # Its prices take the times of the data's matches.
+    quotes = other.quotes.rename({"match": "row"}).join(
+        joined["row", "match", "reversed"], on="row"
+    )
+    quotes = turn_quotes(quotes).with_columns(pl.when(timing="timed").then("known_at"))
+    quotes = sort_quotes(stamp_quotes(quotes.select(other.quotes.columns), data.matches))
+    return add_quotes(
+        data, with_opened(replace(other, matches=data.matches, quotes=quotes), opened)
+    )
+
+
+def add_quotes(data: Dataset, other: Dataset) -> Dataset:
+    """`other` has quotes and kick-offs for the data's own matches, in order."""
+    quotes = other.quotes
+    if data.quotes.height and quotes.height:
+        if find_series(quotes).keys() & find_series(data.quotes).keys():
+            source = ("match", "timing", *Series._fields)
+            had = data.quotes.select(source).unique()
+            quotes = quotes.join(had, on=source, how="anti", maintain_order="left")
+        quotes = sort_quotes(pl.concat([data.quotes, quotes]))
+    kickoffs = other.kickoffs.join(data.kickoffs, on="match", how="anti", maintain_order="left")
+    return replace(
+        data,
+        quotes=quotes if quotes.height else data.quotes,
+        kickoffs=pl.concat([data.kickoffs, kickoffs]),
+        opening={**data.opening, **other.opening},
+    )
+
+
+def with_opened(data: Dataset, opened: str | None) -> Dataset:
+    """Its opening prices, or else all its early ones, as known that long before kick-off."""
+    if not opened:
+        return data
+    times = data.matches.select(KICKOFF.dt.truncate("1s") - pl.duration(seconds=seconds(opened)))
+    early = pl.col("timing") == "early"
+    if data.opening:
+        early &= pl.col("bookmaker").cast(pl.String).is_in(list(data.opening))
+    known_at = pl.when(early).then(times.to_series().gather(data.quotes["match"]))
+    quotes = data.quotes.with_columns(known_at=known_at.otherwise("known_at"))
+    return replace(data, quotes=sort_quotes(quotes), opening={})
+
+
+def with_kickoffs(data: Dataset, rows: pl.DataFrame) -> tuple[Dataset, pl.Series]:
+    """The data with the `date` and `time` of `rows` for each `match` that has no time of its own.
+
+    That may reorder the matches, so it also gives each one's new number. No result comes sooner
+    than it did, or before the other table's kick-off would have it.
+    """
+    timed = rows.drop_nulls("time").sort("date", "time").unique("match", keep="first")
+    theirs = data.matches.select("match").join(
+        timed.select("match", "date", "time", end=KICKOFF + MATCH_LENGTH),
+        on="match",
+        how="left",
+        maintain_order="left",
+    )
+    lacks = pl.col("time").is_null() & theirs["time"].is_not_null()
+    matches = data.matches.with_columns(
+        *(pl.when(lacks).then(theirs[n]).otherwise(n).alias(n) for n in ("date", "time")),
+        result_at=pl.max_horizontal("result_at", theirs["end"]),
+    )
+    if matches["time"].count() == data.matches["time"].count():
+        return replace(data, matches=matches), matches["match"]
+    matches = in_order(matches)
+    return rearranged(data, matches), matches["match"].arg_sort()
+
+
+def rearranged(data: Dataset, matches: pl.DataFrame) -> Dataset:
+    """The data with these `matches`, which are its own with other kick-offs, in another order."""
+    kickoff = matches.sort("match").select(KICKOFF).to_series().gather(data.quotes["match"])
+    early = pl.min_horizontal("known_at", kickoff)
+    known_at = pl.when(timing="timed").then("known_at").when(timing="early").then(early)
+    fixtures = tuple(matches["match"].is_in(data.fixtures).arg_true())
+    quotes = data.quotes.with_columns(known_at=known_at)
+    return arrange(replace(data, quotes=quotes, fixtures=fixtures), matches)
 
 
 def join_rows(
@@ -56,9 +131,10 @@ def join_rows(
     """The rows that join, each with its `match`, and a defect for each that should have.
 
     Those are the rows within the data's dates and, where `rows` have leagues and seasons and some
-    join, in a league's season that the data covers.
+    join, in a league's season that the data covers. A row is `reversed` if it lists a match on
+    neutral ground the other way round.
     """
-    rows = rows.with_columns(find_matches(rows, data.matches, aliases))
+    rows = rows.with_columns(find_either_way(rows, data.matches, aliases))
     joined = rows.drop_nulls("match").sort("match", maintain_order=True)
     covered = pl.col("date").is_between(*data.matches["date"].gather([0, -1]))
     strays = rows.filter(pl.col("match").is_null(), covered)

@@ -1,126 +1,145 @@
-"""Reads a long table of quotes, one price a row."""
+"""Puts a feed's prices on matches: those of the data, or its own."""
 
-import datetime as dt
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import polars as pl
 
 from overround.data.broken_prices import find_broken
-from overround.data.joins.enrich import add_quotes, join_rows
-from overround.data.quotes import sort_quotes, stamp_quotes
-from overround.data.reading.cells import read_odds
-from overround.data.reading.dates import read_instants, read_stamps
-from overround.data.reading.headers import require
+from overround.data.cache import cached_table
+from overround.data.joins.enrich import (
+    add_per_match,
+    add_quotes,
+    join_rows,
+    rearranged,
+    with_kickoffs,
+)
+from overround.data.joins.feed_quotes import as_quotes, keep_safe, once_each
+from overround.data.joins.labels import read_labels
+from overround.data.joins.listings import check_clock, list_kickoffs, read_listings
+from overround.data.matches.files import combine
+from overround.data.matches.rows import parse_sheet
+from overround.data.matches.teams import apply_aliases
+from overround.data.reading.delimited import Sheet
+from overround.data.reading.feeds import Feed, read_feed
+from overround.data.reading.headers import LABELS, NUMBERS
 from overround.data.reading.layout import Layout
-from overround.data.reading.price_headers import bookmaker_names
-from overround.data.reading.refusals import refuse_clash
-from overround.data.reading.selections import read_selections
-from overround.data.tables import DEFAULT_MAX_AGE, QUOTES, UNNAMED, Dataset, list_defects
-from overround.errors import InputError
-from overround.scenario.spans import seconds
+from overround.data.tables import GOAL_NAMES, KICKOFF, QUOTES, SIDE_NAMES, UNNAMED, Dataset
+from overround.environment import Environment
+from overround.storage import digest
 
-_MATCH = ("date", "home", "away")
-_OFFER = ("match", "bookmaker", "market", "side")
-_BOOK = (*_OFFER, "handicap")
+_WAS = "match before the feed"
 
 
-def add_feed(
-    data: Dataset,
-    rows: pl.DataFrame,
+def load_feed(
     layout: Layout,
+    leagues: Sequence[str],
+    seasons: Sequence[int],
     aliases: Mapping[str, str],
-    max_age: str | None = None,
-    handicap_line: str | None = None,
+    threads: int,
 ) -> Dataset:
-    """`rows` are as `read_table` gives them."""
-    headers = rows.drop("file", "line").columns
-    require(_MATCH, headers, headers, rows["file"][0], settable=True)
-    rows, unplaced = _place(_read_times(rows, layout))
-    listed = rows.unique(_MATCH, keep="first", maintain_order=True)["file", "line", *_MATCH]
-    joined, strays = join_rows(data, listed, aliases)
-    rows = rows.join(joined["match", *_MATCH], on=_MATCH, maintain_order="left")
-    _check_clock(rows, data)
-    in_play = (pl.col("known_at") > pl.col("date").dt.combine(pl.col("time"))).fill_null(False)
-    rows = _home_lines(rows.filter(~in_play), handicap_line)
-    refuse_clash(rows, [*_BOOK, "known_at", "place"], ["price"], "a price")
-    timed = pl.col("known_at").is_not_null()
-    quotes = rows.with_columns(
-        row="line",
-        line="handicap",
-        timing=pl.when(timed).then(pl.lit("timed")).otherwise(pl.lit(layout.prices)),
-        odds="price",
-        size=None,
-        max_age=pl.when(timed).then(seconds(max_age) if max_age else DEFAULT_MAX_AGE),
-        changes_only=False,
-    ).select(*(pl.col(name).cast(dtype) for name, dtype in QUOTES.items()), "file", "row")
-    quotes = sort_quotes(stamp_quotes(quotes, data.matches))
-    kept, broken = find_broken(quotes, lambda faulty: faulty.rename({"row": "line"}))
-    defects = pl.concat([data.defects, unplaced, strays, broken])
-    return add_quotes(replace(data, defects=defects), quotes.filter(kept).drop("file", "row"))
+    """A feed that has its matches' results too."""
+    feed = read_feed(layout.origins(), layout)
+    listings = read_listings(feed, layout)
+    data = _own_matches(feed, listings, layout, leagues, seasons, aliases, threads)
+    joined, _ = join_rows(data, apply_aliases(_finals(listings), aliases), {})
+    check_clock(joined, None, feed, layout)
+    return _place(data, feed, listings, joined, layout, threads)
 
 
-def _read_times(rows: pl.DataFrame, layout: Layout) -> pl.DataFrame:
-    optional = ("time", "known_at", "bookmaker", "market", "handicap", "side")
-    timed = "known_at" in rows
-    rows = rows.with_columns(pl.lit(None, pl.String).alias(n) for n in optional if n not in rows)
-    rows = rows["file", "line", *_MATCH, "selection", "price", *optional]
-    stamps = read_stamps(rows, "date", layout.calendar, rows["time"])
-    known_at = read_instants(rows, "known_at", layout.calendar)
-    rows = rows.with_columns(stamps["date"], stamps["time"], known_at)
-    return rows.with_columns(dated=pl.col("known_at").is_not_null() | (not timed))
+def join_feed(
+    data: Dataset, layout: Layout, aliases: Mapping[str, str], environment: Environment
+) -> Dataset:
+    """The data with the feed's quotes, and with its kick-offs where the data has none."""
 
-
-def _place(rows: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """Each price with its market and its `place` in the book, and a defect for any without."""
-    meant = read_selections(rows)
-    rows = rows.with_columns(
-        *meant,
-        written=pl.concat_str("market", "selection", "side", separator=" ", ignore_nulls=True),
-        bookmaker=bookmaker_names(rows["bookmaker"]).fill_null(UNNAMED),
-        price=pl.Series(read_odds(rows, ["price"])[0]),
-    )
-    usable = pl.all_horizontal(pl.col(*_MATCH, "place").is_not_null(), "dated")
-    unusable = rows.filter(~usable)
-    reason = ("its " + unusable["fault"].replace("handicap", "line") + " is unclear").fill_null(
-        "no date, teams or known_at"
-    )
-    return rows.filter(usable), list_defects(unusable, "row", reason, pl.col("written"))
-
-
-def _check_clock(rows: pl.DataFrame, data: Dataset) -> None:
-    """On a clock that is an hour out, prices from the first half would pass for closing ones."""
-    kickoff = pl.col("date").dt.combine(pl.col("time"))
-    ours = data.matches.select("match", ours=kickoff)
-    both = (
-        rows.unique("match", keep="first")
-        .join(ours, on="match")
-        .with_columns(gap=kickoff - pl.col("ours"))
-    )
-    off = both.filter(pl.col("gap").abs() >= dt.timedelta(hours=1)).sort("file", "line")
-    # One clock's summer time is enough to put a third of the matches out.
-    if off.height > max(1, both["gap"].count() // 5):
-        file, line, time, expected = off["file", "line", "time", "ours"].row(0)
-        raise InputError(
-            f"{file}, line {line}: its kick-off is {time:%H:%M} and the data's {expected:%H:%M}, "
-            f"and {off.height - 1:,} more differ. Say which clock each file is on with `timezone`."
+    def read() -> Dataset:
+        feed = read_feed(layout.origins(), layout)
+        listings = read_listings(feed, layout)
+        bare = Dataset(
+            data.matches.with_columns(pl.col("match").alias(_WAS)),
+            QUOTES.to_frame(),
+            known=data.known,
         )
+        joined, strays = join_rows(bare, _finals(listings), aliases)
+        check_clock(joined, bare.matches, feed, layout)
+        fed = _place(bare, feed, listings, joined, layout, threads)
+        statistics = (NUMBERS.keys() - GOAL_NAMES) & set(feed.listings.columns)
+        if not (statistics or layout.known_before or layout.known_at_kickoff):
+            return replace(fed, defects=pl.concat([fed.defects, strays]))
+        own = _own_matches(feed, listings, layout, (), (), {}, threads)
+        return add_per_match(fed, layout.title, own, aliases)
+
+    threads = environment.threads
+    rows = digest(data.matches.hash_rows().to_numpy().tobytes())
+    fed = cached_table(read, layout, (rows, data.matches.schema, data.known), environment)
+    matches, before = fed.matches.drop(_WAS), fed.matches[_WAS]
+    added = tuple(name for name in matches.columns if name not in data.matches)
+    if matches.select(KICKOFF).equals(data.matches.select(KICKOFF)) and before.is_sorted():
+        data = replace(data, matches=matches)
+    else:
+        data = rearranged(data, matches.with_columns(match=before))
+    return replace(
+        add_quotes(data, fed),
+        defects=pl.concat([data.defects, fed.defects]),
+        known=fed.known,
+        hashes={**data.hashes, **fed.hashes},
+        joined={**data.joined, layout.title: added} if added else data.joined,
+    )
 
 
-def _home_lines(rows: pl.DataFrame, whose: str | None) -> pl.DataFrame:
-    """Feeds give the away side its own handicap, or the home side's again."""
-    line = pl.col("handicap")
-    is_away = (pl.col("market") == "handicap") & (pl.col("selection") == "away")
-    flipped = rows.with_columns(pl.when(is_away).then(0.0 - line).otherwise(line).alias("handicap"))
-    if whose is None and rows.filter(is_away, line != 0).height:
-        own, home = (
-            each.filter(is_away).join(each.filter(selection="home"), on=_BOOK, how="semi").height
-            for each in (flipped, rows)
-        )
-        if own == home and own:
-            raise InputError(
-                f"{rows['file'][0]}: an away handicap's line could be its own or the home side's. "
-                'Join it with handicap_line = "own" or "home".'
-            )
-        whose = "own" if own > home else "home"
-    return flipped if whose == "own" else rows
+def _own_matches(
+    feed: Feed,
+    listings: pl.DataFrame,
+    layout: Layout,
+    leagues: Sequence[str],
+    seasons: Sequence[int],
+    aliases: Mapping[str, str],
+    threads: int,
+) -> Dataset:
+    """The feed's matches, each at its last kick-off, read as those of any file are."""
+    rows = feed.listings.with_columns(pl.col("^(date|time)$").gather(listings["final"]))
+    about = [name for name in (*LABELS, *NUMBERS) if name in rows]
+    rows = rows.unique(about, keep="first", maintain_order=True)
+    places = rows.select("line", "file", overhang=pl.lit(0, pl.Int8))
+    named = layout.model_copy(update={"columns": {}})
+    parsed = parse_sheet(Sheet(rows.drop("file", "line"), places), named)
+    return combine([parsed], named, leagues, seasons, threads, aliases)
+
+
+def _finals(listings: pl.DataFrame) -> pl.DataFrame:
+    return listings.filter(pl.col("listing") == pl.col("final")).drop_nulls(["date", *SIDE_NAMES])
+
+
+def _place(
+    data: Dataset,
+    feed: Feed,
+    listings: pl.DataFrame,
+    joined: pl.DataFrame,
+    layout: Layout,
+    threads: int,
+) -> Dataset:
+    """`data` has no quotes yet. The feed's prices are used up, to spare memory."""
+    data, numbers = with_kickoffs(data, joined)
+    joined = joined.select("reversed", final="listing", match=numbers.gather(joined["match"]))
+    listings = listings.join(joined, on="final", how="left", maintain_order="left")
+    labels, unclear = read_labels(feed, listings, data.matches, layout)
+    kickoffs = list_kickoffs(listings, feed)
+
+    kept, lost = keep_safe(feed.prices, labels)
+    quotes = as_quotes(feed.prices, labels, kept, layout)
+    single = once_each(quotes, labels, data.matches)
+    quotes = quotes if single.all() else quotes.filter(single)
+
+    def locate(faulty: pl.DataFrame) -> pl.DataFrame:
+        return faulty.rename({"row": "line"}).with_columns(labels["file"].gather(faulty["label"]))
+
+    sound, broken = find_broken(quotes, locate, threads)
+    quotes = quotes.select(*QUOTES)
+    opening = labels.filter("opening", timing="early")["file"]
+    return replace(
+        data,
+        quotes=quotes if sound.all() else quotes.filter(sound),
+        kickoffs=kickoffs,
+        defects=pl.concat([data.defects, unclear, lost, broken]),
+        opening={UNNAMED: opening[0]} if len(opening) and not layout.opened else {},
+    )

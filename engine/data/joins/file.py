@@ -1,17 +1,17 @@
 """`source = "file"` in a join: the user's table of matches, of dated team facts or of quotes."""
 
 from dataclasses import replace
-from typing import Annotated, Literal
 
 import polars as pl
 
 from overround.data.contract import Join
 from overround.data.joins.dated import add_dated
 from overround.data.joins.enrich import add_per_match
-from overround.data.joins.feed import add_feed
+from overround.data.joins.feed import join_feed
 from overround.data.joins.finding import find_teams
 from overround.data.matches.files import MatchFile, read_match_files
-from overround.data.reading.dates import read_dates
+from overround.data.reading.dates import read_local_days
+from overround.data.reading.feeds import is_feed
 from overround.data.reading.headers import LABELS
 from overround.data.reading.layout import Layout, type_columns
 from overround.data.reading.origins import digest_of
@@ -20,9 +20,7 @@ from overround.data.tables import SIDE_NAMES, Dataset, list_defects
 from overround.environment import Environment
 from overround.errors import InputError, listing
 from overround.scenario.settings import OneOrMore, UserPath
-from overround.scenario.spans import spelled
 
-Age = Annotated[str, spelled(r"[1-9]\d{0,4}(min|h|d)", '"30min", "6h" or "2d"')]
 _NOT_FACTS = {"file", "line", "key", "team", *LABELS} - {"score", "status"}
 
 
@@ -45,28 +43,26 @@ class JoinedFile(Layout, Join):
     """
 
     path: OneOrMore[UserPath] = ()
-    max_age: Age | None = None
-    handicap_line: Literal["own", "home"] | None = None
 
     def apply(self, data: Dataset, environment: Environment) -> Dataset:
-        paths, name, rows = self.origins(), self.title, self.read(("date",))
-        columns = set(rows.columns)
-        if {"selection", "price"} <= columns:
-            data = add_feed(data, rows, self, self.aliases, self.max_age, self.handicap_line)
-        elif "team" in columns and not columns & set(SIDE_NAMES):
-            data = self._add_team_facts(data, rows, name, environment)
+        paths = self.origins()
+        if is_feed(paths, self):
+            return join_feed(data, self, self.aliases, environment)
+        rows = self.read(("date",))
+        if "team" in rows and not set(rows.columns) & set(SIDE_NAMES):
+            data = self._add_team_facts(data, rows, self.title, environment)
         else:
             own = read_match_files([MatchFile.of(path) for path in paths], environment, self)
-            data = add_per_match(data, name, own, self.aliases)
+            data = add_per_match(data, self.title, own, self.aliases, self.opened)
         return replace(data, hashes={**data.hashes, **{str(p): digest_of(p) for p in paths}})
 
     def _add_team_facts(
         self, data: Dataset, rows: pl.DataFrame, name: str, environment: Environment
     ) -> Dataset:
-        rows = rows.with_columns(read_dates(rows, "date", self.calendar))
+        rows = rows.with_columns(read_local_days(rows, "date", self.calendar))
         key = find_teams(rows, data.matches, self.aliases, environment.note)
         if "known_at" in rows:  # a fact that was recorded late counts from then
-            recorded = read_dates(rows, "known_at", self.calendar)
+            recorded = read_local_days(rows, "known_at", self.calendar)
             late = pl.when(recorded > pl.col("date")).then(recorded).otherwise("date")
             rows = rows.with_columns(date=late)
         values = [column for column in rows.columns if column not in _NOT_FACTS]
@@ -84,7 +80,7 @@ class JoinedFile(Layout, Join):
         refuse_clash(rows.with_columns(team="key"), ["team", "date"], values, "its values")
         lost = list_defects(strays, "joined row", "no date, or no such team", pl.col("team"))
         data = replace(data, defects=pl.concat([data.defects, unreadable, lost]))
-        return add_dated(data, rows.select("key", "date", *values), name)
+        return add_dated(data, rows.select("key", "date", *values), name, self.timezone)
 
 
 KINDS = {"file": JoinedFile}

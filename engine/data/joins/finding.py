@@ -5,6 +5,7 @@ from pathlib import Path
 
 import polars as pl
 
+from overround.data.joins.neutral import turn_columns
 from overround.data.joins.pairing import link, same_days
 from overround.data.reading.cells import respelled, team_key, team_names
 from overround.data.tables import GOAL_NAMES, SIDE_NAMES
@@ -23,6 +24,17 @@ def find_matches(rows: pl.DataFrame, ours: pl.DataFrame, aliases: Mapping[str, s
     links = link(theirs, ours, _alias_keys(aliases, team_names(rows), team_names(ours)))
     found = theirs[links["row"]].with_columns(links["match"])
     return rows.join(found, rows.columns, "left", nulls_equal=True, maintain_order="left")["match"]
+
+
+def find_either_way(
+    rows: pl.DataFrame, ours: pl.DataFrame, aliases: Mapping[str, str]
+) -> list[pl.Series]:
+    """The same, and whether the row is `reversed`: on neutral ground, either team may be first."""
+    ours = ours.select("match", "country", "date", "neutral", *SIDE_NAMES, *GOAL_NAMES)
+    turned = ours.filter("neutral").with_columns(pl.col("match") + ours.height, reversed=True)
+    turned = turn_columns(turned, ours.columns).drop("reversed")
+    found = find_matches(rows, pl.concat([ours, turned]), aliases)
+    return [found % ours.height, (found >= ours.height).alias("reversed")]
 
 
 def find_own_matches(

@@ -21,7 +21,7 @@ from overround.data.matches.schedule import check_dates, stamp_results
 from overround.data.matches.statuses import read_neutral
 from overround.data.matches.teams import apply_aliases
 from overround.data.reading.cells import clean, respelled
-from overround.data.reading.dates import Calendar, read_instants, read_stamps
+from overround.data.reading.dates import Calendar, read_stamps
 from overround.data.reading.delimited import Section, split_cells
 from overround.data.reading.headers import LABELS, NUMBERS
 from overround.data.reading.layout import Layout, type_columns
@@ -29,9 +29,7 @@ from overround.data.reading.origins import Origin, content_of
 from overround.data.reading.sheets import read_sections, read_sheets
 from overround.data.sources.football_data_habits import is_its_pinnacle
 from overround.data.tables import (
-    DEFAULT_MAX_AGE,
     GOAL_NAMES,
-    QUOTES,
     SIDE_NAMES,
     Dataset,
     list_defects,
@@ -136,8 +134,6 @@ def combine(
                 "blank. If seasons are pasted together, keep each under its own header."
             )
         refuse_misplaced(rows, quotes)
-    if rows["known_at"].count():
-        quotes = _timed(quotes, rows["match"], read_instants(rows, "known_at", calendar))
 
     rows, bad_extras = type_columns(rows, extras)
     known = layout.known(extras) if layout else {}
@@ -148,8 +144,9 @@ def combine(
         *(found for each in parsed for found in each.defects),
     ]
     matches = rows.drop("score", "status", "known_at", "overhang", "day_first")
+    opening = {name: file for each in parsed for name, file in each.opening.items()}
     copied = any(is_its_pinnacle(book) for each in parsed for book in each.prices.books)
-    raw = Dataset(matches, quotes, pl.concat(defects), known)
+    raw = Dataset(matches, quotes, pl.concat(defects), known, opening=opening)
     data = assemble(raw, leagues, seasons, threads, its_pinnacle=copied)
     if layout:
         refuse_wrong_way(data)
@@ -201,12 +198,3 @@ def _leagues(rows: pl.DataFrame) -> pl.DataFrame:
         country=league.replace_strict(countries, default=country.fill_null("")),
         tier=league.replace_strict(tiers, default=0, return_dtype=pl.Int8),
     )
-
-
-def _timed(quotes: pl.DataFrame, matches: pl.Series, known_at: pl.Series) -> pl.DataFrame:
-    """A row's time is that of its prices, but for those that are marked as closing."""
-    own = pl.col("match").replace_strict(matches, known_at, default=None)
-    timing = pl.when(pl.col("known_at").is_null()).then("timing").otherwise(pl.lit("timed"))
-    quotes = quotes.with_columns(known_at=pl.when(timing="early").then(own))
-    max_age = pl.when(pl.col("known_at").is_not_null()).then(pl.lit(DEFAULT_MAX_AGE, pl.UInt32))
-    return quotes.with_columns(timing=timing.cast(QUOTES["timing"]), max_age=max_age)

@@ -12,16 +12,15 @@ from overround.data.matches.teams import split_teams
 from overround.data.reading.cells import column_name, read_numbers, refuse_other_odds
 from overround.data.reading.dates import marked_utc
 from overround.data.reading.delimited import Sheet
-from overround.data.reading.headers import LABELS, NUMBERS, name_columns, require
+from overround.data.reading.headers import BOTH_TEAMS, LABELS, NUMBERS, name_columns, require
 from overround.data.reading.layout import Layout
-from overround.data.reading.price_headers import BookColumns, find_books, is_price
+from overround.data.reading.price_headers import BookColumns, find_books, is_price, says_opening
 from overround.data.tables import GOAL_NAMES, MATCHES, SIDE_NAMES, list_defects
 from overround.errors import InputError
 
 _MOST_GOALS = 99
 _TAKEN = {*MATCHES, "row", "first", "overhang", "day_first", "unreadable"}
 _TAKEN |= {"fault", "ending", "mark", "has_goals"}
-_BOTH_TEAMS = ("teams", "match_name", "event_name", "match", "fixture", "event", "game", "matchup")
 
 
 class Parsed(NamedTuple):
@@ -31,6 +30,7 @@ class Parsed(NamedTuple):
     extras: list[str]
     prices: Prices
     defects: list[pl.DataFrame]
+    opening: dict[str, str]  # the file, for each bookmaker whose headers say opening
 
 
 def parse_sheet(sheet: Sheet, layout: Layout | None) -> Parsed:
@@ -41,7 +41,7 @@ def parse_sheet(sheet: Sheet, layout: Layout | None) -> Parsed:
     cells, places = sheet
     headers = cells.columns
     names = name_columns(headers, layout.columns if layout else {}, sheet.file)
-    both = next((names[name] for name in _BOTH_TEAMS if name in names), None)
+    both = next((names[name] for name in BOTH_TEAMS if name in names), None)
     if both and not names.keys() & SIDE_NAMES:
         teams = split_teams(cells.get_column(both)).select(pl.all().name.prefix(f"{both} "))
         cells, names = (
@@ -86,7 +86,11 @@ def parse_sheet(sheet: Sheet, layout: Layout | None) -> Parsed:
     if layout and not layout.odds_format:
         for own in prices.columns[:, 1:]:
             refuse_other_odds(prices.values[own[own >= 0]], sheet.file)
-    return Parsed(rows, list(extras), prices, defects)
+    early = (book for book in books if layout and book.timing == "early")
+    opening = {
+        b.bookmaker: sheet.file for b in early if says_opening(b.prices[0], names[b.prices[0]])
+    }
+    return Parsed(rows, list(extras), prices, defects, opening)
 
 
 _find_books = lru_cache(256)(find_books)

@@ -6,7 +6,7 @@ A match that is dated too early teaches a model its result too soon.
 import polars as pl
 
 from overround.data.matches.faults import add_fault
-from overround.data.reading.dates import UK, in_uk
+from overround.data.reading.clocks import UK, in_uk
 from overround.data.tables import KICKOFF
 from overround.data.times import MATCH_LENGTH
 

@@ -232,16 +232,25 @@ def _unquote(text: np.ndarray, separator: int, count: int) -> tuple[np.ndarray, 
 
 
 @kernel
-def _count_cells(body: np.ndarray, separator: int, height: int, reach: int) -> tuple[Ints, Ints]:
+def _count_cells(body: np.ndarray, ends: Ints, separator: int, reach: int) -> tuple[Ints, Ints]:
     """The number of cells on each line, and of those past the first `reach` that are filled."""
-    widths, past = np.empty(height, np.int64), np.zeros(height, np.int64)
-    row, cells, counted = 0, 1, reach
-    for byte in body:
-        cells += byte == separator
-        if byte == _NEWLINE:
-            widths[row], row, cells, counted = cells, row + 1, 1, reach
-        elif cells > counted and byte != separator and _SPACE < byte < _DELETE:
-            past[row], counted = past[row] + 1, cells
+    widths, past, mark = (
+        np.empty(len(ends), np.int64),
+        np.zeros(len(ends), np.int64),
+        np.uint8(separator),
+    )
+    for row, end in enumerate(ends):
+        line = body[ends[row - 1] + 1 if row else 0 : end]
+        marks = np.int32(0)
+        for index in range(len(line)):  # in this form it is vectorised
+            marks = np.int32(marks + (line[index] == mark))
+        widths[row] = marks + 1
+        cell, counted, index = widths[row], widths[row] + 1, len(line) - 1
+        while cell > reach:
+            cell -= line[index] == mark
+            if cell < counted and line[index] != mark and _SPACE < line[index] < _DELETE:
+                past[row], counted = past[row] + 1, cell
+            index -= 1
     return widths, past
 
 
@@ -250,7 +259,8 @@ def _section(header: list[str], body: bytes, lines: Ints, separator: str, name: 
     # A blank or repeated header names no column.
     last = next(reversed(dict.fromkeys(filter(None, headers))), headers[0])
     reach = headers.index(last) + 1
-    widths, past = _count_cells(np.frombuffer(body, np.uint8), ord(separator), len(lines), reach)
+    stored = np.frombuffer(body, np.uint8)
+    widths, past = _count_cells(stored, np.flatnonzero(stored == _NEWLINE), ord(separator), reach)
     check_size(name, len(lines), max(len(headers), int(widths.max())))
     unheaded = (past > 0) & (widths > len(headers))
     wrong = unheaded if 2 * unheaded.sum() > np.count_nonzero(widths > 1) else past > _STRAY_CELLS

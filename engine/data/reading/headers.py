@@ -21,14 +21,19 @@ LABELS = {
 }
 QUOTE_LABELS = {
     "known_at": LABELS["known_at"]
-    + " last_update updated_at timestamp recorded_at captured_at collected_at",
+    + " fetched_at last_update updated_at timestamp recorded_at captured_at collected_at "
+    "last_updated observed_at polled_at retrieved_at scraped_at seen_at snapshot_at created_at",
     "bookmaker": "bookmaker bookie book sportsbook bookmaker_key",
     "market": "market market_key market_type",
-    "selection": "selection outcome outcome_name runner",
+    "selection": "selection outcome outcome_name runner runner_name selection_name label name",
     "handicap": "line point handicap total",
     "side": "side back_lay",
-    "price": "price odds decimal_odds outcome_price",
+    "price": "price odds decimal_odds outcome_price american american_odds",
+    "size": "size available liquidity max_stake bet_limit limit",
+    "period": "period period_name period_number market_period",
+    "in_play": "in_play is_live live suspended is_suspended",
 }
+BOTH_TEAMS = ("teams", "match_name", "event_name", "match", "fixture", "event", "game", "matchup")
 _POLARS = {"csv": "read_csv", "txt": "read_csv", "parquet": "read_parquet"}
 _TEAM = {"team": "team club team_name squad"}
 # What a log of bets may also call its columns.

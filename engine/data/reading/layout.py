@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from fnmatch import fnmatchcase
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 from zoneinfo import available_timezones
 
 import numpy as np
@@ -10,7 +10,8 @@ import polars as pl
 from pydantic import field_validator, model_validator
 
 from overround.data.reading.cells import OddsFormat, clean, column_name, read_numbers
-from overround.data.reading.dates import UK, Calendar, DateOrder
+from overround.data.reading.clocks import UK
+from overround.data.reading.dates import Calendar, DateOrder
 from overround.data.reading.headers import NUMBERS
 from overround.data.reading.origins import Origin, expand, label
 from overround.data.reading.sheets import Dialect, read_table
@@ -19,6 +20,9 @@ from overround.errors import InputError, listing, unknown
 from overround.scenario.frames import UserTable
 from overround.scenario.keys import dotted
 from overround.scenario.settings import OneOrMore, Settings, as_list
+from overround.scenario.spans import spelled
+
+Span = Annotated[str, spelled(r"[1-9]\d{0,3}(min|h|d|w)", '"30min", "6h" or "14d"')]
 
 Ending = Literal["finished", "extra-time", "no-result", "awarded"]
 
@@ -100,6 +104,10 @@ class Layout(Spelling):
 
     prices: Literal["early", "closing"] = "early"
     odds_format: OddsFormat | None = None
+    handicap_line: Literal["own", "home"] | None = None
+    max_age: Span | None = None
+    changes_only: bool = False
+    opened: Span | None = None
     known_before: OneOrMore[str] = ()
     known_at_kickoff: OneOrMore[str] = ()
     extra_time: Literal["draw"] | None = None

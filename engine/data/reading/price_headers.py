@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import polars as pl
 
-from overround.data.reading.cells import header_key
+from overround.data.reading.cells import column_name, header_key
 from overround.data.tables import AVERAGE, BEST, UNNAMED
 from overround.markets.catalogue import MARKETS
 
@@ -59,7 +59,7 @@ _WORDS = {
     "line": "line",
     "odds": "odds?|price",
     "selection": r"homeordraw|homeoraway|draworaway|home|draw|away|yes|no|(?:over|under)[\d.]*",
-    "filler": "back|ft|1x2|btts|doublechance|(?<=home)win|(?<=away)win|team(?:win)?",
+    "filler": "back|ft|1x2|btts|bts|doublechance|(?<=home)win|(?<=away)win|team(?:win)?",
 }
 _WORD = re.compile("|".join(f"(?P<{name}>{words})" for name, words in _WORDS.items()))
 _PHRASE = re.compile(
@@ -119,6 +119,13 @@ def name_selections(headers: list[str]) -> list[str]:
     return named
 
 
+def says_opening(*headers: str) -> bool:
+    """Opening prices may be weeks older than other early ones."""
+    return any(
+        re.search(r"opening|(^|_)open(ers?|ed)?(_|$)", column_name(each)) for each in headers
+    )
+
+
 def is_price(name: str) -> bool:
     return any(_worded_prices({header_key(name): name}, ""))
 
@@ -161,7 +168,10 @@ def _worded_prices(
 ) -> Iterator[tuple[tuple[str, str, str, str, float | None], str, str]]:
     """Each price's book, selection and column."""
     for name, bookmaker, words in _phrases(names):
-        if "odds" not in words or "selection" not in words:
+        # `home_open` and `over_2.5_close` can be nothing but prices.
+        bare = bookmaker == UNNAMED and not words.keys() & {"handicap", "totals", "line"}
+        timed = {"open", "opening", "close", "closing"} & set(words.values())
+        if "selection" not in words or not ("odds" in words or (bare and timed)):
             continue
         selection = words["selection"].rstrip("0123456789.")
         number = words["selection"].removeprefix(selection)

@@ -11,10 +11,12 @@ from overround.markets.catalogue import MARKETS
 
 # Patterns, in which a space may also be a hyphen, a slash or nothing.
 _MARKETS = {
-    "1x2": "1x2|h2h|result|match (?:result|odds|winner)|full time result|money line|ml|(?:to )?win",
-    "totals": "(?:alternate )?totals?|total goals|(?:goals )?over under|o u",
+    "1x2": "1x2|h2h(?: 3 way)?|result|match (?:result|odds|winner)|full time result|money line|"
+    "ml|(?:to )?win",
+    "totals": "(?:alternate )?totals?|total goals|(?:goals )?over under|o u|goal lines|"
+    "alt total goals|over under [0-8]5",
     "handicap": "(?:asian )?handicap|ah|(?:alternate )?spreads?",
-    "btts": "btts|both teams (?:to )?score",
+    "btts": "btts|both teams (?:to )?score\\??",
     "draw-no-bet": "draw no bet|dnb",
     "double-chance": "double chance|dc",
 }
@@ -31,6 +33,9 @@ _SELECTIONS = {
     "draw-or-away": "draw or away|away or draw|x2",
 }
 _SIDES = {"back": "back|b", "lay": "lay|l"}
+_FULL_TIME = (
+    "ft|full (?:time|game|match)|game|match|(?:regular|normal) time|regulation|90(?: min[a-z]*)?|0"
+)
 _MOST_GOALS = 6.5  # a higher line that does not say goals is more likely on corners
 
 
@@ -71,12 +76,12 @@ def read_selections(rows: pl.DataFrame) -> pl.DataFrame:
     """Each row's `market`, `selection`, `place`, `handicap` and `side`, or else nulls.
 
     Then `fault` names the column that is unclear, and `rule` says what would work. `rows` have
-    `home`, `away` and `selection`, and may have `market`, `handicap` and `side`, all as text.
+    `home`, `away` and `selection`, and may have `market`, `handicap`, `side` and `period`, as text.
     """
     blank = pl.repeat(None, rows.height, dtype=pl.String, eager=True)
-    selection, home, away, market, side = (
+    selection, home, away, market, side, period = (
         respelled(rows.get_column(name, default=blank), team_key).str.replace_all("[−–]", "-")
-        for name in ("selection", "home", "away", "market", "side")
+        for name in ("selection", "home", "away", "market", "side", "period")
     )
     (line,), (unreadable,) = read_numbers(
         rows.get_column("handicap", default=blank).to_frame("line"), ["line"]
@@ -88,7 +93,7 @@ def read_selections(rows: pl.DataFrame) -> pl.DataFrame:
         for team in (home, away)
     )
     written = pl.DataFrame(
-        dict(zip("abcdef", (selection, home, away, market, line, side), strict=True))
+        dict(zip("abcdefg", (selection, home, away, market, line, side, period), strict=True))
     )
     distinct = written.unique()
     found = pl.DataFrame([_explain(*row) for row in distinct.rows()], _FOUND, orient="row")
@@ -113,8 +118,11 @@ def _explain(
     market: str | None,
     line: float,
     side: str | None,
+    period: str | None,
 ) -> tuple[object, ...]:
     try:
+        if period and not re.fullmatch(_any_of(_FULL_TIME), period):
+            raise _UnclearError("period", "Only full time can be settled: write that, or FT.")
         return (*_meaning(_parts(text or "", home, away), market, line, side), None, None)
     except _UnclearError as error:
         return (*[None] * len(_MEANING), *error.args)
@@ -166,7 +174,7 @@ def _meaning(
 
     selection = str(_name(str(parts["selection"]), _SELECTIONS))
     lines = {float(each.replace(",", ".")) for each in (parts["line"], own.get("line")) if each}
-    lines |= set() if math.isnan(line) else {line}
+    lines |= set() if math.isnan(line) or (lines and not line) else {line}  # 0 may mean none
     words = (own.get("market"), parts["before"], parts["between"], parts["after"])
     markets = {str(_name(word, _MARKETS)) for word in words if word}
     if len(lines) > 1 or len(markets) > 1:

@@ -13,7 +13,7 @@ import polars as pl
 
 from overround.data.cache import cached
 from overround.data.contract import Source
-from overround.data.joins.dated import add_dated, as_of
+from overround.data.joins.dated import add_dated, as_of, by_day_end
 from overround.data.matches.files import combine
 from overround.data.matches.rows import parse_sheet
 from overround.data.reading.cells import team_key
@@ -187,7 +187,7 @@ def _players(query: Query, rows: pl.DataFrame, days: pl.Series) -> list[pl.Serie
     table = query(f"SELECT * FROM Player_Attributes {where} ORDER BY id")
     if table.is_empty():
         return []
-    table = _attributes(table, "player_api_id", "")
+    table = by_day_end(_attributes(table, "player_api_id", ""))
     bodies = _bodies(query, where)
     players = [as_of(table, each, days).hstack(_body(bodies, each, days)) for each in starters]
     columns = pl.DataFrame(

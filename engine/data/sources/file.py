@@ -1,18 +1,18 @@
 """`source = "file"`: the user's own files."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from overround.data.cache import cached_table
 from overround.data.contract import Source
-from overround.data.joins.feed import add_feed
+from overround.data.joins.enrich import with_opened
+from overround.data.joins.feed import load_feed
 from overround.data.matches.files import MatchFile, read_match_files
-from overround.data.matches.teams import apply_aliases, check_spellings
+from overround.data.matches.teams import check_spellings
 from overround.data.reading.cells import header_key
-from overround.data.reading.headers import QUOTE_LABELS
+from overround.data.reading.feeds import is_feed
 from overround.data.reading.layout import Layout
-from overround.data.reading.origins import Origin
-from overround.data.reading.sheets import read_sheets, read_table
+from overround.data.reading.sheets import read_sheets
 from overround.data.tables import Dataset
 from overround.environment import Environment
 from overround.scenario.settings import OneOrMore, UserPath
@@ -46,7 +46,7 @@ class Files(Layout, Source):
     aliases: dict[str, str] = {}  # noqa: RUF012
 
     def load(self, environment: Environment, seed: int) -> Dataset:
-        data = self._read(self.origins(), environment)
+        data = self._read(environment)
         check_spellings(data.matches, self.aliases, environment.note)
         return data
 
@@ -62,23 +62,19 @@ class Files(Layout, Source):
             if header_key(header) in present
         }
         unset = dict.fromkeys(("leagues", "seasons", "known_before", "known_at_kickoff"), ())
-        listing = self.model_copy(update={**unset, "columns": columns, "prices": "early"})
-        return listing._read([path], environment)
+        listed = {"path": (path,), "table": None, "columns": columns, "prices": "early"}
+        return self.model_copy(update=unset | listed | {"opened": None})._read(environment)
 
-    def _read(self, paths: Sequence[Origin], environment: Environment) -> Dataset:
-        files = [MatchFile.of(path) for path in paths]
-        data = read_match_files(
-            files, environment, self, self.leagues, self.seasons or (), self.aliases
-        )
-        if not {"selection", "price"} <= set(data.matches.columns):
-            return data
-        matches = data.matches.drop(*QUOTE_LABELS, strict=False)
-        return add_feed(
-            replace(data, matches=matches),
-            apply_aliases(read_table(paths, (), self.columns, (), self.dialect), self.aliases),
-            self,
-            {},
-        )
+    def _read(self, environment: Environment) -> Dataset:
+        def read() -> Dataset:
+            if is_feed(origins, self):
+                return load_feed(self, *chosen, environment.threads)
+            files = [MatchFile.of(origin) for origin in origins]
+            data = read_match_files(files, replace(environment, reuse=False), self, *chosen)
+            return with_opened(data, self.opened)
+
+        origins, chosen = self.origins(), (self.leagues, self.seasons or (), self.aliases)
+        return cached_table(read, self.model_copy(update={"join": ()}), None, environment)
 
 
 KINDS = {"file": Files}

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from overround.arrays import Ints
-from overround.data.reading.dates import UK
+from overround.data.reading.clocks import UK
 from overround.data.tables import Dataset
 from overround.environment import Note
 from overround.errors import InputError, listing

@@ -1,0 +1,171 @@
+"""Makes quotes of a feed's prices: none from play, in order, and one for a selection at a time."""
+
+import datetime as dt
+
+import numpy as np
+import polars as pl
+
+from overround.arrays import Flags, Floats, Ints, frozen
+from overround.compiled import kernel
+from overround.data.quotes import order_quotes
+from overround.data.reading.layout import Layout
+from overround.data.reading.origins import place
+from overround.data.tables import DEFAULT_MAX_AGE, QUOTES, TIMED, list_defects
+from overround.errors import InputError
+from overround.scenario.spans import seconds
+
+_NO_TIME = "a price from match day may be from play, as no table has the kick-off time"
+
+
+def keep_safe(prices: dict[str, pl.Series], labels: pl.DataFrame) -> tuple[Flags, pl.DataFrame]:
+    """Which prices to keep, and the defects. It stamps the untimed, and withdraws the doubtful."""
+    label, known_at = prices["label"], prices["known_at"]
+    kept = labels["match"].is_not_null().to_numpy().take(label.to_numpy())
+    undated = pl.DataFrame({"label": label, "line": prices["row"]}).clear()
+    if known_at.has_nulls():
+        known_at = prices["known_at"] = known_at.fill_null(labels["stamp"].gather(label))
+        missing = known_at.is_null() & pl.Series(kept)
+        undated = pl.DataFrame({"label": label, "line": prices["row"]}).filter(missing)
+        kept &= ~missing.to_numpy()
+        prices["known_at"] = known_at.fill_null(dt.datetime.min)
+    odds = prices.pop("odds").to_numpy(writable=True)
+    listed, kickoff = (
+        frozen(labels[name].to_physical().fill_null(0)) for name in ("listed", "kickoff")
+    )
+    timed = frozen(labels["timing"] == "timed")
+    times = frozen(prices["known_at"].to_physical())
+    late, offered = _cut_play(frozen(label), times, listed, kickoff, timed, odds, kept)
+    prices["odds"] = pl.Series("odds", odds)
+
+    late_labels = labels.filter(late)
+    unsure = late_labels.filter("untimed").unique("match", keep="first", maintain_order=True)
+    if late_labels.height and not offered:
+        where = place(*late_labels["file", "line"].row(0))
+        if unsure.height:
+            raise InputError(f"{where}: {_NO_TIME}. Give the matches or the feed a `time`.")
+        raise InputError(
+            f"{where}: every price is in play, or stamped after its kick-off. Check `timezone`. If "
+            "the time is not the price's, give it another name, as in columns = "
+            '{ saved = "updated_at" }, and say with `prices` whether they are early or closing.'
+        )
+    undated = undated.with_columns(labels["file", "written"][undated["label"]])
+    return kept, pl.concat(
+        [
+            list_defects(undated, "row", "no known_at", pl.col("written")),
+            list_defects(unsure, "row", _NO_TIME, pl.col("written")),
+        ]
+    )
+
+
+@kernel
+def _cut_play(
+    label: Ints,
+    known_at: Ints,
+    listed: Ints,
+    kickoff: Ints,
+    timed: Flags,
+    odds: Floats,
+    kept: Flags,
+) -> tuple[Flags, int]:
+    """The labels that lose a price, and how many prices are left.
+
+    A price from after the kick-off as then listed becomes a withdrawal, since the match may yet
+    start later, and the price before it no longer stood.
+    """
+    late, offered = np.zeros(len(listed), np.bool_), 0
+    for row, own in enumerate(label):
+        if not kept[row]:
+            continue
+        if timed[own] and known_at[row] > min(listed[own], kickoff[own]):
+            late[own] |= not np.isnan(odds[row])
+            odds[row], kept[row] = np.nan, known_at[row] <= kickoff[own]
+        elif np.isnan(odds[row]):
+            kept[row] = timed[own]
+        else:
+            offered += 1
+    return late, offered
+
+
+def as_quotes(
+    prices: dict[str, pl.Series], labels: pl.DataFrame, kept: Flags, layout: Layout
+) -> pl.DataFrame:
+    """In order, each with its `label` and `row`. Columns move one by one, to spare memory."""
+    labels = labels.select(
+        pl.col("match", "market", "side", "selection", "timing").fill_null(strategy="forward"),
+        line="handicap",
+    ).fill_null(strategy="backward")
+    rows = pl.Series(dtype=pl.UInt32)
+    if kept.any():
+        keys = [labels[name].gather(prices["label"]) for name in ("match", "market", "side")]
+        keys += [prices["bookmaker"], prices["known_at"]]
+        rows = pl.Series(order_quotes(pl.DataFrame(keys), kept))
+        del keys
+    columns = [
+        column.gather(rows) if column.count() else _all_are(column.name, None, len(rows))
+        for column in map(prices.pop, list(prices))
+    ]
+    quotes = pl.DataFrame(columns)
+    quotes = quotes.hstack(labels[quotes["label"]])
+    usual = None if layout.changes_only else DEFAULT_MAX_AGE
+    max_age = seconds(layout.max_age) if layout.max_age else usual
+    rules = {"max_age": max_age, "changes_only": layout.changes_only}
+    return quotes.hstack([_all_are(name, value, len(rows)) for name, value in rules.items()])
+
+
+def _all_are(name: str, value: int | None, height: int) -> pl.Series:
+    return pl.repeat(value, height, dtype=QUOTES.get(name, pl.UInt32), eager=True).alias(name)
+
+
+def once_each(quotes: pl.DataFrame, labels: pl.DataFrame, matches: pl.DataFrame) -> Flags:
+    """One of each selection's quotes at a time: a price before a blank, and the smaller size."""
+    names = ("match", "bookmaker", "market", "side", "known_at", "timing", "selection")
+    keys = tuple(frozen(quotes[name].to_physical()) for name in names)
+    sizes = quotes["size"] if quotes["size"].count() else quotes["size"].clear()
+    kept, one, other = _first_of_each(keys, *map(frozen, (quotes["line"], quotes["odds"], sizes)))
+    if one >= 0:
+        pair = quotes[[one, other]]
+        places = sorted(zip(labels["file"].gather(pair["label"]), pair["row"], strict=True))
+        home, away, date = matches["home", "away", "date"].row(pair["match"][0])
+        advice = ""
+        if pair["timing"].to_physical()[0] != TIMED:
+            advice = ' If a column has their times, name it with columns = { known_at = "..." }.'
+        raise InputError(
+            f"{home} v {away} on {date} differs in a price between {place(*places[0])} and "
+            f"{place(*places[1])}.{advice}"
+        )
+    return kept
+
+
+@kernel
+def _first_of_each(
+    keys: tuple[Ints, ...], line: Floats, odds: Floats, size: Floats
+) -> tuple[Flags, int, int]:
+    """Which sorted quotes to keep, and the first two that give one selection two prices."""
+    match, bookmaker, market, side, known_at, timing, selection = keys
+    kept, seen, count = np.ones(len(odds), np.bool_), np.empty(len(odds), np.uint32), 0
+    for row in range(len(odds)):
+        last = max(row - 1, 0)
+        together = known_at[row] == known_at[last] and match[row] == match[last]
+        together &= bookmaker[row] == bookmaker[last]
+        count = count if together and market[row] == market[last] and side[row] == side[last] else 0
+        for at in range(count):
+            twin = np.int64(seen[at])
+            if (selection[twin], line[twin], timing[twin]) != (
+                selection[row],
+                line[row],
+                timing[row],
+            ):
+                continue
+            if abs(odds[twin] - odds[row]) > 0:
+                return kept, int(twin), row
+            smaller = len(size) > 0 and not (
+                size[row] >= size[twin] or np.isnan(size[row] + odds[row])
+            )
+            if np.isnan(odds[twin]) or smaller:
+                kept[twin], seen[at] = False, row
+            else:
+                kept[row] = False
+            break
+        else:
+            seen[count], count = row, count + 1
+    return kept, -1, -1

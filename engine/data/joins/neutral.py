@@ -1,0 +1,44 @@
+"""On neutral ground either team may be listed first. This turns rows that list the other one."""
+
+from collections.abc import Iterable
+
+import polars as pl
+
+from overround.markets.catalogue import MARKETS, SELECTIONS
+
+_OTHER = {"home": "away", "away": "home"}
+
+
+def turn_columns(rows: pl.DataFrame, names: Iterable[str]) -> pl.DataFrame:
+    """Swap `home_xg` with `away_xg` in the rows that are `reversed`. One with no pair is lost."""
+    pairs = {name: "_".join(_OTHER.get(w, w) for w in name.split("_")) for name in names}
+    return rows.with_columns(
+        pl.when("reversed").then(other if other in rows else None).otherwise(name).alias(name)
+        for name, other in pairs.items()
+        if other != name
+    )
+
+
+def turn_quotes(quotes: pl.DataFrame, line: str = "line") -> pl.DataFrame:
+    """The `reversed` quotes as the other team's. A handicap is the home side's, so it flips."""
+    turned = pl.col("reversed").fill_null(False)
+    mirrored = [name for name, market in MARKETS.items() if (market.line_signs < 0).any()]
+    flips = turned & pl.col("market").is_in(mirrored)
+    return quotes.with_columns(
+        pl.when(flips).then(0 - pl.col(line)).otherwise(line).alias(line),
+        *(
+            pl.when(turned).then(pl.col(name).replace(_opposites(names))).otherwise(name)
+            for name, names in (("market", MARKETS), ("selection", SELECTIONS))
+        ),
+    )
+
+
+def _opposites(names: Iterable[str]) -> dict[str, str]:
+    """That of `home-or-draw` is `draw-or-away`, and that of a score has its numbers swapped."""
+    by_words = {tuple(sorted(name.split("-"))): name for name in names}
+    found = {}
+    for name in names:
+        words = name.split("-")
+        swapped = by_words.get(tuple(sorted(_OTHER.get(word, word) for word in words)), name)
+        found[name] = "-".join(reversed(words)) if words[0].isdigit() and words[1:] else swapped
+    return found

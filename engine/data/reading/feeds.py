@@ -1,0 +1,233 @@
+"""Reads a feed a batch at a time, and keeps a few numbers of each price.
+
+Millions of rows say the same few things, so text is kept once for each thing said. A listing is a
+match as some rows give it, and a label is one selection on a listing. What they mean is worked out
+later, on those small tables.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from itertools import groupby
+
+import polars as pl
+
+from overround.data.matches.teams import split_teams
+from overround.data.reading.cells import (
+    clean,
+    read_numbers,
+    read_odds,
+    refuse_other_odds,
+    respelled,
+)
+from overround.data.reading.dates import marked_utc, read_known_times, typed_stamps
+from overround.data.reading.delimited import Sheet
+from overround.data.reading.feed_layouts import FeedLayout, PriceColumn, feed_layout
+from overround.data.reading.headers import BOTH_TEAMS, LABELS, NUMBERS, require
+from overround.data.reading.layout import Layout
+from overround.data.reading.origins import Origin
+from overround.data.reading.price_headers import bookmaker_names
+from overround.data.reading.selections import side_columns
+from overround.data.reading.sheets import check_length, no_rows, read_batches
+from overround.data.tables import QUOTES, SIDE_NAMES, UNNAMED
+
+_SAID = ("selection", "market", "handicap", "side", "period", "in_play")
+_SPARE = {"file": "file_column", "line": "line_column"}  # these two names say where a row is
+
+
+@dataclass
+class Feed:
+    """`listings` and `labels` are text, with the `file` and `line` where each first stands.
+
+    A label also has its `listing`, its `timing`, any `lead`, and whether it is `opening`.
+    `prices` has `label`, `bookmaker`, `odds`, `known_at`, `size` and the file's line, as `row`.
+    """
+
+    listings: pl.DataFrame
+    labels: pl.DataFrame
+    prices: dict[str, pl.Series]
+    zoneless: str | None  # the place of a time that names no zone
+
+
+def is_feed(origins: Sequence[Origin], layout: Layout) -> bool:
+    firsts = (next(_batches([origin], layout), None) for origin in origins)
+    return any(feed_layout(s.cells.columns, layout, s.file).is_feed for s in firsts if s)
+
+
+def read_feed(origins: Sequence[Origin], layout: Layout) -> Feed:
+    reader = _Reader(layout)
+    for file, sheets in groupby(_ahead(_batches(origins, layout)), lambda sheet: sheet.file):
+        reader.add_file(file, sheets)
+    if not reader.labels:
+        raise no_rows(origins[0])
+    labels = pl.concat(reader.labels, how="diagonal", rechunk=True)
+    labels = labels.with_columns(
+        respelled(labels[name], clean) if name in labels else pl.lit(None, pl.String).alias(name)
+        for name in (*_SAID, "whose")
+    )
+    listings = pl.concat(reader.listings, how="diagonal", rechunk=True)
+    listings = listings.with_columns(respelled(listings[n], clean) for n in LABELS if n in listings)
+    prices = {
+        name: pl.concat(reader.prices.pop(name), rechunk=True) for name in list(reader.prices)
+    }
+    return Feed(listings, labels, prices, reader.zoneless)
+
+
+def _batches(origins: Sequence[Origin], layout: Layout) -> Iterator[Sheet]:
+    for origin in origins:
+        yield from read_batches(origin, list(layout.columns.values()), layout.dialect)
+
+
+def _ahead(sheets: Iterator[Sheet]) -> Iterator[Sheet]:
+    """Read the next batch while this one is worked on."""
+    with ThreadPoolExecutor(1) as pool:
+        coming = pool.submit(next, sheets, None)
+        while sheet := coming.result():
+            coming = pool.submit(next, sheets, None)
+            yield sheet
+
+
+@dataclass
+class _Reader:
+    layout: Layout
+    listings: list[pl.DataFrame] = field(default_factory=list)
+    labels: list[pl.DataFrame] = field(default_factory=list)
+    prices: defaultdict[str, list[pl.Series]] = field(default_factory=lambda: defaultdict(list))
+    zoneless: str | None = None
+    rows_read: int = 0
+    listings_read: int = 0
+    labels_read: int = 0
+
+    def add_file(self, file: str, sheets: Iterator[Sheet]) -> None:
+        """Only a whole file shows how its odds and its dates are written."""
+        parts = defaultdict[str, list[dict[str, pl.Series]]](list)
+        for sheet in sheets:
+            for header, part in self._batch(sheet):
+                parts[header].append(part)
+        for own in parts.values():
+            columns = {name: _joined([part.pop(name) for part in own]) for name in list(own[0])}
+            (odds,) = read_odds(columns["odds"].to_frame("odds"), ["odds"], self.layout.odds_format)
+            if not self.layout.odds_format:
+                refuse_other_odds(odds, file)
+            stamps = pl.DataFrame({"line": columns["row"], "known_at": columns["known_at"]})
+            stamps = stamps.with_columns(file=pl.lit(file))
+            known_at, zoneless = read_known_times(stamps, "known_at", self.layout.calendar)
+            self.zoneless = self.zoneless or zoneless
+            for name, column in (columns | {"odds": pl.Series(odds), "known_at": known_at}).items():
+                self.prices[name].append(column.alias(name))
+
+    def _batch(self, sheet: Sheet) -> Iterator[tuple[str, dict[str, pl.Series]]]:
+        """Keep its listings and labels, and give each column of prices."""
+        cells, file = sheet.cells, sheet.file
+        match, quote, prices = found = feed_layout(cells.columns, self.layout, file)
+        both = [] if match.keys() & SIDE_NAMES else [n for n in BOTH_TEAMS if n in match][:1]
+        require(("date", *(both or SIDE_NAMES)), match, cells.columns, file, settable=True)
+        if "selection" in quote and "side" not in quote:
+            spare = cells.select(h for n, h in match.items() if n not in LABELS)
+            if sides := side_columns(spare.select(pl.col(pl.String))):
+                quote = {**quote, "side": sides[0]}
+        self.rows_read += cells.height * len(prices)
+        check_length(file, self.rows_read)
+
+        said = {name: header for name, header in quote.items() if name in _SAID}
+        about = [header for name, header in match.items() if name in (*LABELS, *NUMBERS, *both)]
+        own = {header for each in prices for header in each.cells.values()}
+        first, label = _distinct(cells.select(*dict.fromkeys([*about, *said.values(), *own])))
+        text = Sheet(cells[first], sheet.places[first]).as_text()
+        places = text.places.select("file", "line", listing=self._add_listings(text, found, about))
+        shared = _shared(cells, quote)
+        for column in prices:
+            self.labels.append(places.with_columns(_label(text.cells, said, column)))
+            yield (
+                column.header,
+                {
+                    "label": label + self.labels_read,
+                    "row": sheet.places["line"],
+                    "odds": _typed_odds(cells[column.header]),
+                    **_own(shared, column, cells.height),
+                },
+            )
+            self.labels_read += len(first)
+
+    def _add_listings(self, text: Sheet, found: FeedLayout, about: list[str]) -> pl.Series:
+        """The number of each row's listing."""
+        first, listing = _distinct(text.cells.select(about))
+        cells = text.cells[first]
+        named = (marked_utc(cells[h]).alias(_SPARE.get(n, n)) for n, h in found.match.items())
+        rows = text.places[first].select("file", "line", *named)
+        if "home" not in rows:
+            both = next(name for name in BOTH_TEAMS if name in rows)
+            rows = rows.hstack(split_teams(rows[both])).drop(both)
+        self.listings.append(rows)
+        self.listings_read += len(first)
+        return listing + (self.listings_read - len(first))
+
+
+def _distinct(cells: pl.DataFrame) -> tuple[pl.Series, pl.Series]:
+    """The first row of each kind, and each row's kind. Rows are told apart by a 64-bit hash."""
+    hashes = cells.hash_rows().rechunk()
+    first = hashes.arg_unique()
+    numbers = pl.int_range(len(first), dtype=pl.UInt32, eager=True)
+    return first, hashes.replace_strict(hashes.gather(first), numbers)
+
+
+def _label(cells: pl.DataFrame, said: Mapping[str, str], column: PriceColumn) -> list[pl.Expr]:
+    """What a row says overrules what the price's header does."""
+    headers = {**said, **column.cells}
+    words = [
+        pl.coalesce(
+            pl.lit(cells[headers[name]]) if name in headers else None,
+            pl.lit(column.fixed.get(name), pl.String),
+        ).alias(name)
+        for name in {*headers, *column.fixed} - {"bookmaker"}
+    ]
+    timing, lead = pl.lit(column.timing, QUOTES["timing"]), pl.lit(column.lead, pl.Int64)
+    opening = pl.lit(column.timing == "early" and column.opening)
+    return [*words, timing.alias("timing"), lead.alias("lead"), opening.alias("opening")]
+
+
+def _shared(cells: pl.DataFrame, quote: Mapping[str, str]) -> dict[str, pl.Series]:
+    """The `bookmaker`, `known_at` and `size` of all the prices on each row, if it has them."""
+    shared = {}
+    if "bookmaker" in quote:
+        first, kind = _distinct(cells.select(quote["bookmaker"]))
+        names = respelled(cells[quote["bookmaker"]].gather(first).cast(pl.String), clean)
+        shared["bookmaker"] = bookmaker_names(names).cast(pl.Categorical).gather(kind)
+    if "known_at" in quote:
+        shared["known_at"] = typed_stamps(cells[quote["known_at"]])
+    if "size" in quote:
+        (size,), (unreadable,) = read_numbers(cells, [quote["size"]])
+        size[unreadable | (size < 0)] = 0  # what cannot be read is not known to be on offer
+        shared["size"] = pl.Series(size, nan_to_null=True)
+    return shared
+
+
+def _own(shared: dict[str, pl.Series], column: PriceColumn, height: int) -> dict[str, pl.Series]:
+    def all_are(value: str | None, name: str) -> pl.Series:
+        return pl.repeat(value, height, dtype=QUOTES[name], eager=True)
+
+    named = column.fixed.get("bookmaker", UNNAMED)
+    by_row = shared.get("bookmaker") if named == UNNAMED else None
+    stamped = column.timing == "timed"
+    return {
+        "bookmaker": all_are(named, "bookmaker") if by_row is None else by_row.fill_null(UNNAMED),
+        "known_at": shared["known_at"] if stamped else all_are(None, "known_at"),
+        "size": shared["size"] if "size" in shared else all_are(None, "size"),
+    }
+
+
+def _typed_odds(column: pl.Series) -> pl.Series:
+    """Numbers if all are plain ones, and else text."""
+    if column.dtype == pl.Float32:  # its 2.1 is not quite that
+        return column.cast(pl.Float64).round_sig_figs(7)
+    column = column if column.dtype.is_numeric() else column.cast(pl.String)
+    numbers = column.cast(pl.Float64, strict=False)
+    return numbers.rechunk() if numbers.count() == column.count() else column
+
+
+def _joined(parts: list[pl.Series]) -> pl.Series:
+    """As text if the batches are not all of one type."""
+    filled = {part.dtype for part in parts if part.count()} or {parts[0].dtype}
+    dtype = filled.pop() if len(filled) == 1 else pl.String
+    return pl.concat([part.cast(dtype) for part in parts], rechunk=False)
