@@ -34,6 +34,7 @@ from .markets.margin import remove_margin as remove_margin
 from .replay.contract import (
     NO_BET as NO_BET,
     Bet as Bet,
+    Bookmaker as Bookmaker,
     NamedOffer as NamedOffer,
     Offer as Offer,
     OpenBet as OpenBet,
@@ -51,6 +52,7 @@ from .runs.picks.result import Picks as Picks
 from .runs.picks.run import picks as picks
 from .runs.result import Result as Result
 from .runs.sweep.run import SweepResult as SweepResult, sweep as sweep
+from .scenario.accounts import Account as Account, Restriction as Restriction
 from .scenario.betting import Betting as Betting
 from .scenario.scenario import Scenario as Scenario
 from .scenario.walk_forward import WalkForward as WalkForward

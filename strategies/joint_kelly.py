@@ -1,3 +1,4 @@
+from dataclasses import replace
 from typing import Annotated
 
 from pydantic import Field
@@ -15,4 +16,4 @@ def joint_kelly(slate: Slate, fraction: Annotated[float, Field(gt=0, le=1)] = 0.
     )
 
 
-KINDS = {"joint-kelly": joint_kelly}
+KINDS = {"joint-kelly": replace(joint_kelly, follows_kelly=True)}

@@ -15,4 +15,4 @@ def kelly(offer: Offer, bankroll: float, fraction: Fraction = 0.25) -> float:
     return bankroll * fraction * offer.kelly
 
 
-KINDS = {"kelly": replace(kelly, tops_up=True)}
+KINDS = {"kelly": replace(kelly, tops_up=True, follows_kelly=True)}

@@ -75,7 +75,8 @@ def home_leads(peers: Peers, moments: int) -> Floats:
 
 def gives_start_to_favourite(peers: Peers, home_lead: Floats) -> Flags:
     """The handicaps near evens whose line must have the wrong sign."""
-    near_evens = abs(peers.implied[:, 0] - peers.implied[:, 1]) < _NEAR_EVENS
+    with np.errstate(invalid="ignore"):  # a broken price may be infinite
+        near_evens = abs(peers.implied[:, 0] - peers.implied[:, 1]) < _NEAR_EVENS
     return near_evens & (home_lead.take(peers.moment) * np.sign(peers.line) > _CLEAR_FAVOURITE)
 
 

@@ -2,7 +2,7 @@
 
 import datetime as dt
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Annotated, Any, NamedTuple, NewType
@@ -11,7 +11,7 @@ import numpy as np
 from pydantic import PlainSerializer, PlainValidator
 
 from overround.arrays import Floats, Records
-from overround.errors import unknown
+from overround.errors import InputError, unknown
 from overround.markets.catalogue import SELECTIONS
 from overround.scenario.settings import Settings, settings_of
 
@@ -121,6 +121,29 @@ Selection = Annotated[
 ]
 
 
+class _BookmakerName(str):
+    """It becomes a number once the bookmakers are known."""
+
+
+# A setting that is written as a name, and arrives as the number that `offer.bookmaker` holds.
+Bookmaker = Annotated[
+    int,
+    PlainValidator(lambda name: _BookmakerName(str(name).strip().lower())),
+    PlainSerializer(str),
+]
+
+
+def number_bookmakers(settings: Settings, bookmakers: Sequence[str], where: str) -> Settings:
+    numbers = {}
+    for key, name in settings:
+        if isinstance(name, _BookmakerName):
+            if name not in bookmakers:
+                fault = unknown("bookmaker", str(name), bookmakers)
+                raise InputError(f"{where}.{key} must be among betting.bookmaker: {fault}")
+            numbers[key] = list(bookmakers).index(name)
+    return settings.model_copy(update=numbers) if numbers else settings
+
+
 @dataclass(frozen=True)
 class Plugin:
     """A function or class whose parameters after the first `given` are its settings."""
@@ -149,13 +172,14 @@ class Rule(Plugin):
     scores: bool
     needs_model: bool = False
     is_recorded: bool = False  # its bets are given, so it chooses nothing
+    is_portfolio: bool = False  # its members choose
     # The codes of the markets and sides that it is shown. With none, it is shown them all.
     markets: tuple[int, ...] = ()
     sides: tuple[int, ...] = ()
 
     @property
     def remembers(self) -> bool:
-        return isinstance(self.function, type)
+        return isinstance(self.function, type) and not (self.is_recorded or self.is_portfolio)
 
     def __mro_entries__(self, bases: object) -> tuple[Any]:
         """A class that is marked as a rule can still be subclassed."""
@@ -166,6 +190,7 @@ class Rule(Plugin):
 class Staking(Plugin):
     together: bool
     tops_up: bool = False  # its stake is a target, towards which earlier bets count
+    follows_kelly: bool = False  # at a worse price, its stake shrinks as the Kelly stake does
 
 
 def rule(function: Callable[..., Any]) -> Rule:

@@ -8,10 +8,18 @@ from overround.arrays import Records
 from overround.compiled import step
 from overround.replay.holdings import hold, risked_on, staked_on
 from overround.replay.ledger import Ledger, cash
+from overround.replay.routing import Routing, commit, route
 
 
 @step
-def fill(ledger: Ledger, offers: Records, settlements: Records, start: int, stop: int) -> None:
+def fill(
+    ledger: Ledger,
+    routing: Routing | None,
+    offers: Records,
+    settlements: Records,
+    start: int,
+    stop: int,
+) -> None:
     """Cut the orders from `start` to `stop` to the limits and the cash, and book them."""
     funds, terms = ledger.funds[0], ledger.terms[ledger.strategy[start]]
     wanted = 0.0
@@ -21,18 +29,21 @@ def fill(ledger: Ledger, offers: Records, settlements: Records, start: int, stop
             funds.fault = order
             return
         own = ledger.terms[ledger.strategy[order]]
+        asked *= own.weight
         if funds.decides_again and own.tops_up:
             held = staked_on(ledger.holdings, offer, own.holder)
             asked = asked - held if asked > held * (1.0 + 1e-9) else 0.0
-            ledger.asked[order] = asked
-        ledger.stake[order] = asked
+        ledger.asked[order] = ledger.stake[order] = asked
         wanted += asked * offer.risk
+    if routing is not None:
+        wanted = route(ledger, routing, offers, start, stop)
     free = cash(ledger)
     if terms.capped and free > 0:
         wanted = _cap(ledger, offers, start, stop, terms)
         room = min(terms.exposure, terms.exposure_share * funds.bankroll) - funds.at_stake
         free = max(min(free, room), 0.0)
-    _book(ledger, offers, settlements, start, stop, free / wanted if wanted > free else 1.0, terms)
+    share = free / wanted if wanted > free else 1.0
+    _book(ledger, routing, offers, settlements, start, stop, share, terms)
 
 
 @step
@@ -57,6 +68,7 @@ def _cap(ledger: Ledger, offers: Records, start: int, stop: int, terms: Any) -> 
 @step
 def _book(
     ledger: Ledger,
+    routing: Routing | None,
     offers: Records,
     settlements: Records,
     start: int,
@@ -75,13 +87,15 @@ def _book(
         stake = ledger.stake[order] = stake if stake >= least else 0.0
         offer, settlement = offers[ledger.offer[order]], settlements[ledger.offer[order]]
         due, risked = ledger.due[settlement.due], stake * offer.risk
-        due.risked += risked
-        due.profit += stake * settlement.payoff
-        at_stake += risked
-        last_due = max(last_due, settlement.due)
+        profit = stake * settlement.payoff
         if holds and stake:
             account, own = ledger.accounts[offer.bookmaker], ledger.terms[ledger.strategy[order]]
-            due.profit -= hold(
-                ledger.holdings, offer, account, own.holder, stake, settlement.payoff
-            )
+            profit -= hold(ledger.holdings, offer, account, own.holder, stake, settlement.payoff)
+        due.risked += risked
+        due.profit += profit
+        at_stake += risked
+        last_due = max(last_due, settlement.due)
+        if routing is not None:  # noqa: SIM102 (numba drops only a whole branch)
+            if stake:
+                commit(routing, ledger.offer[order], offer, settlement, stake, profit)
     funds.at_stake, funds.last_due = at_stake, last_due

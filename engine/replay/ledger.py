@@ -42,14 +42,16 @@ FUNDS = np.dtype(
 # other of the two is infinite.
 TERMS = np.dtype(
     [
-        *((name, "f8") for name in ("min_stake", "rounding")),
+        *((name, "f8") for name in ("weight", "min_stake", "rounding")),
         *((name, "f8") for name in ("max_stake", "match_exposure", "exposure")),
         *((name, "f8") for name in ("stake_share", "match_share", "exposure_share")),
         ("capped", "?"),
         ("rebet", "?"),
         ("tops_up", "?"),
+        ("follows_kelly", "?"),  # at a worse price its stake shrinks as the Kelly stake does
         ("plan", "i2"),  # which of the loop's plans sizes them
         ("holder", "i2"),  # whose holdings they count as
+        ("group", "i2"),  # a plan for a whole slate sizes each group's orders together
     ],
     align=True,
 )
@@ -72,13 +74,13 @@ class Ledger(NamedTuple):
     open: Ints  # room for the open bets
 
 
-def read_terms(betting: Betting, bankroll: float, rebet: bool, tops_up: bool) -> Records:
+def read_terms(betting: Betting, bankroll: float) -> Records:
     dust = bankroll * 1e-12  # what rounding errors leave of a lost bankroll
     caps = betting.max_stake, betting.max_match_exposure, betting.max_exposure
     amounts = [cap if isinstance(cap, float) else np.inf for cap in caps]
     shares = [float(cap[:-1]) / 100 if isinstance(cap, str) else np.inf for cap in caps]
     least = max(betting.min_stake, dust)
-    row = least, betting.rounding, *amounts, *shares, any(caps), rebet, tops_up, 0, 0
+    row = 1.0, least, betting.rounding, *amounts, *shares, any(caps), False, False, False, 0, 0, 0
     return np.array([row], TERMS)
 
 

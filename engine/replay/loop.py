@@ -28,6 +28,7 @@ from overround.replay.ledger import (
     open_ledger,
     settle_until,
 )
+from overround.replay.routing import Routing, hide_fallbacks, review_accounts
 
 judge: Any = None  # (offer, settings) to a verdict or a score
 plan: Any = None  # (offer, bankroll, settings) to a stake, or (slate, settings) to stakes
@@ -65,7 +66,12 @@ def choose(
 
 
 def run_orders(
-    offers: Records, settlements: Records, count: int, settings: Floats, ledger: Ledger
+    offers: Records,
+    settlements: Records,
+    count: int,
+    settings: Floats,
+    ledger: Ledger,
+    routing: Routing | None,
 ) -> None:
     """Size, fill and settle the ledger's first `count` orders. `settings` has a row a strategy."""
     open_ledger(ledger)
@@ -75,9 +81,14 @@ def run_orders(
         start, stop = next_slate(ledger, offers, settlements, stop, count)
         if start == stop:
             break
+        if routing is not None:
+            review_accounts(ledger, routing)
+            hide_fallbacks(ledger, routing, start, stop)
         size(offers, settlements, start, stop, settings, ledger, zero)
-        fill(ledger, offers, settlements, start, stop)
+        fill(ledger, routing, offers, settlements, start, stop)
     settle_until(ledger, len(ledger.due))
+    if routing is not None:
+        review_accounts(ledger, routing)
 
 
 # Each of these sets the stakes asked for in those of a slate's orders whose plan is `number`.
@@ -117,7 +128,8 @@ def size_together(
             continue
         strategy, count = ledger.strategy[first], 0
         for order in range(first, stop):
-            if ledger.plan[order] == number and ledger.strategy[order] == strategy:
+            group = ledger.terms[ledger.strategy[order]]["group"]
+            if ledger.plan[order] == number and group == ledger.terms[strategy]["group"]:
                 orders[count], ledger.plan[order] = order, SIZED
                 count += 1
         held = list_open_bets(ledger, settlements, start)

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from overround.arrays import Floats, Ints, Records
+from overround.arrays import Flags, Floats, Ints, Records
 from overround.plugins.faults import plugin_errors
 from overround.replay.contract import Bet, NamedOffer, Offer, OpenBet
 from overround.replay.interpret import bind, complaint, guarded, last_line, stake_fault
@@ -19,11 +19,11 @@ from overround.replay.strategy import Strategy
 class Bettor:
     """Stands in the loop as a plan. Every offer that it may be shown is an order, until it passes.
 
-    `size` is its strategy's staking plan, for the orders whose stakes it does not name.
+    It hands the orders whose stakes it does not name to its strategy's staking plan, `plan`.
     """
 
-    def __init__(self, table: OfferTable, strategy: Strategy, size: Any, ledger: Ledger) -> None:
-        self._table, self._strategy, self._size, self._ledger = table, strategy, size, ledger
+    def __init__(self, table: OfferTable, strategy: Strategy, plan: int, ledger: Ledger) -> None:
+        self._table, self._strategy, self._plan, self._ledger = table, strategy, plan, ledger
         with plugin_errors(strategy.rule.name):
             self._own = bind(strategy.rule, strategy.rule_settings)()
         self._listens = hasattr(self._own, "settled")
@@ -45,6 +45,8 @@ class Bettor:
     ) -> None:
         self.hear_results()
         orders = start + np.flatnonzero(ledger.plan[start:stop] == number)
+        if not len(orders):
+            return
         slate, strategy = self._named(ledger.offer[orders]), self._strategy
         asked = self._ask(slate)
         taken = [
@@ -55,8 +57,7 @@ class Bettor:
             return
         orders = orders[taken]
         if asked[taken[0]] is None:
-            ledger.plan[orders] = number
-            self._size(offers, settlements, start, stop, settings, ledger, number)
+            ledger.plan[orders] = self._plan
         else:
             ledger.plan[orders], ledger.asked[orders] = SIZED, [asked[at] for at in taken]
         if self._listens or self._sees_open:
@@ -65,6 +66,8 @@ class Bettor:
     def hear_results(self) -> None:
         """Note what was filled of its last orders, and tell it of the bets that have settled."""
         table, ledger = self._table, self._ledger
+        if self._ordered and table.routes is not None:
+            self._ordered += self._fallbacks(table.routes["falls_back"])
         if self._ordered:
             orders = np.array([order for order, _ in self._ordered])
             dues = table.settlements["due"][ledger.offer[orders]].tolist()
@@ -88,6 +91,16 @@ class Bettor:
             if self._listens and table.played[offer.match]:
                 bet = Bet(offer, stake, profit, time)
                 guarded(self._strategy.rule, table, offer.match, self._own.settled, bet)
+
+    def _fallbacks(self, falls_back: Flags) -> list[tuple[int, NamedOffer]]:
+        """The other prices at which its last orders were filled."""
+        found, ledger = [], self._ledger
+        for first, _ in self._ordered:
+            order = first + 1
+            while order < len(ledger.offer) and falls_back[ledger.offer[order]]:
+                found += [order] if ledger.stake[order] else []
+                order += 1
+        return list(zip(found, self._named(ledger.offer[found]), strict=True))
 
     def _named(self, rows: Ints) -> list[NamedOffer]:
         records = self._table.offers.take(rows)

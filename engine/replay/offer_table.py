@@ -1,16 +1,18 @@
 """The table of offers: every price that can be bet in the test period, in order of decision."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import polars as pl
 
-from overround.arrays import Flags, Ints, Records
+from overround.arrays import Flags, Floats, Ints, Records
+from overround.compiled import step
 from overround.data.tables import GOAL_NAMES
 from overround.scenario.betting import Betting
+from overround.scenario.spans import seconds
 from overround.timeline.timeline import describe_match
 
 SCHEDULE = ("date", "league", "season", "home", "away")
@@ -24,6 +26,29 @@ DETAIL = np.dtype(
         ("quote", "i4"),
     ]
 )
+# What an order on an offer meets. `limit` is NaN for one that can meet only its fall-backs.
+ROUTE = np.dtype(
+    [
+        *((name, "f8") for name in ("limit", "size", "closing_edge")),
+        ("quote", "i4"),
+        *((name, "?") for name in ("falls_back", "has_result")),
+    ],
+    align=True,
+)
+
+
+class Depth(NamedTuple):
+    """The prices that an order on each offer could meet, in a row for each source of them."""
+
+    odds: Floats
+    quote: Ints
+    seller: Ints  # by row
+    known_at: Ints  # by quote
+    size: Floats  # empty if no quote has one
+    limits: Floats  # as `accounts.stake_limits` gives them
+    league: Ints  # by match
+    played: Flags
+    delay: int
 
 
 @dataclass(frozen=True)
@@ -39,6 +64,11 @@ class OfferTable:
     matches: pl.DataFrame  # all of the timeline's: the `SCHEDULE` and the goals
     priced: Ints  # the matches that have an offer
     betting: Betting
+    # Where orders may not be filled in full. `losses` has each offer's chance of losing under the
+    # reference's view and the close's. A table of orders has `routes` in place of the other two.
+    depth: Depth | None = None
+    losses: Floats = field(default_factory=lambda: np.empty((0, 2)))
+    routes: Records | None = None
 
     @cached_property
     def played(self) -> Flags:
@@ -48,46 +78,110 @@ class OfferTable:
         return describe_match(self.matches, match)
 
     def take(self, rows: Ints) -> Self:
-        offers, settlements, details = (
-            each.take(rows) for each in (self.offers, self.settlements, self.details)
-        )
-        return replace(self, offers=offers, settlements=settlements, details=details)
+        """A table of just these offers, to be ordered as they stand."""
+        names = ("offers", "settlements", "details", *(() if self.routes is None else ("routes",)))
+        taken = {name: getattr(self, name).take(rows) for name in names}
+        return replace(self, **taken, depth=None, losses=self.losses[:0])
 
 
-def merge_tables(tables: Sequence[OfferTable]) -> tuple[OfferTable, Ints]:
-    """One table of all their offers in order of decision, and the table that each came from.
+def merge_tables(parts: Sequence[tuple[OfferTable, Ints]]) -> tuple[OfferTable, Ints]:
+    """One table of some rows of each, in order of decision, and the part that each came from.
 
-    Tables of the same matches, or of the same accounts, share them.
+    Tables of the same matches share them, and accounts with the same terms are one.
     """
-    times = np.unique(np.concatenate([each.settlement_times for each in tables]))
-    schedules: list[pl.DataFrame] = []
-    accounts: dict[tuple[object, ...], int] = {}
-    parts = []
-    for table in tables:
-        known = [each is table.matches or each.equals(table.matches) for each in schedules]
-        if not any(known):
-            schedules.append(table.matches)
-        own = zip(table.bookmakers, table.accounts.tolist(), strict=True)
-        numbers = np.array([accounts.setdefault(each, len(accounts)) for each in own], np.int16)
-        offers, settlements = table.offers.copy(), table.settlements.copy()
-        offers["match"] += sum(each.height for each in schedules[: [*known, True].index(True)])
-        offers["bookmaker"] = numbers[offers["bookmaker"]]
-        settlements["due"] = np.searchsorted(times, table.settlement_times)[settlements["due"]]
-        settlements["passed"] = np.searchsorted(times, offers["time"], side="right")
-        parts.append((offers, settlements, table.details))
-    offers, settlements, details = (
-        np.concatenate(each, dtype=each[0].dtype) for each in zip(*parts, strict=True)
-    )
+    times = np.unique(np.concatenate([table.settlement_times for table, _ in parts]))
+    schedules, first_matches = _distinct_matches([table.matches for table, _ in parts])
+    places = _places(parts, first_matches)
+    first, count = parts[0][0], sum(map(len, places))
+    routed = any(table.routes is not None for table, _ in parts)
     merged = replace(
-        tables[0],
-        offers=offers,
-        settlements=settlements,
-        details=details,
+        first.take(np.arange(0)),
+        offers=np.empty(count, first.offers.dtype),
+        settlements=np.empty(count, first.settlements.dtype),
+        details=np.empty(count, DETAIL),
+        routes=np.empty(count, ROUTE) if routed else None,
+    )
+    accounts: dict[tuple[object, ...], int] = {}
+    source = np.empty(count, np.int16)
+    for part, ((table, rows), place) in enumerate(zip(parts, places, strict=True)):
+        own = zip(table.bookmakers, table.accounts.tolist(), strict=True)
+        numbers = np.array([accounts.setdefault(each, len(accounts)) for each in own], np.int64)
+        for name in ("offers", "settlements", "details"):
+            _scatter(getattr(table, name), rows, getattr(merged, name), place)
+        if routed:
+            _scatter(
+                _struck(table) if table.routes is None else table.routes, rows, merged.routes, place
+            )
+        dues = np.searchsorted(times, table.settlement_times)
+        decided = merged.offers["time"][place] - seconds(table.betting.delay or "0s")
+        passed = np.searchsorted(times, decided, side="right")
+        _renumber(
+            merged.offers, merged.settlements, place, first_matches[part], numbers, dues, passed
+        )
+        source[place] = part
+    return replace(
+        merged,
         settlement_times=times,
         bookmakers=[str(name) for name, _ in accounts],
-        accounts=np.array([row for _, row in accounts], tables[0].accounts.dtype),
+        accounts=np.array([row for _, row in accounts], first.accounts.dtype),
         matches=pl.concat(schedules),
+    ), source
+
+
+def _distinct_matches(tables: Sequence[pl.DataFrame]) -> tuple[list[pl.DataFrame], list[int]]:
+    """The distinct tables, and the row at which each table starts among them, end to end."""
+    distinct: list[pl.DataFrame] = []
+    firsts = []
+    for table in tables:
+        same = [each is table or each.equals(table) for each in distinct]
+        firsts.append(sum(each.height for each in distinct[: [*same, True].index(True)]))
+        if not any(same):
+            distinct.append(table)
+    return distinct, firsts
+
+
+def _places(parts: Sequence[tuple[OfferTable, Ints]], first_matches: Sequence[int]) -> list[Ints]:
+    """Where each part's rows go, by decision and then by match. Ties keep the parts' order."""
+    slates, matches = [], []
+    for (table, rows), first in zip(parts, first_matches, strict=True):
+        slates.append(2 * table.offers["time"][rows] + table.offers["at_close"][rows])
+        matches.append(table.offers["match"][rows] + first)
+    slate, match = np.concatenate(slates), np.concatenate(matches)
+    slate -= slate.min(initial=0)
+    shape = slate.max(initial=0) + 1, match.max(initial=0) + 1
+    place = np.empty(len(slate), np.int64)
+    place[np.argsort(np.ravel_multi_index((slate, match), shape), kind="stable")] = np.arange(
+        len(slate)
     )
-    order = np.lexsort((offers["match"], offers["at_close"], offers["time"]))
-    source = np.repeat(np.arange(len(tables)), [len(each.offers) for each in tables])
-    return merged.take(order), source[order]
+    return np.split(place, np.cumsum([len(each) for each in slates])[:-1])
+
+
+def _struck(table: OfferTable) -> Records:
+    """Routes for offers that no limit applies to, such as those of a log."""
+    routes = np.zeros(len(table.offers), ROUTE)
+    routes["limit"], routes["size"], routes["quote"] = np.inf, np.inf, -1
+    routes["closing_edge"] = table.details["closing_edge"]
+    routes["has_result"] = table.played[table.offers["match"]]
+    return routes
+
+
+@step
+def _scatter(source: Records, rows: Ints, target: Any, places: Ints) -> None:
+    for index in range(len(rows)):
+        target[places[index]] = source[rows[index]]
+
+
+@step
+def _renumber(
+    offers: Records,
+    settlements: Records,
+    places: Ints,
+    first_match: int,
+    accounts: Ints,
+    dues: Ints,
+    passed: Ints,
+) -> None:
+    for index in range(len(places)):
+        offer, settlement = offers[places[index]], settlements[places[index]]
+        offer.match, offer.bookmaker = offer.match + first_match, accounts[offer.bookmaker]
+        settlement.due, settlement.passed = dues[settlement.due], passed[index]

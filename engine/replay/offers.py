@@ -1,6 +1,7 @@
 """Lists the offers, each with what it is worth at its decision and what it will pay."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from operator import call
 from typing import NamedTuple
@@ -12,17 +13,18 @@ from overround.compiled import kernel
 from overround.data.standing import rows_or
 from overround.data.tables import CLOSING, GOAL_NAMES, SIDE_NAMES
 from overround.environment import Note
-from overround.errors import InputError
+from overround.errors import InputError, unknown
 from overround.markets.catalogue import LAY, MARKETS, SIDES
 from overround.markets.distribution import MarketChances
 from overround.markets.settlement import net_return, settle
 from overround.replay.accounts import open_accounts
 from overround.replay.contract import OFFER
+from overround.replay.depth import find_depth, needs_depth
 from overround.replay.ledger import SETTLEMENT
 from overround.replay.offer_table import DETAIL, SCHEDULE, OfferTable
-from overround.replay.pricing import appraise, edge_of, offer_chances
+from overround.replay.pricing import appraise, edge_of, offer_chances, set_price
 from overround.replay.shop import MarketPrices, shop
-from overround.timeline.decisions import expected_kickoffs
+from overround.scenario.accounts import Account
 from overround.timeline.timeline import Timeline
 from overround.workers import in_threads, stretches
 
@@ -33,12 +35,31 @@ def _refuse(fault: str) -> None:
     raise InputError(fault)
 
 
-def list_offers(timeline: Timeline, rows: Ints, lacking: Note = _refuse) -> OfferTable:
-    """The offers on these matches. `lacking` hears of prices that the data does not have."""
-    history = timeline.prices.history
-    accounts = open_accounts(timeline.betting, history.bookmakers, history.laying)
-    found = shop(timeline, rows, accounts["commission"], lacking) if len(rows) else []
-    return lay_out(timeline, found, history.bookmakers, accounts)[0]
+def list_offers(
+    timeline: Timeline,
+    rows: Ints,
+    lacking: Note = _refuse,
+    accounts: Mapping[str, Account] | None = None,
+    only: Sequence[str] = (),
+) -> OfferTable:
+    """The offers on these matches, from all the bookmakers bet with or `only` from some.
+
+    `lacking` hears of prices that the data does not have.
+    """
+    history, accounts = timeline.prices.history, accounts or {}
+    opened = open_accounts(timeline.betting, history.bookmakers, history.laying, accounts)
+    for name in only:
+        if name not in history.bookmakers:
+            fault = unknown("bookmaker", name, history.bookmakers)
+            raise InputError(f"its bookmaker must be among betting.bookmaker: {fault}")
+    sellers = [at for at, name in enumerate(history.bookmakers) if name in only or not only]
+    found = shop(timeline, rows, sellers, opened["commission"], lacking) if len(rows) else []
+    deep = bool(len(rows)) and needs_depth(timeline, accounts)
+    table, slots = lay_out(timeline, found, history.bookmakers, opened, deep)
+    if not deep:
+        return table
+    placed = list(zip(found, slots, strict=True))
+    return replace(table, depth=find_depth(timeline, table, placed, sellers, accounts))
 
 
 class _Decisions(NamedTuple):
@@ -81,22 +102,26 @@ class _Quotes(NamedTuple):
 
 
 def lay_out(
-    timeline: Timeline, found: Sequence[MarketPrices], bookmakers: Sequence[str], accounts: Records
+    timeline: Timeline,
+    found: Sequence[MarketPrices],
+    bookmakers: Sequence[str],
+    accounts: Records,
+    deep: bool = False,
 ) -> tuple[OfferTable, list[Ints]]:
     """The table, and for each of `found`, the place in it of each book's first offer."""
     decisions, times, priced, total = _schedule(timeline, found)
     history = timeline.prices.history
     quotes = _Quotes(history.known_at, history.sizes, accounts["commission"].copy())
     columns = np.empty(total, OFFER), np.empty(total, SETTLEMENT), np.empty(total, DETAIL)
-    slots = []
+    slots, losses = [], np.empty((total if deep else 0, 2))
     for prices in found:
         books = _appraised(timeline, prices)
-        write = partial(_write, books, decisions, quotes, *columns)
+        write = partial(_write, books, decisions, quotes, *columns, losses)
         in_threads(write, stretches(books.decision, timeline.threads), timeline.threads)
         slots.append(books.slot)
     matches = timeline.matches[[*SCHEDULE, *GOAL_NAMES]]
     return OfferTable(
-        *columns, times, bookmakers, accounts, matches, priced, timeline.betting
+        *columns, times, bookmakers, accounts, matches, priced, timeline.betting, losses=losses
     ), slots
 
 
@@ -121,7 +146,7 @@ def _schedule(
     times, due[priced] = np.unique(clock.result_at[priced], return_inverse=True)
     passed[order] = np.searchsorted(times, time.take(order), side="right")
     slot[order] = np.cumsum(counts := counts.take(order)) - counts
-    kickoff = expected_kickoffs(timeline.data, clock, timeline.decisions)
+    kickoff = timeline.expected_kickoffs
     decisions = _Decisions(match, time, timing, kickoff, passed, slot, slot.copy(), due)
     return decisions, times, priced, total
 
@@ -165,6 +190,7 @@ def _write(
     offers: Records,
     settlements: Records,
     details: Records,
+    losses: Floats,
     stretch: tuple[int, int],
 ) -> None:
     market, lays = books.market, books.side == LAY
@@ -178,7 +204,7 @@ def _write(
             if np.isnan(odds):
                 continue
             offer, settlement, detail = offers[slot], settlements[slot], details[slot]
-            offer.time, offer.match, offer.odds = time, match, odds
+            offer.time, offer.match = time, match
             offer.at_close = decisions.timing[decision] == CLOSING
             offer.hours_left = (decisions.kickoff[decision] - time) / 3600
             offer.market, offer.selection, offer.side = market, books.selections[place], books.side
@@ -186,15 +212,18 @@ def _write(
             offer.bookmaker, offer.average = books.seller[book, place], books.average[book, place]
             offer.price_age = time - quotes.known_at[quote] / 1e6 if quote >= 0 else np.nan
             offer.size = quotes.size[quote] if quote >= 0 and len(quotes.size) else np.nan
-            gross, offer.risk = (1.0, odds - 1.0) if lays else (odds - 1.0, 1.0)
-            offer.gain = gross * (1.0 - quotes.commission[offer.bookmaker])
+            gross = set_price(offer, odds, quotes.commission[offer.bookmaker])
             offer.home_rate = offer.away_rate = offer.rho = np.nan
             offer.modelled, offer.last = False, True
             if slot > decisions.first[decision] and offers[slot - 1].market == market:
                 offers[slot - 1].last = False
             appraise(offer, offer_chances(offer, books.fair, book, place))
             offer.fair, offer.fair_edge = offer.probability, offer.edge
-            detail.closing_edge = edge_of(offer, offer_chances(offer, books.closing, book, place))
+            closing = offer_chances(offer, books.closing, book, place)
+            detail.closing_edge = edge_of(offer, closing)
+            if len(losses):
+                losses[slot, 0] = offer.loss + offer.half_loss / 2
+                losses[slot, 1] = closing[4] + closing[3] / 2
             detail.closing_margin, detail.reference_age = books.closing_margin[book], reference_age
             detail.decision, detail.quote = decision, quote
             share = settle(books.terms[place], offer.line, books.scores[match])

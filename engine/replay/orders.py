@@ -1,5 +1,6 @@
 """The offers that a strategy's rule picks out to order."""
 
+from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import replace
 from typing import NamedTuple, Self
@@ -12,6 +13,7 @@ from overround.errors import InputError, listing
 from overround.markets.catalogue import MARKETS, SIDES
 from overround.replay.compile import compile_rule, why_uncompiled
 from overround.replay.contract import Offer, Plugin, rule
+from overround.replay.depth import with_fallbacks
 from overround.replay.interpret import interpret_rule
 from overround.replay.modelled import cannot_price
 from overround.replay.offer_table import OfferTable
@@ -31,6 +33,27 @@ class Orders(NamedTuple):
         return self._replace(
             table=self.table.take(self.offer[first:last]), offer=np.arange(last - first)
         )
+
+
+def orders_for(
+    tables: Sequence[OfferTable], strategy: Strategy, note: Note | None = None
+) -> list[Orders]:
+    """The orders of each of a strategy's parts, from its own table, with any fall-backs."""
+    chosen = (choose_orders(*each, note) for each in zip(tables, strategy.parts, strict=True))
+    return [each if each.table.depth is None else _with_fallbacks(each) for each in chosen]
+
+
+def _with_fallbacks(orders: Orders) -> Orders:
+    """Each order, and then the other prices that its strategy would still take."""
+    table, strategy = with_fallbacks(orders.table, orders.offer), orders.strategy
+    assert table.routes is not None
+    first, kept = ~table.routes["falls_back"], np.zeros(len(table.offers), bool)
+    kept[choose_orders(table, strategy).offer] = True
+    if strategy.rule.remembers:  # it cannot be asked twice, so it is held to having an edge
+        edge, odds = table.offers["edge"], table.offers["odds"]
+        kept &= (edge > 0) | ~(edge[first] > 0)[np.cumsum(first) - 1]
+        kept &= (strategy.min_odds <= odds) & (odds <= strategy.max_odds)
+    return Orders(table, np.flatnonzero(kept | first), strategy)
 
 
 def choose_orders(table: OfferTable, strategy: Strategy, note: Note | None = None) -> Orders:

@@ -20,6 +20,7 @@ from overround.replay.ledger import PASSED_BY, SIZED, Ledger, commissions, new_l
 from overround.replay.memory import Bettor
 from overround.replay.offer_table import OfferTable, merge_tables
 from overround.replay.orders import Orders, compiles, forgiving
+from overround.replay.routing import Routing, new_routing
 from overround.replay.strategy import Strategy
 from overround.scenario.betting import Betting
 
@@ -37,39 +38,55 @@ class Played(NamedTuple):
     max_drawdown: float
     asked: float  # on the matches that have a result
     unfunded: int  # orders that got no stake
+    routing: Routing | None
 
 
 def play(
-    parts: Sequence[Orders], bankroll: float, note: Note | None = None, in_turn: bool = False
+    parts: Sequence[Orders],
+    bankroll: float,
+    note: Note | None = None,
+    in_turn: bool = False,
+    scale: float = 1.0,
 ) -> Played:
-    """Parts that take over from each other `in_turn` count each other's bets as their own."""
+    """Parts that take over from each other `in_turn` count each other's bets as their own.
+
+    With a `scale`, the accounts treat all money as that many times larger.
+    """
     if len(parts) == 1:
         table, offer, owner = parts[0].table, parts[0].offer, None
     else:
-        table, owner = merge_tables([part.table.take(part.offer) for part in parts])
+        table, owner = merge_tables([(part.table, part.offer) for part in parts])
         offer = np.arange(len(owner))
     terms = [terms_of(part.strategy, part.table.betting) for part in parts]
     again = any(part.table.betting.decides_again for part in parts)
     ledger = ledger_for(table, len(offer), bankroll, terms, again)._replace(offer=offer)
     ledger.funds["usual"] = parts[0].strategy.bankroll
     if owner is not None:
-        ledger.strategy[:], ledger.terms["holder"] = owner, 0 if in_turn else range(len(parts))
-    for number, part in enumerate(parts):
-        if part.stakes is not None:
-            ledger.asked[ledger.strategy == number] = part.stakes
-    _run(table, parts, ledger, note)
+        names = [part.strategy.name for part in parts]
+        ledger.strategy[:] = owner
+        ledger.terms["holder"] = (
+            [names.index(each) for each in names] if in_turn else range(len(parts))
+        )
+        ledger.terms["group"] = [
+            -1 if part.strategy.sized_jointly else at for at, part in enumerate(parts)
+        ]
+    routing = _run(table, parts, ledger, scale, note)
     if (order := ledger.funds[0]["fault"]) >= 0:
         name = parts[ledger.strategy[order]].strategy.staking.name
         match = table.describe(int(table.offers["match"][offer[order]]))
         raise InputError(f"{name} asked for {ledger.asked[order]} on {match}.")
-    return _read(table, ledger)
+    return _read(table, ledger, routing)
 
 
 def terms_of(strategy: Strategy, betting: Betting) -> Records:
     """Recorded bets were struck, so no limit applies to them."""
-    if strategy.is_recorded:
-        return read_terms(Betting(), strategy.bankroll, rebet=True, tops_up=False)
-    return read_terms(betting, strategy.bankroll, strategy.rebet, strategy.staking.tops_up)
+    terms = read_terms(Betting() if strategy.is_recorded else betting, strategy.bankroll)
+    terms["weight"], terms["rebet"] = strategy.weight, strategy.rebet or strategy.is_recorded
+    terms["tops_up"], terms["follows_kelly"] = (
+        strategy.staking.tops_up,
+        strategy.staking.follows_kelly,
+    )
+    return terms
 
 
 def ledger_for(
@@ -79,39 +96,55 @@ def ledger_for(
     return new_ledger(bankroll, orders, times, table.accounts, terms, matches, again)
 
 
-def _run(table: OfferTable, parts: Sequence[Orders], ledger: Ledger, note: Note | None) -> None:
+def _run(
+    table: OfferTable, parts: Sequence[Orders], ledger: Ledger, scale: float, note: Note | None
+) -> Routing | None:
     strategies = [part.strategy for part in parts]
-    arrays = table.offers, table.settlements, len(ledger.offer)
     plans = [(each.staking, each.staking_settings) for each in strategies]
-    given = [part.stakes is not None for part in parts]
-    classes = [each.rule.remembers and not each.is_recorded for each in strategies]
-    if not any(classes) and all(compiles(*plan, note) for plan in plans):
+
+    def run(run_orders: Any, sizers: Sequence[Compiled], numbers: Sequence[int]) -> Routing | None:
+        ledger.terms["plan"] = numbers
+        for number, part in enumerate(parts):
+            if part.stakes is not None:
+                ledger.terms["plan"][number] = SIZED
+                ledger.asked[ledger.strategy == number] = part.stakes
+        routing, count = new_routing(table, scale), len(ledger.offer)
+        run_orders(table.offers, table.settlements, count, _settings(sizers), ledger, routing)
+        return routing
+
+    has_class = any(each.rule.remembers for each in strategies)
+    if not has_class and all(compiles(*plan, note) for plan in plans):
         with forgiving(*(plan for plan, _ in plans)):
             sizers = [compile_size(*plan) for plan in plans]
             distinct = list(dict.fromkeys(each.function for each in sizers))
             numbers = [distinct.index(each.function) for each in sizers]
-            ledger.terms["plan"] = np.where(given, SIZED, numbers)
-            compile_loop(*distinct)(*arrays, _settings(sizers), ledger)
+            routing = run(compile_loop(*distinct), sizers, numbers)
             if ledger.funds[0]["fault"] < 0:
-                return
+                return routing
+
     sizers = [
         compile_size(*plan) if plan[0].is_built_in else interpret_size(*plan, table, ledger)
         for plan in plans
     ]
-    steps = [
-        Bettor(table, each, sizer.function, ledger) if is_class else sizer.function
-        for each, sizer, is_class in zip(strategies, sizers, classes, strict=True)
-    ]
+    steps: list[Any] = [each.function for each in sizers]
+    numbers = [plans.index(plan) for plan in plans]
+    for at, strategy in enumerate(strategies):
+        if strategy.rule.remembers:
+            steps.append(Bettor(table, strategy, numbers[at], ledger))
+            numbers[at] = len(steps) - 1
 
     def size(offers: Records, settlements: Records, start: int, stop: int, *rest: Any) -> None:
-        for number in set(ledger.plan[start:stop].tolist()) - {PASSED_BY, SIZED}:
-            steps[number](offers, settlements, start, stop, *rest[:-1], number)
+        """The classes choose first, and then the plans size."""
+        for among in (range(len(sizers), len(steps)), range(len(sizers))):
+            for number in sorted(set(ledger.plan[start:stop].tolist())) if among else ():
+                if number in among:
+                    steps[number](offers, settlements, start, stop, *rest[:-1], number)
 
-    ledger.terms["plan"] = np.where(given, SIZED, range(len(steps)))
-    rebind(loop.run_orders, size=size)(*arrays, _settings(sizers), ledger)
-    for each in steps:
-        if isinstance(each, Bettor) and ledger.funds[0]["fault"] < 0:
-            each.hear_results()
+    routing = run(rebind(loop.run_orders, size=size), sizers, numbers)
+    if ledger.funds[0]["fault"] < 0:
+        for bettor in steps[len(sizers) :]:
+            bettor.hear_results()
+    return routing
 
 
 def _settings(sizers: Sequence[Compiled]) -> Floats:
@@ -122,13 +155,17 @@ def _settings(sizers: Sequence[Compiled]) -> Floats:
     return rows
 
 
-def _read(table: OfferTable, ledger: Ledger) -> Played:
-    placed, funds = np.flatnonzero(ledger.stake > 0), ledger.funds[0]
+def _read(table: OfferTable, ledger: Ledger, routing: Routing | None) -> Played:
+    filled, funds = ledger.stake > 0, ledger.funds[0]
+    placed, wanted = np.flatnonzero(filled), ledger.plan != PASSED_BY
     offer, stake = ledger.offer[placed], ledger.stake[placed]
     fee = commissions(ledger, table.offers, table.settlements, placed)
     asked = ledger.asked
     if not table.played.all():
         asked = asked[table.played[table.offers["match"][ledger.offer]]]
+    if routing is not None and len(filled):  # an order counts as filled if any fall-back was
+        firsts = np.flatnonzero(~routing.routes["falls_back"][ledger.offer])
+        filled = np.logical_or.reduceat(filled, firsts)
     return Played(
         table,
         offer,
@@ -140,5 +177,6 @@ def _read(table: OfferTable, ledger: Ledger) -> Played:
         final_bankroll=float(funds["bankroll"]),
         max_drawdown=float(funds["drawdown"]),
         asked=float(asked.sum()),
-        unfunded=int(np.count_nonzero(ledger.plan != PASSED_BY)) - len(placed),
+        unfunded=int(np.count_nonzero(wanted) - np.count_nonzero(filled)),
+        routing=routing,
     )

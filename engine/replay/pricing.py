@@ -19,6 +19,14 @@ def offer_chances(offer: Any, view: MarketChances, row: int, place: int) -> Chan
 
 
 @step
+def set_price(offer: Any, odds: float, commission: float) -> float:
+    """Gives what a win pays on one unit before commission."""
+    gross, offer.risk = (1.0, odds - 1.0) if offer.side == LAY else (odds - 1.0, 1.0)
+    offer.odds, offer.gain = odds, gross * (1.0 - commission)
+    return gross
+
+
+@step
 def edge_of(offer: Any, chances: Chances) -> float:
     """Arranged so that a plain bet's edge is exactly probability × odds − 1."""
     win, half_win, push, half_loss, _ = chances

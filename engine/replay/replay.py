@@ -1,6 +1,7 @@
 """Writes out the bets of one replay."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Self
 
 import numpy as np
@@ -14,8 +15,9 @@ from overround.markets.catalogue import LAY, MARKETS, SELECTIONS, SIDES
 from overround.markets.settlement import OUTCOMES, outcome_of
 from overround.replay.ledger import final_funds
 from overround.replay.offer_table import SCHEDULE, OfferTable
-from overround.replay.orders import choose_orders
+from overround.replay.orders import orders_for
 from overround.replay.play import Played, play
+from overround.replay.routing import SHORTFALLS
 from overround.replay.strategy import Strategy
 from overround.timeline.clock import as_datetimes
 
@@ -30,7 +32,11 @@ class Replay:
     max_drawdown: float
     asked: float | None = None
     unfunded: int = 0
-    offer: Ints | None = None  # each bet's place among the offers
+    offers: Records | None = None
+    offer: Ints | None = None  # each bet's place among them
+    shortfalls: Mapping[str, float] = field(default_factory=dict)  # what the accounts did not take
+    restricted: Mapping[str, str] = field(default_factory=dict)  # the date, by bookmaker
+    members: Sequence[str] = ()
 
     @classmethod
     def of(cls, bets: pl.DataFrame, bankroll: float) -> Self:
@@ -41,14 +47,19 @@ class Replay:
 
 
 def replay(
-    table: OfferTable, strategy: Strategy, note: Note | None = None, bankroll: float | None = None
+    tables: Sequence[OfferTable],
+    strategy: Strategy,
+    note: Note | None = None,
+    bankroll: float | None = None,
 ) -> Replay:
-    """One strategy over offers that carry its model's probabilities."""
+    """`tables` has one for each of the strategy's parts, under that part's model."""
     bankroll = bankroll or strategy.bankroll
-    return write_out(play([choose_orders(table, strategy, note)], bankroll, note), bankroll)
+    played = play(orders_for(tables, strategy, note), bankroll, note)
+    return write_out(played, bankroll, [each.name for each in strategy.members])
 
 
-def write_out(played: Played, bankroll: float) -> Replay:
+def write_out(played: Played, bankroll: float, members: Sequence[str] = ()) -> Replay:
+    """`members` name the parts that were played, if those were a portfolio's."""
     table = played.table
     arrays = table.offers, table.settlements, table.details, table.settlement_times
     times, codes, prices = _columns(*arrays, played.offer)
@@ -90,8 +101,19 @@ def write_out(played: Played, bankroll: float) -> Replay:
             pl.Series("match", match.astype(np.int64)),
         ]
     )
-    ends = played.final_bankroll, played.max_drawdown
-    return Replay(bets, bankroll, *ends, played.asked, played.unfunded, played.offer)
+    if members:
+        bets = bets.with_columns(member=pl.Series(members).gather(played.strategy))
+    shortfalls, restricted = {}, {}
+    if routing := played.routing:
+        shortfalls = dict(zip(SHORTFALLS, routing.shortfalls.tolist(), strict=True))
+        for name, time in zip(table.bookmakers, routing.standing["restricted"], strict=True):
+            if time >= 0:
+                restricted[name] = str(as_datetimes(table.settlement_times)[int(time)].date())
+    ends = played.final_bankroll, played.max_drawdown, played.asked, played.unfunded
+    source = table.offers, played.offer
+    return Replay(
+        bets, bankroll, *ends, *source, shortfalls, restricted, tuple(dict.fromkeys(members))
+    )
 
 
 @kernel

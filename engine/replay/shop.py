@@ -1,5 +1,6 @@
 """Shops among the bookmakers for the prices to bet at."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +14,7 @@ from overround.markets.catalogue import BY_RESULT, MARKETS, SIDES
 from overround.markets.distribution import fair_odds
 from overround.markets.margin import remove_margin
 from overround.replay.accounts import find_exchanges
+from overround.scenario.betting import Betting
 from overround.timeline.clock import as_seconds
 from overround.timeline.prices import Snapshot
 from overround.timeline.timeline import Timeline
@@ -27,7 +29,9 @@ class MarketPrices(NamedTuple):
     seller: Ints
 
 
-def shop(timeline: Timeline, rows: Ints, commissions: Floats, lacking: Note) -> list[MarketPrices]:
+def shop(
+    timeline: Timeline, rows: Ints, sellers: Sequence[int], commissions: Floats, lacking: Note
+) -> list[MarketPrices]:
     """In the catalogue's order, so that the order of a list in the scenario changes nothing.
 
     `lacking` hears of prices that the scenario asks for and the data does not have.
@@ -41,7 +45,7 @@ def shop(timeline: Timeline, rows: Ints, commissions: Floats, lacking: Note) -> 
     tested, found = tested.take(timeline.decisions.match), []
     for market in (name for name in MARKETS if name in betting.markets):
         for side in (name for name in SIDES if name in betting.sides):
-            books, seller = _best(timeline.decided, market, side, commissions)
+            books, seller = _best(timeline.decided, market, side, sellers, commissions)
             kept = tested.take(books.moment)
             if not kept.any():
                 lacking(_no_prices(timeline, rows, market, side))
@@ -50,27 +54,37 @@ def shop(timeline: Timeline, rows: Ints, commissions: Floats, lacking: Note) -> 
                 total = (1 / books.values).sum(axis=1) / MARKETS[market].winners
                 kept &= ~(total < betting.min_book)
             books, seller = books.only(kept), seller.compress(kept, axis=0)
-            if slip := betting.slippage * (1 if side == "lay" else -1):
-                books = books._replace(values=books.values + (books.values - 1) * slip)
-            found.append(MarketPrices(market, side, books, seller))
+            found.append(MarketPrices(market, side, _slipped(books, side, betting), seller))
     if found and not any(len(each.seller) for each in found):
         lacking(f"betting.min_book = {betting.min_book} leaves out every book.")
     return found
 
 
-def _best(prices: Snapshot, market: str, side: str, commissions: Floats) -> tuple[Books, Ints]:
+def all_prices(prices: Snapshot, bookmaker: str, market: str, side: str) -> Books:
+    """One bookmaker's prices as they can be bet, whether or not they are the best."""
+    return _slipped(_on_offer(prices, bookmaker, market, side), side, prices.history.betting)
+
+
+def _slipped(books: Books, side: str, betting: Betting) -> Books:
+    slip = betting.slippage * (1 if side == "lay" else -1)
+    return books._replace(values=books.values + (books.values - 1) * slip) if slip else books
+
+
+def _best(
+    prices: Snapshot, market: str, side: str, sellers: Sequence[int], commissions: Floats
+) -> tuple[Books, Ints]:
     """For each selection at each line, the price that pays most after commission."""
-    quoted = [_on_offer(prices, name, market, side) for name in prices.history.bookmakers]
+    quoted = [_on_offer(prices, prices.history.bookmakers[at], market, side) for at in sellers]
     if len(quoted) == 1:
-        return quoted[0], np.zeros(quoted[0].values.shape, np.int16)
+        return quoted[0], np.full(quoted[0].values.shape, sellers[0], np.int16)
     every = first_of(quoted)
     shape = every.values.shape
     odds, quote = np.full(shape, np.nan), np.full(shape, -1, np.int32)
     seller, most = np.zeros(shape, np.int16), np.zeros(shape)
-    for index, (own, commission) in enumerate(zip(quoted, commissions, strict=True)):
+    for index, own in zip(sellers, quoted, strict=True):
         found = own.find(every.moment, every.line)
         price = rows_or(own.values, found, np.nan)
-        pays = (1 - commission) * (1 / (price - 1) if side == "lay" else price - 1)
+        pays = (1 - commissions[index]) * (1 / (price - 1) if side == "lay" else price - 1)
         better = pays > most
         np.copyto(quote, rows_or(own.quote, found, -1), where=better)
         for best, value in ((odds, price), (most, pays), (seller, index)):
@@ -136,6 +150,11 @@ def _check(timeline: Timeline) -> None:
                 f"betting.commission has a rate for {name}, which is not bet with, and none for "
                 f"{listing(unrated)}, which is. Give that one's rate."
             )
+    if betting.delay and not _has_timed(timeline):
+        raise InputError(
+            "betting.delay needs timed quotes, to know the prices a little later. With early or "
+            "closing prices alone, allow for it with betting.slippage."
+        )
     for when in betting.decisions:
         timing = betting.timing_at(when)
         if timing == "closing" and when != "kickoff":

@@ -11,6 +11,7 @@ from overround.errors import InputError, unknown
 from overround.markets.catalogue import MARKETS, SIDES, MarketName, SideName
 from overround.plugins.lookup import Family, absolute_kind
 from overround.replay.contract import Rule, Staking, rule, staking
+from overround.scenario.betting import Bookmaker
 from overround.scenario.settings import OneOrMore, Settings, validate
 
 RULES = Family(
@@ -40,6 +41,7 @@ class Shared(Settings):
     markets: OneOrMore[MarketName] | None = Field(default=None, min_length=1)
     sides: OneOrMore[SideName] | None = Field(default=None, min_length=1)
     bankroll: PositiveFloat | None = None
+    bookmaker: OneOrMore[Bookmaker] = ()
     rebet: bool = False
 
     @model_validator(mode="after")
@@ -61,6 +63,25 @@ class Strategy:
     resolved: Mapping[str, Any]  # its table, with the defaults filled in
     bankroll: float
     rebet: bool = False
+    bookmakers: tuple[str, ...] = ()  # if not all that the scenario bets with
+    members: tuple["Strategy", ...] = ()  # of a portfolio
+    # As a member:
+    name: str = ""
+    weight: float = 1.0
+    sized_jointly: bool = False
+
+    @property
+    def parts(self) -> tuple["Strategy", ...]:
+        """The strategies that give its orders."""
+        return self.members or (self,)
+
+    @property
+    def models(self) -> list[str]:
+        return list(dict.fromkeys(each.model for each in self.parts if each.model))
+
+    @property
+    def is_portfolio(self) -> bool:
+        return self.rule.is_portfolio
 
     @property
     def is_recorded(self) -> bool:
@@ -97,6 +118,11 @@ def read_strategies(
             if getattr(table, key):
                 raise InputError(f"{where}.{key}: recorded bets are settled as they stand.")
 
+    if rule.is_portfolio:
+        for key in sorted(values.keys() - {"kind", "strategies", "stake", "bankroll"}):
+            if values[key]:
+                raise InputError(f"{where}.{key}: set that on the portfolio's members.")
+
     resolved = whole.model_dump(mode="json", exclude_none=True)
     resolved["kind"] = absolute_kind(values["kind"], folder)
     plan = {
@@ -104,6 +130,8 @@ def read_strategies(
         **staking_settings.model_dump(mode="json", exclude_none=True),
     }
     resolved |= {} if "stake" in own else {"stake": plan}
+    if rule.is_portfolio and "stake" not in values:  # its members keep their own plans
+        del resolved["stake"]
     markets = tuple(each.code for key, each in MARKETS.items() if key in (table.markets or ()))
     sides = tuple(code for code, key in enumerate(SIDES) if key in (table.sides or ()))
     strategy = Strategy(
@@ -117,6 +145,7 @@ def read_strategies(
         resolved=resolved,
         bankroll=table.bankroll or bankroll,
         rebet=table.rebet,
+        bookmakers=tuple(sorted(set(table.bookmaker))),
     )
     if len(table.model) < 2:
         return {name: strategy}

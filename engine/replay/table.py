@@ -26,6 +26,10 @@ class Strategy(Shared):
         Those that it is shown, among the ones in `Betting`.
     bankroll
         Its own, in place of that in `Betting`.
+    bookmaker
+        Those that it bets with, among the ones in `Betting`.
+    rebet
+        Whether later decisions may bet again on a market of a match that it has bet on.
 
     Examples
     --------

@@ -1,6 +1,6 @@
 """Replays many variants of one strategy through a run's own loop, and keeps only their totals."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -12,7 +12,7 @@ from overround.compiled import jit, step
 from overround.replay.compile import compile_loop, compile_rule, compile_size, runs_compiled
 from overround.replay.ledger import Ledger
 from overround.replay.offer_table import OfferTable
-from overround.replay.orders import choose_orders
+from overround.replay.orders import orders_for
 from overround.replay.play import ledger_for, play, terms_of
 from overround.replay.strategy import Strategy
 from overround.scenario.settings import Settings
@@ -30,6 +30,7 @@ stake: Any = None
 
 class Tally(NamedTuple):
     terms: Records
+    due_times: Ints
     due_week: Ints  # by settlement time
     weeks: Records  # by variant and week
     whole: Records  # by variant
@@ -37,21 +38,42 @@ class Tally(NamedTuple):
 
 
 def add_variants(
-    table: OfferTable, strategy: Strategy, numbers: Mapping[str, Floats], tally: Tally
+    tables: Sequence[OfferTable], strategy: Strategy, numbers: Mapping[str, Floats], tally: Tally
 ) -> None:
     """Add each variant's totals to `tally`. `numbers` has a column for each key that varies."""
-    done = _add_compiled(table, strategy, numbers, tally) if runs_compiled(strategy) else 0
+    done = (
+        _add_compiled(tables[0], strategy, numbers, tally) if is_quick(tables[0], strategy) else 0
+    )
     # What the compiled loop left undone goes the way of a run, which also words any fault.
     for variant in range(done, len(tally.whole)):
         values = {key: column[variant].item() for key, column in numbers.items()}
-        played = play([choose_orders(table, _with_numbers(strategy, values))], strategy.bankroll)
+        played = play(orders_for(tables, _with_numbers(strategy, values)), strategy.bankroll)
+        week = tally.due_week[np.searchsorted(tally.due_times, played.table.settlement_times)]
+        own = tally._replace(
+            terms=tally_terms(played.table.take(played.offer), week), due_week=week
+        )
         ends = played.final_bankroll, played.max_drawdown
-        _add(tally, variant, played.due, played.offer, played.stake, *ends)
+        _add(own, variant, played.due, np.arange(len(played.offer)), played.stake, *ends)
+
+
+def is_quick(table: OfferTable, strategy: Strategy) -> bool:
+    """Whether its variants run one after another in compiled code."""
+    plain = table.depth is None and not strategy.is_portfolio and not strategy.bookmakers
+    return plain and runs_compiled(strategy)
+
+
+def tally_terms(table: OfferTable, due_week: Ints) -> Records:
+    terms, played = np.empty(len(table.offers), TERMS), table.played[table.offers["match"]]
+    terms["week"] = np.where(played, due_week[table.settlements["due"]], -1)
+    terms["variance"] = table.offers["gain"] * table.offers["risk"]
+    terms["closing_edge"] = table.details["closing_edge"]
+    return terms
 
 
 def numbers_of(strategy: Strategy) -> list[str]:
     """The keys that can vary with no change of code."""
-    return [key for part in _numbers(strategy) for key in part]
+    weights = [f"strategies.{each.name}" for each in strategy.members]
+    return [*weights, *(key for part in _numbers(strategy) for key in part)]
 
 
 def _numbers(strategy: Strategy) -> tuple[dict[str, float], ...]:
@@ -74,10 +96,20 @@ def _with_numbers(strategy: Strategy, values: Mapping[str, float]) -> Strategy:
         }
         return settings.model_copy(update=own)
 
+    staking_settings = changed(strategy.staking_settings, "stake.")
+    members = (
+        replace(
+            each,
+            weight=values.get(f"strategies.{each.name}", each.weight),
+            staking_settings=staking_settings if each.sized_jointly else each.staking_settings,
+        )
+        for each in strategy.members
+    )
     return replace(
         strategy,
+        members=tuple(members),
         rule_settings=changed(strategy.rule_settings, ""),
-        staking_settings=changed(strategy.staking_settings, "stake."),
+        staking_settings=staking_settings,
         min_odds=values.get("min_odds", strategy.min_odds),
         max_odds=values.get("max_odds", strategy.max_odds),
     )
@@ -127,7 +159,7 @@ def _loop(
     rule, odds, staking = settings
     for variant in range(len(odds)):
         count = choose(offers, rule[variant], odds[variant, 0], odds[variant, 1], ledger.offer)
-        stake(offers, settlements, count, staking[variant : variant + 1], ledger)
+        stake(offers, settlements, count, staking[variant : variant + 1], ledger, None)
         funds = ledger.funds[0]
         if funds.fault >= 0:
             return

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from overround.analysis.breakdown import fill_figures
 from overround.analysis.doubts import notes_of_doubt
 from overround.analysis.money import strategy_figures
 from overround.analysis.scores import model_figures
@@ -79,13 +80,14 @@ def backtest(plan: Plan, data: Dataset, environment: Environment) -> Result:
         name: doubter.of_bets(
             pl.concat(r.bets for r in replays[name]), found[name], each.is_recorded
         )
-        + of_models.get(each.model or "", [])
+        + [doubt for model in each.models for doubt in of_models[model]]
         for name, each in plan.strategies.items()
     }
     strategies = {
         name: {"model": plan.strategies[name].model}
         | figures
         | {"skipped": _skipped(prepared, plan.strategies[name], replays[name][0])}
+        | _fills(prepared, plan.strategies[name], replays[name])
         for name, figures in judge(found, doubts).items()
     }
     summary = {
@@ -130,10 +132,20 @@ def _as_bet(table: OfferTable) -> dict[str, Any]:
         "bookmaker": list(table.bookmakers),
         "prices": None if betting.decides_again else betting.timing_at(betting.decisions[0]),
         "decide": betting.decisions[0] if len(betting.decisions) == 1 else list(betting.decisions),
+        "limited": table.depth is not None,
         "commissions": {
             name: rate for name, rate in zip(table.bookmakers, rates, strict=True) if rate
         },
     }
+
+
+def _fills(prepared: PreparedRun, strategy: Strategy, replays: list[Replay]) -> dict[str, Any]:
+    table = prepared.offer_table
+    several = strategy.is_recorded or len(table.bookmakers) > 1
+    figures = fill_figures(replays, by_bookmaker=several or table.depth is not None)
+    if table.betting.capacity and not strategy.is_recorded:
+        figures["capacity"] = prepared.capacity(strategy)
+    return figures
 
 
 def _why_no_offer(strategy: Strategy, offer_table: OfferTable) -> str:

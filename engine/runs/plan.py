@@ -1,7 +1,7 @@
 """A scenario with every kind found and every setting checked, before any data is read."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +12,8 @@ from overround.forecast.contract import Model
 from overround.forecast.kinds import read_model
 from overround.plugins.held import Held
 from overround.plugins.lookup import absolute_kind
+from overround.replay.contract import number_bookmakers
+from overround.replay.portfolio import with_members
 from overround.replay.strategy import Strategy, read_strategies
 from overround.scenario.objects import kind_of
 from overround.scenario.scenario import Scenario
@@ -68,6 +70,12 @@ def make_plan(scenario: Scenario, folder: Path) -> Plan:
     for table, values in scenario.strategies.items():
         read = read_strategies(table, values, models, scenario.betting.bankroll, folder)
         for name, strategy in read.items():
+            bookmakers, where = sorted(set(scenario.betting.bookmaker)), f"strategies.{table}"
+            strategy = replace(
+                strategy,
+                rule_settings=number_bookmakers(strategy.rule_settings, bookmakers, where),
+                staking_settings=number_bookmakers(strategy.staking_settings, bookmakers, where),
+            )
             if strategies.setdefault(name, strategy) is not strategy:
                 raise InputError(f"two strategies are named {name!r}. Rename one.")
-    return Plan(scenario, folder, source, models, strategies)
+    return Plan(scenario, folder, source, models, with_members(strategies))

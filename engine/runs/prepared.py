@@ -1,7 +1,8 @@
 """All that comes before the first bet, and that every strategy shares."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import cache
 from itertools import product
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from overround.arrays import Ints
 from overround.data.gaps import note_gaps, refuse_undated_openings, where
 from overround.data.tables import Dataset
 from overround.environment import Environment, Note
+from overround.errors import InputError
 from overround.forecast.folds import period_rows
 from overround.forecast.kinds import in_order
 from overround.forecast.walk import Forecasts, forecast_all
@@ -18,10 +20,13 @@ from overround.plugins.faults import errors_at
 from overround.replay.modelled import modelled_offers
 from overround.replay.offer_table import OfferTable
 from overround.replay.offers import list_offers
+from overround.replay.orders import orders_for
+from overround.replay.play import play
 from overround.replay.recorded import play_recorded
 from overround.replay.replay import Replay, replay, write_out
 from overround.replay.strategy import Strategy
 from overround.runs.plan import Plan
+from overround.scenario.accounts import Account
 from overround.timeline.timeline import Timeline
 from overround.workers import Workers
 
@@ -41,17 +46,50 @@ class PreparedRun:
     offer_table: OfferTable  # empty where no strategy bets at the data's prices
     forecasts: Mapping[str, Forecasts]  # at each match's first decision, where they are scored
     later: LaterDecisions | None = None
+    accounts: Mapping[str, Account] = field(default_factory=dict)
+    _own_tables: dict[tuple[str, ...], OfferTable] = field(default_factory=dict)
 
-    def tables(self, strategy: Strategy) -> Iterator[OfferTable]:
-        """The offers as a strategy sees them, for each repeat of its model."""
-        table = self.offer_table
-        if strategy.model is None:
-            yield table
-            return
-        model = (self.later or self).forecasts[strategy.model]
-        row = self.later.row if self.later else None
-        for repeat in range(len(model.probabilities)):
-            yield replace(table, offers=modelled_offers(table, model, repeat, row))
+    def tables(self, strategy: Strategy) -> Iterator[list[OfferTable]]:
+        """For each repeat of its models, the offers as each of a strategy's parts sees them."""
+        forecasts, row = (self.later or self).forecasts, self.later.row if self.later else None
+
+        def table(bookmakers: tuple[str, ...], name: str | None, repeat: int) -> OfferTable:
+            own = self._offered_by(bookmakers)
+            if name is None:
+                return own
+            repeat %= len(forecasts[name].probabilities)
+            return replace(own, offers=modelled_offers(own, forecasts[name], repeat, row))
+
+        repeats = (len(forecasts[name].probabilities) for name in strategy.models)
+        for repeat in range(max(repeats, default=1)):
+            once = cache(table)
+            yield [once(part.bookmakers, part.model, repeat) for part in strategy.parts]
+
+    def _offered_by(self, bookmakers: tuple[str, ...]) -> OfferTable:
+        if not bookmakers:
+            return self.offer_table
+        if bookmakers not in self._own_tables:
+            self._own_tables[bookmakers] = list_offers(
+                self.timeline, self.rows, lambda _: None, self.accounts, bookmakers
+            )
+        return self._own_tables[bookmakers]
+
+    def capacity(self, strategy: Strategy) -> list[dict[str, float | None]]:
+        """Its totals with all its money at each of `betting.capacity`'s multiples."""
+        scales = self.timeline.betting.capacity
+        totals = np.zeros((len(scales), 3))
+        for repeat, tables in enumerate(self.tables(strategy)):
+            orders = orders_for(tables, strategy)
+            for own, scale in zip(totals, scales, strict=True):
+                played = play(orders, strategy.bankroll, scale=scale)
+                settled = played.table.played[played.table.offers["match"][played.offer]]
+                found = played.asked, played.stake[settled].sum(), played.profit.sum()
+                own += (scale * np.array(found) - own) / (repeat + 1)
+        return [
+            {"scale": scale, "asked": asked, "staked": staked, "profit": profit}
+            | {"roi": profit / staked if staked else None}
+            for scale, (asked, staked, profit) in zip(scales, totals.tolist(), strict=True)
+        ]
 
     def replay(
         self,
@@ -80,11 +118,17 @@ def prepare_run(
     timeline = Timeline(data, plan.scenario.betting, threads=environment.threads)
     rows = period_rows(timeline, plan.scenario.walk_forward)
     note_gaps(data, rows, plan.scenario.betting.markets, environment.note)
-    offer_table = list_offers(timeline, rows if plan.needs_prices else rows[:0])
+    accounts = plan.scenario.accounts
+    offer_table = list_offers(timeline, rows if plan.needs_prices else rows[:0], accounts=accounts)
     if plan.needs_prices:
+        if timeline.betting.capacity and offer_table.depth is None:
+            raise InputError(
+                "betting.capacity needs something to limit the stakes: [accounts], or quotes with "
+                "a `size`."
+            )
         _note_unpriced(timeline, rows, offer_table, environment.note)
     forecasts = forecast_all(timeline, plan.models, rows, plan.scenario, environment)
-    prepared = PreparedRun(timeline, rows, offer_table, forecasts)
+    prepared = PreparedRun(timeline, rows, offer_table, forecasts, accounts=accounts)
     if not (timeline.has_later_decisions and plan.needs_prices):
         return prepared
     quiet = replace(environment, notes=[], workers=later_workers or environment.workers)

@@ -17,7 +17,7 @@ from pydantic import (
 from overround.markets.catalogue import MarketName, SideName
 from overround.markets.margin import Method
 from overround.scenario.settings import OneOrMore, Settings
-from overround.scenario.spans import Decide, seconds
+from overround.scenario.spans import Decide, Delay, seconds
 
 
 def _is_number(value: Any) -> bool:
@@ -58,6 +58,7 @@ class Betting(Settings):
     bookmaker: OneOrMore[Bookmaker] = ()
     prices: Literal["early", "closing"] | None = None
     decide: OneOrMore[Decide] = Field(default=(), max_length=100)
+    delay: Delay | None = None
     markets: OneOrMore[MarketName] = Field(default=("1x2",), min_length=1)
     sides: OneOrMore[SideName] = Field(default=("back",), min_length=1)
     reference: Bookmaker = "auto"
@@ -71,6 +72,7 @@ class Betting(Settings):
     rounding: NonNegativeFloat = 0.0
     max_match_exposure: Cap | None = None
     max_exposure: Cap | None = None
+    capacity: OneOrMore[PositiveFloat] = Field(default=(), max_length=100)
 
     @model_validator(mode="after")
     def _leave_room_for_a_bet(self) -> Self:
@@ -89,6 +91,17 @@ class Betting(Settings):
             raise ValueError(
                 f"decide = {list(self.decide)} is out of order. List each time once, from the "
                 'earliest on, like ["early", "2h", "kickoff"].'
+            )
+        if (
+            self.delay
+            and self.decisions[-1] not in ("early", "updates")
+            and (
+                self.decisions[-1] == "kickoff" or seconds(self.decisions[-1]) < seconds(self.delay)
+            )
+        ):
+            raise ValueError(
+                f"with a delay of {self.delay}, an order decided at {self.decisions[-1]} would "
+                'come after kick-off. Decide sooner, as with decide = "5min".'
             )
         if self.decides_again and self.prices:
             raise ValueError(

@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING, Any
 from pydantic import Field, NonNegativeInt, model_validator
 
 from overround.errors import InputError, unknown
-from overround.scenario.betting import Betting
+from overround.scenario.accounts import Account
+from overround.scenario.betting import Betting, Bookmaker
 from overround.scenario.keys import with_key
 from overround.scenario.objects import as_written
 from overround.scenario.settings import Settings, at_home, validate
@@ -43,6 +44,8 @@ class Scenario(Settings):
         The matches to test, and the window from which models learn.
     betting
         The prices to bet at, their costs, and the limits on stakes.
+    accounts
+        By bookmaker: an `Account` with its limits.
     models
         By name: one of `overround.models`, a `Model` of your own, or a scikit-learn classifier.
     strategies
@@ -68,6 +71,7 @@ class Scenario(Settings):
     data: Table
     walk_forward: WalkForward = WalkForward.model_construct()
     betting: Betting = Betting.model_construct()
+    accounts: dict[Bookmaker, Account] = {}  # noqa: RUF012
     models: dict[str, Table] = {}  # noqa: RUF012
     strategies: dict[str, Table] = {}  # noqa: RUF012
     sweep: dict[str, Any] = {}  # noqa: RUF012

@@ -11,7 +11,7 @@ from overround.scenario.settings import as_list
 HOUR = 3600
 DAY = 24 * HOUR
 WEEK = 7 * DAY
-_UNITS = {"min": 60, "h": HOUR, "d": DAY, "w": WEEK, "y": 365 * DAY}
+_UNITS = {"s": 1, "min": 60, "h": HOUR, "d": DAY, "w": WEEK, "y": 365 * DAY}
 
 
 def seconds(span: str) -> int:
@@ -76,5 +76,6 @@ Decide = Annotated[
         '"early", "kickoff", "2h", "30min" or "updates"',
     ),
 ]
+Delay = Annotated[str, spelled(rf"{_COUNT}(s|min|h)", '"30s" or "5min"')]
 Seasons = Annotated[tuple[int, ...], BeforeValidator(_season_years)]  # by starting year
 Date = Annotated[dt.date, BeforeValidator(_date)]

@@ -13,7 +13,7 @@ from overround.scenario.settings import Settings, validate
 from overround.scenario.spans import spelled
 
 MOST_VARIANTS = 5_000_000
-_SWEPT = ("seed", "repeats", "data", "walk_forward", "betting", "models", "strategies")
+_SWEPT = ("seed", "repeats", "data", "walk_forward", "betting", "accounts", "models", "strategies")
 _EXAMPLE = '"strategies.value.min_edge" = [0, 0.05, 0.1]'
 
 

@@ -16,7 +16,12 @@ from overround.errors import InputError, unknown
 from overround.scenario.betting import Betting
 from overround.scenario.spans import DAY
 from overround.timeline.clock import Clock, Events, as_datetimes, order_events, read_clock
-from overround.timeline.decisions import early_times, list_decisions, series_bet_on
+from overround.timeline.decisions import (
+    early_times,
+    expected_kickoffs,
+    list_decisions,
+    series_bet_on,
+)
 from overround.timeline.prices import MatchPrices, PriceHistory, Snapshot
 from overround.workers import CORES
 
@@ -80,6 +85,11 @@ class Timeline:
     def decided(self) -> Snapshot:
         """The prices at each of the decisions."""
         return self.prices.at(self.decisions)
+
+    @cached_property
+    def expected_kickoffs(self) -> Ints:
+        """Each decision's kick-off, as it was listed then."""
+        return expected_kickoffs(self.data, self.clock, self.decisions)
 
     @property
     def has_later_decisions(self) -> bool:

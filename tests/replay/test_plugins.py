@@ -48,7 +48,7 @@ def replayed(folder, table):
     timeline, notes = timeline_of(match_file(folder, *ROWS)), []
     offer_table = list_offers(timeline, np.arange(len(timeline)))
     before = offer_table.offers.tobytes()
-    bets = replay(offer_table, strategy_of(table), notes.append).bets
+    bets = replay([offer_table], strategy_of(table), notes.append).bets
     assert offer_table.offers.tobytes() == before
     return bets, notes
 

@@ -12,11 +12,12 @@ from typing import NamedTuple, Self
 
 import numpy as np
 import polars as pl
-from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
+from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
 
 from overround.arrays import Floats, Ints
 from overround.data.contract import Source
 from overround.data.matches.assemble import in_order, numbered
+from overround.data.sources.simulated_feed import as_feed
 from overround.data.sources.simulated_prices import as_quotes, blank_books, draw_errors, price
 from overround.data.tables import MATCHES, Dataset
 from overround.environment import Environment
@@ -69,11 +70,17 @@ class Simulated(Source):
     margin: float = Field(default=0.05, ge=0, le=0.15)
     noise: float = Field(default=0.08, ge=0, le=0.5)
     seed: NonNegativeInt | None = None
+    updates: int = Field(0, ge=0, le=10_000)
+    size: PositiveFloat | None = None
 
     @model_validator(mode="after")
     def _within_limit(self) -> Self:
         if self._size > MOST_MATCHES:
             raise ValueError(f"that is {self._size:,} matches, and the limit is {MOST_MATCHES:,}.")
+        if self._size * self.updates > MOST_MATCHES:
+            raise ValueError(f"matches times updates may be {MOST_MATCHES:,} at most.")
+        if self.size and not self.updates:
+            raise ValueError("size is that of a feed's quotes, so it needs `updates`.")
         return self
 
     @property
@@ -90,7 +97,10 @@ class Simulated(Source):
         # One stream of numbers plays the seasons in turn, while threads price those that are over.
         seasons = in_threads(partial(self._price, books), self._play(random), environment.threads)
         matches = numbered(pl.concat(seasons))
-        return Dataset(matches, as_quotes(books, matches), simulated=True)
+        quotes = as_quotes(books, matches)
+        if self.updates:
+            quotes = as_feed(quotes, self.updates, self.noise, self.size, random)
+        return Dataset(matches, quotes, simulated=True)
 
     def _price(self, books: list[Floats], season: _Season) -> pl.DataFrame:
         """The season's matches in order of kick-off, which is also that of its part of `books`."""

@@ -8,6 +8,7 @@ import polars as pl
 from overround.analysis.doubts import beat_the_market
 from overround.analysis.verdict import LEVEL
 from overround.errors import listing
+from overround.report.accounts import account_sheets
 from overround.report.charts.forecast import forecast_charts
 from overround.report.charts.money import amounts_of, breakdown_charts, risk_chart, time_charts
 from overround.report.figures import interval, number, percent
@@ -26,6 +27,7 @@ def run_page(
     summary: Figures, bets: pl.DataFrame, forecasts: pl.DataFrame, unsettled: pl.DataFrame
 ) -> Page:
     tables, sections = sheets(summary), list(_betting(summary, bets))
+    sections.append(PageSection("Accounts and members", list(account_sheets(summary))))
     if summary["models"]:
         charts = list(forecast_charts(summary["models"], forecasts))
         sections.append(PageSection("Models", [tables["models"]], charts))

@@ -9,6 +9,7 @@ from rich.console import Console, Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
+from overround.report.accounts import account_sheets
 from overround.report.learning import learning_sheets
 from overround.report.sheets import SIMULATED, FigureTable, facts, sheets, shown_doubts
 
@@ -43,7 +44,7 @@ def as_text(view: RenderableType) -> str:
 def summary_view(summary: Mapping[str, Any]) -> Group:
     """The summary of a run, a comparison or a dataset."""
     parts = list(heading(summary))
-    for sheet in (*sheets(summary).values(), *learning_sheets(summary)):
+    for sheet in (*sheets(summary).values(), *account_sheets(summary), *learning_sheets(summary)):
         parts += ["", *sheet_view(sheet)]
     return Group(*parts)
 

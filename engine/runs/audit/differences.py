@@ -57,7 +57,9 @@ def differences(plan: Plan, old: Trace, new: Trace, time: int) -> Iterator[Diffe
             spoilt.add(name)
         yield from found
     for name, strategy in plan.strategies.items():
-        if strategy.model not in spoilt and (first := _bet(old.bets[name], new.bets[name], time)):
+        if spoilt.isdisjoint(strategy.models) and (
+            first := _bet(old.bets[name], new.bets[name], time)
+        ):
             plugin = f"{kind_name(strategy.resolved['kind'])} with {strategy.staking.name}"
             yield Difference("stake", f"strategies.{name}", plugin, *first)
 

@@ -72,13 +72,20 @@ def picks(
     timeline = Timeline(in_hand, plan.scenario.betting, seconds, environment.threads)
     once = plan.scenario.model_copy(update={"repeats": 1})
     offer_table = list_offers(
-        timeline, rows if plan.strategies else rows[:0], partial(_not_staked, environment)
+        timeline,
+        rows if plan.strategies else rows[:0],
+        partial(_not_staked, environment),
+        plan.scenario.accounts,
     )
     if 0 < len(offer_table.priced) < len(rows):
         unpriced = len(rows) - len(offer_table.priced)
         environment.note(f"No price to bet at for {unpriced:,} of the {len(rows):,} fixtures.")
     prepared = PreparedRun(
-        timeline, rows, offer_table, forecast_all(timeline, plan.models, rows, once, environment)
+        timeline,
+        rows,
+        offer_table,
+        forecast_all(timeline, plan.models, rows, once, environment),
+        accounts=plan.scenario.accounts,
     )
     replays = prepared.replay(plan.strategies, environment.note, bankroll)
     bets = [_bets(name, plan.strategies[name], each[0], prepared) for name, each in replays.items()]
@@ -106,7 +113,8 @@ def _not_staked(environment: Environment, fault: str) -> None:
 
 
 def _bets(name: str, strategy: Strategy, taken: Replay, prepared: PreparedRun) -> pl.DataFrame:
-    offers = next(prepared.tables(strategy)).offers[taken.offer]
+    assert taken.offers is not None
+    offers = taken.offers[taken.offer]
     found = taken.bets.with_columns(
         strategy=pl.lit(name),
         time=prepared.timeline.matches["time"].gather(taken.bets["match"]),

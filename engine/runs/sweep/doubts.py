@@ -29,8 +29,9 @@ def sweep_doubts(trials: Trials, found: Findings, followed: Followed) -> list[st
             model: model_figures(prepared.timeline, each, plan.scenario.seed)
             for model, each in prepared.forecasts.items()
         }
-        model = plan.strategies[name].model if betting else name
-        doubts += doubter.of_models(scores, winning).get(model or "", [])
+        of_models = doubter.of_models(scores, winning)
+        for model in plan.strategies[name].models if betting else [name]:
+            doubts += of_models[model]
         if followed.bets is not None and variant == found.best:
             bets = pl.concat(each.bets for each in prepared.replay(plan.strategies)[name])
             doubts += doubter.of_bets(bets, followed.best)

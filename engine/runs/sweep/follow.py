@@ -6,7 +6,7 @@ import polars as pl
 
 from overround.analysis.money import strategy_figures
 from overround.plugins.faults import errors_at
-from overround.replay.orders import Orders, choose_orders
+from overround.replay.orders import Orders, orders_for
 from overround.replay.play import play
 from overround.replay.replay import Replay, write_out
 from overround.runs.sweep.trials import Followed, Trials
@@ -27,12 +27,12 @@ def follow_leaders(trials: Trials, best: int, leaders: Sequence[int | None]) -> 
             strategy = plan.strategies[name]
             with errors_at(f"strategies.{name}"):
                 own = [
-                    choose_orders(each, strategy).during(*span)
-                    for each in prepared.tables(strategy)
+                    [part.during(*span) for part in orders_for(tables, strategy)]
+                    for tables in prepared.tables(strategy)
                 ]
             repeats += [list(repeats[i % len(repeats)]) for i in range(len(repeats), len(own))]
             for repeat, parts in enumerate(repeats):
-                parts.append(own[repeat % len(own)])
+                parts.extend(own[repeat % len(own)])
     followed = [Replay.of(winner[0].bets.clear(), bankroll)]
     if repeats[0]:
         with errors_at(f"strategies.{name}"):

@@ -77,7 +77,7 @@ class Grid:
             raise InputError(
                 f"sweep: {subject.table} is a record of bets, which no setting changes."
             )
-        needed = [strategies[subject.name].model or "" if self.bets else subject.name]
+        needed = strategies[subject.name].models if self.bets else [subject.name]
         for name in needed:
             needed += set(plan.models[name].bases) - set(needed) if name in plan.models else ()
         models = {name: model for name, model in plan.models.items() if name in needed}

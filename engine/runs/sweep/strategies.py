@@ -15,11 +15,18 @@ from overround.errors import InputError
 from overround.forecast.cache import read_cached, write_cached
 from overround.plugins.faults import errors_at
 from overround.plugins.fingerprint import code_digest
-from overround.replay.compile import runs_compiled
 from overround.replay.offer_table import OfferTable
 from overround.replay.orders import check_offers
 from overround.replay.strategy import Strategy
-from overround.replay.variants import CLOSE, TERMS, WEEK, WHOLE, Tally, add_variants
+from overround.replay.variants import (
+    CLOSE,
+    WEEK,
+    WHOLE,
+    Tally,
+    add_variants,
+    is_quick,
+    tally_terms,
+)
 from overround.runs.sweep.follow import follow_leaders
 from overround.runs.sweep.grid import Group
 from overround.runs.sweep.trials import Followed, Trials
@@ -29,9 +36,10 @@ _OFFERS_IN_CHUNK = 10**8  # about a quarter of a second
 
 
 class _Shared(NamedTuple):
-    repeats: Sequence[OfferTable]
+    repeats: Sequence[Sequence[OfferTable]]
     strategy: Strategy
     terms: Records
+    due_times: Ints
     due_week: Ints
     judge: Judge
     choose: str
@@ -60,20 +68,20 @@ class StrategyTrials(Trials):
         )
         with errors_at(f"strategies.{name}"):
             repeats = list(prepared.tables(strategy))
-            check_offers(repeats[0], strategy)
-            due_week = self.periods.column(offer_table.settlement_times)
-            terms = np.empty(len(offer_table.settlements), TERMS)
-            played = offer_table.played[offer_table.offers["match"]]
-            terms["week"] = np.where(played, due_week[offer_table.settlements["due"]], -1)
-            terms["variance"] = offer_table.offers["gain"] * offer_table.offers["risk"]
-            terms["closing_edge"] = offer_table.details["closing_edge"]
+            for table, part in zip(repeats[0], strategy.parts, strict=True):
+                check_offers(table, part)
+            due_times = offer_table.settlement_times
+            due_week = self.periods.column(due_times)
+            terms = tally_terms(offer_table, due_week)
             if self.choose == "clv" and np.isnan(terms["closing_edge"]).all():
                 raise InputError('sweep.choose = "clv" needs closing prices, and there are none.')
-            shared = _Shared(repeats, strategy, terms, due_week, self.judge, self.choose)
+            shared = _Shared(repeats, strategy, terms, due_times, due_week, self.judge, self.choose)
 
-            most = _CHUNK if runs_compiled(strategy) else _PYTHON_CHUNK
+            most = _CHUNK if is_quick(offer_table, strategy) else _PYTHON_CHUNK
             if most == _PYTHON_CHUNK:
-                environment.note(f"{name} runs as Python, so its variants take much longer.")
+                environment.note(
+                    f"Each of {name}'s variants is set up in Python, which takes longer."
+                )
             size = int(np.clip(_OFFERS_IN_CHUNK // (len(terms) * len(repeats)), 1, most))
             chunks = list(_chunks(group, size))
             stem = self._stem(shared, group)
@@ -104,22 +112,37 @@ class StrategyTrials(Trials):
         strategy, judge, environment = shared.strategy, shared.judge, self.shared_runs.environment
         code = environment.reuse and code_digest(
             [
-                strategy.rule.function,
-                strategy.staking.function,
-                strategy.rule_settings,
-                strategy.staking_settings,
+                held
+                for part in strategy.parts
+                for held in (
+                    part.rule.function,
+                    part.staking.function,
+                    part.rule_settings,
+                    part.staking_settings,
+                )
             ]
         )
         if not code:
             return None
-        settings = (strategy.resolved, shared.repeats[0].betting, shared.choose, judge.min_count)
+        market = shared.repeats[0][0]
+        settings = (
+            strategy.resolved,
+            [each.resolved for each in strategy.members],
+            market.betting,
+            shared.choose,
+            judge.min_count,
+        )
         digest = hashlib.sha256(repr((code, settings, group.first, list(group.varied))).encode())
-        market = shared.repeats[0]
-        offers = (each.offers for each in shared.repeats)
+        offers = (each.offers for tables in shared.repeats for each in tables)
         tables = (*offers, market.settlements, market.accounts, shared.terms)
         columns = [table[name] for table in tables for name in table.dtype.names or ()]
         calendar = (shared.due_week, judge.known, judge.block_edges, judge.weights)
-        for array in (*columns, *calendar, *group.varied.values()):
+        for array in (
+            *columns,
+            *map(np.asarray, market.depth or ()),
+            *calendar,
+            *group.varied.values(),
+        ):
             digest.update(array.tobytes())
         return environment.cache / "sweeps" / digest.hexdigest()[:32]
 
@@ -136,9 +159,11 @@ def _try_chunk(shared: _Shared, chunk: _Chunk) -> Digest:
     weeks = np.zeros((chunk.size, shared.judge.block_edges[-1] + 1), WEEK)
     whole, repeats = np.zeros(chunk.size, WHOLE), len(shared.repeats)
     closes = np.zeros((chunk.size, weeks.shape[1] if shared.choose == "clv" else 0), CLOSE)
-    tally = Tally(shared.terms, shared.due_week, weeks[:, 1:], whole, closes[:, 1:])
-    for table in shared.repeats:
-        add_variants(table, shared.strategy, chunk.numbers, tally)
+    tally = Tally(
+        shared.terms, shared.due_times, shared.due_week, weeks[:, 1:], whole, closes[:, 1:]
+    )
+    for tables in shared.repeats:
+        add_variants(tables, shared.strategy, chunk.numbers, tally)
     bets, staked, profit = (weeks[name].cumsum(axis=1) / repeats for name in WEEK.names or ())
     closed, closing = (closes[name].cumsum(axis=1) for name in CLOSE.names or ())
     merits = {"profit": (profit, None), "roi": (profit, staked), "clv": (closing, closed)}

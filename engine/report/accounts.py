@@ -1,0 +1,67 @@
+"""Tables of what was filled, of each bookmaker's and member's part, and of capacity."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from overround.report.figures import money, percent
+from overround.report.sheets import Column, FigureTable, Row, written
+
+
+def _amount(value: float | None) -> str:
+    return money(value).lstrip("+")
+
+
+_PART = (
+    Column("Bets", "bets", written(",.0f")),
+    Column("Staked", "staked", _amount),
+    Column("Profit", "profit", money),
+    Column("ROI", "roi", percent),
+    Column("CLV", "clv", percent),
+)
+_WHY = {
+    "limit": "Limits",
+    "size": "Sizes",
+    "balance": "Balances",
+    "closed": "Closed",
+    "price": "Price",
+    "bankroll": "Bankroll",
+}
+_FILLS = (
+    Column("Asked", "asked", _amount),
+    Column("Filled", "staked", _amount),
+    *(Column(header, why, _amount) for why, header in _WHY.items()),
+)
+_PAIR = (
+    Column("Correlation", "correlation", written("+.2f")),
+    Column("Same bets", "same_bets", written(",.0f")),
+    Column("Opposed", "opposed", written(",.0f")),
+)
+_CAPACITY = (Column("Asked", "asked", _amount), *_PART[1:4])
+
+
+def account_sheets(summary: Mapping[str, Any]) -> Iterator[FigureTable]:
+    strategies = summary.get("strategies") or {}
+    limited = bool(summary.get("betting", {}).get("limited"))
+    if limited:
+        rows = [Row(name, each | each.get("unfilled", {})) for name, each in strategies.items()]
+        note = (
+            "What was not filled stands under its cause: an account's limit, a quote's size, an "
+            "account's balance, its closure, no price worth taking, or your own cash and caps."
+        )
+        yield FigureTable("Fills", _FILLS, rows, note)
+    for name, each in strategies.items():
+        if limited and each.get("bookmakers"):
+            cut = Column("Restricted", "restricted_on", lambda date: date or "–")
+            rows = [Row(*part) for part in each["bookmakers"].items()]
+            yield FigureTable(f"{name}, by bookmaker", (*_PART, cut), rows)
+        if each.get("members"):
+            rows = [Row(*part) for part in each["members"].items()]
+            yield FigureTable(f"{name}, by member", _PART, rows)
+        if pairs := each.get("member_pairs"):
+            note = "The correlation is of weekly profits. Opposed bets are in one match's market."
+            rows = [Row(f"{pair['first']} and {pair['second']}", pair) for pair in pairs]
+            yield FigureTable(f"{name}, members in pairs", _PAIR, rows, note)
+        if steps := each.get("capacity"):
+            note = "The bankroll, the balances and the stakes grow together, and the limits stay."
+            rows = [Row(f"{step['scale']:g}×", step) for step in steps]
+            yield FigureTable(f"{name}, as stakes grow", _CAPACITY, rows, note)

@@ -1,0 +1,78 @@
+"""The `[accounts.NAME]` tables."""
+
+from collections.abc import Mapping
+from numbers import Real
+from typing import Annotated, Any, Self
+
+from pydantic import Field, NonNegativeFloat, PlainValidator, PositiveInt, model_validator
+
+from overround.scenario.keys import dotted
+from overround.scenario.settings import Settings
+
+
+def _amount(value: Any, key: str = "") -> float:
+    if (
+        isinstance(value, bool)
+        or not isinstance(value, Real)
+        or not 0 <= float(value) < float("inf")
+    ):
+        raise ValueError(f"{key}should be an amount of 0 or more, not {value!r}.")
+    return float(value)
+
+
+def _limit(value: Any) -> float | dict[str, float]:
+    if isinstance(value, Mapping):
+        return {key: _amount(each, f"{key} ") for key, each in dotted(value).items()}
+    return _amount(value)
+
+
+Limit = Annotated[float | dict[str, float], PlainValidator(_limit)]
+
+
+class Restriction(Settings):
+    """When a bookmaker cuts an account's limits, judging by the bets that have settled.
+
+    Parameters
+    ----------
+    after_bets
+        The fewest settled bets that it judges by.
+    clv_above, profit_above
+        It acts once either is passed. With neither, it acts after that many bets.
+    to
+        The share of its limits that is left. 0 closes the account.
+    """
+
+    after_bets: PositiveInt = 1
+    clv_above: float | None = Field(None, gt=-1, lt=1)
+    profit_above: float | None = None
+    to: float = Field(ge=0, lt=1)
+
+
+class Account(Settings):
+    """What one bookmaker lets you bet. All of it is your own assumption.
+
+    Parameters
+    ----------
+    max_stake, max_win
+        The most that it takes, or stands to pay in winnings, on one price. Either may be a table
+        by league, by market or by `LEAGUE.MARKET`, with `default` for the rest.
+    balance
+        The part of the bankroll that is kept there. Without it, the whole bankroll can be used.
+    restrict
+        When it cuts the limits, or closes the account.
+
+    Examples
+    --------
+    >>> account = Account(max_stake={"E0": 500, "default": 50}, balance=2000)
+    """
+
+    max_stake: Limit | None = None
+    max_win: Limit | None = None
+    balance: NonNegativeFloat | None = None
+    restrict: Restriction | None = None
+
+    @model_validator(mode="after")
+    def _has_a_limit_to_cut(self) -> Self:
+        if self.restrict and self.restrict.to and self.max_stake is None and self.max_win is None:
+            raise ValueError("restrict.to is a share of its limits, so set max_stake or max_win.")
+        return self
