@@ -20,7 +20,7 @@ _A_LEAK = (
 
 
 def at_best_prices(bets: pl.DataFrame) -> Iterator[str]:
-    if share := material_share(bets, bets["bookmaker"] == BEST):
+    if share := _material_share(bets, bets["bookmaker"] == BEST):
         yield (
             f"{share:.0%} of the stakes were at `best` prices, the highest of many "
             "bookmakers, which are often stale, mistaken or closed to you. List those that you "
@@ -34,7 +34,7 @@ def at_stale_prices(bets: pl.DataFrame) -> Iterator[str]:
         ("reference_age", "against a reference", "An edge over a stale reference means little"),
     ):
         stale = bets[column] > _STALE
-        if share := material_share(bets, stale):
+        if share := _material_share(bets, stale):
             hours = bets[column].filter(stale).to_numpy() / _HOUR
             yield (
                 f"{share:.0%} of the stakes were {what} over {_STALE // _HOUR} hours old "
@@ -43,7 +43,7 @@ def at_stale_prices(bets: pl.DataFrame) -> Iterator[str]:
             )
 
 
-def material_share(bets: pl.DataFrame, chosen: pl.Series) -> float:
+def _material_share(bets: pl.DataFrame, chosen: pl.Series) -> float:
     """The share of the stakes on the chosen bets, or 0 if it is too small to matter."""
     if not chosen.any():
         return 0.0

@@ -11,7 +11,6 @@ import polars as pl
 from overround.analysis.doubts import (
     at_best_prices,
     at_stale_prices,
-    material_share,
     outscored,
     too_good,
 )
@@ -59,24 +58,10 @@ class Doubter:
 
     def of_bets(self, bets: pl.DataFrame, figures: Figures, recorded: bool = False) -> list[str]:
         """All of a strategy's doubts but its model's. `recorded` bets brought their own prices."""
-        found = [] if recorded else [*at_best_prices(bets), *self.of_ages(bets)]
+        found = [] if recorded else [*at_best_prices(bets), *self.stale(bets)]
         if looks_good(figures):
             found += self.in_play if recorded else [*self.in_play, *self.old_prices]
         return [*found, *too_good(figures)]
-
-    def of_ages(self, bets: pl.DataFrame) -> Iterator[str]:
-        yield from self.stale(bets)
-        if (timed := bets["price_age"] > 0).any():
-            untimed = self.prepared.timeline.matches["time"].is_null().gather(bets["match"])
-            knew_close = (bets["reference_age"] == 0) & (
-                bets["closing_edge"] == bets["market_edge"]
-            )
-            if share := material_share(bets, timed & untimed & knew_close):
-                yield (
-                    f"{share:.0%} of the stakes were at a feed's prices, knowing the close, "
-                    "on matches with no kick-off time. The close may have come hours after those "
-                    "prices. Give the matches or the feed the kick-off times."
-                )
 
     def stale(self, bets: pl.DataFrame) -> Iterator[str]:
         """A feed of changes vouches for its old prices, for as long as it keeps reporting."""

@@ -161,13 +161,11 @@ def test_a_close_that_has_seen_the_first_half_is_caught(tmp_path, prices):
     assert "in play" in findings({"data": data, "betting": betting, "strategies": VALUE})
 
 
-def with_feed(folder, hours, decide, timed=True, **settings):
+def with_feed(folder, hours, decide, **settings):
     """Bet365's prices, quoted so many `hours` before each kick-off, and Pinnacle's close."""
     matches = read(LEAGUE).matches[:380]
     lean, kickoff = leans(matches), pl.col("date").dt.combine(pl.col("time"))
     own = pl.read_csv(priced(folder, matches, B365=lean - 0.2)["path"], try_parse_dates=True)
-    if not timed:
-        kickoff = pl.col("date").dt.combine(pl.time(12))
     quotes = pl.concat(
         own.select(
             *("date", "home", "away"),
@@ -179,7 +177,6 @@ def with_feed(folder, hours, decide, timed=True, **settings):
         for side in ("home", "draw", "away")
     )
     quotes.write_csv(folder / "feed.csv")
-    matches = matches if timed else matches.with_columns(time=None)
     feed = {"source": "file", "path": folder / "feed.csv", "timezone": "Europe/London", **settings}
     return {
         "data": priced(folder, matches, PSC=lean) | {"join": [feed]},
@@ -192,6 +189,8 @@ def with_feed(folder, hours, decide, timed=True, **settings):
     ("hours", "settings", "words"),
     [
         (29, {"max_age": "7d"}, "(29 on average)"),
+        (60, {"changes_only": True}, "(60 on average)"),
+        (6, {"changes_only": True}, None),
         (0.5, {}, None),
     ],
 )
@@ -200,8 +199,3 @@ def test_a_price_that_is_older_than_the_close_that_judged_it_is_caught(
 ):
     found = findings(with_feed(tmp_path, hours, {"prices": "closing"}, **settings))
     assert (words in found) if words else not found
-
-
-def test_a_close_on_matches_with_no_time_may_be_later_than_the_feed(tmp_path):
-    scenario = with_feed(tmp_path, 0.1, {"prices": "closing"}, timed=False)
-    assert "no kick-off time" in findings(scenario)

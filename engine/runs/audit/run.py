@@ -173,7 +173,7 @@ def _mistimed(plan: Plan, trace: Trace) -> Iterator[Finding]:
     for name, strategy in plan.strategies.items():
         if not strategy.is_recorded:
             where, kind = f"strategies.{name}", kind_name(strategy.resolved["kind"])
-            for detail in doubter.of_ages(trace.bets[name]):
+            for detail in doubter.stale(trace.bets[name]):
                 yield Finding("mistimed", "price", where, kind, None, detail, None)
 
 
