@@ -13,6 +13,7 @@ import polars as pl
 
 from overround.data.reading.layout import Layout
 from overround.data.reading.origins import digest_of, size_of
+from overround.data.reading.sheets import check_lengths
 from overround.data.tables import QUOTES, Dataset
 from overround.environment import Environment
 from overround.plugins.fingerprint import installation
@@ -46,6 +47,7 @@ def cached_table(
 ) -> Dataset:
     """What `read` gives of a user's table, with its `hashes`. It may depend on `more` as well."""
     origins = layout.origins()
+    check_lengths(origins)
     digests = in_threads(digest_of, origins, environment.threads)
     hashes = dict(zip(map(str, origins), digests, strict=True))
     # A zone that is stated passes checks that the same one by default does not.

@@ -119,8 +119,13 @@ def test_batches_may_differ_in_how_they_write_prices_and_times(joined, monkeypat
     assert joined(HEADER, *rows).quotes.equals(whole)
 
 
-def test_a_feed_past_the_limit_is_refused(joined, monkeypatch):
+def test_a_feed_past_the_limit_is_refused(tmp_path, joined, monkeypatch):
     monkeypatch.setattr(sheets, "MOST_ROWS", 4)
+    packed = tmp_path / "feed.csv.gz"
+    packed.write_bytes(gzip.compress("\n".join([HEADER, *ROWS]).encode()))
+    with pytest.raises(InputError, match="limit of 4 rows"):
+        joined(path=packed)
+    monkeypatch.setattr(feed, "read_feed", None)  # the others are refused unread
     for given in ({"table": FRAME}, {}):
         with pytest.raises(InputError, match="limit of 4 rows"):
             joined(*([] if given else [HEADER, *ROWS]), **given)
@@ -153,6 +158,7 @@ def test_betfair(tmp_path):
         ("Asian Handicap,Oak,-1", 5),
         ("Over/Under 2.5 Goals,Over 2.5 Goals,0", 2),
         ("Over/Under 2.5 Goals,Under 2.5 Goals,0", 1.98),
+        ("Goal Lines,Over,2.5", 1.7),
         ("First Half Goals 0.5,Over 0.5 Goals,0", 1.4),
     ]
     rows = (f"2024-03-16,{runner},Ash,Oak,1,0,{p},{p},1.01" for runner, p in runners)
@@ -184,6 +190,21 @@ def test_a_column_that_changes_what_a_price_means(joined, column, usable, not_us
 def test_a_book_on_the_first_half_is_not_one_on_the_match(joined):
     with pytest.raises(InputError, match="Only full time"):
         joined("date,home,away,period,1,X,2", "2024-03-16,Ash,Oak,1H,2.6,2.1,4.5")
+
+
+def test_a_column_that_says_only_back_or_lay_is_the_side(joined):
+    data = joined(f"{HEADER},type", *(f"{row},Lay " for row in ROWS))
+    assert set(data.quotes["side"]) == {"lay"}
+
+
+def test_a_feed_keeps_the_columns_that_are_about_its_matches(tmp_path):
+    rows = (f"{row},1,0,Moss,{number}" for number, row in enumerate(ROWS))
+    table = match_file(tmp_path, *rows, header=f"{HEADER},hg,ag,referee,volume")
+    matches = read(table).matches
+    assert matches["referee"].to_list() == ["Moss"]
+    assert "volume" not in matches
+    with pytest.raises(InputError, match="differs in volume"):
+        read({**table, "known_before": "volume"})
 
 
 def test_sizes(joined):

@@ -182,7 +182,7 @@ def test_frames_as_data_as_a_join_and_as_forecasts(tmp_path):
     )
     assert result.bets["odds"].to_list() == [7.5, 3.75]
     result.save(tmp_path / "run")
-    with pytest.raises(InputError, match="only Python can give"):
+    with pytest.raises(InputError, match="from Python"):
         overround.run(tmp_path / "run")
 
 

@@ -22,7 +22,7 @@ from overround.data.matches.rows import parse_sheet
 from overround.data.matches.teams import apply_aliases
 from overround.data.reading.delimited import Sheet
 from overround.data.reading.feeds import Feed, read_feed
-from overround.data.reading.headers import LABELS, NUMBERS
+from overround.data.reading.headers import NUMBERS
 from overround.data.reading.layout import Layout
 from overround.data.tables import GOAL_NAMES, KICKOFF, QUOTES, SIDE_NAMES, UNNAMED, Dataset
 from overround.environment import Environment
@@ -98,8 +98,7 @@ def _own_matches(
 ) -> Dataset:
     """The feed's matches, each at its last kick-off, read as those of any file are."""
     rows = feed.listings.with_columns(pl.col("^(date|time)$").gather(listings["final"]))
-    about = [name for name in (*LABELS, *NUMBERS) if name in rows]
-    rows = rows.unique(about, keep="first", maintain_order=True)
+    rows = rows.unique(rows.drop("file", "line").columns, keep="first", maintain_order=True)
     places = rows.select("line", "file", overhang=pl.lit(0, pl.Int8))
     named = layout.model_copy(update={"columns": {}})
     parsed = parse_sheet(Sheet(rows.drop("file", "line"), places), named)

@@ -117,11 +117,13 @@ def _all_are(name: str, value: int | None, height: int) -> pl.Series:
 
 
 def once_each(quotes: pl.DataFrame, labels: pl.DataFrame, matches: pl.DataFrame) -> Flags:
-    """One of each selection's quotes at a time: a price before a blank, and the smaller size."""
+    """One quote for a selection at a time: a price, the main market's, and the smaller size."""
     names = ("match", "bookmaker", "market", "side", "known_at", "timing", "selection")
     keys = tuple(frozen(quotes[name].to_physical()) for name in names)
     sizes = quotes["size"] if quotes["size"].count() else quotes["size"].clear()
-    kept, one, other = _first_of_each(keys, *map(frozen, (quotes["line"], quotes["odds"], sizes)))
+    alternate = labels["alternate"].gather(quotes["label"])
+    values = map(frozen, (quotes["line"], quotes["odds"], sizes, alternate))
+    kept, one, other = _first_of_each(keys, *values)
     if one >= 0:
         pair = quotes[[one, other]]
         places = sorted(zip(labels["file"].gather(pair["label"]), pair["row"], strict=True))
@@ -138,7 +140,7 @@ def once_each(quotes: pl.DataFrame, labels: pl.DataFrame, matches: pl.DataFrame)
 
 @kernel
 def _first_of_each(
-    keys: tuple[Ints, ...], line: Floats, odds: Floats, size: Floats
+    keys: tuple[Ints, ...], line: Floats, odds: Floats, size: Floats, alternate: Flags
 ) -> tuple[Flags, int, int]:
     """Which sorted quotes to keep, and the first two that give one selection two prices."""
     match, bookmaker, market, side, known_at, timing, selection = keys
@@ -156,12 +158,15 @@ def _first_of_each(
                 timing[row],
             ):
                 continue
-            if abs(odds[twin] - odds[row]) > 0:
+            if np.isnan(odds[twin] + odds[row]):
+                better = np.isnan(odds[twin])
+            elif alternate[twin] != alternate[row]:
+                better = alternate[twin]
+            elif odds[twin] != odds[row]:
                 return kept, int(twin), row
-            smaller = len(size) > 0 and not (
-                size[row] >= size[twin] or np.isnan(size[row] + odds[row])
-            )
-            if np.isnan(odds[twin]) or smaller:
+            else:
+                better = len(size) > 0 and not (size[row] >= size[twin] or np.isnan(size[row]))
+            if better:
                 kept[twin], seen[at] = False, row
             else:
                 kept[row] = False

@@ -14,6 +14,8 @@ from overround.scenario.spans import seconds
 
 _NO = r"(?i)^(false|f|no|n|0|0\.0)$"
 _NOT_ON_OFFER = r"(?i)^(suspended|in.?play|live|inactive|removed|unavailable)$"
+# Markets of many lines, one of which is often also a market of its own.
+_ALTERNATE = r"(?i)^(alt|goal.?lines)"
 _ALWAYS = dt.datetime(1, 1, 1)
 
 
@@ -27,7 +29,10 @@ def read_labels(
     about = listings["match", "reversed", "date", *SIDE_NAMES, "kickoff", "final", "status"]
     labels = feed.labels.hstack(about[feed.labels["listing"]])
     words = pl.col("period", "market", "selection", "handicap", "side")
-    labels = labels.with_columns(written=pl.concat_str(words, separator=" ", ignore_nulls=True))
+    labels = labels.with_columns(
+        written=pl.concat_str(words, separator=" ", ignore_nulls=True),
+        alternate=pl.col("market").str.contains(_ALTERNATE).fill_null(False),
+    )
     labels = labels.with_columns(*read_selections(labels))
     usable = pl.all_horizontal(pl.col("date", *SIDE_NAMES, "place").is_not_null())
     defects = _unusable(feed, labels, usable)

@@ -96,8 +96,7 @@ def split_text(
 def _whole_lines(blocks: Iterable[bytes], name: str) -> Iterator[bytes]:
     """The same text in blocks that end with a line, and with one kind of line break."""
     rest = b""
-    for block, following in pairwise(chain(filter(None, blocks), [b""])):
-        block = block if following or block.endswith(b"\n") else block + b"\n"
+    for block in chain(blocks, [b"\n"]):
         # A carriage return at the very end may be half of a line break.
         cut = block.rfind(b"\n") + 1 or block.rfind(b"\r", 0, -1) + 1
         if cut:

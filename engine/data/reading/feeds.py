@@ -26,10 +26,10 @@ from overround.data.reading.delimited import Sheet
 from overround.data.reading.feed_layouts import FeedLayout, PriceColumn, feed_layout
 from overround.data.reading.headers import BOTH_TEAMS, LABELS, NUMBERS, require
 from overround.data.reading.layout import Layout
-from overround.data.reading.origins import Origin
+from overround.data.reading.origins import Origin, label
 from overround.data.reading.price_headers import bookmaker_names
 from overround.data.reading.selections import side_columns
-from overround.data.reading.sheets import check_length, no_rows, read_batches
+from overround.data.reading.sheets import check_length, no_rows, read_batches, read_headers
 from overround.data.tables import QUOTES, SIDE_NAMES, UNNAMED
 
 _SAID = ("selection", "market", "handicap", "side", "period", "in_play")
@@ -51,8 +51,9 @@ class Feed:
 
 
 def is_feed(origins: Sequence[Origin], layout: Layout) -> bool:
-    firsts = (next(_batches([origin], layout), None) for origin in origins)
-    return any(feed_layout(s.cells.columns, layout, s.file).is_feed for s in firsts if s)
+    expected = list(layout.columns.values())
+    found = ((read_headers(each, expected, layout.dialect), label(each)) for each in origins)
+    return any(feed_layout(headers, layout, name).is_feed for headers, name in found if headers)
 
 
 def read_feed(origins: Sequence[Origin], layout: Layout) -> Feed:
@@ -125,15 +126,19 @@ class _Reader:
         require(("date", *(both or SIDE_NAMES)), match, cells.columns, file, settable=True)
         if "selection" in quote and "side" not in quote:
             spare = cells.select(h for n, h in match.items() if n not in LABELS)
-            if sides := side_columns(spare.select(pl.col(pl.String))):
+            if sides := side_columns(spare.select(pl.col(pl.String, pl.Categorical, pl.Enum))):
                 quote = {**quote, "side": sides[0]}
         self.rows_read += cells.height * len(prices)
         check_length(file, self.rows_read)
 
         said = {name: header for name, header in quote.items() if name in _SAID}
-        about = [header for name, header in match.items() if name in (*LABELS, *NUMBERS, *both)]
+        about = [
+            header
+            for name, header in match.items()
+            if name in (*LABELS, *NUMBERS, *both) or self.layout.declares(name)
+        ]
         own = {header for each in prices for header in each.cells.values()}
-        first, label = _distinct(cells.select(*dict.fromkeys([*about, *said.values(), *own])))
+        first, kind = _distinct(cells.select(*dict.fromkeys([*about, *said.values(), *own])))
         text = Sheet(cells[first], sheet.places[first]).as_text()
         places = text.places.select("file", "line", listing=self._add_listings(text, found, about))
         shared = _shared(cells, quote)
@@ -142,7 +147,7 @@ class _Reader:
             yield (
                 column.header,
                 {
-                    "label": label + self.labels_read,
+                    "label": kind + self.labels_read,
                     "row": sheet.places["line"],
                     "odds": _typed_odds(cells[column.header]),
                     **_own(shared, column, cells.height),
@@ -154,7 +159,12 @@ class _Reader:
         """The number of each row's listing."""
         first, listing = _distinct(text.cells.select(about))
         cells = text.cells[first]
-        named = (marked_utc(cells[h]).alias(_SPARE.get(n, n)) for n, h in found.match.items())
+        # A column that differs between a match's selections is not about the match.
+        named = (
+            marked_utc(cells[header]).alias(_SPARE.get(name, name))
+            for name, header in found.match.items()
+            if header in about or cells[header].gather(listing).equals(text.cells[header])
+        )
         rows = text.places[first].select("file", "line", *named)
         if "home" not in rows:
             both = next(name for name in BOTH_TEAMS if name in rows)

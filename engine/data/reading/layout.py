@@ -113,6 +113,11 @@ class Layout(Spelling):
     extra_time: Literal["draw"] | None = None
     statuses: dict[str, Ending] = {}  # noqa: RUF012
 
+    def declares(self, name: str) -> bool:
+        """Whether a column is said to be known ahead of the result."""
+        patterns = (*self.known_before, *self.known_at_kickoff)
+        return any(fnmatchcase(name, column_name(each, "*?")) for each in patterns)
+
     def known(self, extras: Sequence[str]) -> dict[str, Known]:
         """Which of a file's own columns are declared to be known ahead of the result."""
         settings: dict[Known, str] = {"before": "known_before", "kickoff": "known_at_kickoff"}

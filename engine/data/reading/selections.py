@@ -107,7 +107,8 @@ def side_columns(cells: pl.DataFrame) -> list[str]:
     return [
         column.name
         for column in cells
-        if column.count() and column.unique().str.to_lowercase().is_in(list(_SIDES)).all()
+        if column.count()
+        and respelled(column.unique().cast(pl.String), team_key).is_in(list(_SIDES)).all()
     ]
 
 

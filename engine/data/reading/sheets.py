@@ -5,6 +5,7 @@ import io
 import re
 import zipfile
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -17,13 +18,22 @@ from overround.data.reading.dates import marked_utc
 from overround.data.reading.delimited import Section, Sheet, check_size, split_cells, split_text
 from overround.data.reading.headers import LABEL_KEYS, frame_advice, name_columns, require
 from overround.data.reading.json_tables import read_json
-from overround.data.reading.origins import DAMAGED_ZIP, Opened, Origin, content_of, label, opening
+from overround.data.reading.origins import (
+    DAMAGED_ZIP,
+    Opened,
+    Origin,
+    content_of,
+    label,
+    opening,
+    size_of,
+)
 from overround.data.reading.selections import side_columns
 from overround.errors import InputError
 from overround.scenario.frames import Frame
 from overround.storage import LARGEST, decode, encoding_of
 
-BATCH_BYTES, BATCH_ROWS = 32 * 10**6, 10**6
+BATCH_BYTES, _GLANCE = 32 * 10**6, 2**17
+_ROW_BYTES = 32  # what a typed row counts for in a batch
 MOST_ROWS = 200 * 10**6  # of all the files of a table that is read in batches
 _WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 _PARQUET = (".parquet", ".pq")
@@ -84,40 +94,71 @@ def read_sheets(
     origin: Origin, content: bytes, expected: Collection[str], dialect: Dialect = _AS_SHOWN
 ) -> list[Sheet]:
     """Every run of rows under a header, whole and as text."""
-    sheets = [each.as_text() for each in read_batches(origin, expected, dialect, content)]
+    sheets = [each.as_text() for each in _read(origin, content, expected, dialect, None)]
     if not sheets:
         raise no_rows(origin)
     return sheets
 
 
-def read_batches(
-    origin: Origin, expected: Collection[str], dialect: Dialect, content: bytes | None = None
+def read_batches(origin: Origin, expected: Collection[str], dialect: Dialect) -> Iterator[Sheet]:
+    """The rows a batch at a time, with any types that they have."""
+    return _read(origin, None, expected, dialect, BATCH_BYTES)
+
+
+def read_headers(origin: Origin, expected: Collection[str], dialect: Dialect) -> list[str]:
+    """The first header with rows under it, if there is one."""
+    first = next(_read(origin, None, expected, dialect, _GLANCE), None)
+    return first.cells.columns if first else []
+
+
+def _read(
+    origin: Origin,
+    content: bytes | None,
+    expected: Collection[str],
+    dialect: Dialect,
+    batch: int | None,
 ) -> Iterator[Sheet]:
-    """The rows a batch at a time, with any types that they have. Given `content`, in one batch."""
-    whole = content is not None
+    """In batches of about that many bytes, or whole. `content` is the file's, if it is at hand."""
     if isinstance(origin, Frame):
-        yield from _typed(origin.rows.lazy(), label(origin), whole)
+        yield from _typed(origin.rows.lazy(), label(origin), batch)
         return
     with opening(origin, content) as files:
         for file in files:
             if file.suffix in _PARQUET:
-                plain = not whole and origin.suffix.lower() in _PARQUET
-                yield from _parquet(origin if plain else _all_of(file), file.name, whole)
+                on_disk = content is None and origin.suffix.lower() in _PARQUET
+                with _parquet(origin if on_disk else _all_of(file), file.name) as table:
+                    yield from _typed(table, file.name, batch)
             elif file.suffix == ".json":
                 rows = read_json(decode(_all_of(file), file.name), file.name)
-                yield from _typed(rows.lazy(), file.name, whole)
+                yield from _typed(rows.lazy(), file.name, batch)
             else:
-                sections = _sections(file, expected, dialect, whole)
+                sections = _sections(file, expected, dialect, batch)
                 yield from (split_cells([each]) for each in sections)
 
 
 def read_sections(path: Path, content: bytes, expected: Collection[str]) -> list[Section]:
     """Those of a publisher's text file or workbook, for `split_cells` to take many at once."""
     with opening(path, content) as files:
-        sections = [each for file in files for each in _sections(file, expected, _AS_SHOWN, True)]
+        sections = [each for file in files for each in _sections(file, expected, _AS_SHOWN, None)]
     if not sections:
         raise no_rows(path)
     return sections
+
+
+def check_lengths(origins: Sequence[Origin]) -> None:
+    """Refuse too long a table before reading it. Text is judged by its size and its first lines."""
+    rows = 0
+    for origin in origins:
+        if isinstance(origin, Frame):
+            rows += origin.rows.height
+        elif origin.suffix.lower() in _PARQUET and size_of(origin):
+            with _parquet(origin, label(origin)) as table:
+                rows += table.select(pl.len()).collect().item()
+        elif origin.suffix.lower() in (".csv", ".tsv", ".txt"):
+            with opening(origin) as files:
+                start = next(files).stream.read(_GLANCE)
+            rows += size_of(origin) * start.count(b"\n") // max(len(start), 1)
+        check_length(label(origin), rows)
 
 
 def check_length(name: str, rows: int) -> None:
@@ -133,7 +174,7 @@ def no_rows(origin: Origin) -> InputError:
 
 
 def _sections(
-    file: Opened, expected: Collection[str], dialect: Dialect, whole: bool
+    file: Opened, expected: Collection[str], dialect: Dialect, batch: int | None
 ) -> Iterator[Section]:
     """Those of a text file or, of a workbook, of the sheets with the most known headers."""
     sections: Iterable[Section]
@@ -148,7 +189,7 @@ def _sections(
         enough = min(3, max(scores, default=0))
         sections = [each for each, score in zip(found, scores, strict=True) if score >= enough]
     else:
-        blocks = _as_utf8(file, dialect.encoding, whole)
+        blocks = _as_utf8(file, dialect.encoding, batch)
         sections = split_text(blocks, file.name, expected, dialect.separator)
     return (each for each in sections if any(each.headers))
 
@@ -160,36 +201,38 @@ def _all_of(file: Opened) -> bytes:
     return content
 
 
-def _as_utf8(file: Opened, encoding: str | None, whole: bool) -> Iterator[bytes]:
+def _as_utf8(file: Opened, encoding: str | None, batch: int | None) -> Iterator[bytes]:
     """The text in blocks. If there are several, the first shows the encoding."""
-    first = _all_of(file) if whole else file.stream.read(BATCH_BYTES)
+    first = file.stream.read(batch) if batch else _all_of(file)
     # A sample has whole characters only, and so an even number of bytes in UTF-16.
-    end = len(first) if whole or len(first) < BATCH_BYTES else first.rfind(b"\n")
+    is_all = not batch or len(first) < batch
+    end = len(first) if is_all else first.rfind(b"\n")
     encoding = encoding or encoding_of(first[: end + end % 2], file.name)
     decoder = codecs.getincrementaldecoder(encoding)()
     try:
-        for block in chain([first], iter(partial(file.stream.read, BATCH_BYTES), b"")):
+        for block in chain([first], iter(partial(file.stream.read, batch or 1), b"")):
             as_it_is = encoding == "utf_8" and block.isascii()
-            yield block if as_it_is else decoder.decode(block).removeprefix("\ufeff").encode()
+            text = block if as_it_is else decoder.decode(block).removeprefix("\ufeff").encode()
+            yield text + b"\n" if is_all and not text.endswith(b"\n") else text
         decoder.decode(b"", final=True)
     except UnicodeError:
         raise InputError(f"{file.name} is not all in {encoding}. Set its `encoding`.") from None
 
 
-def _parquet(source: Path | bytes, name: str, whole: bool) -> Iterator[Sheet]:
+@contextmanager
+def _parquet(source: Path | bytes, name: str) -> Iterator[pl.LazyFrame]:
     try:
-        yield from _typed(pl.scan_parquet(source, glob=False), name, whole)
+        yield pl.scan_parquet(source, glob=False)
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError):
         raise InputError(f"{name} is damaged, or is not a Parquet file. Save it again.") from None
 
 
-def _typed(table: pl.LazyFrame, name: str, whole: bool) -> Iterator[Sheet]:
+def _typed(table: pl.LazyFrame, name: str, batch: int | None) -> Iterator[Sheet]:
     unread = pl.selectors.nested() | pl.selectors.binary() | pl.selectors.duration()
     table = table.select(~unread)
     height, width = table.select(pl.len()).collect().item(), len(table.collect_schema())
-    check_size(name, height if whole else 1, width)
-    check_length(name, height)
-    step = max(height, 1) if whole else BATCH_ROWS
+    check_size(name, 1 if batch else height, width)
+    step = max(batch // _ROW_BYTES if batch else height, 1)
     for start in range(0, height if width else 0, step):
         cells = table.slice(start, step).collect()
         yield Sheet.of(cells, name, pl.int_range(start + 1, start + cells.height + 1, eager=True))
