@@ -1,6 +1,7 @@
 """Packs work for another machine, with the source of the user's own modules."""
 
 import io
+import pickle
 import sys
 import uuid
 from collections.abc import Iterable, Mapping
@@ -9,11 +10,13 @@ from functools import cache
 from importlib import import_module
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
-from types import FunctionType
+from types import FunctionType, ModuleType
 from typing import Any, NamedTuple
 
 import cloudpickle
 
+from overround.cluster.variables import module_variables
+from overround.errors import InputError
 from overround.plugins.fingerprint import source_digest
 from overround.plugins.modules import is_own, load_file, own_sources
 
@@ -36,10 +39,14 @@ class Payload(NamedTuple):
     versions: Mapping[str, str]
     code: Code
     content: bytes  # can be unpickled once `code` is in place
+    variables: bytes  # pairs of a module's globals and the values to put in them
 
 
 def pack(shared: object, tasks: Iterable[object]) -> tuple[Payload, list[bytes]]:
-    payload = Payload(uuid.uuid4().hex, versions(), _users_code(), _dumps(shared))
+    codes: list[Any] = []
+    content = _dumps(shared, codes)
+    variables = [(_Named(name, "__dict__"), own) for name, own in module_variables(codes).items()]
+    payload = Payload(uuid.uuid4().hex, versions(), _users_code(), content, _dumps(variables))
     return payload, [_dumps(task) for task in tasks]
 
 
@@ -72,8 +79,12 @@ def _is_users(file: object) -> bool:
 
 
 class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+    codes: list[Any]  # the modules, classes and functions that it has met
+
     def reducer_override(self, value: Any) -> Any:
         """What a module defines goes by name, so that each worker compiles it once."""
+        if isinstance(value, type | FunctionType | ModuleType):
+            self.codes.append(value)
         if isinstance(value, type | FunctionType) and value.__module__ != "__main__":
             module, name = sys.modules.get(value.__module__), value.__qualname__
             defined = getattr(module, "__dict__", {}).get(name)
@@ -100,7 +111,15 @@ def _find(module: str, file: str | None, name: str) -> Any:
     return getattr(load_file(Path(file)) if file else import_module(module), name)
 
 
-def _dumps(value: object) -> bytes:
+def _dumps(value: object, codes: list[Any] | None = None) -> bytes:
     buffer = io.BytesIO()
-    _Pickler(buffer).dump(value)
+    pickler = _Pickler(buffer)
+    pickler.codes = [] if codes is None else codes
+    try:
+        pickler.dump(value)
+    except (TypeError, pickle.PicklingError) as error:
+        raise InputError(
+            f"a plug-in holds something that cannot be sent to a cluster: {error}. "
+            "Make it where it is used, or run on this machine."
+        ) from error
     return buffer.getvalue()

@@ -41,6 +41,8 @@ class _Bench:
             with self._changed:
                 if self._opened[0] != payload.name:
                     with plugin_errors("loading the work on the cluster"):
+                        for scope, variables in pickle.loads(payload.variables):
+                            scope.update(variables)
                         self._opened = payload.name, pickle.loads(payload.content)
                 content = self._opened[1]
             yield content

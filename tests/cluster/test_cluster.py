@@ -171,6 +171,21 @@ def test_instances_pipelines_and_closures_travel_too(address):
     assert far["bets"].n_unique() == 2
 
 
+def test_a_variable_changed_here_is_changed_on_the_workers(nodes, address, monkeypatch):
+    write(nodes.hidden / "own_config.py", "HOME = 0.5")
+    path = write(
+        nodes.hidden / "configured.py",
+        "import numpy as np, overround, own_config",
+        "class Mine(overround.Model):",
+        "    def forecast(self, past, fixtures, seed):",
+        "        return np.tile([own_config.HOME, 0, 1 - own_config.HOME], (len(fixtures), 1))",
+    )
+    plan = make_plan(*load(small(models={"m": {"kind": f"{path}:Mine", "retrain": "never"}})))
+    before = run_at(plan, address)
+    monkeypatch.setattr("own_config.HOME", 0.25)
+    assert run_at(plan, address) == run_at(plan) != before
+
+
 def test_a_failure_on_a_worker_names_the_users_own_file_and_line(nodes, address):
     with pytest.raises(InputError) as error:
         run_at(plan_of(nodes.hidden, fails=True), address)
