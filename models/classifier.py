@@ -9,7 +9,7 @@ from typing import Any, Self
 import numpy as np
 from pydantic import ConfigDict, model_validator
 
-from overround.errors import InputError, unknown
+from overround.errors import unknown
 from overround.forecast.kinds import MODELS
 from overround.models.design import Sample
 from overround.models.learner import Learned, Learner
@@ -56,8 +56,9 @@ class Classifier(Learner):
             if key not in parameters and not takes_any:
                 raise ValueError(unknown("key", key, [*parameters, *Learner.model_fields]))
         with plugin_errors(self.estimator):
-            if not self._gives("predict_proba") and not self._gives("decision_function"):
-                raise InputError("it has neither predict_proba nor decision_function.")
+            classifies = self._gives("predict_proba") or self._gives("decision_function")
+        if not classifies:
+            raise ValueError(f"{self.estimator} has neither predict_proba nor decision_function.")
         return self
 
     @property

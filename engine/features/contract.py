@@ -71,7 +71,8 @@ def _read_feature(value: Any, info: ValidationInfo) -> Any:
     ):
         value = {"kind": "column", "name": value}
     feature = inner_table(FEATURES.find, "kind", value, info)
-    kind = absolute_kind(feature.kind, folder_of(info)) or kind_of(feature)
+    named = feature.kind and not why_lost(str(feature.kind))
+    kind = absolute_kind(feature.kind, folder_of(info)) if named else kind_of(feature)
     return feature.model_copy(update={"kind": kind})
 
 

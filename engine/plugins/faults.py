@@ -8,6 +8,7 @@ import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from types import FrameType
 
 from overround.errors import InputError
 from overround.plugins.modules import is_own
@@ -53,14 +54,15 @@ def is_built_in(code: object) -> bool:
 
 
 def _failure(error: BaseException) -> _Unnamed:
-    frames = traceback.extract_tb(error.__traceback__)
-    own = [frame for frame in frames if _is_a_plug_in_s(Path(frame.filename))]
+    frames = (step for step in traceback.walk_tb(error.__traceback__) if _is_a_plug_in_s(step[0]))
+    own = traceback.StackSummary.extract(frames)
     place = f"\n  {own[-1].filename}, line {own[-1].lineno}: {own[-1].line}" if own else ""
     if isinstance(error, SystemExit):
         return _Unnamed(f"failed: it called exit({error.code!r}), but must return.{place}")
     return _Unnamed(f"failed: {type(error).__name__}: {error}{place}")
 
 
-def _is_a_plug_in_s(file: Path) -> bool:
-    in_engine = file.is_relative_to(Path(__file__).parents[1])
+def _is_a_plug_in_s(frame: FrameType) -> bool:
+    file = Path(frame.f_code.co_filename)
+    in_engine = frame.f_globals.get("__name__", "").startswith("overround.")
     return is_own(file) and not in_engine and not file.name.startswith("<")

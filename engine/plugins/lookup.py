@@ -23,14 +23,15 @@ class Family:
     package: str
     accepts: Callable[[Any], bool]
     expected: str
-    mark: Callable[[Any], Any] | None = None  # the decorator that makes one of a plain function
+    mark: Callable[[Any], Any] | None = None  # makes one of an object that lacks its decorator
 
     def find(self, kind: object, where: str, folder: Path) -> Any:
         """What `kind` names or holds. Where that may be a class, it may be an instance of one."""
         if kind is None:
             raise InputError(f"{where} is missing. Choose from: {', '.join(self.kinds())}.")
         found = kind.value if isinstance(kind, Held) else self._look_up(str(kind), where, folder)
-        if self.mark and isinstance(kind, Held) and inspect.isfunction(found):
+        unmarked = inspect.isfunction(found) or hasattr(found, "choose")
+        if self.mark and isinstance(kind, Held) and unmarked:
             with plugin_errors(f"{where}: {kind}"):
                 found = self.mark(found)
         if not self.accepts(found) and not self.accepts(type(found)):

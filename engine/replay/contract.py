@@ -3,6 +3,7 @@
 import datetime as dt
 import inspect
 from collections.abc import Callable, Sequence
+from copy import deepcopy
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Annotated, Any, NamedTuple, NewType
@@ -203,6 +204,8 @@ def rule(function: Callable[..., Any]) -> Rule:
     dict of a stake for each. With a third parameter it is also given its open bets. `settled(bet)`,
     if it has one, hears of each result.
     """
+    if hasattr(function, "choose") and not isinstance(function, type):
+        function = _class_of_copies(function)
     if isinstance(function, type):
         if not hasattr(function, "choose"):
             raise TypeError(f"{function.__name__} needs a method choose(self, offers, bankroll)")
@@ -213,6 +216,13 @@ def rule(function: Callable[..., Any]) -> Rule:
             f"{function.__name__} must end in `-> bool` to filter or `-> float` to score"
         )
     return Rule(function, given=1, scores=signature.return_annotation is float)
+
+
+def _class_of_copies(instance: Any) -> type:
+    """Each replay starts from its own copy, so none remembers what another saw."""
+    own = type(instance)
+    members = {"__new__": lambda _: deepcopy(instance), "choose": own.choose}
+    return type(own.__name__, (), members | {"__module__": own.__module__})
 
 
 def staking(function: Callable[..., Any]) -> Staking:

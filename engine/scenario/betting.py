@@ -52,7 +52,32 @@ Cap = Annotated[float | str, PlainValidator(_cap)]
 
 
 class Betting(Settings):
-    """The prices to bet at, their costs, and the limits on stakes."""
+    """The prices to bet at, their costs, and the limits on stakes.
+
+    Parameters
+    ----------
+    bankroll
+        What each strategy starts with.
+    bookmaker
+        Where to bet: a name, or a list to take the best price among.
+    prices, decide
+        When to bet: at "early" or "closing" prices, or at leads such as `["24h", "2h"]`.
+    markets, sides
+        Such as "1x2" or "totals", and "back" or "lay".
+    reference, margin
+        Whose prices are taken for the market's view, and how their margin is removed.
+    commission, slippage
+        An exchange's share of net winnings, and how much worse than quoted a price is taken.
+    min_stake, max_stake, rounding
+        Limits on one stake. The largest may be a share of the bankroll, such as "5%".
+    max_match_exposure, max_exposure
+        The most at risk on one match, and on all open bets.
+
+    Examples
+    --------
+    >>> from overround import Betting
+    >>> betting = Betting(bookmaker="bet365", markets=["1x2", "totals"], max_stake="2%")
+    """
 
     bankroll: PositiveFloat = 1000.0
     bookmaker: OneOrMore[Bookmaker] = ()

@@ -41,7 +41,7 @@ def hosted(past):
 @pytest.mark.parametrize(
     "kind",
     [
-        *("elo", "pi-ratings", "form", "table", "rest", f"{__name__}:hosted"),
+        *("elo", "pi-ratings", "form", "table", "rest", hosted),
         {"kind": "template", "statistics": ["at_home", "goals"]},
     ],
 )

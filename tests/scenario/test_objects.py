@@ -166,3 +166,32 @@ def test_objects_are_cached_by_what_they_hold(cache):
 
     assert [made(home) for home in (0.5, 0.5, 0.25)] == [(0.5, True), (0.5, False), (0.25, True)]
     assert [made(0.5, threading.Lock()) for _ in range(2)] == [(0.5, True)] * 2
+
+
+class Sated:
+    def __init__(self, most):
+        self.left = most
+
+    def choose(self, offers, bankroll):
+        self.left -= 1
+        return offers[:1] if self.left >= 0 else []
+
+
+def test_each_replay_gets_its_own_copy_of_a_strategy_with_memory():
+    bettor = Sated(3)
+    strategies = {"a": bettor, "b": bettor, "c": {"kind": Sated, "most": 3}}
+    figures = run(small(strategies=strategies)).summary["strategies"]
+    assert [each["bets"] for each in figures.values()] == [3, 3, 3]
+    assert bettor.left == 3
+
+
+@overround.feature
+def points(past, last: int = 3):
+    return past.points[-last:].mean()
+
+
+def test_a_feature_with_its_settings_repeats_from_its_folder(tmp_path):
+    model = overround.models.Softmax(features=[points(last=5), points], retrain="never")
+    result = run(small(models={"m": model}), out=tmp_path / "run")
+    assert [each["last"] for each in result.scenario["models"]["m"]["features"]] == [5, 3]
+    assert run(tmp_path / "run").forecasts.equals(result.forecasts)
