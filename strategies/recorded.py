@@ -1,4 +1,4 @@
 from overround.replay.bet_log import Recorded
-from overround.replay.contract import Rule
+from overround.replay.recorded import LogRule
 
-KINDS = {"recorded": Rule(Recorded, given=0, scores=False, is_recorded=True)}
+KINDS = {"recorded": LogRule(Recorded, given=0, scores=False, is_recorded=True)}

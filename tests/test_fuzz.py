@@ -10,7 +10,7 @@ from hypothesis import given, settings, strategies as st
 
 from overround import InputError
 from overround.forecast.kinds import read_model
-from overround.replay.recorded import play_recorded
+from overround.replay.recorded import replay_recorded
 from overround.replay.strategy import read_strategies
 from overround.runs.plan import make_plan
 from overround.scenario.scenario import load
@@ -102,7 +102,7 @@ def use(kind, path, source):
         (strategy,) = read_strategies(
             "s", {"kind": "recorded", "path": path}, (), 1000, path.parent
         ).values()
-        return play_recorded(timeline, timeline.played.nonzero()[0], strategy, str)
+        return replay_recorded(timeline, timeline.played.nonzero()[0], strategy, str)
     values = {"kind": kind, "path": str(path)} | ({"model": "m"} if kind == "adjusted" else {})
     return read_model(values, "m", path.parent).build_inputs(timeline, str)
 

@@ -1,66 +1,117 @@
-"""Bets placed elsewhere. They carry their own odds, so their offers are built from the log."""
+"""Replays bets that were placed elsewhere, and lists where their log and our data differ."""
+
+import datetime as dt
+from dataclasses import dataclass, field
+from typing import cast
 
 import numpy as np
 import polars as pl
 
 from overround.arrays import Ints
-from overround.data.standing import Books
+from overround.data.joins.finding import find_own_matches
+from overround.data.reading.origins import place
+from overround.data.tables import GOAL_NAMES
 from overround.environment import Note
 from overround.errors import InputError
-from overround.markets.catalogue import MARKETS, SIDES
-from overround.replay.accounts import open_accounts
-from overround.replay.bet_log import Recorded, read_bets
-from overround.replay.offers import lay_out
-from overround.replay.orders import Orders
-from overround.replay.play import Played, play
-from overround.replay.pricing import apply_probabilities
-from overround.replay.shop import MarketPrices
+from overround.replay.bet_log import Recorded, places, read_log
+from overround.replay.contract import Rule
+from overround.replay.log_offers import log_orders
+from overround.replay.play import play
+from overround.replay.replay import Replay, write_out
 from overround.replay.strategy import Strategy
 from overround.timeline.timeline import Timeline
 
+Period = tuple[dt.date, dt.date]
+ALL_TIME = dt.date.min, dt.date.max
+OTHER = "other"  # the market of a bet that is on none of ours
 
-def play_recorded(timeline: Timeline, rows: Ints, strategy: Strategy, note: Note | None) -> Played:
+
+class LogRule(Rule):
+    """A log has the settings of any table."""
+
+    settings = Recorded
+
+
+@dataclass(frozen=True)
+class LogReplay(Replay):
+    log: pl.DataFrame = field(default_factory=pl.DataFrame)  # as read, with a row for each bet
+
+    @property
+    def differences(self) -> pl.DataFrame:
+        """The bets on which the log and we differ, or that we could not settle."""
+        shown = self.bets["date", "home", "away", "bookmaker", "odds", "stake", "profit"]
+        found = self.log.select("file", "line", "bet", *shown, "our_profit", "remark")
+        return found.drop_nulls("remark").sort("file", "line").rename({"line": "file_line"})
+
+
+def find_bets(timeline: Timeline, strategy: Strategy, note: Note) -> pl.DataFrame:
+    """The bets of a recorded strategy's logs, each with its `match` if the data has it."""
+    record = cast("Recorded", strategy.rule_settings)
+    bets = read_log(record, note)
+    if bets.is_empty():
+        return bets.with_columns(match=pl.lit(None, pl.UInt32))
+    return bets.with_columns(find_own_matches(bets, timeline.matches, record.aliases, note))
+
+
+def replay_recorded(
+    timeline: Timeline, rows: Ints, strategy: Strategy, note: Note | None, period: Period = ALL_TIME
+) -> LogReplay:
+    """The bets on these matches, and those of the `period` that have no match in the data."""
+    note = note or (lambda _: None)
+    bets = find_bets(timeline, strategy, note)
+    within = pl.coalesce(pl.col("match").is_in(rows.tolist()), pl.col("date").is_between(*period))
+    if (outside := bets.filter(~within)).height:
+        note(f"Outside the test period, so left out: {places(outside)}.")
+    return replay_log(timeline, bets.filter(within), strategy, note)
+
+
+def replay_log(timeline: Timeline, bets: pl.DataFrame, strategy: Strategy, note: Note) -> LogReplay:
     """The bets were struck, so no limit or slippage applies to them. Commission does."""
-    record = Recorded(**dict(strategy.rule_settings))
-    bets = read_bets(record, timeline.matches, rows, note or (lambda _: None))
-    usual = (*timeline.betting.bookmaker, "recorded")[0]  # whose commission is then due
-    bets = bets.with_columns(pl.col("bookmaker").fill_null(usual))
-    bookmakers = sorted(bets["bookmaker"].unique())
-    accounts = open_accounts(timeline.betting, bookmakers, timeline.prices.history.laying)
-    groups = [
-        group
-        for market in MARKETS
-        for side in SIDES
-        if (group := bets.filter(market=market, side=side)).height
-    ]
-    found = [_as_prices(each, bookmakers, timeline) for each in groups]
-    table, slots = lay_out(timeline, found, bookmakers, accounts)
-    bets = pl.concat(groups or [bets])[np.argsort(np.concatenate([*slots, rows[:0]]))]
-    apply_probabilities(table.offers, bets["probability"].to_numpy(writable=True))
-
-    asked, filled = bets["stake"].to_numpy(), np.zeros(bets.height)
-    played = play([Orders(table, np.arange(bets.height), strategy, asked)], strategy.bankroll)
+    orders, log = log_orders(timeline, bets, strategy)
+    played, filled = play([orders], strategy.bankroll), np.zeros(log.height)
     filled[played.offer] = played.stake
-    if len(short := bets["line"].filter(filled < asked * (1 - 1e-9))):
+    if (short := log.filter(filled < log["stake"].to_numpy() * (1 - 1e-9))).height:
         raise InputError(
-            f"{record.path}, line {short[0]}: a bankroll that began at {strategy.bankroll:,g} "
-            "lacks the cash for this bet and those open with it. Raise `bankroll`."
+            f"{place(*short['file', 'line'].row(0))}: a bankroll that began at "
+            f"{strategy.bankroll:,g} lacks the cash for this bet and those open with it. Raise "
+            "`bankroll`."
         )
-    return played
-
-
-def _as_prices(bets: pl.DataFrame, bookmakers: list[str], timeline: Timeline) -> MarketPrices:
-    """A book for each bet, at its match's first decision, with a price for its selection alone."""
-    name, side = bets["market", "side"].row(0)
-    market, place = MARKETS[name], bets["place"].to_numpy()
-    odds = np.full((bets.height, len(market.selections)), np.nan)
-    odds[np.arange(bets.height), place] = bets["odds"].to_numpy()
-    seller = np.searchsorted(bookmakers, bets["bookmaker"].to_list()).astype(np.int16)
-    books = Books(
-        moment=np.searchsorted(timeline.decisions.match, bets["match"].to_numpy()),
-        line=bets["handicap"].to_numpy() * market.line_signs[place],
-        values=odds,
-        quote=np.full(odds.shape, -1, np.int32),
-        live=np.ones(bets.height, bool),
+    found, log = write_out(played, strategy.bankroll), log[played.offer]
+    is_other = log["market"].is_null()
+    written = found.bets.with_columns(
+        pl.col(GOAL_NAMES).fill_nan(None),
+        market=pl.when(is_other).then(pl.lit(OTHER)).otherwise("market"),
+        selection=pl.when(is_other).then(log["bet"]).otherwise("selection"),
+        profit=pl.coalesce(log["own_profit"], "profit"),  # to the penny
+        outcome=log["outcome"],
+        match=pl.coalesce(log["match"], "match"),  # bets on one match share their luck
     )
-    return MarketPrices(name, side, books, seller.repeat(odds.shape[1]).reshape(odds.shape))
+    replay = LogReplay(**vars(found) | {"bets": written}, log=log)
+    _note_differences(replay.differences, note)
+    return replay
+
+
+def _note_differences(found: pl.DataFrame, note: Note) -> None:
+    found = found.rename({"file_line": "line"})
+    theirs, ours = pl.col("profit").is_not_null(), pl.col("our_profit").is_not_null()
+    listed = "The table `differences` lists them."
+    if (differing := found.filter(theirs, ours)).height:
+        note(
+            f"The log differs from us on {_count(differing)} ({places(differing)}), and stands: a "
+            f"profit of {differing['profit'].sum():+,.2f}, where we make it "
+            f"{differing['our_profit'].sum():+,.2f}. {listed}"
+        )
+    if (unchecked := found.filter(theirs, ~ours)).height:
+        note(
+            f"We cannot check {_count(unchecked)} ({places(unchecked)}), so the log's own result "
+            f"stands: a profit of {unchecked['profit'].sum():+,.2f}. {listed}"
+        )
+    if (unsettled := found.filter(~theirs)).height:
+        note(
+            f"Neither we nor the log can settle {_count(unsettled)} ({places(unsettled)}), which "
+            f"no figure counts. {listed} Of the first: {unsettled['remark'][0]}"
+        )
+
+
+def _count(bets: pl.DataFrame) -> str:
+    return "1 bet" if bets.height == 1 else f"{bets.height:,} bets"

@@ -9,6 +9,7 @@ import polars as pl
 
 from overround.analysis.breakdown import fill_figures
 from overround.analysis.doubts import notes_of_doubt
+from overround.analysis.log_doubts import doubts_of_log
 from overround.analysis.money import strategy_figures
 from overround.analysis.scores import model_figures
 from overround.analysis.verdict import judge
@@ -19,6 +20,7 @@ from overround.environment import Environment, Observer, make_environment
 from overround.errors import listing
 from overround.forecast.tuning_table import tuning_figures
 from overround.replay.offer_table import OfferTable
+from overround.replay.recorded import LogReplay
 from overround.replay.replay import Replay
 from overround.replay.strategy import Strategy
 from overround.runs.doubts import Doubter, looks_good
@@ -27,7 +29,7 @@ from overround.runs.output import summary_of
 from overround.runs.plan import Plan, make_plan
 from overround.runs.prepared import PreparedRun, prepare_run
 from overround.runs.result import Result
-from overround.runs.tables import bet_table, forecast_table
+from overround.runs.tables import bet_table, difference_table, forecast_table
 from overround.scenario.scenario import ScenarioLike, load
 
 
@@ -83,6 +85,9 @@ def backtest(plan: Plan, data: Dataset, environment: Environment) -> Result:
         + [doubt for model in each.models for doubt in of_models[model]]
         for name, each in plan.strategies.items()
     }
+    logs = {name: each[0] for name, each in replays.items() if isinstance(each[0], LogReplay)}
+    for name, log in logs.items():
+        doubts[name] += doubts_of_log(log)
     strategies = {
         name: {"model": plan.strategies[name].model}
         | figures
@@ -106,6 +111,7 @@ def backtest(plan: Plan, data: Dataset, environment: Environment) -> Result:
         bets=bets.drop_nulls("profit") if unsettled.height else bets,
         unsettled=unsettled,
         defects=data.defects,
+        differences=difference_table(logs),
         scenario=plan.resolved(),
         hashes=data.hashes,
     )

@@ -68,7 +68,11 @@ def compare(
         spans = "; ".join(f"{each['start']} to {each['end']}" for each in periods)
         raise InputError(f"the runs share no period. They cover {spans}.")
 
-    period = dt.date.fromisoformat(start), dt.date.fromisoformat(end)
+    # Where the runs agree nothing is cut, as a log may have bets beyond the data's dates.
+    period = (
+        dt.date.fromisoformat(start) if any(p["start"] < start for p in periods) else dt.date.min,
+        dt.date.fromisoformat(end) if any(p["end"] > end for p in periods) else dt.date.max,
+    )
     owners = _choose(_owners(results, "strategies"), as_list(strategies))
     models = {} if strategies else _owners(results, "models")
     if not owners and len(models) < 2:

@@ -22,8 +22,8 @@ from overround.replay.offer_table import OfferTable
 from overround.replay.offers import list_offers
 from overround.replay.orders import orders_for
 from overround.replay.play import play
-from overround.replay.recorded import play_recorded
-from overround.replay.replay import Replay, replay, write_out
+from overround.replay.recorded import ALL_TIME, Period, replay_recorded
+from overround.replay.replay import Replay, replay
 from overround.replay.strategy import Strategy
 from overround.runs.plan import Plan
 from overround.scenario.accounts import Account
@@ -47,6 +47,7 @@ class PreparedRun:
     forecasts: Mapping[str, Forecasts]  # at each match's first decision, where they are scored
     later: LaterDecisions | None = None
     accounts: Mapping[str, Account] = field(default_factory=dict)
+    period: Period = ALL_TIME  # for a log's bets that have no match in the data
     _own_tables: dict[tuple[str, ...], OfferTable] = field(default_factory=dict)
 
     def tables(self, strategy: Strategy) -> Iterator[list[OfferTable]]:
@@ -98,12 +99,12 @@ class PreparedRun:
         bankroll: float | None = None,
     ) -> dict[str, list[Replay]]:
         """Each strategy, once for each repeat of its model."""
-        found = {}
+        found: dict[str, list[Replay]] = {}
         for name, strategy in strategies.items():
             with errors_at(f"strategies.{name}"):
                 if strategy.is_recorded:
-                    played = play_recorded(self.timeline, self.rows, strategy, note)
-                    found[name] = [write_out(played, strategy.bankroll)]
+                    log = replay_recorded(self.timeline, self.rows, strategy, note, self.period)
+                    found[name] = [log]
                 else:
                     tables = self.tables(strategy)
                     found[name] = [replay(each, strategy, note, bankroll) for each in tables]
@@ -128,7 +129,10 @@ def prepare_run(
             )
         _note_unpriced(timeline, rows, offer_table, environment.note)
     forecasts = forecast_all(timeline, plan.models, rows, plan.scenario, environment)
-    prepared = PreparedRun(timeline, rows, offer_table, forecasts, accounts=accounts)
+    walk, (earliest, latest) = plan.scenario.walk_forward, ALL_TIME
+    start = timeline.matches["date"][int(rows[0])] if walk.split else walk.start or earliest
+    period = start, walk.end or latest
+    prepared = PreparedRun(timeline, rows, offer_table, forecasts, accounts=accounts, period=period)
     if not (timeline.has_later_decisions and plan.needs_prices):
         return prepared
     quiet = replace(environment, notes=[], workers=later_workers or environment.workers)

@@ -24,6 +24,7 @@ class Result(Report):
     bets: pl.DataFrame
     unsettled: pl.DataFrame  # bets on matches with no result, which count in no figure
     defects: pl.DataFrame
+    differences: pl.DataFrame | None = None  # between us and the logs of bets, if it has any
 
     def _page(self) -> "Page":
         from overround.report.pages.run import run_page
@@ -41,10 +42,12 @@ class Result(Report):
             )
             if summary["format"] > FORMAT:
                 raise InputError(f"{path} was written by a later Overround. Upgrade to open it.")
-            for name in (f"{table}.parquet" for table in _TABLES):
+            has_logs = "differences.parquet" in manifest["files_sha256"]
+            names = (*_TABLES, "differences") if has_logs else _TABLES
+            for name in (f"{table}.parquet" for table in names):
                 if file_digest(path / name) != manifest["files_sha256"][name]:
                     raise InputError(f"{path / name} has changed since the run wrote it.")
-            tables = {n: pl.read_parquet(path / f"{n}.parquet", glob=False) for n in _TABLES}
+            tables = {n: pl.read_parquet(path / f"{n}.parquet", glob=False) for n in names}
             return cls(summary=summary, scenario=scenario, hashes=manifest["data_sha256"], **tables)
         except (OSError, ValueError, KeyError, pl.exceptions.PolarsError) as error:
             raise InputError(f"{path} is not a whole run folder: {error}") from None

@@ -9,6 +9,7 @@ import polars as pl
 from overround.forecast.targets import market_probabilities
 from overround.forecast.walk import Forecasts
 from overround.markets.catalogue import MARKETS
+from overround.replay.recorded import LogReplay
 from overround.replay.replay import Replay
 from overround.timeline.clock import as_datetimes
 from overround.timeline.timeline import Timeline
@@ -56,6 +57,11 @@ def bet_table(replays: Mapping[str, Sequence[Replay]]) -> pl.DataFrame:
         for repeat, each in enumerate(repeats)
     ]
     return pl.concat([pl.DataFrame(schema=_BETS), *frames], how="diagonal")
+
+
+def difference_table(logs: Mapping[str, LogReplay]) -> pl.DataFrame | None:
+    frames = [each.differences.select(pl.lit(n).alias("strategy"), "*") for n, each in logs.items()]
+    return pl.concat(frames) if frames else None
 
 
 def _columns(prefix: str, selections: Sequence[str], values: np.ndarray) -> list[pl.Series]:

@@ -89,8 +89,8 @@ def test_commission_follows_the_bookmaker_as_written_or_else_the_scenarios(tmp_p
 
 @pytest.mark.parametrize("bet", ["2024-03-11,A,Porto", "2024-03-09,A,D"])
 def test_a_cup_tie_is_not_taken_for_a_league_match(tmp_path, bet):
-    with pytest.raises(InputError, match="line 2: the data has no match"):
-        settle(tmp_path, f"{bet},1x2,home,,back,2,1,", "2024-03-16,-C,D,1x2,home,,back,2,1,")
+    result = settle(tmp_path, f"{bet},1x2,home,,back,2,1,", "2024-03-16,-C,D,1x2,home,,back,2,1,")
+    assert (result.bets["home"].to_list(), result.unsettled["home"].to_list()) == (["-C"], ["A"])
 
 
 def test_a_file_with_no_stakes_is_no_bets(tmp_path):
@@ -114,13 +114,27 @@ def test_a_run_s_own_bets_settle_alike_as_a_record(tmp_path):
 @pytest.mark.parametrize(
     ("bet", "message"),
     [
-        ("Y,Z,1x2,home,,back,2,1,", "line 2: the data has no match Y v Z on 2024-03-09"),
-        ("A,,1x2,home,,back,2,1,", "line 2: `away` is blank"),
-        ("A,B,1x2,over,,back,2,1,", "line 2: `selection` is 'over'. In 1x2 it must be"),
-        ("A,B,corners,over,9.5,back,2,1,", "line 2: `market` is 'corners'"),
-        ("A,B,totals,over,,back,2,1,", "line 2: `selection` is 'over'. In totals it needs a line"),
-        ("A,B,totals,over,2.4,back,2,1,", "line 2: `line` is 2.4"),
-        ("A,B,totals,over,two,back,2,1,", "line 2: `line` is 'two'"),
+        ("Y,Z,1x2,home,,back,2,1,", "The data has no such match"),
+        ("A,,1x2,home,,back,2,1,", "does not name two teams"),
+        ("A,B,1x2,over,,back,2,1,", "`selection` is unclear. In 1x2 it must be"),
+        ("A,B,first scorer,Smith,,back,2,1,", "is unclear"),
+        ("A,B,double,home,,back,2,1,", "no single bet on a match, but double"),
+        ("A,B,totals,over,,back,2,1,", "In totals it needs a line"),
+        ("A,B,totals,over,2.4,back,2,1,", "`line` is no multiple of 0.25"),
+        ("A,B,totals,over,two,back,2,1,", "`line` is unclear"),
+    ],
+)
+def test_a_bet_that_cannot_be_settled_is_listed_with_the_reason(tmp_path, bet, message):
+    result = settle(tmp_path, f"2024-03-09,{bet}", "2024-03-09,A,B,1x2,home,,back,2,5,")
+    assert (result.bets["profit"].to_list(), result.unsettled.height) == ([5], 1)
+    assert result.differences["file_line"].to_list() == [2]
+    assert message in result.differences["remark"][0]
+    assert "can settle 1 bet (bets.csv, line 2)" in " ".join(result.summary["notes"])
+
+
+@pytest.mark.parametrize(
+    ("bet", "message"),
+    [
         ("A,B,1x2,home,,buy,2,1,", "line 2: `side` is 'buy'"),
         ("A,B,1x2,home,,back,,1,", "line 2: `odds` is blank"),
         ("A,B,1x2,home,,back,2,-1,", "line 2: `stake` is '-1'"),

@@ -86,7 +86,9 @@ def read_table(
     if rows.is_empty():
         raise no_rows(paths[0])
     if "selection" in rows and "side" not in rows:
-        rows = rows.rename(dict.fromkeys(side_columns(rows.drop("file", "line"))[:1], "side"))
+        # Under `result`, an L is a loss.
+        others = rows.drop("file", "line", "result", "outcome", "status", "w_l", strict=False)
+        rows = rows.rename(dict.fromkeys(side_columns(others)[:1], "side"))
     return rows.with_columns(pl.lit(None, pl.String).alias(n) for n in optional if n not in rows)
 
 

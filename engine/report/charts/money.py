@@ -158,7 +158,7 @@ def _selection() -> pl.Expr:
     """Laying a selection is apart from backing it."""
     name = pl.col("selection")
     laid = pl.when(side="lay").then("lay " + name).otherwise(name)
-    return laid.cast(pl.Enum([*SELECTIONS, *(f"lay {each}" for each in SELECTIONS)]))
+    return laid.cast(pl.Enum([*SELECTIONS, *(f"lay {each}" for each in SELECTIONS)]), strict=False)
 
 
 def _band(column: str, bounds: tuple[float, ...], spec: str) -> pl.Expr:
