@@ -21,7 +21,7 @@ HOMES = {
     "joins": ["joins", "files"],
     "features": ["features", "models"],
     "models": ["models", "learners", "networks", "joins", "picks", "plugins", "features"],
-    "strategies": ["strategies"],
+    "strategies": ["strategies", "logs"],
     "staking": ["strategies"],
 }
 

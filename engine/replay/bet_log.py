@@ -44,7 +44,17 @@ _NOT_SINGLE = (
     r"|teaser|bet ?builder|each[ -]way|e/w|outright|futures?)$"
 )
 _FULL_TIME = r"^(?i)(ft|full[ _-]?(time|game|match)|game|match|regulation|90( ?min\w*)?|0)$"
-_SAME_BET = ("date", *SIDE_NAMES, "bet", "side", "bookmaker", "odds", "stake", "placed_at", "bet_id")
+_SAME_BET = (
+    "date",
+    *SIDE_NAMES,
+    "bet",
+    "side",
+    "bookmaker",
+    "odds",
+    "stake",
+    "placed_at",
+    "bet_id",
+)
 
 
 class Recorded(Spelling):
@@ -99,7 +109,9 @@ def _read(rows: pl.DataFrame, record: Recorded, note: Note) -> pl.DataFrame:
     refuse_cell(rows, "date", rows["date"].is_null(), "Every bet needs its date.")
     odds, meant = _odds(rows, record.odds_format), _meanings(rows)
     risked = pl.Series(stake * np.where(meant["side"] == "lay", odds - 1, 1))
-    placed = rows.with_columns(pl.when(pl.col("placed_at").str.contains(r"\d\D+\d")).then("placed_at"))
+    placed = rows.with_columns(
+        pl.when(pl.col("placed_at").str.contains(r"\d\D+\d")).then("placed_at")
+    )
     stamps = read_stamps(placed, "placed_at", record.calendar)
     at = pl.col("date").dt.combine(pl.col("time").fill_null(pl.time(0)), "us")
     bets = rows.select("file", "line", *SIDE_NAMES, "league", "strategy", "bet_id").with_columns(
@@ -109,7 +121,9 @@ def _read(rows: pl.DataFrame, record: Recorded, note: Note) -> pl.DataFrame:
         *(_chance(rows, name) for name in CHANCES),
         *read_results(rows, risked),
         placed_at=stamps.select(at).to_series(),
-        in_play=rows["in_play"].str.contains(r"^(?i)(y|yes|true|1|live|in.?play)$").fill_null(False),
+        in_play=rows["in_play"]
+        .str.contains(r"^(?i)(y|yes|true|1|live|in.?play)$")
+        .fill_null(False),
         odds=pl.Series(odds),
         stake=pl.Series(stake),
     )
@@ -165,7 +179,9 @@ def _meanings(rows: pl.DataFrame) -> pl.DataFrame:
             pl.lit(f"Its `line` is no multiple of 0.25 within ±{WIDEST_LINE:g}.")
         ),
     )
-    understood = pl.when(obstacle.is_null()).then(pl.col("market", "selection", "place", "handicap"))
+    understood = pl.when(obstacle.is_null()).then(
+        pl.col("market", "selection", "place", "handicap")
+    )
     return (
         meant.drop("side")
         .hstack(written)

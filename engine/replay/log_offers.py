@@ -84,7 +84,7 @@ def _as_prices(bets: pl.DataFrame, bookmakers: list[str], timeline: Timeline) ->
 
 
 def _appraise(table: OfferTable, bets: pl.DataFrame) -> None:
-    """The market's view stays only where its prices were for the same bet. The log's goes on top."""
+    """The market's view stays only where it priced the same bet. The log's goes on top."""
     offers, apart = table.offers, ~bets["comparable"].to_numpy()
     for name in _FROM_PRICES:
         offers[name][apart] = np.nan

@@ -59,7 +59,7 @@ def read_results(rows: pl.DataFrame, risked: pl.Series) -> pl.DataFrame:
     profit = _amounts(rows, [*columns_named(rows, _HEADERS["profit"]), *amounts])
     returns = _amounts(rows, list(columns_named(rows, _HEADERS["returns"])))
     # A column with no return below its stake holds what each bet stood to pay.
-    paid = pl.when((word == "cashed out") | (returns < risked).any()).then(returns)
+    paid: pl.Expr = pl.when((word == "cashed out") | (returns < risked).any()).then(returns)
     for name in columns_named(rows, _HEADERS["cash_out"]):
         marked = rows[name].str.contains(_NO).not_().fill_null(False)
         sums = rows.with_columns(pl.when(marked & ~rows[name].str.contains(_YES)).then(name))
@@ -72,7 +72,9 @@ def read_results(rows: pl.DataFrame, risked: pl.Series) -> pl.DataFrame:
     # A spreadsheet's formula gives an amount even while the bet's result is still blank.
     said = pl.col("word").is_not_null()
     nothing = pl.coalesce(profit, paid) == 0
-    waiting = (pl.col("word") == "open") | (~said & pl.col("unknown").is_null() & nothing & said.any())
+    waiting = (pl.col("word") == "open") | (
+        ~said & pl.col("unknown").is_null() & nothing & said.any()
+    )
     return found.select(
         "word", "unknown", pl.when(~waiting.fill_null(False)).then("own_profit").name.keep()
     )

@@ -29,7 +29,9 @@ def settle_log(
     can_settle = pl.col("obstacle").is_null() & pl.col("played")
     said = word.replace_strict(SHARES, default=None, return_dtype=pl.Float64)
     # At odds in doubt, the market's own show what the bet should have paid.
-    believed = pl.when("odds_in_doubt").then(pl.col("odds") / pl.col("times_fair")).otherwise("odds")
+    believed = (
+        pl.when("odds_in_doubt").then(pl.col("odds") / pl.col("times_fair")).otherwise("odds")
+    )
     bets = bets.with_columns(
         ours=_payoff(pl.when(can_settle).then("share"), believed),
         said=_payoff(pl.when(~pl.col("odds_in_doubt") | (said == 0)).then(said), pl.col("odds")),
@@ -113,7 +115,9 @@ def _with_obstacles(bets: pl.DataFrame, trusts_odds: bool) -> pl.DataFrame:
         obstacle=pl.coalesce(
             "obstacle",
             pl.when(~found).then(
-                pl.lit("The data has no such match. If it should, check the date, or set `aliases`.")
+                pl.lit(
+                    "The data has no such match. If it should, check the date, or set `aliases`."
+                )
             ),
             pl.when(in_play, pl.col("market") == "handicap").then(
                 pl.lit("A handicap that was bet in play may count only the later goals.")

@@ -1,7 +1,7 @@
 """Replays bets that were placed elsewhere, and lists where their log and our data differ."""
 
 import datetime as dt
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import cast
 
 import numpy as np
@@ -86,7 +86,7 @@ def replay_log(timeline: Timeline, bets: pl.DataFrame, strategy: Strategy, note:
         outcome=log["outcome"],
         match=pl.coalesce(log["match"], "match"),  # bets on one match share their luck
     )
-    replay = LogReplay(**vars(found) | {"bets": written}, log=log)
+    replay = LogReplay(**vars(replace(found, bets=written)), log=log)
     _note_differences(replay.differences, note)
     return replay
 

@@ -130,7 +130,9 @@ def _columns(
         codes[0, bet], codes[1, bet], codes[2, bet] = o.match, o.market, o.selection
         codes[3, bet], codes[4, bet] = o.side, o.bookmaker
         whole = o.risk if settlement.payoff < 0 else 1.0 if o.side == LAY else o.odds - 1.0
-        codes[5, bet] = outcome_of(max(-2.0, min(np.rint(2.0 * settlement.payoff / whole), 2.0)) / 2.0)
+        codes[5, bet] = outcome_of(
+            max(-2.0, min(np.rint(2.0 * settlement.payoff / whole), 2.0)) / 2.0
+        )
         prices[0, bet], prices[1, bet], prices[2, bet] = o.line, o.odds, o.probability
         prices[3, bet], prices[4, bet], prices[5, bet] = o.edge, o.fair, o.fair_edge
         prices[6, bet], prices[7, bet] = o.gain, o.risk

@@ -115,6 +115,21 @@ def test_edited_picks_are_kept_and_settled_as_recorded(league, tmp_path):
     assert set(bets["profit"]) <= {14.0, -7.0}
 
 
+@pytest.mark.parametrize("line", [-1, -0.75, -0.25])
+def test_a_handicap_pick_keeps_its_edge_when_it_is_settled(league, tmp_path, line):
+    listed = pl.read_csv(tmp_path / "fixtures.csv")
+    listed.with_columns(AHh=line, B365AHH=1.95, B365AHA=1.95).write_csv(tmp_path / "fixtures.csv")
+    handicaps = {"betting.markets": "handicap"}
+    found = picks(league("history"), tmp_path, overrides=handicaps, out=tmp_path / "picks")
+    assert "Push" in repr(found)
+    assert "at bet365" in repr(found)
+    mine = {"strategies": {"mine": {"kind": "recorded", "path": tmp_path / "picks"}}}
+    settled = run(league("whole") | mine).bets.sort("home")
+    assert settled.height == found.bets.height > 0
+    expected = found.bets.sort("home")["edge"].to_list()
+    assert settled["edge"].to_list() == pytest.approx(expected, abs=1e-5)
+
+
 def test_an_unknown_team_is_named_and_not_forecast_unless_it_is_new(league, tmp_path):
     rows = pl.read_csv(tmp_path / "fixtures.csv")
     team = rows["Home"][0]

@@ -8,6 +8,7 @@ from typing import Any
 
 from rich.console import Group, RenderableType
 
+from overround.data.tables import UNNAMED
 from overround.markets.catalogue import RESULTS
 from overround.report.figures import NONE, interval, number, percent
 from overround.report.sheets import SIMULATED, bankrolls, verdict_of
@@ -53,9 +54,12 @@ def _forecast(row: Row) -> list[str]:
 
 def _strategy(name: str, bets: Sequence[Row], backtest: Row | None) -> Iterator[RenderableType]:
     if bets:
-        shops = len({bet["bookmaker"] for bet in bets}) > 1
-        headers = ("Bet", "Chance", "Fair", "Price", "Edge", "Worst\nprice", "Stake")
-        yield table(f"Strategy {name}", headers, (_bet(bet, shops) for bet in bets))
+        pushes = any(map(_push, bets))
+        chances = ("Chance", "Push") if pushes else ("Chance",)
+        headers = ("Bet", *chances, "Fair", "Price", "Edge", "Worst\nprice", "Stake")
+        yield table(f"Strategy {name}", headers, (_bet(bet, pushes) for bet in bets))
+        if pushes:
+            yield plain("Push is the chance that all or half of the stake is returned.", "dim")
     else:
         yield plain(f"Strategy {name}: no bet.", "bold")
     if backtest:
@@ -69,17 +73,22 @@ def _strategy(name: str, bets: Sequence[Row], backtest: Row | None) -> Iterator[
         yield from doubt_lines(past)
 
 
-def _bet(bet: Row, shops: bool) -> list[str]:
+def _push(bet: Row) -> float:
+    return float(sum(bet[chance] or 0.0 for chance in ("push", "half_win", "half_loss")))
+
+
+def _bet(bet: Row, pushes: bool) -> list[str]:
     line = number(
         bet["line"], "+g" if bet["market"] == "handicap" and bet["line"] else "g"
     ).replace(NONE, "")
     market = bet["market"] * (bet["market"] not in ("1x2", "totals", "handicap"))
-    where = f"at {bet['bookmaker']}" * shops
+    where = "" if bet["bookmaker"] == UNNAMED else f"at {bet['bookmaker']}"
     words = ("lay" * (bet["side"] == "lay"), market, bet["selection"], line, where)
     return [
         _fixture(bet),
         " ".join(filter(None, words)),
         number(bet["probability"], ".1%"),
+        *([number(_push(bet) or None, ".1%")] if pushes else []),
         number(bet["fair_odds"], ".2f"),
         number(bet["odds"], ".2f"),
         percent(bet["edge"]),

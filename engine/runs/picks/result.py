@@ -12,6 +12,7 @@ from overround.report.terminal.picks import picks_view
 from overround.runs.folder import run_folder, write_csv, write_json
 from overround.runs.output import Output
 
+PUSHES = ("push", "half_win", "half_loss")  # the chances of getting some of the stake back
 BET_COLUMNS: dict[str, Any] = {
     "strategy": pl.String,
     "date": pl.Date,
@@ -22,6 +23,7 @@ BET_COLUMNS: dict[str, Any] = {
     **dict.fromkeys(
         ("probability", "fair_odds", "odds", "edge", "worst_odds", "stake"), pl.Float64
     ),
+    **dict.fromkeys(PUSHES, pl.Float64),
 }
 
 
@@ -41,7 +43,10 @@ class Picks(Output):
             write_csv(draft / "fixtures.csv", self.fixtures)
             # Stakes round down, so that together they still fit the bankroll.
             pennies = ((pl.col("stake") * 100 + 1e-6).floor() / 100).round(2)
+            chances = ("probability", *PUSHES)
             tidy = self.bets.with_columns(
-                pl.col(pl.Float64).exclude("stake").round(4), stake=pennies
+                pl.col(pl.Float64).exclude("stake", *chances).round(4),
+                pl.col(chances).round(6),
+                stake=pennies,
             )
             write_csv(draft / "picks.csv", tidy)

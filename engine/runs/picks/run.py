@@ -25,7 +25,7 @@ from overround.runs.backtest import backtest
 from overround.runs.folder import check_destination
 from overround.runs.output import summary_of
 from overround.runs.picks.fixture_list import read_list, with_bookmaker, with_prices_in_hand
-from overround.runs.picks.result import BET_COLUMNS, Picks
+from overround.runs.picks.result import BET_COLUMNS, PUSHES, Picks
 from overround.runs.picks.upcoming import open_fixtures, read_moment
 from overround.runs.plan import Plan, make_plan
 from overround.runs.prepared import PreparedRun
@@ -116,6 +116,7 @@ def _bets(name: str, strategy: Strategy, taken: Replay, prepared: PreparedRun) -
     assert taken.offers is not None
     offers = taken.offers[taken.offer]
     found = taken.bets.with_columns(
+        *(pl.Series(chance, offers[chance], nan_to_null=True) for chance in PUSHES),
         strategy=pl.lit(name),
         time=prepared.timeline.matches["time"].gather(taken.bets["match"]),
         fair_odds=pl.Series(worst_odds(offers, 0.0)),
