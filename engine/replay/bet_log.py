@@ -29,7 +29,7 @@ CHANCES = ("probability", "half_win", "push", "half_loss")
 _REQUIRED = ("date", "home", "away", "selection", "odds", "stake")
 _OPTIONAL = ("market", "side", "bookmaker", "probability")
 _HEADERS = {
-    "period": "period period_name market_period game_period half",
+    "period": "period period_name period_number market_period game_period half",
     "placed_at": "placed_at placed_on placed date_placed placed_date time_placed bet_time",
     "in_play": "in_play live is_live",
     "bet_id": "bet_id bet_ref ticket ticket_id receipt reference id",
@@ -43,7 +43,6 @@ _NOT_SINGLE = (
     r"^(?i)(doubles?|trebles?|acca|accumulator|multi(ple)?s?|combo|system|\w+[ -]?fold|.*parlay"
     r"|teaser|bet ?builder|each[ -]way|e/w|outright|futures?)$"
 )
-_FULL_TIME = r"^(?i)(ft|full[ _-]?(time|game|match)|game|match|regulation|90( ?min\w*)?|0)$"
 _SAME_BET = (
     "date",
     *SIDE_NAMES,
@@ -161,7 +160,7 @@ def _meanings(rows: pl.DataFrame) -> pl.DataFrame:
     laid = side.str.starts_with("l") | market.str.ends_with("_lay")
     kinds = (pl.col(name) for name in columns_named(rows, _KINDS))
     kind = pl.coalesce(*(pl.when(k.str.contains(_NOT_SINGLE)).then(k) for k in kinds), None)
-    period = pl.when(~pl.col("period").str.contains(_FULL_TIME)).then("period")
+    period = pl.when(meant["fault"] == "period").then("period")
     written = rows.select(
         kind=kind.cast(pl.String),
         period=period,

@@ -30,6 +30,7 @@ class LogRule(Rule):
     """A log has the settings of any table."""
 
     settings = Recorded
+    remembers = False
 
 
 @dataclass(frozen=True)
