@@ -8,6 +8,7 @@ import time
 from flumine import BaseStrategy, FlumineSimulation, clients
 from flumine.order.ordertype import LimitOrder
 from flumine.order.trade import Trade
+from flumine.streams.betfairhistoricalstream import BetfairHistoricalStream
 from flumine.utils import get_price
 
 settings = json.loads(sys.argv[1])
@@ -30,7 +31,9 @@ class Threshold(BaseStrategy):
 
 began = time.perf_counter()
 simulation = FlumineSimulation(client=clients.SimulatedClient())
-simulation.add_strategy(Threshold(market_filter={"markets": settings["markets"]}))
+simulation.add_strategy(
+    Threshold(streams=[BetfairHistoricalStream(each) for each in settings["markets"]])
+)
 simulation.run()
 seconds = time.perf_counter() - began
 print(json.dumps({"seconds": seconds, "bets": len(taken), "odds": sum(taken.values())}))

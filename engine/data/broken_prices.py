@@ -13,8 +13,8 @@ import polars as pl
 from overround.arrays import Flags, Floats, Ints
 from overround.compiled import kernel
 from overround.data.outliers import Peers, find_outliers, gives_start_to_favourite, home_leads
-from overround.data.quotes import Series, find_series
-from overround.data.standing import Books, Moments, standing_books
+from overround.data.quotes import Series
+from overround.data.standing import Books, Moments, QuoteIndex
 from overround.data.tables import (
     BEST,
     CLOSING,
@@ -48,18 +48,18 @@ Locate = Callable[[pl.DataFrame], pl.DataFrame]
 class Judge:
     """Looks up all bookmakers' books at some moments, and finds each one's fault."""
 
-    def __init__(self, quotes: pl.DataFrame, moments: Moments, live_only: bool = True) -> None:
+    def __init__(self, index: QuoteIndex, moments: Moments, live_only: bool = True) -> None:
         """With `live_only`, a book that is no longer on offer is not compared with any other."""
-        self._quotes, self._moments, self._live_only = quotes, moments, live_only
-        self._series = find_series(quotes)
+        self._index, self._moments, self._live_only = index, moments, live_only
+        self._series = index.series
         self._found: dict[str, Judged] = {}
         self._home_lead = np.full(len(moments.match), np.nan)
 
     def market(self, name: str) -> Judged:
         if name not in self._found:
             books = {
-                series: standing_books(self._quotes, rows, MARKETS[name], self._moments)
-                for series, rows in self._series.items()
+                series: self._index.standing(series, self._moments)
+                for series in self._series
                 if series.market == name
             }
             self._found[name] = self._judge(name, books) if books else {}
@@ -115,10 +115,8 @@ def find_broken(
             kept[dropped if rows is None else rows[dropped]] = False
             defects.append(_describe(plain, series, books, faults))
     if timed.any():
-        own = quotes if timed.all() else quotes.filter(timed)
-        found = in_threads(
-            lambda each: _broken_timed(own, *each), find_series(own).items(), threads
-        )
+        own = QuoteIndex(quotes if timed.all() else quotes.filter(timed).rechunk())
+        found = in_threads(lambda each: _broken_timed(own, each), own.series, threads)
         defects += found
     if not defects:
         return kept, DEFECTS.to_frame()
@@ -127,11 +125,12 @@ def find_broken(
 
 
 def _broken_untimed(quotes: pl.DataFrame, threads: int) -> Iterator[tuple[Series, Books, Ints]]:
-    match = np.arange(quotes["match"].to_numpy().max() + 1)
+    index = QuoteIndex(quotes)
+    match = np.arange(index.columns["match"].max() + 1)
 
     def judge(timing: int) -> list[Judged]:
         moments = Moments.of(match, np.full(len(match), _END_OF_TIME), timing)
-        every = Judge(quotes, moments, live_only=False)
+        every = Judge(index, moments, live_only=False)
         return [every.market(name) for name in MARKETS]
 
     for markets in in_threads(judge, (CLOSING, EARLY), threads):
@@ -140,10 +139,10 @@ def _broken_untimed(quotes: pl.DataFrame, threads: int) -> Iterator[tuple[Series
                 yield each, books.only(faults > 0), faults[faults > 0]
 
 
-def _broken_timed(quotes: pl.DataFrame, series: Series, rows: slice) -> pl.DataFrame:
+def _broken_timed(index: QuoteIndex, series: Series) -> pl.DataFrame:
     """Its books that are broken when they are quoted, or that never have all their prices."""
-    moments = update_times(quotes[rows])
-    books = standing_books(quotes, rows, MARKETS[series.market], moments)
+    moments = index.update_times(series)
+    books = index.standing(series, moments)
     faults = own_faults(series, books)
     partial = faults == _PRICE
     partial[partial] = np.isnan(books.values[partial]).any(axis=1)
@@ -154,16 +153,7 @@ def _broken_timed(quotes: pl.DataFrame, series: Series, rows: slice) -> pl.DataF
         never = table.select((pl.col("partial").all() & first).over("match", "line"))
         faults[partial] = _SOUND
         faults[never.to_series().to_numpy()] = _PARTIAL
-    return _describe(quotes, series, books.only(faults > 0), faults[faults > 0])
-
-
-def update_times(quotes: pl.DataFrame) -> Moments:
-    """The first whole second at which each of one series' quotes is known, once each."""
-    match, timing = quotes["match"].to_numpy(), quotes["timing"].to_physical().to_numpy()
-    time, closing = -(-quotes["known_at"].to_physical().to_numpy() // 10**6), timing == CLOSING
-    new = np.ones(len(match), bool)
-    new[1:] = (match[1:] != match[:-1]) | (time[1:] != time[:-1]) | (closing[1:] != closing[:-1])
-    return Moments.of(match[new], time[new], np.where(closing[new], CLOSING, EARLY))
+    return _describe(index.quotes, series, books.only(faults > 0), faults[faults > 0])
 
 
 def _describe(quotes: pl.DataFrame, series: Series, books: Books, faults: Ints) -> pl.DataFrame:

@@ -7,7 +7,7 @@ so it is found, but it is not `live`.
 """
 
 from collections.abc import Iterable
-from functools import reduce
+from functools import cached_property, reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -15,12 +15,14 @@ import polars as pl
 
 from overround.arrays import Flags, Floats, Ints, frozen
 from overround.compiled import kernel, step
-from overround.data.tables import TIMED, TIMINGS
-from overround.markets.catalogue import Market
+from overround.data.quotes import Series, find_series
+from overround.data.tables import CLOSING, EARLY, TIMED, TIMINGS
+from overround.markets.catalogue import MARKETS
 
 _SECOND = 10**6
 _FOREVER = 2**32 - 1
 _NEVER = -(2**62)
+_NO_LIMITS = tuple(frozen(pl.Series(dtype=each)) for each in (pl.UInt32, pl.Boolean))
 
 
 class Moments(NamedTuple):
@@ -83,30 +85,61 @@ def first_of(choices: Iterable[Books]) -> Books:
     return reduce(_either, choices)
 
 
-def standing_books(quotes: pl.DataFrame, rows: slice, market: Market, moments: Moments) -> Books:
-    """The books of the series at these `rows` of the quotes. They may be partial or broken."""
-    own, width = quotes[rows], len(market.selections)
-    columns = ("match", "timing", "known_at", "selection", "line", "odds")
-    timed = own if (own["timing"] == TIMINGS[TIMED]).any() else own.clear()
-    limits = timed["max_age"].fill_null(_FOREVER), timed["changes_only"].fill_null(False)
-    series = _Series._make(
-        [*(frozen(each.to_physical()) for each in (*own[columns], *limits)), rows.start]
-    )
-    shape = len(TIMINGS), own["line"].n_unique() if market.has_line else 1
-    state = _State(
-        np.zeros(len(TIMINGS), np.int64),
-        np.empty(len(TIMINGS), np.int64),
-        np.empty(shape),
-        np.empty(shape, np.int64),
-        np.empty((*shape, width), np.int64),
-    )
-    size = len(moments.match) if own.height else 0
-    while True:  # a second time if there are more books than moments
-        books = Books.empty(size, width)
-        count = _look_up(series, market.places, moments, state, books)
-        if count <= size:
-            return books.head(count)
-        size = count
+class QuoteIndex:
+    """Sorted quotes as arrays, with the rows of each series."""
+
+    def __init__(self, quotes: pl.DataFrame) -> None:
+        self.quotes, self.series = quotes, find_series(quotes)
+        columns = quotes.select(pl.col(*_Series._fields[:6]).to_physical())
+        self.columns = {each.name: frozen(each) for each in columns}
+        self.has_timed = bool(self.columns["timing"].max(initial=0) == TIMED)
+
+    @cached_property
+    def sizes(self) -> Floats:
+        """By quote, with NaN where it has none. It is empty if none has."""
+        sizes = self.quotes["size"]
+        return frozen(sizes if sizes.count() else sizes.clear())
+
+    def is_timed(self, series: Series) -> bool:
+        """Whether any of its quotes is."""
+        return self.has_timed and bool(self.columns["timing"][self.series[series]].max() == TIMED)
+
+    def update_times(self, series: Series) -> Moments:
+        """The first whole second at which each of its quotes is known, once each."""
+        match, timing, known_at = (
+            self.columns[n][self.series[series]] for n in _Series._fields[:3]
+        )
+        found = Moments(*np.empty((3, len(match)), np.int64))
+        count = _list_updates(match, timing, known_at, found)
+        return Moments._make(each[:count] for each in found)
+
+    def standing(self, series: Series, moments: Moments) -> Books:
+        """Its books at these moments. They may be partial or broken."""
+        rows, market = self.series[series], MARKETS[series.market]
+        own = {name: column[rows] for name, column in self.columns.items()}
+        limits = self._limits(rows) if self.is_timed(series) else _NO_LIMITS
+        quotes = _Series._make([*own.values(), *limits, rows.start])
+        lines = self.quotes["line"][rows].n_unique() if market.has_line else 1
+        shape, width = (len(TIMINGS), lines), len(market.selections)
+        state = _State(
+            np.bincount(moments.timing, minlength=len(TIMINGS)) > 0,
+            np.zeros(len(TIMINGS), np.int64),
+            np.empty(len(TIMINGS), np.int64),
+            np.empty(shape),
+            np.empty(shape, np.int64),
+            np.empty((*shape, width), np.int64),
+        )
+        state.wanted[TIMED], size = True, len(moments.match)
+        while True:  # a second time if there are more books than moments
+            books = Books.empty(size, width)
+            count = _look_up(quotes, market.places, moments, state, books)
+            if count <= size:
+                return books.head(count)
+            size = count
+
+    def _limits(self, rows: slice) -> tuple[np.ndarray, ...]:
+        max_age, changes_only = (self.quotes[name][rows] for name in ("max_age", "changes_only"))
+        return frozen(max_age.fill_null(_FOREVER)), frozen(changes_only.fill_null(False))
 
 
 class _Series(NamedTuple):
@@ -124,6 +157,7 @@ class _Series(NamedTuple):
 class _State(NamedTuple):
     """What one match's quotes have said so far, by timing and then by line, in rising order."""
 
+    wanted: Flags  # whether any moment looks at that timing
     lines: Ints  # how many there are
     updated: Ints
     line: Floats
@@ -145,7 +179,8 @@ def _look_up(series: _Series, places: Ints, moments: Moments, state: _State, boo
         while row < len(series.match) and series.match[row] == match:
             if series.known_at[row] > now:
                 break
-            _record(series, row, places[series.selection[row]], state)
+            if state.wanted[series.timing[row]]:
+                _record(series, row, places[series.selection[row]], state)
             row += 1
         # Of a timed and an untimed quote at one time, the timed one says more exactly when.
         timing = moments.timing[moment]
@@ -155,6 +190,19 @@ def _look_up(series: _Series, places: Ints, moments: Moments, state: _State, boo
             lasts = timing == TIMED and series.changes_only[newest]
             if lasts or series.known_at[newest] == state.updated[timing]:
                 count += _write(series, state, timing, line, now, moment, books, count)
+    return count
+
+
+@step
+def _list_updates(match: Ints, timing: Ints, known_at: Ints, found: Moments) -> int:
+    count = 0
+    for row in range(len(match)):
+        time, looks_at = -(-known_at[row] // _SECOND), CLOSING if timing[row] == CLOSING else EARLY
+        last = max(count - 1, 0)
+        same = found.match[last] == match[row] and found.time[last] == time
+        if not (count and same and found.timing[last] == looks_at):
+            found.match[count], found.time[count], found.timing[count] = match[row], time, looks_at
+            count += 1
     return count
 
 

@@ -24,7 +24,7 @@ from overround.timeline.timeline import Timeline
 
 
 def needs_depth(timeline: Timeline, accounts: Mapping[str, Account]) -> bool:
-    return bool(accounts or timeline.betting.delay or len(timeline.prices.history.sizes))
+    return bool(accounts or timeline.betting.delay or len(timeline.prices.history.index.sizes))
 
 
 def find_depth(
@@ -58,8 +58,8 @@ def find_depth(
         odds,
         quote,
         np.array(sellers),
-        history.known_at,
-        history.sizes,
+        history.index.columns["known_at"],
+        history.index.sizes,
         stake_limits(accounts, history.bookmakers, leagues),
         timeline.ids.league,
         table.played.copy(),

@@ -111,7 +111,9 @@ def lay_out(
     """The table, and for each of `found`, the place in it of each book's first offer."""
     decisions, times, priced, total = _schedule(timeline, found)
     history = timeline.prices.history
-    quotes = _Quotes(history.known_at, history.sizes, accounts["commission"].copy())
+    quotes = _Quotes(
+        history.index.columns["known_at"], history.index.sizes, accounts["commission"].copy()
+    )
     columns = np.empty(total, OFFER), np.empty(total, SETTLEMENT), np.empty(total, DETAIL)
     slots, losses = [], np.empty((total if deep else 0, 2))
     for prices in found:

@@ -174,8 +174,8 @@ def _check(timeline: Timeline) -> None:
 def _has_timed(timeline: Timeline) -> bool:
     """Whether any bookmaker that is bet with has timed quotes."""
     history = timeline.prices.history
-    own = (rows for each, rows in history.series.items() if each.bookmaker in history.bookmakers)
-    return any((history.quotes["timing"][rows] == "timed").any() for rows in own)
+    own = (each for each in history.series if each.bookmaker in history.bookmakers)
+    return any(map(history.index.is_timed, own))
 
 
 def _no_quotes(timeline: Timeline) -> str:

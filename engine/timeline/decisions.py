@@ -1,33 +1,35 @@
 """The table of decisions: each is a match, and a time at which bets on it are decided."""
 
 import datetime as dt
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 
 import numpy as np
 import polars as pl
 
-from overround.arrays import Ints, frozen
+from overround.arrays import Flags, Floats, Ints
 from overround.compiled import step
-from overround.data.broken_prices import own_faults, update_times
+from overround.data.broken_prices import own_faults
 from overround.data.quotes import Series
-from overround.data.standing import Moments, rows_or, standing_books
+from overround.data.standing import Books, Moments, QuoteIndex
 from overround.data.tables import EARLY, TIMINGS, Dataset
 from overround.errors import InputError
-from overround.markets.catalogue import BY_RESULT, MARKETS
+from overround.markets.catalogue import BY_RESULT
 from overround.scenario.betting import Betting
 from overround.scenario.spans import seconds
 from overround.timeline.clock import Clock, as_datetimes, as_seconds
+from overround.workers import in_threads
 
 MOST_DECISIONS = 20_000_000
 
 
 def list_decisions(
-    data: Dataset, clock: Clock, betting: Betting, watched: Mapping[Series, slice]
+    data: Dataset, clock: Clock, betting: Betting, index: QuoteIndex, watched: Iterable[Series]
 ) -> Moments:
     """In order of match and time. Every match has one. `watched` are the series that set them."""
     match = np.arange(len(clock.kickoff))
     if betting.decisions == ("updates",):
-        parts = list(_updates(data.quotes, clock, watched))
+        parts = list(_updates(index, clock, watched))
         unpriced = np.ones(len(match), bool)
         for part in parts:
             unpriced[part.match] = False
@@ -45,26 +47,24 @@ def list_decisions(
     return _merged(parts)
 
 
-def series_bet_on(
-    series: Mapping[Series, slice], bookmakers: Sequence[str], betting: Betting
-) -> dict[Series, slice]:
+def series_bet_on(index: QuoteIndex, bookmakers: Sequence[str], betting: Betting) -> list[Series]:
     """These bookmakers' series from which the offers are made."""
     markets = {*betting.markets, *(["1x2"] if set(betting.markets) & set(BY_RESULT) else [])}
-    return {
-        each: rows
-        for each, rows in series.items()
+    return [
+        each
+        for each in index.series
         if each.bookmaker in bookmakers
         and each.market in markets
         and each.side in ("back", *betting.sides)
-    }
+    ]
 
 
-def early_times(quotes: pl.DataFrame, series: Mapping[Series, slice], usual: Ints) -> Ints:
+def early_times(index: QuoteIndex, series: Iterable[Series], usual: Ints) -> Ints:
     """When each match's first early price among these series stood, or else its `usual` time."""
     first = np.full(len(usual), np.iinfo(np.int64).max)
-    for rows in series.values():
+    for each in series:
         columns = (
-            frozen(quotes[name][rows].to_physical()) for name in ("match", "timing", "known_at")
+            index.columns[name][index.series[each]] for name in ("match", "timing", "known_at")
         )
         _lower_to_early(first, *columns)
     return np.where(first < np.iinfo(np.int64).max, first // 10**6, usual)
@@ -104,24 +104,29 @@ def _listings(data: Dataset) -> pl.DataFrame:
     return data.kickoffs.sort("match", "known_at").select("match", "kickoff", since=since)
 
 
-def _updates(
-    quotes: pl.DataFrame, clock: Clock, watched: Mapping[Series, slice]
-) -> Iterator[Moments]:
+def _updates(index: QuoteIndex, clock: Clock, watched: Iterable[Series]) -> Iterator[Moments]:
     """The times by kick-off at which a series has a sound book that it lacked a second before."""
-    sizes = frozen(quotes["size"]) if quotes["size"].count() else None
-    for series, rows in watched.items():
-        times, market = update_times(quotes[rows]), MARKETS[series.market]
-        after = standing_books(quotes, rows, market, times)
-        before = standing_books(quotes, rows, market, times._replace(time=times.time - 1))
-        earlier = before.find(after.moment, after.line)
-        changed = (after.values != rows_or(before.values, earlier, np.nan)).any(axis=1)
-        if sizes is not None:
-            old, new = sizes[rows_or(before.quote, earlier, -1)], sizes[after.quote]
-            changed |= (abs(new - old) > 0).any(axis=1)
-        kept = np.zeros(len(times.match), bool)
-        kept[after.moment[changed & after.live & (own_faults(series, after) == 0)]] = True
+    for series in watched:
+        times = index.update_times(series)
+        both = times, times._replace(time=times.time - 1)
+        after, before = in_threads(partial(index.standing, series), both, 2)
+        earlier, kept = before.find(after.moment, after.line), np.zeros(len(times.match), bool)
+        _mark_changes(after, own_faults(series, after), before, earlier, index.sizes, kept)
         kept &= times.time <= clock.kickoff.take(times.match)
-        yield Moments(*(each[kept] for each in times))
+        yield times if kept.all() else Moments._make(each[kept] for each in times)
+
+
+@step
+def _mark_changes(
+    after: Books, faults: Ints, before: Books, earlier: Ints, sizes: Floats, changed: Flags
+) -> None:
+    for book in range(len(earlier)):
+        old, new = earlier[book], earlier[book] < 0
+        for place in range(0 if new else after.values.shape[1]):
+            new |= after.values[book, place] != before.values[old, place]
+            if len(sizes):
+                new |= abs(sizes[after.quote[book, place]] - sizes[before.quote[old, place]]) > 0
+        changed[after.moment[book]] |= new and after.live[book] and not faults[book]
 
 
 def _merged(parts: Sequence[Moments]) -> Moments:

@@ -1,15 +1,14 @@
 """The prices that stand at given moments, and the margin-free probabilities to judge them by."""
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 from typing import Literal, NamedTuple
 
 import numpy as np
 
-from overround.arrays import Flags, Floats, Ints, frozen
+from overround.arrays import Flags, Floats, Ints
 from overround.data.broken_prices import Judge
-from overround.data.quotes import Series, find_series
-from overround.data.standing import Books, Moments, first_of, rows_or, standing_books
+from overround.data.quotes import Series
+from overround.data.standing import Books, Moments, QuoteIndex, first_of, rows_or
 from overround.data.tables import AVERAGE, BEST, CLOSING, EARLY, Dataset
 from overround.errors import InputError, unknown
 from overround.markets.catalogue import BY_RESULT, MARKETS
@@ -30,10 +29,10 @@ class PriceHistory:
 
     def __init__(self, data: Dataset, betting: Betting) -> None:
         self.quotes, self.betting = data.quotes, betting
-        self.series = find_series(data.quotes)
+        self.index = QuoteIndex(data.quotes)
+        self.series, self.has_timed = self.index.series, self.index.has_timed
         self.quoted = sorted({each.bookmaker for each in self.series})
         self.laying = {each.bookmaker for each in self.series if each.side == "lay"}
-        self.has_timed = bool((data.quotes["timing"] == "timed").any())
         named = [("bookmaker", name) for name in betting.bookmaker]
         if betting.reference != "auto":
             named.append(("reference", betting.reference))
@@ -60,17 +59,6 @@ class PriceHistory:
         others = self.bookmakers or [name for name in self.quoted if name != BEST]
         return list(dict.fromkeys(["pinnacle", AVERAGE, *others]))
 
-    @cached_property
-    def known_at(self) -> Ints:
-        """By quote, in microseconds."""
-        return frozen(self.quotes["known_at"].to_physical())
-
-    @cached_property
-    def sizes(self) -> Floats:
-        """By quote, with NaN where it has none. It is empty if none has."""
-        sizes = self.quotes["size"]
-        return frozen(sizes if sizes.count() else sizes.clear())
-
 
 class View(NamedTuple):
     distribution: ScoreDistribution
@@ -87,7 +75,7 @@ class Snapshot:
 
     def __init__(self, history: PriceHistory, moments: Moments) -> None:
         self.history, self.moments = history, moments
-        self._judge = Judge(history.quotes, moments) if history.has_timed else None
+        self._judge = Judge(history.index, moments) if history.has_timed else None
         self._books: dict[Series, Books] = {}
         self._reference: dict[str, Books] = {}
         self._fair: dict[str, Books] = {}
@@ -101,8 +89,7 @@ class Snapshot:
                 books, faults = self._judge.market(market)[series]
                 found = books.only(faults == 0)
             else:  # untimed books were judged as they were read
-                rows = self.history.series[series]
-                found = standing_books(self.history.quotes, rows, MARKETS[market], self.moments)
+                found = self.history.index.standing(series, self.moments)
             self._books[series] = found
         return self._books[series]
 
