@@ -1,4 +1,5 @@
 from . import features as features, models as models, sources as sources
+from .angles.match import Match as Match
 from .data.sources.plugin import Source as Source
 from .environment import Observer as Observer
 from .errors import InputError as InputError

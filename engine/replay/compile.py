@@ -14,7 +14,8 @@ from overround.arrays import Floats
 from overround.compiled import jit
 from overround.plugins.frozen import frozen_values
 from overround.replay import loop
-from overround.replay.contract import OFFER, Offer, Plugin, Rule, Slate, Staking
+from overround.replay.contract import Offer, Plugin, Rule, Slate, Staking
+from overround.replay.shown import example_offers
 from overround.replay.strategy import Strategy
 from overround.scenario.settings import Settings
 
@@ -97,9 +98,12 @@ def _sizer(call: _Call) -> Any:
 @lru_cache(_KEPT)
 def _adapter(call: _Call) -> Any:
     plugin = call.plugin
-    given = "given" if _is_together(plugin) else "as_offer(given)"
+    given = ["given" if _is_together(plugin) else "as_offer(given)"]
+    given += ["bankroll"] * (plugin.given - 1)
+    if plugin.match_at is not None:
+        given.insert(plugin.match_at, "given.facts")
     bankroll = "bankroll, " * (plugin.given - 1)
-    source = f"lambda given, {bankroll}settings: function({given}, {bankroll}{call.arguments})"
+    source = f"lambda given, {bankroll}settings: function({', '.join(given)}, {call.arguments})"
     if plugin.is_built_in:
         function = jit(plugin.function, allocates=_is_together(plugin), keep=False)
     else:  # a bad index or a division by zero must fail as it does in Python
@@ -122,7 +126,7 @@ def _jit_source(source: str, allocates: bool, **scope: Any) -> Any:
 
 @lru_cache(_KEPT)
 def _objection(call: _Call) -> str | None:
-    offers, numbers, together = np.zeros(1, OFFER), np.zeros(1), _is_together(call.plugin)
+    offers, numbers, together = example_offers(call.plugin), np.zeros(1), _is_together(call.plugin)
     given = Slate(offers, 0.0, 0.0, offers, numbers) if together else offers[0]
     signature = tuple(map(numba.typeof, (given, *[0.0] * (call.plugin.given - 1), numbers)))
     try:

@@ -11,6 +11,7 @@ from typing import Annotated, Any, NamedTuple, NewType
 import numpy as np
 from pydantic import PlainSerializer, PlainValidator
 
+from overround.angles.match import Match, facts_named, is_match
 from overround.arrays import Floats, Records
 from overround.errors import InputError, unknown
 from overround.markets.catalogue import SELECTIONS
@@ -72,13 +73,14 @@ OFFER = np.dtype(
 
 
 class NamedOffer(Offer):
-    """An offer as a class sees it: with its place in the schedule."""
+    """An offer as a class sees it: with its place in the schedule, and its `facts`."""
 
     date: dt.date
     league: str
     season: str
     home: str
     away: str
+    facts: Match
 
 
 class Bet(NamedTuple):
@@ -147,7 +149,10 @@ def number_bookmakers(settings: Settings, bookmakers: Sequence[str], where: str)
 
 @dataclass(frozen=True)
 class Plugin:
-    """A function or class whose parameters after the first `given` are its settings."""
+    """A function or class whose parameters after the first `given` are its settings.
+
+    A function may also take a `Match`, among or just after the first.
+    """
 
     function: Callable[..., Any]
     given: int
@@ -157,7 +162,20 @@ class Plugin:
 
     @cached_property
     def settings(self) -> type[Settings]:
-        return settings_of(self.function, self.given, Settings)
+        return settings_of(self.function, self.given + (self.match_at is not None), Settings)
+
+    @cached_property
+    def match_at(self) -> int | None:
+        """The place of its `Match` among its parameters, if it takes one."""
+        given = list(inspect.signature(self.function).parameters.values())
+        places = (at for at, each in enumerate(given) if at and is_match(each))
+        return next(places, None) if self.given else None
+
+    @cached_property
+    def facts(self) -> tuple[str, ...]:
+        """The columns that it reads of its `Match`."""
+        can_read = self.given == 0 or self.match_at is not None
+        return facts_named(self.function) if can_read else ()
 
     @property
     def name(self) -> str:
@@ -198,7 +216,8 @@ def rule(function: Callable[..., Any]) -> Rule:
     """Make a rule of `function(offer, *settings)`, or of a class.
 
     A function that returns `bool` takes every offer that passes. One that returns `float` takes the
-    highest score in each match and market, unless that is `NO_BET`; the first wins a tie.
+    highest score in each match and market, unless that is `NO_BET`; the first wins a tie. With a
+    second parameter `match: Match`, it is also given the facts that a `where` can name.
 
     A class is made from its settings. `choose(offers, bankroll)` returns the offers to take, or a
     dict of a stake for each. With a third parameter it is also given its open bets. `settled(bet)`,
@@ -215,7 +234,10 @@ def rule(function: Callable[..., Any]) -> Rule:
         raise TypeError(
             f"{function.__name__} must end in `-> bool` to filter or `-> float` to score"
         )
-    return Rule(function, given=1, scores=signature.return_annotation is float)
+    made = Rule(function, given=1, scores=signature.return_annotation is float)
+    if made.match_at not in (None, 1):
+        raise TypeError(f"{function.__name__} must take its Match second: (offer, match, ...)")
+    return made
 
 
 def _class_of_copies(instance: Any) -> type:
@@ -228,9 +250,15 @@ def _class_of_copies(instance: Any) -> type:
 def staking(function: Callable[..., Any]) -> Staking:
     """Make a staking plan of `function(offer, bankroll, *settings)`, which gives one stake, or of
     `function(slate: Slate, *settings)`, which gives an array of a stake for each of its offers.
+
+    The first sort may take `match: Match` before its settings.
     """
-    given = list(inspect.signature(function, eval_str=True).parameters.values())
+    parameters = inspect.signature(function, eval_str=True).parameters.values()
+    given = [each for each in parameters if not is_match(each)]
     together = bool(given) and (given[0].annotation is Slate or given[0].name == "slate")
     if not together and (len(given) < 2 or given[1].default is not given[1].empty):
         raise TypeError(f"{function.__name__} must take (offer, bankroll, ...) or (slate, ...)")
-    return Staking(function, given=1 if together else 2, together=together)
+    made = Staking(function, given=1 if together else 2, together=together)
+    if made.match_at is not None and (together or made.match_at > 2):
+        raise TypeError(f"to take a Match, {function.__name__} must take (offer, match, bankroll)")
+    return made

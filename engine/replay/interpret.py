@@ -22,6 +22,7 @@ from overround.replay.compile import Compiled, rule_constants, size_template
 from overround.replay.contract import NO_BET, NamedOffer, Offer, Plugin, Rule, Slate, Staking
 from overround.replay.ledger import Ledger, is_oversized
 from overround.replay.offer_table import OfferTable
+from overround.replay.shown import arguments
 from overround.scenario.settings import Settings
 
 _NO_NUMBERS = np.empty(0)
@@ -32,14 +33,14 @@ def interpret_rule(rule: Rule, settings: Settings, table: OfferTable) -> Compile
     call = bind(rule, settings)
 
     def judge(record: Any, _: object) -> Any:
-        offer = Offer._make(record.item())
-        verdict = guarded(rule, table, offer.match, call, offer)
+        offer, *_ = given = arguments(rule, record)
+        verdict = guarded(rule, table, offer.match, call, *given)
         if isinstance(verdict, Real | np.bool_):
             return verdict
         if verdict is None:
             return NO_BET if rule.scores else False
         fault = f"returned {verdict!r}, which is no {'score' if rule.scores else 'bool'}"
-        raise complaint(rule, table, offer.match, fault, last_line(rule.function, call, offer))
+        raise complaint(rule, table, offer.match, fault, last_line(rule.function, call, *given))
 
     return Compiled(rebind(loop.choose, judge=judge, **rule_constants(rule)), _NO_NUMBERS)
 
@@ -54,9 +55,9 @@ def interpret_size(
             raise complaint(staking, table, match, fault, last_line(staking.function, call, *given))
 
     def each(record: Any, bankroll: float, _: object) -> Any:
-        offer, bankroll = Offer._make(record.item()), float(bankroll)
-        stake = guarded(staking, table, offer.match, call, offer, bankroll)
-        refuse(offer.match, stake_fault(staking, stake, offer.risk, ledger), offer, bankroll)
+        offer, *_ = given = arguments(staking, record, float(bankroll))
+        stake = guarded(staking, table, offer.match, call, *given)
+        refuse(offer.match, stake_fault(staking, stake, offer.risk, ledger), *given)
         return stake
 
     def together(slate: Slate, _: object) -> Any:
@@ -95,7 +96,7 @@ def guarded(
 
 def _no_field(name: str) -> str:
     if name in NamedOffer.__annotations__:
-        return f"offer.{name} reaches only a rule that is a class."
+        return f"offer.{name} reaches only a rule that is a class. A function can take a Match."
     return unknown("field of an offer", name, Offer._fields)
 
 

@@ -13,6 +13,7 @@ from overround.replay.contract import Bet, NamedOffer, Offer, OpenBet
 from overround.replay.interpret import bind, complaint, guarded, last_line, stake_fault
 from overround.replay.ledger import PASSED_BY, SIZED, Ledger, commissions
 from overround.replay.offer_table import SCHEDULE, OfferTable
+from overround.replay.shown import matches_of
 from overround.replay.strategy import Strategy
 
 
@@ -109,6 +110,11 @@ class Bettor:
         schedule = self._table.matches[matches, SCHEDULE].rows(named=True)
         for offer, place in zip(slate, places.tolist(), strict=True):
             offer.__dict__ = schedule[place]
+        if self._strategy.rule.facts:
+            for offer, facts in zip(
+                slate, matches_of(self._table, self._strategy.rule, rows), strict=True
+            ):
+                offer.__dict__ = offer.__dict__ | {"facts": facts}
         return slate
 
     def _ask(self, slate: list[NamedOffer]) -> dict[int, float | None]:

@@ -1,6 +1,6 @@
 """The table of offers: every price that can be bet in the test period, in order of decision."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple, Self
@@ -69,6 +69,9 @@ class OfferTable:
     depth: Depth | None = None
     losses: Floats = field(default_factory=lambda: np.empty((0, 2)))
     routes: Records | None = None
+    # The columns that a strategy names, with a row an offer, and what finds them for other offers.
+    facts: pl.DataFrame = field(default_factory=pl.DataFrame)
+    find_facts: Callable[["OfferTable"], pl.DataFrame] | None = None
 
     @cached_property
     def played(self) -> Flags:
@@ -81,7 +84,16 @@ class OfferTable:
         """A table of just these offers, to be ordered as they stand."""
         names = ("offers", "settlements", "details", *(() if self.routes is None else ("routes",)))
         taken = {name: getattr(self, name).take(rows) for name in names}
-        return replace(self, **taken, depth=None, losses=self.losses[:0])
+        facts = self.facts[rows] if self.facts.width else self.facts
+        return replace(self, **taken, depth=None, losses=self.losses[:0], facts=facts)
+
+    def with_facts(self) -> Self:
+        return replace(self, facts=self.find_facts(self)) if self.find_facts else self
+
+
+def facts_of(table: OfferTable) -> pl.DataFrame:
+    """With a row for each offer, even if it has no column."""
+    return table.facts if table.facts.width else pl.DataFrame(height=len(table.offers))
 
 
 def merge_tables(parts: Sequence[tuple[OfferTable, Ints]]) -> tuple[OfferTable, Ints]:
@@ -119,6 +131,9 @@ def merge_tables(parts: Sequence[tuple[OfferTable, Ints]]) -> tuple[OfferTable, 
             merged.offers, merged.settlements, place, first_matches[part], numbers, dues, passed
         )
         source[place] = part
+    if any(table.facts.width for table, _ in parts):
+        facts = pl.concat((facts_of(table)[rows] for table, rows in parts), how="diagonal_relaxed")
+        merged = replace(merged, facts=facts[np.argsort(np.concatenate(places))])
     return replace(
         merged,
         settlement_times=times,

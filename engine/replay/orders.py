@@ -16,7 +16,8 @@ from overround.replay.contract import Offer, Plugin, rule
 from overround.replay.depth import with_fallbacks
 from overround.replay.interpret import interpret_rule
 from overround.replay.modelled import cannot_price
-from overround.replay.offer_table import OfferTable
+from overround.replay.offer_table import OfferTable, facts_of
+from overround.replay.shown import shown_offers
 from overround.replay.strategy import Strategy
 from overround.scenario.settings import Settings
 
@@ -45,7 +46,7 @@ def orders_for(
 
 def _with_fallbacks(orders: Orders) -> Orders:
     """Each order, and then the other prices that its strategy would still take."""
-    table, strategy = with_fallbacks(orders.table, orders.offer), orders.strategy
+    table, strategy = with_fallbacks(orders.table, orders.offer).with_facts(), orders.strategy
     assert table.routes is not None
     first, kept = ~table.routes["falls_back"], np.zeros(len(table.offers), bool)
     kept[choose_orders(table, strategy).offer] = True
@@ -59,17 +60,25 @@ def _with_fallbacks(orders: Orders) -> Orders:
 def choose_orders(table: OfferTable, strategy: Strategy, note: Note | None = None) -> Orders:
     """A class chooses as the loop runs, so it orders all the offers that it may be shown."""
     check_offers(table, strategy)
+    chosen = _chosen_by_rule(table, strategy, note)
+    if strategy.where:
+        chosen = chosen[strategy.where.passes(facts_of(table))[chosen]]
+    return Orders(table, chosen, strategy)
+
+
+def _chosen_by_rule(table: OfferTable, strategy: Strategy, note: Note | None) -> Ints:
     own, settings = strategy.rule, strategy.rule_settings
     odds, chosen = (strategy.min_odds, strategy.max_odds), np.empty(len(table.offers), np.int64)
     if own.remembers:
         own = replace(_anything, markets=own.markets, sides=own.sides)
         settings, odds = Settings(), (1.0, np.inf)
+    offers = shown_offers(table, own)
     if compiles(own, settings, note):
         with forgiving(own):
             choose, numbers = compile_rule(own, settings)
-            return Orders(table, chosen[: choose(table.offers, numbers, *odds, chosen)], strategy)
+            return chosen[: choose(offers, numbers, *odds, chosen)]
     choose, numbers = interpret_rule(own, settings, table)
-    return Orders(table, chosen[: choose(table.offers, numbers, *odds, chosen)], strategy)
+    return chosen[: choose(offers, numbers, *odds, chosen)]
 
 
 def compiles(plugin: Plugin, settings: Settings, note: Note | None) -> bool:

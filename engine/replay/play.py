@@ -21,6 +21,7 @@ from overround.replay.memory import Bettor
 from overround.replay.offer_table import OfferTable, merge_tables
 from overround.replay.orders import Orders, compiles, forgiving
 from overround.replay.routing import Routing, new_routing
+from overround.replay.shown import shown_offers
 from overround.replay.strategy import Strategy
 from overround.scenario.betting import Betting
 
@@ -109,7 +110,8 @@ def _run(
                 ledger.terms["plan"][number] = SIZED
                 ledger.asked[ledger.strategy == number] = part.stakes
         routing, count = new_routing(table, scale), len(ledger.offer)
-        run_orders(table.offers, table.settlements, count, _settings(sizers), ledger, routing)
+        offers = shown_offers(table, *(plan for plan, _ in plans))
+        run_orders(offers, table.settlements, count, _settings(sizers), ledger, routing)
         return routing
 
     has_class = any(each.rule.remembers for each in strategies)

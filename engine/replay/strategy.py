@@ -7,9 +7,12 @@ from typing import Any, Self
 
 from pydantic import Field, PositiveFloat, create_model, model_validator
 
+from overround.angles.where import Parameter, Where
 from overround.errors import InputError, unknown
+from overround.features.contract import Feature, Features
 from overround.markets.catalogue import MARKETS, SIDES, MarketName, SideName
 from overround.plugins.lookup import Family, absolute_kind
+from overround.replay.angle import read_where
 from overround.replay.contract import Rule, Staking, rule, staking
 from overround.scenario.betting import Bookmaker
 from overround.scenario.settings import OneOrMore, Settings, validate
@@ -43,6 +46,9 @@ class Shared(Settings):
     bankroll: PositiveFloat | None = None
     bookmaker: OneOrMore[Bookmaker] = ()
     rebet: bool = False
+    where: str | None = None
+    parameters: dict[str, Parameter] = Field(default={})
+    features: Features = ()
 
     @model_validator(mode="after")
     def _in_order(self) -> Self:
@@ -63,6 +69,8 @@ class Strategy:
     resolved: Mapping[str, Any]  # its table, with the defaults filled in
     bankroll: float
     rebet: bool = False
+    where: Where | None = None
+    features: tuple[Feature, ...] = ()
     bookmakers: tuple[str, ...] = ()  # if not all that the scenario bets with
     members: tuple["Strategy", ...] = ()  # of a portfolio
     # As a member:
@@ -84,6 +92,12 @@ class Strategy:
         return self.rule.is_portfolio
 
     @property
+    def columns(self) -> list[str]:
+        """The facts that it needs."""
+        named = self.where.columns if self.where else []
+        return list(dict.fromkeys([*named, *self.rule.facts, *self.staking.facts]))
+
+    @property
     def is_recorded(self) -> bool:
         return self.rule.is_recorded
 
@@ -93,6 +107,8 @@ def read_strategies(
 ) -> dict[str, Strategy]:
     """One strategy, or with a list of models, one named `NAME-MODEL` for each."""
     where = f"strategies.{name}"
+    if "where" in values:
+        values = {"kind": "every", **values}
     rule: Rule = RULES.find(values.get("kind"), f"{where}.kind", folder)
     for key in rule.settings.model_fields.keys() & {"kind", "model"}:
         raise InputError(f"{where}: {rule.name} cannot have a setting named {key}. Rename it.")
@@ -114,7 +130,7 @@ def read_strategies(
         raise InputError(f"{where}.model is missing: {table.kind} needs to name {choices}.")
 
     if rule.is_recorded:
-        for key in ("model", "min_odds", "max_odds", "markets", "sides"):
+        for key in ("model", "min_odds", "max_odds", "markets", "sides", "where"):
             if getattr(table, key):
                 raise InputError(f"{where}.{key}: recorded bets are settled as they stand.")
 
@@ -146,6 +162,8 @@ def read_strategies(
         bankroll=table.bankroll or bankroll,
         rebet=table.rebet,
         bookmakers=tuple(sorted(set(table.bookmaker))),
+        where=read_where(table.where, table.parameters, where),
+        features=table.features,
     )
     if len(table.model) < 2:
         return {name: strategy}

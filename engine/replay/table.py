@@ -30,11 +30,19 @@ class Strategy(Shared):
         Those that it bets with, among the ones in `Betting`.
     rebet
         Whether later decisions may bet again on a market of a match that it has bet on.
+    where
+        A SQL condition on the match, the offer and any feature. It narrows what the rule chose,
+        and with no `kind` it takes every offer that passes.
+    parameters
+        Values that `where` names, which a sweep can vary.
+    features
+        Those whose columns it names, beyond the built-in ones at their defaults.
 
     Examples
     --------
     >>> from overround import Strategy
     >>> strategy = Strategy(kind="value", model="goals", min_edge=0.05, stake={"kind": "kelly"})
+    >>> tired = Strategy(where="team_rest_days <= most", parameters={"most": 3})
     """
 
     model_config = ConfigDict(extra="allow")

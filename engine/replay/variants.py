@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from overround.angles.masks import Bits, Masks, list_common, mark
 from overround.arrays import Floats, Ints, Records
 from overround.compiled import jit, step
 from overround.replay.compile import compile_loop, compile_rule, compile_size, runs_compiled
@@ -14,6 +15,7 @@ from overround.replay.ledger import Ledger
 from overround.replay.offer_table import OfferTable
 from overround.replay.orders import orders_for
 from overround.replay.play import ledger_for, play, terms_of
+from overround.replay.shown import shown_offers
 from overround.replay.strategy import Strategy
 from overround.scenario.settings import Settings
 
@@ -38,11 +40,20 @@ class Tally(NamedTuple):
 
 
 def add_variants(
-    tables: Sequence[OfferTable], strategy: Strategy, numbers: Mapping[str, Floats], tally: Tally
+    tables: Sequence[OfferTable],
+    strategy: Strategy,
+    numbers: Mapping[str, Floats],
+    tally: Tally,
+    masks: Masks | None,
 ) -> None:
-    """Add each variant's totals to `tally`. `numbers` has a column for each key that varies."""
+    """Add each variant's totals to `tally`. `numbers` has a column for each key that varies.
+
+    `masks` are those of the strategy's `where` on its table, if it has one.
+    """
     done = (
-        _add_compiled(tables[0], strategy, numbers, tally) if is_quick(tables[0], strategy) else 0
+        _add_compiled(tables[0], strategy, numbers, tally, masks)
+        if is_quick(tables[0], strategy)
+        else 0
     )
     # What the compiled loop left undone goes the way of a run, which also words any fault.
     for variant in range(done, len(tally.whole)):
@@ -73,7 +84,14 @@ def tally_terms(table: OfferTable, due_week: Ints) -> Records:
 def numbers_of(strategy: Strategy) -> list[str]:
     """The keys that can vary with no change of code."""
     weights = [f"strategies.{each.name}" for each in strategy.members]
-    return [*weights, *(key for part in _numbers(strategy) for key in part)]
+    own = [key for part in _numbers(strategy) for key in part]
+    parameters = strategy.where.parameters if strategy.where else ()
+    return [*weights, *own, *(f"parameters.{name}" for name in parameters)]
+
+
+def _parameters(values: Mapping[str, Any]) -> dict[str, Any]:
+    keys = (key for key in values if key.startswith("parameters."))
+    return {key.removeprefix("parameters."): values[key] for key in keys}
 
 
 def _numbers(strategy: Strategy) -> tuple[dict[str, float], ...]:
@@ -112,6 +130,7 @@ def _with_numbers(strategy: Strategy, values: Mapping[str, float]) -> Strategy:
         staking_settings=staking_settings,
         min_odds=values.get("min_odds", strategy.min_odds),
         max_odds=values.get("max_odds", strategy.max_odds),
+        where=strategy.where and strategy.where.with_parameters(_parameters(values)),
     )
 
 
@@ -120,6 +139,7 @@ def _add_compiled(
     strategy: Strategy,
     numbers: Mapping[str, Floats],
     tally: Tally,
+    masks: Masks | None,
 ) -> int:
     def rows(defaults: Mapping[str, float]) -> Floats:
         """A row a variant, laid out as `compile` lays out one."""
@@ -134,9 +154,14 @@ def _add_compiled(
     terms, again = terms_of(strategy, table.betting), table.betting.decides_again
     ledger = ledger_for(table, len(table.offers), strategy.bankroll, [terms], again)
     built_in = strategy.rule.is_built_in and strategy.staking.is_built_in
+    offers = shown_offers(table, strategy.rule, strategy.staking)
+    passing = (
+        masks.of(_parameters(numbers), len(tally.whole)) if masks else np.empty((0, 0), np.uint64)
+    )
+    angle = passing, np.empty(passing.shape[1], np.uint64)
     try:
         looper = _looper(chooser, player, built_in)
-        looper(table.offers, table.settlements, settings, ledger, tally, done)
+        looper(offers, table.settlements, settings, angle, ledger, tally, done)
     except Exception:
         if built_in:
             raise
@@ -152,13 +177,21 @@ def _loop(
     offers: Records,
     settlements: Records,
     settings: tuple[Floats, Floats, Floats],
+    angle: tuple[Bits, Bits],
     ledger: Ledger,
     tally: Tally,
     done: Ints,
 ) -> None:
     rule, odds, staking = settings
+    passing, chosen = angle  # by variant, if there is a `where`; and room for the rule's choice
+    count: Any = np.int64(0)
     for variant in range(len(odds)):
-        count = choose(offers, rule[variant], odds[variant, 0], odds[variant, 1], ledger.offer)
+        if not (_repeats(rule, variant) and _repeats(odds, variant)):
+            count = choose(offers, rule[variant], odds[variant, 0], odds[variant, 1], ledger.offer)
+            if len(passing):
+                mark(chosen, ledger.offer[:count])
+        if len(passing):
+            count = list_common(chosen, passing[variant], ledger.offer)
         stake(offers, settlements, count, staking[variant : variant + 1], ledger, None)
         funds = ledger.funds[0]
         if funds.fault >= 0:
@@ -166,6 +199,15 @@ def _loop(
         bets = ledger.offer[:count], ledger.stake[:count]
         _add(tally, variant, ledger.due, bets[0], bets[1], funds.bankroll, funds.drawdown)
         done[0] = variant + 1
+
+
+@step
+def _repeats(settings: Floats, variant: int) -> bool:
+    """Whether a variant's settings are those of the one before, whose choice it can then keep."""
+    same = variant > 0
+    for place in range(settings.shape[1]):
+        same = same and settings[variant, place] == settings[variant - 1, place]
+    return same
 
 
 @step

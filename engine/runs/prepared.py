@@ -17,6 +17,7 @@ from overround.forecast.folds import period_rows
 from overround.forecast.kinds import in_order
 from overround.forecast.walk import Forecasts, forecast_all
 from overround.plugins.faults import errors_at
+from overround.replay.angle import angle_notes, with_facts
 from overround.replay.modelled import modelled_offers
 from overround.replay.offer_table import OfferTable
 from overround.replay.offers import list_offers
@@ -64,7 +65,12 @@ class PreparedRun:
         repeats = (len(forecasts[name].probabilities) for name in strategy.models)
         for repeat in range(max(repeats, default=1)):
             once = cache(table)
-            yield [once(part.bookmakers, part.model, repeat) for part in strategy.parts]
+            yield [
+                with_facts(
+                    once(part.bookmakers, part.model, repeat), self.timeline, self.rows, part
+                )
+                for part in strategy.parts
+            ]
 
     def _offered_by(self, bookmakers: tuple[str, ...]) -> OfferTable:
         if not bookmakers:
@@ -106,9 +112,15 @@ class PreparedRun:
                     log = replay_recorded(self.timeline, self.rows, strategy, note, self.period)
                     found[name] = [log]
                 else:
+                    if note and strategy.where:
+                        self.note_angle(name, strategy, note)
                     tables = self.tables(strategy)
                     found[name] = [replay(each, strategy, note, bankroll) for each in tables]
         return found
+
+    def note_angle(self, name: str, strategy: Strategy, note: Note) -> None:
+        for each in angle_notes(name, strategy, next(self.tables(strategy))[0], self.timeline):
+            note(each)
 
 
 def prepare_run(

@@ -109,7 +109,11 @@ def load(source: ScenarioLike, overrides: Mapping[str, Any] | None = None) -> tu
     for part, noun in (("models", "model"), ("strategies", "strategy")):
         names = written.get(part)
         for name, table in getattr(scenario, part).items():
-            if isinstance(names, Mapping) and name not in names and "kind" not in table:
+            if (
+                isinstance(names, Mapping)
+                and name not in names
+                and not {"kind", "where"} & table.keys()
+            ):
                 raise InputError(f"{part}: {unknown(noun, name, names)} A new one needs a kind.")
     return scenario, folder
 

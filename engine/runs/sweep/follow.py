@@ -16,6 +16,8 @@ from overround.runs.tables import bet_table
 def follow_leaders(trials: Trials, best: int, leaders: Sequence[int | None]) -> Followed:
     name, plan, prepared = trials.prepared_variant(best)
     winner, seed = prepared.replay(plan.strategies)[name], plan.scenario.seed
+    if plan.strategies[name].where:
+        prepared.note_angle(name, plan.strategies[name], trials.shared_runs.environment.note)
     first = next((each for each in leaders if each is not None), best)
     name, plan, _ = trials.prepared_variant(first)
     bankroll = plan.strategies[name].bankroll

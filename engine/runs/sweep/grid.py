@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from bisect import bisect_right
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -141,6 +142,7 @@ class Grid:
     def _check_values(self) -> None:
         """Each group, and each number that might be out of bounds, goes through a run's checks."""
         seen: set[tuple[str, str, Any]] = set()
+        unused = [key for key in self.keys if re.match(r"strategies\.[^.]+\.parameters\.", key)]
         for group in self.groups:
             rows = {0}
             own = [item for item in group.fixed.items() if item[0].startswith("strategies.")]
@@ -155,6 +157,11 @@ class Grid:
             for key in group.varied:
                 if key.split(".", 2)[2] not in numbers_of(plan.strategies[group.subject.name]):
                     raise InputError(f"sweep: {key} is not a number, so give its values as text.")
+            for where in (each.where for each in plan.strategies.values() if each.where):
+                used = [f"{group.subject.table}.parameters.{name}" for name in where.names]
+                unused = [key for key in unused if key not in used]
+        if unused:
+            raise InputError(f"sweep: no `where` names the parameter in {unused[0]}.")
 
 
 def _size(axes: Sequence[Axis]) -> float:

@@ -10,12 +10,13 @@ from typing import NamedTuple
 import numpy as np
 
 from overround.analysis.search import Digest, Judge, Totals
+from overround.angles.masks import Masks
 from overround.arrays import Floats, Ints, Records
 from overround.errors import InputError
 from overround.forecast.cache import read_cached, write_cached
 from overround.plugins.faults import errors_at
 from overround.plugins.fingerprint import code_digest
-from overround.replay.offer_table import OfferTable
+from overround.replay.offer_table import OfferTable, facts_of
 from overround.replay.orders import check_offers
 from overround.replay.strategy import Strategy
 from overround.replay.variants import (
@@ -43,6 +44,7 @@ class _Shared(NamedTuple):
     due_week: Ints
     judge: Judge
     choose: str
+    masks: Sequence[Masks | None]  # by repeat
 
 
 class _Chunk(NamedTuple):
@@ -75,7 +77,11 @@ class StrategyTrials(Trials):
             terms = tally_terms(offer_table, due_week)
             if self.choose == "clv" and np.isnan(terms["closing_edge"]).all():
                 raise InputError('sweep.choose = "clv" needs closing prices, and there are none.')
-            shared = _Shared(repeats, strategy, terms, due_times, due_week, self.judge, self.choose)
+            where = strategy.where
+            masks = [Masks(where, facts_of(each[0])) if where else None for each in repeats]
+            shared = _Shared(
+                repeats, strategy, terms, due_times, due_week, self.judge, self.choose, masks
+            )
 
             most = _CHUNK if is_quick(offer_table, strategy) else _PYTHON_CHUNK
             if most == _PYTHON_CHUNK:
@@ -136,6 +142,8 @@ class StrategyTrials(Trials):
         offers = (each.offers for tables in shared.repeats for each in tables)
         tables = (*offers, market.settlements, market.accounts, shared.terms)
         columns = [table[name] for table in tables for name in table.dtype.names or ()]
+        facts = (each.facts for tables in shared.repeats for each in tables if each.facts.width)
+        columns += [each.hash_rows().to_numpy() for each in facts]
         calendar = (shared.due_week, judge.known, judge.block_edges, judge.weights)
         for array in (
             *columns,
@@ -162,8 +170,8 @@ def _try_chunk(shared: _Shared, chunk: _Chunk) -> Digest:
     tally = Tally(
         shared.terms, shared.due_times, shared.due_week, weeks[:, 1:], whole, closes[:, 1:]
     )
-    for tables in shared.repeats:
-        add_variants(tables, shared.strategy, chunk.numbers, tally)
+    for tables, masks in zip(shared.repeats, shared.masks, strict=True):
+        add_variants(tables, shared.strategy, chunk.numbers, tally, masks)
     bets, staked, profit = (weeks[name].cumsum(axis=1) / repeats for name in WEEK.names or ())
     closed, closing = (closes[name].cumsum(axis=1) for name in CLOSE.names or ())
     merits = {"profit": (profit, None), "roi": (profit, staked), "clv": (closing, closed)}

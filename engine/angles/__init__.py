@@ -1,0 +1,1 @@
+"""Angles: conditions on the facts that are known when a bet is decided."""

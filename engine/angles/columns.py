@@ -1,0 +1,141 @@
+"""The facts about a match that an angle can name, each as it was known at a decision."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+import polars as pl
+
+from overround.arrays import Ints
+from overround.errors import InputError
+from overround.features.attributes import Attributes
+from overround.features.column import Column
+from overround.features.contract import FEATURES, Category, Feature, build_features
+from overround.timeline.timeline import Timeline
+
+SCHEDULE = {
+    **{name: pl.col(name) for name in ("league", "country", "tier", "season", "date")},
+    "month": pl.col("date").dt.month(),
+    "weekday": pl.col("date").dt.weekday(),
+    "kickoff_hour": pl.col("time").dt.hour() + pl.col("time").dt.minute() / 60,
+    **{name: pl.col(name) for name in ("home", "away", "neutral")},
+}
+# A feature's columns are known only once it is built, so the quick and usual ones are tried first.
+_USUAL = (
+    *("round", "streaks", "head-to-head", "promoted", "venue-form", "market"),
+    *("rest", "table", "elo", "form", "template"),
+)
+
+
+class Origin(NamedTuple):
+    """Where a column comes from, and when it is known."""
+
+    source: str
+    known: str
+    feature: Feature | None = None
+
+
+class MatchColumns:
+    """In order of precedence: the schedule, `features`, the data, and the built-in features."""
+
+    def __init__(self, timeline: Timeline, rows: Ints, features: Sequence[Feature] = ()) -> None:
+        self._timeline, self._rows = timeline, rows
+        self._found = dict.fromkeys(SCHEDULE, Origin("schedule", "in advance"))
+        for feature in features:
+            for name, origin in self._of(feature, Path(feature.kind).name).items():
+                if self._found.setdefault(name, origin).feature not in (feature, None):
+                    raise InputError(f"features: two of them give a column named {name!r}.")
+        times = {"before": "in advance", "kickoff": "at kick-off", None: "after the match"}
+        for name in timeline.matches.columns:
+            known = timeline.data.known.get(name)
+            if known or name not in _NOT_FACTS:
+                self._found.setdefault(name, Origin("data", times[known]))
+        self._untried = _built_in()
+
+    def find(self, *names: str) -> bool:
+        """Whether it has all these columns. It builds no more features than it needs to say."""
+        while not (has := all(name in self._found for name in names)):
+            if not self._try_next():
+                break
+        return has
+
+    def has(self, name: str) -> bool:
+        """Whether it is among the columns that have been found so far."""
+        return name in self._found
+
+    def everything(self) -> dict[str, Origin]:
+        while self._try_next():
+            pass
+        return self._found
+
+    def origin(self, name: str) -> Origin:
+        return self._found[name]
+
+    def require_known(self, name: str) -> None:
+        known = self._found[name].known
+        if known == "after the match":
+            raise InputError(
+                f"the column {name!r} is only known after its match, so it would be look-ahead. "
+                "For earlier matches, name a feature's column, such as home_goals_for_mean_5. A "
+                "column of your own that really is known sooner goes in data.known_before."
+            )
+        if known == "at kick-off" and not self._timeline.at_kickoff:
+            raise InputError(
+                f"the column {name!r} is only known at kick-off, so deciding sooner would be "
+                'look-ahead. Set betting.prices = "closing".'
+            )
+
+    def by_decision(self, name: str) -> pl.Series:
+        """A column that has been found, as it stood at each decision."""
+        self.require_known(name)
+        feature = self._found[name].feature
+        timeline, row = self._laid_out(bool(feature and feature.follows_prices))
+        if feature is None:
+            column = timeline.matches.select(SCHEDULE.get(name, pl.col(name))).to_series()
+        else:
+            names, values = build_features(timeline, [feature])
+            place = names.index(name)
+            column = pl.Series(values[:, place], nan_to_null=True)
+            if isinstance(label := names[place], Category):
+                column = pl.Series(label.levels, dtype=pl.String).gather(column.cast(pl.Int64))
+        if column.dtype.is_numeric():
+            column = column.cast(pl.Float64).fill_nan(None)
+        return column.gather(row)
+
+    def _laid_out(self, follows_prices: bool) -> tuple[Timeline, Ints]:
+        """A timeline with all that is known at each decision, and each decision's row of it."""
+        timeline, key = self._timeline, (MatchColumns, follows_prices)
+        if not timeline.has_later_decisions:
+            return timeline, timeline.decisions.match
+        if key not in timeline.built:
+            timeline.built[key] = timeline.with_later_decisions(self._rows, follows_prices)
+        later: tuple[Timeline, Ints] = timeline.built[key]
+        return later
+
+    def _of(self, feature: Feature, source: str) -> dict[str, Origin]:
+        names = build_features(self._laid_out(feature.follows_prices)[0], [feature]).names
+        return dict.fromkeys(map(str, names), Origin(source, "at the decision", feature))
+
+    def _try_next(self) -> bool:
+        kind, feature = next(self._untried, ("", None))
+        if feature is not None:
+            with suppress(InputError):  # the data lacks what it needs
+                self._found |= self._of(feature, kind) | self._found
+        return feature is not None
+
+
+# The engine's own notes on a row, and a file's label for a round, which the feature works out.
+_NOT_FACTS = {"match", "file", "line", "time", "early_at", "result_at", "goals_assumed", "round"}
+
+
+def _built_in() -> Iterator[tuple[str, Feature]]:
+    def kinds() -> Iterator[str]:
+        yield from _USUAL
+        yield from (kind for kind in FEATURES.kinds() if kind not in _USUAL)
+
+    for kind in kinds():
+        found = FEATURES.find(kind, "features", Path())
+        # The data's own columns need no feature.
+        if found.__module__.startswith("overround.") and not issubclass(found, Column | Attributes):
+            yield kind, found()

@@ -1,0 +1,66 @@
+"""Each side's earlier matches of some sort, as far as their results are known at a decision."""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from overround.arrays import Floats, Ints
+from overround.timeline.timeline import Timeline
+
+
+class Earlier(NamedTuple):
+    """Results in order of group and then of time. A side's own lie from `start` to `stop`."""
+
+    cell: Ints  # of each result, in a flattened array by match and side
+    start: Ints  # by match and side
+    stop: Ints
+
+    @classmethod
+    def by(cls, timeline: Timeline, group: Ints) -> Self:
+        """`group` is by match and side. A side's earlier matches are those of its own group."""
+        events = timeline.events
+        cell = (2 * events.match[:, None] + np.arange(2)).ravel()
+        order = np.argsort(group.ravel()[cell], kind="stable")
+        cell, is_result = cell[order], events.is_result.repeat(2)[order]
+        stop = np.empty(group.size, np.int64)
+        stop[cell[~is_result]] = np.cumsum(is_result)[~is_result]
+        start = np.searchsorted(group.ravel()[cell[is_result]], group)
+        return cls(cell[is_result], start, stop.reshape(group.shape))
+
+    def last(self, count: int) -> Self:
+        return self._replace(start=np.maximum(self.start, self.stop - count))
+
+    @property
+    def played(self) -> Floats:
+        return (self.stop - self.start).astype(float)
+
+    def total(self, values: np.ndarray) -> Floats:
+        """Of `values`, which are by match and side. It is NaN where there is no earlier match."""
+        running = np.append(0.0, np.cumsum(values.ravel()[self.cell]))
+        return np.where(self.stop > self.start, running[self.stop] - running[self.start], np.nan)
+
+    def mean(self, values: np.ndarray) -> Floats:
+        return self.total(values) / np.maximum(self.played, 1)
+
+    def streak(self, flags: np.ndarray) -> Floats:
+        """For how many matches in a row, up to the latest, `flags` has been true."""
+        breaks = np.where(flags.ravel()[self.cell], 0, np.arange(len(self.cell)) + 1)
+        since = np.maximum(np.append(0, np.maximum.accumulate(breaks))[self.stop], self.start)
+        return np.where(self.stop > self.start, self.stop - since, np.nan)
+
+
+def teams_of(timeline: Timeline) -> Ints:
+    return np.stack([timeline.ids.home, timeline.ids.away], axis=1)
+
+
+def results_of(timeline: Timeline) -> dict[str, Floats]:
+    """By match and side."""
+    scored = np.stack([timeline.home_goals, timeline.away_goals], axis=1)
+    margin = scored - scored[:, ::-1]
+    points = 3.0 * (margin > 0) + (margin == 0)
+    return {
+        "points": points,
+        "margin": margin,
+        "goals_for": scored,
+        "goals_against": scored - margin,
+    }

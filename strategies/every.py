@@ -1,0 +1,10 @@
+from overround.replay.contract import Offer, rule
+
+
+@rule
+def every(offer: Offer) -> bool:
+    """Take every offer. A strategy that has a `where` and no `kind` is of this kind."""
+    return True
+
+
+KINDS = {"every": every}
