@@ -20,8 +20,8 @@ Rows = TypeVar("Rows", Past, Fixtures)
 _SIDE = re.compile(r"(?<![^_])(home|away)(?![^_])")
 # Columns that are the home side's value less the away side's: any difference, and the ratings' own.
 _SIGNED = re.compile(
-    r".*_difference|(priced_|early_)?(lead|lead_cubed|lead_by_width|crowd_lead|form|reset|surprise"
-    r"|luck|stature|stakes|moves|gap|gap_when_fresh|gap_when_late|gap_by_wait|gap_by_margin)"
+    r".*_difference|lead|lead_cubed|form|stature|stakes|early_(lead|crowd_lead|moves|gap.*)"
+    r"|priced_(lead|lead_cubed|lead_by_width|form|reset|surprise|luck)"
 )
 
 

@@ -76,11 +76,11 @@ class Settings(BaseModel):
         for key, value in values.items():
             if lost := why_lost(value):
                 raise ValueError(f"{key} = {lost}")
-        own = _users_fields(cls)
+        own = users_fields(cls)
         return {key: released(value) if key in own else value for key, value in values.items()}
 
 
-def _users_fields(table: type) -> set[str]:
+def users_fields(table: type) -> set[str]:
     bases = (base for base in table.__mro__ if issubclass(base, Settings) and not is_built_in(base))
     return {name for base in bases for name in inspect.get_annotations(base)}
 

@@ -4,6 +4,7 @@ import polars as pl
 import pytest
 
 from overround import InputError, Source
+from overround.environment import make_environment
 from support import read, run, write
 
 MATCHES = {
@@ -58,3 +59,20 @@ def test_its_mistakes_are_named(tmp_path, body, message):
     path = write(tmp_path / "mine.py", *head, "  def matches(self):", f"    {body}")
     with pytest.raises(InputError, match=message):
         read({"source": f"{path}:Mine"})
+
+
+class Timed(Archive):
+    def quotes(self):
+        times = pl.Series(["2024-08-16 09:00", "2024-08-23 09:00"])
+        return super().quotes().with_columns(known_at=times)
+
+
+class InLondon(Timed):
+    timezone: str = "Europe/London"
+
+
+def test_a_zone_is_stated_by_a_setting_or_by_the_class():
+    with pytest.raises(InputError, match="timezone"):
+        run({"data": Timed(), "strategies": FAVOURITE})
+    for source in (Timed(timezone="Europe/London"), InLondon()):
+        assert source.load(make_environment(cache=False), 0).quotes.height

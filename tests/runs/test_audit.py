@@ -169,7 +169,8 @@ def test_the_first_match_that_differs_is_named(league, leaks):
     [("Centres", "look-ahead"), ("Keeps", "look-ahead"), ("Unseeded", "unrepeatable")],
 )
 def test_a_model_that_reads_ahead_is_named_despite_the_cache(league, leaks, cache, kind, fault):
-    model = {"kind": f"{leaks}:{kind}", "features": "elo", "retrain": "8w"}
+    features = f"{leaks}:Rows" if kind == "Keeps" else "elo"
+    model = {"kind": f"{leaks}:{kind}", "features": features, "retrain": "8w"}
     (found,) = audited(league, models={"m": model}, strategies=VALUE).findings
     assert found[:4] == (fault, "forecast", "models.m", f"leaks.py:{kind}")
     assert not (cache / "forecasts").exists()

@@ -14,7 +14,7 @@ from overround.environment import Environment
 from overround.errors import InputError
 from overround.plugins.faults import errors_at, users_fault
 from overround.scenario.frames import Frame, as_frame, is_frame
-from overround.scenario.settings import validate
+from overround.scenario.settings import users_fields, validate
 
 Reader = TypeVar("Reader", Files, JoinedFile)
 
@@ -82,6 +82,7 @@ class Source(Layout, contract.Source):
     def _reader(self, kind: type[Reader], **origin: Any) -> Reader:
         """With the settings that this source has for any table."""
         names = Layout.model_fields.keys() - {"table", *(_OF_MATCHES if kind is JoinedFile else ())}
-        own = {name: getattr(self, name) for name in names}
-        changed = {k: v for k, v in own.items() if v != Layout.model_fields[k].default}
-        return validate(kind, changed | origin, "data", Path.cwd())
+        # To state a default can matter, as with a time zone. A subclass states one by declaring it.
+        stated = self.model_fields_set | users_fields(type(self))
+        own = {name: getattr(self, name) for name in names & stated}
+        return validate(kind, own | origin, "data", Path.cwd())
