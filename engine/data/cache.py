@@ -11,6 +11,7 @@ from pathlib import Path
 
 import polars as pl
 
+from overround.data.quotes import Series, find_series
 from overround.data.reading.layout import Layout
 from overround.data.reading.origins import digest_of, size_of
 from overround.data.reading.sheets import check_lengths
@@ -61,13 +62,25 @@ def _restore(path: Path, threads: int) -> Dataset | None:
         with zipfile.ZipFile(path) as archive:
             names = [name for name in archive.namelist() if name != "known"]
             parts = in_threads(lambda name: pl.read_ipc(archive.read(name)), names, threads)
-            matches, defects, kickoffs, *columns = parts
-            quotes = pl.DataFrame([each.to_series() for each in columns])
-            quotes = quotes.match_to_schema(QUOTES, missing_columns="insert")
+            matches, defects, kickoffs, series, *columns = parts
+            quotes = _unpacked(series, [each.to_series() for each in columns])
             known, opening = json.loads(archive.read("known"))
             return Dataset(matches, quotes, defects, known, kickoffs=kickoffs, opening=opening)
     except Exception:  # a damaged header can send zipfile to any of its decompressors
         return None
+
+
+def _unpacked(series: pl.DataFrame, columns: list[pl.Series]) -> pl.DataFrame:
+    if series.is_empty():
+        return QUOTES.to_frame()
+    labels = [
+        pl.concat([each.new_from_index(*run) for run in enumerate(series["rows"])], rechunk=True)
+        for each in series.drop("rows")
+    ]
+    for at, each in enumerate(columns):
+        if isinstance(dtype := QUOTES[each.name], pl.Enum):
+            columns[at] = pl.Series(each.name, dtype.categories, dtype).gather(each)
+    return pl.DataFrame([*labels, *columns]).match_to_schema(QUOTES, missing_columns="insert")
 
 
 def _packed(table: pl.DataFrame) -> memoryview:
@@ -77,9 +90,18 @@ def _packed(table: pl.DataFrame) -> memoryview:
 
 
 def _store(data: Dataset, path: Path, threads: int) -> None:
-    quotes = [column for column in data.quotes if column.count() or column.name == "match"]
-    # Quotes are nearly all of it, so their columns are packed side by side.
-    parts = (data.matches, data.defects, data.kickoffs, *(column.to_frame() for column in quotes))
+    # Quotes are nearly all of it, so their columns are packed side by side. Labels are slow to
+    # read back, so each series keeps its own once, and the rest are kept as their codes.
+    found = find_series(data.quotes)
+    series = data.quotes[[rows.start for rows in found.values()], Series._fields].with_columns(
+        rows=pl.Series([rows.stop - rows.start for rows in found.values()], dtype=pl.Int64)
+    )
+    columns = (
+        (each.to_physical() if each.dtype == pl.Enum else each).to_frame()
+        for each in data.quotes.drop(Series._fields)
+        if each.count()
+    )
+    parts = (data.matches, data.defects, data.kickoffs, series, *columns)
     with replacing(path) as draft, zipfile.ZipFile(draft, "w") as archive:
         for number, packed in enumerate(in_threads(_packed, parts, threads)):
             archive.writestr(str(number), packed)

@@ -16,7 +16,7 @@ import polars as pl
 from overround.arrays import Flags, Floats, Ints, frozen
 from overround.compiled import kernel, step
 from overround.data.quotes import Series, find_series
-from overround.data.tables import CLOSING, EARLY, TIMED, TIMINGS
+from overround.data.tables import CLOSING, EARLY, LADDER, TIMED, TIMINGS
 from overround.markets.catalogue import MARKETS
 
 _SECOND = 10**6
@@ -100,6 +100,21 @@ class QuoteIndex:
         sizes = self.quotes["size"]
         return frozen(sizes if sizes.count() else sizes.clear())
 
+    @cached_property
+    def levels(self) -> Ints:
+        """By quote. It is empty if there is no ladder."""
+        levels = self.quotes["level"]
+        return frozen((levels if levels.count() else levels.clear()).fill_null(0))
+
+    @cached_property
+    def next_level(self) -> Ints:
+        """By quote, the one just below it in its ladder, or -1."""
+        rows = self.quotes.with_row_index("row").sort(
+            pl.col("level").fill_null(0), maintain_order=True
+        )
+        below = rows.select("row", below=pl.col("row").cast(pl.Int32).shift(-1).over(LADDER))
+        return below.sort("row")["below"].fill_null(-1).to_numpy()
+
     def is_timed(self, series: Series) -> bool:
         """Whether any of its quotes is."""
         return self.has_timed and bool(self.columns["timing"][self.series[series]].max() == TIMED)
@@ -118,7 +133,7 @@ class QuoteIndex:
         rows, market = self.series[series], MARKETS[series.market]
         own = {name: column[rows] for name, column in self.columns.items()}
         limits = self._limits(rows) if self.is_timed(series) else _NO_LIMITS
-        quotes = _Series._make([*own.values(), *limits, rows.start])
+        quotes = _Series._make([*own.values(), *limits, self.levels[rows], rows.start])
         lines = self.quotes["line"][rows].n_unique() if market.has_line else 1
         shape, width = (len(TIMINGS), lines), len(market.selections)
         state = _State(
@@ -151,6 +166,7 @@ class _Series(NamedTuple):
     odds: Floats
     max_age: Ints  # this and the next are empty if no quote is timed
     changes_only: Flags
+    level: Ints  # empty if no quote is below another in a ladder
     first_row: int
 
 
@@ -179,7 +195,7 @@ def _look_up(series: _Series, places: Ints, moments: Moments, state: _State, boo
         while row < len(series.match) and series.match[row] == match:
             if series.known_at[row] > now:
                 break
-            if state.wanted[series.timing[row]]:
+            if state.wanted[series.timing[row]] and not (len(series.level) and series.level[row]):
                 _record(series, row, places[series.selection[row]], state)
             row += 1
         # Of a timed and an untimed quote at one time, the timed one says more exactly when.

@@ -59,12 +59,15 @@ QUOTES = pl.Schema(
         "selection": pl.Enum(SELECTIONS),
         "odds": pl.Float64(),
         "size": pl.Float64(),  # the most that can be staked at it, if that is known
+        "level": pl.UInt8(),  # in an exchange's ladder, how many better prices stand with it
         # Of a timed quote: the seconds for which it stands, if there is a limit, and whether its
         # line stays on offer when the bookmaker's next update leaves it out.
         "max_age": pl.UInt32(),
         "changes_only": pl.Boolean(),
     }
 )
+# The quotes that are alike in all of these are the levels of one ladder.
+LADDER = ("match", "bookmaker", "market", "side", "timing", "known_at", "line", "selection")
 DEFAULT_MAX_AGE = 3600
 HAS_LINE = pl.col("market").is_in([name for name, market in MARKETS.items() if market.has_line])
 # Each time at which a match's kick-off was listed anew. The first also counts before its time.

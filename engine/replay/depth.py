@@ -7,6 +7,7 @@ other price, from the best down, that the strategy would still take.
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -43,11 +44,12 @@ def find_depth(
     in_time = time + delay <= np.minimum(
         timeline.clock.kickoff.take(match), timeline.expected_kickoffs
     )
-    odds = np.full((len(sellers), len(table.offers)), np.nan)
+    levels = int(history.index.levels.max(initial=0)) + 1
+    odds = np.full((len(sellers) * levels, len(table.offers)), np.nan)
     quote = np.full(odds.shape, -1, np.int32)
     for (market, side, best, _), slots in found:
-        for column, seller in enumerate(sellers):
-            own = all_prices(prices, history.bookmakers[seller], market, side)
+        quoted = (all_prices(prices, history.bookmakers[each], market, side) for each in sellers)
+        for column, own in enumerate(chain.from_iterable(quoted)):
             rows = own.find(best.moment, best.line)
             rows[~in_time.take(best.moment) & (delay > 0)] = -1
             _copy_prices(
@@ -57,7 +59,7 @@ def find_depth(
     return Depth(
         odds,
         quote,
-        np.array(sellers),
+        np.repeat(sellers, levels),
         history.index.columns["known_at"],
         history.index.sizes,
         stake_limits(accounts, history.bookmakers, leagues),
@@ -92,14 +94,14 @@ def with_fallbacks(table: OfferTable, chosen: Ints) -> OfferTable:
     most = len(chosen) * (len(table.depth.seller) + 1)  # the pages that stay unused cost nothing
     old = _Rows(table.offers, table.settlements, table.details, np.empty(0, ROUTE))
     new = _Rows._make(np.empty(most, each.dtype) for each in old)
-    count = _chain(old, table.losses, table.depth, table.accounts, chosen, new)
+    count = _write_chains(old, table.losses, table.depth, table.accounts, chosen, new)
     return replace(
         table, **{name: each[:count] for name, each in new._asdict().items()}, depth=None
     )
 
 
 @kernel
-def _chain(
+def _write_chains(
     old: _Rows, losses: Floats, depth: Depth, accounts: Records, chosen: Ints, new: _Rows
 ) -> int:
     count, pays = 0, np.empty(len(depth.seller))

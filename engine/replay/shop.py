@@ -1,6 +1,6 @@
 """Shops among the bookmakers for the prices to bet at."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -60,9 +60,16 @@ def shop(
     return found
 
 
-def all_prices(prices: Snapshot, bookmaker: str, market: str, side: str) -> Books:
-    """One bookmaker's prices as they can be bet, whether or not they are the best."""
-    return _slipped(_on_offer(prices, bookmaker, market, side), side, prices.history.betting)
+def all_prices(prices: Snapshot, bookmaker: str, market: str, side: str) -> Iterator[Books]:
+    """One bookmaker's prices as they can be bet: its best, then each lower level of its ladders."""
+    index, betting = prices.history.index, prices.history.betting
+    yield _slipped(_on_offer(prices, bookmaker, market, side), side, betting)
+    books = prices.books(bookmaker, market, side)
+    for _ in range(index.levels.max(initial=0)):
+        quote = np.where(books.quote < 0, -1, index.next_level[books.quote])
+        odds = np.where(quote < 0, np.nan, index.columns["odds"][quote])
+        books = books._replace(values=odds, quote=quote).only(books.live)
+        yield _slipped(books, side, betting)
 
 
 def _slipped(books: Books, side: str, betting: Betting) -> Books:

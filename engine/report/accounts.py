@@ -8,7 +8,7 @@ from overround.report.sheets import Column, FigureTable, Row, written
 
 
 def _amount(value: float | None) -> str:
-    return money(value).lstrip("+")
+    return f"{value:,.0f}" if value and value >= 1000 else money(value).lstrip("+")
 
 
 _PART = (
@@ -43,7 +43,10 @@ def account_sheets(summary: Mapping[str, Any]) -> Iterator[FigureTable]:
     strategies = summary.get("strategies") or {}
     limited = bool(summary.get("betting", {}).get("limited"))
     if limited:
-        rows = [Row(name, each | each.get("unfilled", {})) for name, each in strategies.items()]
+        rows = [
+            Row(name, {"asked": each["asked"], "staked": each["staked"], **each["unfilled"]})
+            for name, each in strategies.items()
+        ]
         note = (
             "What was not filled stands under its cause: an account's limit, a quote's size, an "
             "account's balance, its closure, no price worth taking, or your own cash and caps."

@@ -159,6 +159,20 @@ def test_a_size_is_used_up_across_a_portfolio_until_the_quote_is_renewed(tmp_pat
     assert result.summary["strategies"]["all"]["unfilled"] == {"size": 160}
 
 
+def test_the_levels_of_a_ladder_are_taken_from_the_best_down(tmp_path):
+    levels = [("home", 2.1, 25), ("home", 2.2, 10), ("home", 2.0, 900), ("home", 2.1, 25)]
+    rows = [
+        f"2024-03-16 15:00,Ash,Oak,{name},{odds},{size},2024-03-16T12:50:00Z"
+        for name, odds, size in [*levels, ("draw", 3.4, 50), ("away", 3.6, 50)]
+    ]
+    path = write(tmp_path / "feed.csv", "date,home,away,selection,price,size,known_at", *rows)
+    data = match_file(tmp_path, "E0,16/03/2024,15:00,Ash,Oak,1,0")
+    data["join"] = [{"source": "file", "path": path}]
+    strategies = {"any": home(), "choosy": home(min_odds=2.05)}
+    bets = run({"data": data, "betting": {"decide": "2h"}, "strategies": strategies}).bets
+    assert bets["odds", "stake"].rows() == [(2.2, 10), (2.1, 25), (2, 65), (2.2, 10), (2.1, 25)]
+
+
 @pytest.mark.parametrize(("later", "odds"), [(2.3, [2.3]), (2.15, [2.15]), (1.9, [])])
 def test_a_delayed_order_meets_the_later_price_or_lapses(tmp_path, later, odds):
     data = timed(tmp_path, ("12:50:00", 2.2), ("13:00:20", later), ("13:00:31", 2.6))

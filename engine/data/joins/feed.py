@@ -14,7 +14,7 @@ from overround.data.joins.enrich import (
     rearranged,
     with_kickoffs,
 )
-from overround.data.joins.feed_quotes import as_quotes, keep_safe, once_each
+from overround.data.joins.feed_quotes import as_quotes, keep_safe, once_each, with_levels
 from overround.data.joins.labels import read_labels
 from overround.data.joins.listings import check_clock, list_kickoffs, read_listings
 from overround.data.matches.files import combine
@@ -127,7 +127,7 @@ def _place(
     kept, lost = keep_safe(feed.prices, labels)
     quotes = as_quotes(feed.prices, labels, kept, layout)
     single = once_each(quotes, labels, data.matches)
-    quotes = quotes if single.all() else quotes.filter(single)
+    quotes = with_levels(quotes if single.all() else quotes.filter(single))
 
     def locate(faulty: pl.DataFrame) -> pl.DataFrame:
         return faulty.rename({"row": "line"}).with_columns(labels["file"].gather(faulty["label"]))

@@ -10,7 +10,7 @@ from overround.compiled import kernel
 from overround.data.quotes import order_quotes
 from overround.data.reading.layout import Layout
 from overround.data.reading.origins import place
-from overround.data.tables import DEFAULT_MAX_AGE, QUOTES, TIMED, list_defects
+from overround.data.tables import DEFAULT_MAX_AGE, LADDER, QUOTES, TIMED, list_defects
 from overround.errors import InputError
 from overround.scenario.spans import seconds
 
@@ -138,6 +138,18 @@ def once_each(quotes: pl.DataFrame, labels: pl.DataFrame, matches: pl.DataFrame)
     return kept
 
 
+def with_levels(quotes: pl.DataFrame) -> pl.DataFrame:
+    """Several prices with sizes for one selection at one time are a ladder, from the best down."""
+    level = _all_are("level", None, quotes.height)
+    if quotes["size"].count():
+        worse = pl.when(side="lay").then("odds").otherwise(-pl.col("odds"))
+        rank = worse.rank("ordinal").over(LADDER) - 1
+        level = quotes.select(level=pl.when(rank > 0).then(rank.clip(0, 255).cast(pl.UInt8)))[
+            "level"
+        ]
+    return quotes.with_columns(level)
+
+
 @kernel
 def _first_of_each(
     keys: tuple[Ints, ...], line: Floats, odds: Floats, size: Floats, alternate: Flags
@@ -158,6 +170,8 @@ def _first_of_each(
                 timing[row],
             ):
                 continue
+            if len(size) and size[twin] + size[row] >= 0 and abs(odds[twin] - odds[row]) > 0:
+                continue  # two levels of a ladder
             if np.isnan(odds[twin] + odds[row]):
                 better = np.isnan(odds[twin])
             elif alternate[twin] != alternate[row]:
