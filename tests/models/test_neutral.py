@@ -42,6 +42,7 @@ def hosted(past):
     "kind",
     [
         *("elo", "pi-ratings", "form", "table", "rest", hosted),
+        *("streaks", "venue-form", "head-to-head", "promoted"),
         {"kind": "template", "statistics": ["at_home", "goals"]},
     ],
 )

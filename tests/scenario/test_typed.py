@@ -81,9 +81,10 @@ def test_every_kind_has_a_public_class(family):
 
 
 def test_the_examples_in_docstrings_run():
+    names = {name: getattr(overround, name) for name in dir(overround)}
     runner, finder = doctest.DocTestRunner(), doctest.DocTestFinder(recurse=False)
     for each in (each for home in (overround, models, features, sources) for each in public(home)):
-        for example in finder.find(each, globs={}):
+        for example in finder.find(each, globs=names):
             runner.run(example)
     assert runner.tries > 50
     assert not runner.failures
