@@ -1,13 +1,10 @@
 """Each rating as a model: a softmax regression turns it into probabilities."""
 
-import datetime as dt
-
 from pydantic import PositiveFloat
 
 from overround.environment import Note
 from overround.features.attack_defence import AttackDefenceSettings
 from overround.features.contract import Columns, Features, side_by_side
-from overround.features.dynamics import FITTED_UNTIL
 from overround.features.elo import EloSettings
 from overround.features.pi_ratings import PiSettings
 from overround.models.softmax import Softmax
@@ -84,10 +81,6 @@ class AttackDefence(AttackDefenceSettings, _OnRating):
 
     difference: bool = True
     C: PositiveFloat = 0.01  # its columns are many, and much alike
-
-    @property
-    def fitted_until(self) -> dt.date:
-        return FITTED_UNTIL
 
 
 KINDS = {"elo": Elo, "pi-ratings": PiRatings, "attack-defence": AttackDefence}

@@ -1,6 +1,5 @@
 """Stacking: a learner on top of other models."""
 
-import datetime as dt
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import cached_property
@@ -79,10 +78,6 @@ class Stack(Combined):
     @property
     def libraries(self) -> tuple[str, ...]:  # type: ignore[override]
         return self._learner.libraries
-
-    @property
-    def fitted_until(self) -> dt.date | None:
-        return self._learner.fitted_until
 
     def build_inputs(self, timeline: Timeline, note: Note) -> Columns:
         return self._learner.build_inputs(timeline, note)

@@ -4,21 +4,20 @@ A rating on the two sides' difference is attack plus defence, and one on their s
 defence. So two Kalman filters give both, in the statistic's own units.
 """
 
-import datetime as dt
-from typing import ClassVar
-
 import numpy as np
 from pydantic import Field
 
 from overround.arrays import Floats
 from overround.features.contract import Columns, Feature, by_side
-from overround.features.dynamics import ANY_LEAD, ANY_TOTAL, FITTED_UNTIL, Dynamics
+from overround.features.dynamics import Dynamics, dynamics_of
+from overround.features.fitted import constants_of
 from overround.features.kalman import TOTAL, Signal, rate
 from overround.scenario.settings import OneOrMore, Settings
 from overround.timeline.timeline import Timeline
 
 _USUAL = ("goals", "shots", "shots_on_target", "corners", "xg")
 _PARTS = ("attack", "defence", "expected")
+_UNKNOWN = 100.0  # a spread so wide that the first match settles the mean
 
 
 class AttackDefenceSettings(Settings):
@@ -36,10 +35,11 @@ class AttackDefenceSettings(Settings):
 
     def _fill(self, values: Floats, timeline: Timeline, name: str) -> None:
         home, away = timeline.statistic(name)
+        of_lead, of_total = _in_any_units(timeline)
         lead, total = rate(
             timeline,
-            Signal(home - away, self._hastened(ANY_LEAD), detailed=True),
-            Signal(home + away, self._hastened(ANY_TOTAL), TOTAL, detailed=True),
+            Signal(home - away, of_lead.hastened(self.speed), detailed=True),
+            Signal(home + away, of_total.hastened(self.speed), TOTAL, detailed=True),
         )
         half = np.where(lead.informed, 0.5, np.nan)
         for side, sign in enumerate((1, -1)):
@@ -47,17 +47,18 @@ class AttackDefenceSettings(Settings):
             values[:, side, 1] = half * (lead.rating[:, side] - total.rating[:, side])
             values[:, side, 2] = half * (total.expected + sign * lead.expected)
 
-    def _hastened(self, usual: Dynamics) -> Dynamics:
-        speed = self.speed
-        return usual._replace(
-            drift=usual.drift * speed, summer=usual.summer * speed, form=usual.form * speed
-        )
+
+def _in_any_units(timeline: Timeline) -> tuple[Dynamics, Dynamics]:
+    """The spreads of the ratings on performances and on total goals, with none of their means."""
+    lead, total = (dynamics_of(constants_of(timeline), name) for name in ("performance", "goals"))
+    # A league must learn what its arrivals are worth, which may be as much as any team is.
+    lead = lead._replace(outside=0.0, below=0.0, above=0.0, arrival=lead.founder)
+    total = total._replace(base=0.0, base_spread=_UNKNOWN, arrival=total.founder)
+    return lead._replace(base=0.0, base_spread=1.0), total
 
 
 class AttackDefence(AttackDefenceSettings, Feature):
     """How many more a team makes, how many fewer it allows, and what it expects in this match."""
-
-    fitted_until: ClassVar[dt.date] = FITTED_UNTIL
 
 
 KINDS = {"attack-defence": AttackDefence}

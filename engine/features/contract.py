@@ -1,6 +1,5 @@
 """What a feature is, and how a scenario names one."""
 
-import datetime as dt
 from collections.abc import Callable, Sequence
 from functools import wraps
 from typing import Annotated, Any, ClassVar, NamedTuple, TypeVar
@@ -37,8 +36,6 @@ class Category(str):
 
 class Feature(Settings):
     named_by: ClassVar[str] = "kind"
-    fitted_until: ClassVar[dt.date | None] = None  # the end of the data behind its constants
-
     follows_prices: ClassVar[bool] = False  # it can change between one result and the next
     kind: str = ""
 

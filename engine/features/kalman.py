@@ -3,7 +3,8 @@
     signal = league's base + home team's rating + sign × away team's rating + noise
     rating = level, which wanders, + form, which fades
 
-The sign makes the signal a `LEAD`, whose base is the home advantage, or a `TOTAL`.
+The sign makes the signal a `LEAD`, whose base is the home advantage, or a `TOTAL`. On neutral
+ground a lead has no base. Each match uses the constants in force at its decision.
 
 Each league keeps the full covariance of its teams, so a match also teaches it about their earlier
 opponents. Teams sit in seats that leavers give up, so a match costs the same in any size of data.
@@ -16,10 +17,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from overround.arrays import Flags, Floats, Ints
+from overround.arrays import Flags, Floats, Ints, Records
 from overround.compiled import step
 from overround.errors import InputError
 from overround.features.dynamics import Dynamics
+from overround.features.fitted import constants_of
 from overround.scenario.spans import DAY
 from overround.timeline.clock import Events
 from overround.timeline.timeline import Ids, Timeline
@@ -31,7 +33,8 @@ _NONE = np.empty(0)
 _USUAL_TEAMS, _MOST_TEAMS = 47, 250  # in a league at once
 _GONE = 300.0  # days away after which a team is an arrival again
 _FOUNDING = 100.0  # days for which a new league's teams are not arrivals
-# A league's state: its base, what each sort of arrival is worth, then each seat's level and form.
+# A league's state: its base, what each sort of arrival is worth there beyond the usual, then each
+# seat's level and form.
 _BASE, _FOUNDER, _OUTSIDE, _BELOW, _ABOVE, _BESIDE, _FIRST_SEAT = range(7)
 
 
@@ -51,10 +54,16 @@ class Rated(NamedTuple):
 
     expected: Floats
     informed: Flags  # whether most of the league's latest matches showed the signal
-    base: Floats
+    base: Floats  # a lead's is 0 on neutral ground
     rating: Floats  # this and the rest have a column a side
     form: Floats
     played: Floats  # matches in this season, of those that showed the signal
+
+
+class _Rows(NamedTuple):
+    kickoff: Ints
+    neutral: Flags
+    in_force: Ints  # the set of constants
 
 
 class _State(NamedTuple):
@@ -73,18 +82,24 @@ class _State(NamedTuple):
 
 def rate(timeline: Timeline, *signals: Signal) -> list[Rated]:
     """A filter for each signal, run side by side."""
-    return in_threads(
-        partial(_rate, timeline, timeline.events, timeline.ids), signals, timeline.threads
-    )
+    rows = _Rows(timeline.clock.kickoff, timeline.neutral, constants_of(timeline).in_force)
+    work = partial(_rate, timeline, timeline.events, timeline.ids, rows)
+    return in_threads(work, signals, timeline.threads)
 
 
-def _rate(timeline: Timeline, events: Events, ids: Ids, signal: Signal) -> Rated:
+def _rate(timeline: Timeline, events: Events, ids: Ids, rows: _Rows, signal: Signal) -> Rated:
+    sets = np.empty(rows.in_force.max() + 1, [(name, float) for name in Dynamics._fields])
+    for name, values in signal.dynamics._asdict().items():
+        sets[name] = np.atleast_1d(values)[: len(sets)]
+    first = np.full(ids.league.max() + 1, len(sets) - 1)
+    np.minimum.at(first, ids.league, rows.in_force)
+    signal = signal._replace(dynamics=Dynamics())  # one type for the kernel, which reads `sets`
     matches, details = len(timeline), len(timeline) * signal.detailed
     by_side = np.empty((3, details, 2))
     rated = Rated(np.empty(matches), np.empty(matches, bool), np.empty(details), *by_side)
     for teams in (_USUAL_TEAMS, _MOST_TEAMS):
-        state = _new_state(ids, teams + 1, signal.dynamics)
-        crowded = _filter(events, ids, timeline.clock.kickoff, signal, state, rated)
+        state = _new_state(ids, teams + 1, sets[first])
+        crowded = _filter(events, ids, rows, signal, sets, state, rated)
         if crowded < 0:
             return rated
     raise InputError(
@@ -93,14 +108,13 @@ def _rate(timeline: Timeline, events: Events, ids: Ids, signal: Signal) -> Rated
     )
 
 
-def _new_state(ids: Ids, seats: int, dynamics: Dynamics) -> _State:
-    leagues, size = int(ids.league.max()) + 1, _FIRST_SEAT + 2 * seats
+def _new_state(ids: Ids, seats: int, first: Records) -> _State:
+    """`first` has the dynamics at each league's first decision."""
+    leagues, size = len(first), _FIRST_SEAT + 2 * seats
     mean, covariance = np.zeros((leagues, size)), np.zeros((leagues, size, size))
-    mean[:, _BASE], mean[:, _OUTSIDE] = dynamics.base, dynamics.outside
-    mean[:, _BELOW], mean[:, _ABOVE] = dynamics.below, dynamics.above
-    sorts = np.arange(_OUTSIDE, _FIRST_SEAT)
-    covariance[:, sorts, sorts] = dynamics.arrival**2
-    covariance[:, _BASE, _BASE] = dynamics.base_spread**2
+    mean[:, _BASE], sorts = first["base"], np.arange(_OUTSIDE, _FIRST_SEAT)
+    covariance[:, sorts, sorts] = first["arrival"][:, None] ** 2
+    covariance[:, _BASE, _BASE] = first["base_spread"] ** 2
     return _State(
         mean,
         covariance,
@@ -118,13 +132,20 @@ def _new_state(ids: Ids, seats: int, dynamics: Dynamics) -> _State:
 
 @step
 def _filter(
-    events: Events, ids: Ids, kickoff: Ints, signal: Signal, state: _State, rated: Rated
+    events: Events,
+    ids: Ids,
+    rows: _Rows,
+    signal: Signal,
+    sets: Records,
+    state: _State,
+    rated: Rated,
 ) -> int:
     """Gives the match that took a league's last seat, or -1 if there was always one spare."""
-    dynamics = signal.dynamics
     for event in range(len(events.match)):
         match, is_result = events.match[event], events.is_result[event]
-        league, day = ids.league[match], kickoff[match] / DAY
+        league, day = ids.league[match], rows.kickoff[match] / DAY
+        dynamics = sets[rows.in_force[match]]
+        based = 0.0 if signal.sign == LEAD and rows.neutral[match] else 1.0
         if is_result:
             missing = np.isnan(signal.value[match])
             state.shown[league] = 0.95 * state.shown[league] + (-1.0 if missing else 1.0)
@@ -132,7 +153,7 @@ def _filter(
                 continue
         mean, covariance = state.mean[league], state.covariance[league]
         home = away = size = 0
-        expected = mean[_BASE]
+        expected = base = based * mean[_BASE]
         for side in range(2):
             team = ids.away[match] if side else ids.home[match]
             seat, change = _change(state, dynamics, ids, match, team, day)
@@ -143,7 +164,7 @@ def _filter(
                 expected += (level + form) * (signal.sign if side else 1.0)
                 if signal.detailed:
                     rated.rating[match, side], rated.form[match, side] = level + form, form
-                    rated.base[match], rated.played[match, side] = mean[_BASE], played
+                    rated.base[match], rated.played[match, side] = base, played
                 continue
             if seat + 1 == state.seated.shape[1]:
                 return int(match)
@@ -159,7 +180,8 @@ def _filter(
         waited = max(0.0, day - state.days[league, 1])
         covariance[_BASE, _BASE] += dynamics.base_drift**2 * waited / 100.0
         state.days[league, 0], state.days[league, 1] = min(day, state.days[league, 0]), day
-        _observe(mean, covariance, state.gain[:size], home, away, signal, match)
+        sides = _Sides(home, away, signal.sign, based)
+        _observe(mean, covariance, state.gain[:size], sides, signal, match, dynamics.outlier)
         for team, at in ((ids.home[match], home), (ids.away[match], away)):
             state.latest[team, 0], state.latest[team, 1] = day, ids.tier[match]
             state.latest[team, 2] = mean[at] + mean[at + 1] / 2.0
@@ -197,10 +219,11 @@ def _change(
     if day - last_day >= _GONE:
         founder = day - state.days[league, 0] < _FOUNDING
         sort, spread = (_FOUNDER, dynamics.founder) if founder else (_OUTSIDE, dynamics.outsider)
-        return spare, _Change(0.0, 0.0, sort, 0.0, spread**2, 0.0)
+        return spare, _Change(0.0, 0.0, sort, 0.0 if founder else dynamics.outside, spread**2, 0.0)
     sort = _BESIDE if last_tier == tier else _BELOW if last_tier > tier else _ABOVE
     spread = dynamics.outsider if sort == _BESIDE else dynamics.mover
-    return spare, _Change(0.0, 0.0, sort, dynamics.carried * rating, spread**2, 0.0)
+    usual = 0.0 if sort == _BESIDE else dynamics.below if sort == _BELOW else dynamics.above
+    return spare, _Change(0.0, 0.0, sort, usual + dynamics.carried * rating, spread**2, 0.0)
 
 
 @step
@@ -217,19 +240,34 @@ def _spread(covariance: Floats, size: int, at: int, change: _Change, form_varian
         covariance[i, at], covariance[i, at + 1] = covariance[at, i], covariance[at + 1, i]
 
 
+class _Sides(NamedTuple):
+    """How a match's signal is read from its league's state."""
+
+    home: int
+    away: int
+    sign: float
+    based: float  # 1 where the base applies
+
+
 @step
 def _observe(
-    mean: Floats, covariance: Floats, gain: Floats, home: int, away: int, signal: Signal, match: int
+    mean: Floats,
+    covariance: Floats,
+    gain: Floats,
+    sides: _Sides,
+    signal: Signal,
+    match: int,
+    outlier: float,
 ) -> None:
-    sign, size = signal.sign, len(gain)
+    (home, away, sign, based), size = sides, len(gain)
     for i in range(size):
         own = covariance[home, i] + covariance[home + 1, i]
         rival = covariance[away, i] + covariance[away + 1, i]
-        gain[i] = covariance[_BASE, i] + own + sign * rival
-    surprise = signal.value[match] - _read(mean, home, away, sign)
+        gain[i] = based * covariance[_BASE, i] + own + sign * rival
+    surprise = signal.value[match] - _read(mean, sides)
     noise = signal.noise[match] if len(signal.noise) else 1.0
-    noise += (surprise / signal.dynamics.outlier) ** 2
-    scale = 1.0 / np.sqrt(_read(gain, home, away, sign) + noise)
+    noise += (surprise / outlier) ** 2
+    scale = 1.0 / np.sqrt(_read(gain, sides) + noise)
     for i in range(size):
         gain[i] *= scale
         mean[i] += gain[i] * scale * surprise
@@ -243,7 +281,8 @@ def _observe(
 
 
 @step
-def _read(terms: Floats, home: int, away: int, sign: float) -> float:
+def _read(terms: Floats, sides: _Sides) -> float:
+    home, away, sign, based = sides
     own, rival = terms[home] + terms[home + 1], terms[away] + terms[away + 1]
-    value: float = terms[_BASE] + own + sign * rival
+    value: float = based * terms[_BASE] + own + sign * rival
     return value

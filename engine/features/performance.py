@@ -1,53 +1,33 @@
-"""Team strength as goals, shots, corners and xG show it. A lead is in units of about a goal."""
+"""Team strength as goals, shots, corners and xG show it. A lead is in goals."""
 
-import datetime as dt
 from collections.abc import Mapping
-from typing import ClassVar, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from overround.arrays import Floats
-from overround.features import dynamics
+from overround.constants.sets import Constants
 from overround.features.contract import Columns, Feature, home_less_away, named, once
+from overround.features.dynamics import dynamics_of
+from overround.features.fitted import constants_of
 from overround.features.kalman import TOTAL, Rated, Signal, rate
 from overround.features.stakes import stakes
+from overround.features.supremacy import USUAL_TOTAL
 from overround.timeline.timeline import Timeline
 
-USUAL_TOTAL, _USUAL_DRAWS = 2.6, 0.27
-
-
-class _Evidence(NamedTuple):
-    """What a statistic says about a match."""
-
-    root_per_lead: float  # the gap between the sides' square roots that a lead of 1 brings
-    weight: float  # in the performance
-    per_lead: float  # the plain gap that a lead of 1 brings
-    nudge: float  # how far the market moves a team for each one more than that
-
-
-EVIDENCE = {
-    "goals": _Evidence(0.42, 1.0, 1.16, 0.013),
-    "shots": _Evidence(0.8, 0.29, 5.7, 0.0014),
-    "shots_on_target": _Evidence(0.6, 0.16, 2.85, 0.0016),
-    "corners": _Evidence(0.5, 0.19, 2.4, 0.0015),
-    "xg": _Evidence(0.35, 0.3, 1.0, 0.004),
-}
-_USUAL_WEIGHT = 1.64  # of all but xG
+STATISTICS = ("goals", "shots", "shots_on_target", "corners", "xg")
 
 
 class Performance(Feature):
     """Ratings from goals, shots, corners, red cards and xG, and what is at stake. No prices."""
 
-    fitted_until: ClassVar[dt.date] = dynamics.FITTED_UNTIL
-
     def build(self, timeline: Timeline) -> Columns:
-        shown, rated, total = performances(timeline)
-        lead, drawn = rated.expected, difference_in(timeline, "goals") == 0
-        stature, venue, draws = rate(
+        constants, (shown, rated, total) = constants_of(timeline), performances(timeline)
+        lead, at_home = rated.expected, np.where(timeline.neutral, 0.0, 1.0)
+        stature, venue = rate(
             timeline,
-            Signal(shown, dynamics.STATURE),
-            Signal(shown - lead, dynamics.VENUE, TOTAL),
-            Signal(drawn - _USUAL_DRAWS, dynamics.DRAWS, TOTAL),
+            stature_signal(constants, shown),
+            venue_signal(timeline, constants, "venue", shown - lead),
         )
         return named(
             "",
@@ -55,10 +35,10 @@ class Performance(Feature):
             lead_squared=lead**2,
             lead_cubed=lead**2 * lead,
             form=home_less_away(rated.form),
-            home_advantage=rated.base - dynamics.PERFORMANCE.base,
+            at_home=at_home,
+            home_advantage=rated.base,
             stature=stature.expected - lead,
-            venue=venue.expected,
-            draws=draws.expected,
+            venue=at_home * venue.expected,
             total=total - USUAL_TOTAL,
             **motives(timeline),
         )
@@ -72,39 +52,69 @@ class Performances(NamedTuple):
 
 @once
 def performances(timeline: Timeline) -> Performances:
+    constants = constants_of(timeline)
+    signal = performance_signal(timeline, constants)
+    rated, goals = rate(timeline, signal, goals_signal(timeline, constants))
+    return Performances(signal.value, rated, goals.expected)
+
+
+def performance_signal(timeline: Timeline, constants: Constants) -> Signal:
+    """A weighted mean of the leads that a match's statistics show. More of them mean less noise."""
     total, weight = np.zeros((2, len(timeline)))
-    for name, evidence in EVIDENCE.items():
-        home, away = (np.sqrt(abs(side) + 0.5) for side in timeline.statistic(name, required=False))
-        lead = evidence.weight * (home - away) / evidence.root_per_lead
-        known = ~np.isnan(lead)
-        np.add(total, lead, out=total, where=known)
-        np.add(weight, evidence.weight, out=weight, where=known)
+    usual = np.zeros(len(timeline))
+    for name, lead in leads_shown(timeline, constants).items():
+        own, known = 1.0 if name == "goals" else constants[f"weight.{name}"], ~np.isnan(lead)
+        np.add(total, own * lead, out=total, where=known)
+        np.add(weight, own, out=weight, where=known)
+        if name != "xg":
+            usual += own
     weight[weight == 0] = np.nan
-    shown = total / weight + 0.23 * np.nan_to_num(difference_in(timeline, "reds"))
-    rated, goals = rate(
-        timeline,
-        Signal(shown, dynamics.PERFORMANCE, noise=(_USUAL_WEIGHT / weight) ** 1.33, detailed=True),
-        Signal(
-            timeline.home_goals + timeline.away_goals - USUAL_TOTAL, dynamics.GOAL_TOTALS, TOTAL
-        ),
-    )
-    return Performances(shown, rated, USUAL_TOTAL + goals.expected)
+    shown = total / weight + constants["evidence.red_card"] * _red_cards(timeline)
+    noise = (usual / weight) ** constants["evidence.noise_power"]
+    return Signal(shown, dynamics_of(constants, "performance"), noise=noise, detailed=True)
+
+
+def stature_signal(constants: Constants, shown: Floats) -> Signal:
+    """A slower copy of the performance rating."""
+    speed = constants.by_set["stature.speed"]
+    slow = dynamics_of(constants, "performance").hastened(speed)
+    return Signal(shown, slow._replace(outsider=slow.outsider * speed, mover=slow.mover * speed))
+
+
+def venue_signal(timeline: Timeline, constants: Constants, rating: str, missed: Floats) -> Signal:
+    """Each team's own home advantage, from the lead that a rating failed to foresee."""
+    return Signal(np.where(timeline.neutral, np.nan, missed), dynamics_of(constants, rating), TOTAL)
+
+
+def goals_signal(timeline: Timeline, constants: Constants) -> Signal:
+    return Signal(timeline.home_goals + timeline.away_goals, dynamics_of(constants, "goals"), TOTAL)
+
+
+def leads_shown(timeline: Timeline, constants: Constants) -> dict[str, Floats]:
+    """The lead that each statistic of a match points to."""
+    return {name: gap / constants[f"scale.{name}"] for name, gap in root_gaps(timeline).items()}
+
+
+@once
+def root_gaps(timeline: Timeline) -> Mapping[str, Floats]:
+    """The gap between the sides' square roots, whose noise is alike at any size of count."""
+    sides = {name: timeline.statistic(name, required=False) for name in STATISTICS}
+    return {
+        name: np.sqrt(abs(home) + 0.5) - np.sqrt(abs(away) + 0.5)
+        for name, (home, away) in sides.items()
+    }
+
+
+@once
+def _red_cards(timeline: Timeline) -> Floats:
+    home, away = timeline.statistic("reds", required=False)
+    return np.nan_to_num(home - away)
 
 
 @once
 def motives(timeline: Timeline) -> Mapping[str, Floats]:
-    (home, away), (home_urgency, away_urgency) = stakes(timeline).T
-    return {
-        "stakes": home - away,
-        "both_stakes": home + away,
-        "shared_stakes": np.sqrt(home * away),
-        "urgency": (home_urgency + away_urgency) / 2,
-    }
-
-
-def difference_in(timeline: Timeline, name: str) -> Floats:
-    home, away = timeline.statistic(name, required=False)
-    return home - away
+    (home, away), urgency = stakes(timeline).T
+    return {"stakes": home - away, "urgency": (urgency[0] + urgency[1]) / 2}
 
 
 KINDS = {"performance": Performance}

@@ -9,19 +9,25 @@ import numpy as np
 
 from overround.arrays import Floats, Ints
 from overround.compiled import kernel, step
+from overround.constants.sets import Constants
 from overround.features.contract import Columns, Feature, by_side
+from overround.features.fitted import constants_of
 from overround.features.table import table_results
 from overround.timeline.clock import Events
 from overround.timeline.timeline import Ids, Timeline
 
 _FEWEST_TEAMS, _MOST_TEAMS = 8, 32  # anything else is no ordinary league
-_LAST_MATCHES = 15
-_REACH = 3.4  # the variance of a gap in points, for each match that remains
+# The variance of a gap in points for each match that remains, between even teams that draw one
+# match in four.
+_REACH = 2 * (9 * 3 / 8 + 1 / 4 - (3 * 3 / 8 + 1 / 4) ** 2)
 
-# How much each line matters: those under the first six places, in a top tier and in a lower one,
-# then those over the last two, three and four.
-_UPPER = np.array([[1.0, 0.5, 0.4, 0.4, 0.4, 0.3], [0.4, 0.8, 0.2, 0.3, 0.15, 0.3]])
-_LOWER = np.array([0.4, 0.85, 0.35])
+# The lines under the first six places, then those over the last two, three and four: in a top tier,
+# and in a lower one. How much each sort matters is fitted.
+_UPPER_LINES, _FOOT = 6, ("relegation",) * 3
+_LINES = (
+    ("title", *["europe"] * 5, *_FOOT),
+    (*["promotion"] * 2, *["play_off"] * 4, *_FOOT),
+)
 
 
 class Stakes(Feature):
@@ -33,14 +39,20 @@ class Stakes(Feature):
         return by_side(["stakes", "urgency"], stakes(timeline), self.difference)
 
 
-def stakes(timeline: Timeline) -> Floats:
+def stakes(timeline: Timeline, constants: Constants | None = None) -> Floats:
     """By match and side: the stakes, then the urgency."""
+    constants = constants or constants_of(timeline)
+    lines = np.array([[constants.by_set[f"stakes.{line}"] for line in tier] for tier in _LINES])
+    weights, last = lines.transpose(2, 0, 1).copy(), constants["stakes.last_matches"]
     events, goals = table_results(timeline)
-    return _stakes(events, timeline.ids, goals[:, 0] - goals[:, 1])
+    lead = goals[:, 0] - goals[:, 1]
+    return _stakes(events, timeline.ids, lead, last, weights, constants.in_force)
 
 
 @kernel
-def _stakes(events: Events, ids: Ids, lead: Floats) -> Floats:
+def _stakes(
+    events: Events, ids: Ids, lead: Floats, last: Floats, weights: Floats, in_force: Ints
+) -> Floats:
     found = np.zeros((len(lead), 2, 2))
     seasons, leagues = ids.season.max() + 1, ids.league.max() + 1
     members, size = np.full((seasons, _MOST_TEAMS + 1), -1), np.zeros(seasons, np.int64)
@@ -65,10 +77,11 @@ def _stakes(events: Events, ids: Ids, lead: Floats) -> Floats:
             elif _FEWEST_TEAMS <= teams <= _MOST_TEAMS:
                 left = np.rint(_meetings(played, size, before, season) * (teams - 1))
                 left -= played[season, row]
-                if 1 <= left <= _LAST_MATCHES:
+                if 1 <= left < last[match] + 1.0:
                     _rank(points[season, :teams], ranked)
-                    near = _nearness(ranked[:teams], points[season, row], left, ids.tier[match])
-                    urgency = 1.0 - np.log(left) / np.log(_LAST_MATCHES + 1.0)
+                    lines = weights[in_force[match], 1 if ids.tier[match] > 0 else 0]
+                    near = _nearness(ranked[:teams], points[season, row], left, lines)
+                    urgency = 1.0 - np.log(left) / np.log(last[match] + 1.0)
                     found[match, side, 0], found[match, side, 1] = near * urgency, urgency
     return found
 
@@ -100,14 +113,13 @@ def _rank(points: Floats, ranked: Floats) -> None:
 
 
 @step
-def _nearness(ranked: Floats, own: float, left: float, tier: int) -> float:
-    idle, upper = 1.0, _UPPER[1 if tier > 0 else 0]
-    for line in range(len(upper) + len(_LOWER)):
-        low = line - len(upper)
+def _nearness(ranked: Floats, own: float, left: float, weights: Floats) -> float:
+    idle = 1.0
+    for line in range(len(weights)):
+        low = line - _UPPER_LINES
         above = line + 1 if low < 0 else len(ranked) - 2 - low
-        weight = upper[line] if low < 0 else _LOWER[low]
         rival = ranked[above] if own >= ranked[above - 1] else ranked[above - 1]
-        idle *= 1.0 - weight * np.exp(-((own - rival) ** 2) / (2.0 * _REACH * left))
+        idle *= 1.0 - weights[line] * np.exp(-((own - rival) ** 2) / (2.0 * _REACH * left))
     return 1.0 - idle
 
 

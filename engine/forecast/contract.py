@@ -1,6 +1,5 @@
 """What a model is given, and what it gives back."""
 
-import datetime as dt
 from collections.abc import Mapping
 from copy import deepcopy
 from dataclasses import dataclass, field, fields, replace
@@ -146,11 +145,6 @@ class Model(Settings):
     def is_random(self) -> bool:
         """Whether the seed matters, and so whether `repeats` does."""
         return self.learns
-
-    @property
-    def fitted_until(self) -> dt.date | None:
-        """The end of the data behind its constants, if it has any."""
-        return max(filter(None, (each.fitted_until for each in self.features)), default=None)
 
     @property
     def follows_prices(self) -> bool:

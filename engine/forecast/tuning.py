@@ -4,7 +4,6 @@ A tuned model is an ordinary model to the rest of the engine. It is handed the p
 choice can no more look ahead than its fit can.
 """
 
-import datetime as dt
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import fields, replace
 from pathlib import Path
@@ -74,10 +73,6 @@ class Tuned(Model):
     @property
     def is_random(self) -> bool:
         return any(each.is_random for each in self.candidates)
-
-    @property
-    def fitted_until(self) -> dt.date | None:
-        return max(filter(None, (each.fitted_until for each in self.candidates)), default=None)
 
     def doubts(self) -> list[str]:
         return [doubt for each in self.candidates for doubt in each.doubts()]

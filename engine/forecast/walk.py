@@ -81,16 +81,6 @@ def forecast_all(
                 chances = np.fmax(chances, earlier.probabilities)
         if name in read:
             bases[name] = Base(chances, made.grids)
-        until = job.model.fitted_until
-        if (
-            until
-            and not timeline.data.simulated
-            and timeline.matches["date"][int(rows.min())] < until
-        ):
-            environment.note(
-                f"{name} has constants fitted on European matches before {until}, so its figures "
-                "up to then are partly in sample."
-            )
         if made.chosen:
             environment.note(tuning_note(name, made.chosen))
         if missing := np.count_nonzero(~made.made[rows]):

@@ -32,6 +32,7 @@ def installation() -> str:
 def source_digest() -> str:
     digest = hashlib.sha256()
     for package in ("overround", "overround.models", "overround.strategies"):
-        for path in sorted(Path(import_module(package).__path__[0]).rglob("*.py")):
+        home = Path(import_module(package).__path__[0])
+        for path in sorted([*home.rglob("*.py"), *home.glob("constants/*.toml")]):
             digest.update(path.read_bytes())
     return digest.hexdigest()

@@ -55,7 +55,7 @@ def test_one_match_is_enough_to_start_from(tmp_path):
 def test_a_grid_has_the_forecasts_results_and_about_its_total():
     chances = np.array([[0.45, 0.27, 0.28], [0.85, 0.1, 0.05], [0.15, 0.25, 0.6], [1, 0, 0]])
     total = np.array([2.6, 3.5, 2.4, 3.0])
-    grids = grids_matching(chances, total)
+    grids = grids_matching(chances, total, 0.015, -0.03)
     assert result_probabilities(grids) == pytest.approx(chances)
     goals = np.add.outer(np.arange(GOALS), np.arange(GOALS))
     assert (grids * goals).sum(axis=(1, 2))[:3] == pytest.approx(total[:3], abs=0.05)
@@ -71,15 +71,27 @@ def test_they_beat_dixon_coles_on_one_league_with_closing_prices_alone(data):
     assert gap["market-ratings"] < gap["performance-ratings"] < gap["goals"]
 
 
-@pytest.mark.parametrize(("start", "said"), [("2019-01-01", 4), ("2019-07-01", 0)])
-def test_a_run_on_the_seasons_behind_its_constants_says_so(data, start, said):
-    scenario = {
-        "data": {"source": "football-data", "leagues": "E0", "seasons": "2018..2019"},
-        "walk_forward": {"start": start, "retrain": "never"},
-        "models": {
-            **{kind: {"kind": kind} for kind in ("market-ratings", "attack-defence", "softmax")},
-            "learner": {"kind": "softmax", "features": "past-prices"},
-            "stack": {"kind": "stack", "models": "market", "features": "performance"},
-        },
-    }
-    assert " ".join(run(scenario, data=data).summary["notes"]).count("in sample") == said
+def test_on_neutral_ground_it_matters_not_which_side_is_listed_first():
+    league = small_league()
+    neutral = pl.col("match") % 3 == 0
+    matches = league.matches.with_columns(neutral=neutral)
+    sides = {"home": "away", "away": "home"}
+    paired = [name for name in matches.columns if name[:4] in sides]
+    swapped = matches.with_columns(
+        pl.when(neutral).then(sides[name[:4]] + name[4:]).otherwise(name).alias(name)
+        for name in paired
+    )
+    turned, selection = neutral & (pl.col("market") == "1x2"), pl.col("selection")
+    other = selection.cast(pl.String).replace(sides).cast(league.quotes["selection"].dtype)
+    quotes = league.quotes.with_columns(selection=pl.when(turned).then(other).otherwise(selection))
+    listed, mirrored = (
+        run_on(data, small(models=MODELS)).forecasts
+        for data in (
+            replace(league, matches=matches),
+            replace(league, matches=swapped, quotes=quotes),
+        )
+    )
+    moved = (listed["home"] != mirrored["home"]).to_numpy()
+    assert 0.3 < moved.mean() < 0.4
+    expected = np.where(moved, listed["p_away"], listed["p_home"])
+    assert mirrored["p_home"].to_numpy() == pytest.approx(expected, abs=1e-6)

@@ -1,0 +1,1 @@
+"""Fits the ratings' dated sets of constants, for `backtest fit`."""
