@@ -47,9 +47,8 @@ def measure(bench: Bench) -> Iterator[Comparison]:
 def _invent(count: int) -> tuple[pl.DataFrame, pl.DataFrame]:
     """After the opening book, each update moves one selection's price."""
     random, match = np.random.default_rng(0), np.arange(count)
-    matches = pl.DataFrame(
-        {"match": match, "home_goals": match % 3, "away_goals": match % 2}
-    ).select(
+    goals = {"home_goals": random.poisson(1.4, count), "away_goals": random.poisson(1.2, count)}
+    matches = pl.DataFrame({"match": match, **goals}).select(
         pl.col("^.*goals$"),
         date=dt.datetime(2020, 1, 1, 15) + pl.duration(days=pl.col("match")),
         home=pl.format("Town {}", pl.col("match") % 20),

@@ -224,10 +224,11 @@ def _no_prices(timeline: Timeline, rows: Ints, market: str, side: str) -> str:
         if betting.decide
         else f"{betting.timing_at('')} prices"
     )
+    broken = timeline.data.defects.filter(what="book", market=market)["reason"]
     return (
         f"betting: the matches have no {wanted} from {names} on {market}. "
         f"They have {'; and '.join(offered) or f'none to {side} on that market'}."
-    )
+    ) + (f" Some books are left out, as {broken[0]}." if len(broken) else "")
 
 
 def _any_expired(timeline: Timeline, timed: pl.DataFrame) -> bool:

@@ -66,9 +66,9 @@ class Doubter:
     def stale(self, bets: pl.DataFrame) -> Iterator[str]:
         """A feed of changes vouches for its old prices, for as long as it keeps reporting."""
         quotes = self.prepared.timeline.data.quotes
-        if quotes["changes_only"].any():
-            feed = quotes.select("bookmaker", "known_at").filter(quotes["changes_only"]).unique()
-            reports = feed.select(pl.col("known_at").unique().sort()).to_series()
+        if any(at_stale_prices(bets)) and quotes["changes_only"].any():
+            feed = quotes.select("bookmaker", "known_at").filter(quotes["changes_only"])
+            reports = feed["known_at"].sort()
             last = (reports.search_sorted(bets["placed_at"], "right").cast(pl.Int64) - 1).clip(0)
             live = bets["placed_at"] - reports.gather(last) <= _SILENCE
             own = bets["bookmaker"].is_in(feed["bookmaker"].unique().cast(pl.String).to_list())

@@ -62,16 +62,24 @@ class Betting(Settings):
         Where to bet: a name, or a list to take the best price among.
     prices, decide
         When to bet: at "early" or "closing" prices, or at leads such as `["24h", "2h"]`.
+    delay
+        How long an order takes to reach the prices, such as "30s".
     markets, sides
         Such as "1x2" or "totals", and "back" or "lay".
     reference, margin
         Whose prices are taken for the market's view, and how their margin is removed.
+    min_book
+        Books whose implied probabilities sum to less than this are not bet.
+    lay_spread
+        Where no lay price is quoted, how far above the price to back one is assumed.
     commission, slippage
         An exchange's share of net winnings, and how much worse than quoted a price is taken.
     min_stake, max_stake, rounding
         Limits on one stake. The largest may be a share of the bankroll, such as "5%".
     max_match_exposure, max_exposure
         The most at risk on one match, and on all open bets.
+    capacity
+        Multiples of the stakes at which to show what the accounts would have paid.
 
     Examples
     --------

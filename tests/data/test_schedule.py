@@ -134,6 +134,14 @@ def test_a_name_that_is_only_alike_gets_a_note(tmp_path, name, notes):
     assert sum(f"{name} looks like" in note for note in environment.notes) == notes
 
 
+def test_like_names_in_a_cup_get_no_note(tmp_path):
+    ties = ["Austria,Peru", "Australia,Chad", "Iran,Mali", "Togo,Cuba", "Peru,Chad", "Iran,Togo"]
+    rows = (f"2024-03-0{day},{tie},1,0" for day, tie in enumerate([*ties, "Peru,Iran"], 1))
+    environment = make_environment(None)
+    load_data(read_source(match_file(tmp_path, *rows, header=PLAIN), tmp_path), environment, 0)
+    assert not environment.notes
+
+
 def test_two_exports_that_name_a_team_differently_do_not_double_its_matches(tmp_path):
     league(tmp_path / "a", saturdays())
     league(tmp_path / "b", [[str(c).replace("Ely", "Eels") for c in game] for game in saturdays()])

@@ -240,3 +240,8 @@ def test_no_change_to_the_future_changes_the_past(decide, plan, hours):
 def test_the_shipped_feed_passes_the_audit_at_every_update():
     overrides = {"betting.decide": "updates", "data.seasons": "2024/25", "data.teams": 6}
     assert overround.audit("feed", overrides=overrides, cutoffs=2).passed
+
+
+def test_a_feed_that_never_prices_the_draw_is_refused_with_that_cause(tmp_path):
+    with pytest.raises(InputError, match="a selection is never priced"):
+        bets_of(feed(tmp_path, *book("14:50:00", 2, None, 4)), HOME_SIDE, decide="kickoff")

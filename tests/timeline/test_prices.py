@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given, strategies as st
 
 from overround.data.standing import Books
-from support import HEADER, match_file, timeline_of
+from support import HEADER, match_file, run, timeline_of
 
 
 def test_the_reference_is_pinnacle_until_it_went_stale_then_the_average_then_the_bookmaker(
@@ -39,3 +39,14 @@ def test_books_are_found_in_any_order(keys, wanted):
     found = books.at(wanted // 4, wanted % 4 * 100.25)[:, 0]
     expected = np.where(np.isin(wanted, key), wanted + 0.5, np.nan)
     assert np.array_equal(found, expected, equal_nan=True)
+
+
+@pytest.mark.parametrize("key", ["bookmaker", "reference"])
+def test_the_publishers_stale_pinnacle_is_not_used_even_when_named(tmp_path, key):
+    rows = (f"E0,{day}/2025,15:00,A,B{day[0]},1,0,2.5,3,3,2,4,4" for day in ("01/03", "23/08"))
+    data = match_file(tmp_path, *rows, header=HEADER + ",PSH,PSD,PSA")
+    betting = {"bookmaker": "bet365", key: "pinnacle"}
+    strategies = {"s": {"kind": "buchdahl", "min_edge": -1}}
+    result = run({"data": data, "betting": betting, "strategies": strategies})
+    assert set(result.bets["away"]) == {"B0"}
+    assert "stale" in " ".join(result.summary["notes"])

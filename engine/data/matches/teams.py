@@ -77,7 +77,9 @@ def _listed_twice(sides: pl.DataFrame) -> Found:
 def _strays(sides: pl.DataFrame) -> Found:
     """Like names in one season that never play on one day, and together play one team's matches."""
     teams = sides.group_by(*_SEASON, "name").len()
-    teams = teams.with_columns(most=pl.col("len").max().over(_SEASON))
+    teams = teams.with_columns(
+        most=pl.col("len").max().over(_SEASON), few=pl.col("len").quantile(0.25).over(_SEASON)
+    )
     short = teams.filter(pl.col("len") < pl.col("most"))
     # A first letter in common keeps the pairs few, even among the hundreds of teams in a cup.
     plain = {name: _plain(name) for name in short["name"].unique()}
@@ -87,6 +89,8 @@ def _strays(sides: pl.DataFrame) -> Found:
         pl.col("name") != pl.col("name_usual"),
         pl.col("len") <= pl.col("len_usual"),
         pl.col("len") + pl.col("len_usual") <= pl.col("most") + 2,
+        # In a cup, many teams play few matches.
+        (pl.col("len") < pl.col("few")) | (pl.col("plain") == pl.col("plain_usual")),
     )
     distinct = pairs["plain", "plain_usual"].unique()
     alike = distinct.filter(
