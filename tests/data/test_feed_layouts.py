@@ -207,6 +207,16 @@ def test_a_feed_keeps_the_columns_that_are_about_its_matches(tmp_path):
         read({**table, "known_before": "volume"})
 
 
+def test_neither_the_order_of_the_rows_nor_a_total_changes_anything(joined):
+    sooner = [row.replace("15:00", "14:45").replace("14:55", "14:00") for row in ROWS]
+    rows = [*ROWS, *sooner, ROWS[0].replace(",2,", ",,"), ROWS[1]]
+    one, other = joined(HEADER, *rows), joined(HEADER, *reversed(rows), "Total,,,,,,,13.3,")
+    assert one.quotes.height == 10
+    assert set(one.quotes.rows()) == set(other.quotes.rows())
+    assert one.kickoffs.equals(other.kickoffs)
+    assert one.kickoffs.height == 2
+
+
 def test_sizes(joined):
     rows = [
         f"{row},{size}"

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import polars as pl
 
+from overround.arrays import Flags
 from overround.data.broken_prices import find_broken
 from overround.data.cache import cached_table
 from overround.data.joins.enrich import (
@@ -105,6 +106,14 @@ def _own_matches(
     return combine([parsed], named, leagues, seasons, threads, aliases)
 
 
+def _only(quotes: pl.DataFrame, kept: Flags) -> pl.DataFrame:
+    """It empties `quotes` a column at a time, so that they are never in memory twice."""
+    if kept.all():
+        return quotes
+    rows = pl.Series(kept)
+    return pl.DataFrame([quotes.drop_in_place(name).filter(rows) for name in quotes.columns])
+
+
 def _finals(listings: pl.DataFrame) -> pl.DataFrame:
     return listings.filter(pl.col("listing") == pl.col("final")).drop_nulls(["date", *SIDE_NAMES])
 
@@ -126,8 +135,7 @@ def _place(
 
     kept, lost = keep_safe(feed.prices, labels)
     quotes = as_quotes(feed.prices, labels, kept, layout)
-    single = once_each(quotes, labels, data.matches)
-    quotes = with_levels(quotes if single.all() else quotes.filter(single))
+    quotes = with_levels(_only(quotes, once_each(quotes, labels, data.matches)))
 
     def locate(faulty: pl.DataFrame) -> pl.DataFrame:
         return faulty.rename({"row": "line"}).with_columns(labels["file"].gather(faulty["label"]))
@@ -137,7 +145,7 @@ def _place(
     opening = labels.filter("opening", timing="early")["file"]
     return replace(
         data,
-        quotes=quotes if sound.all() else quotes.filter(sound),
+        quotes=_only(quotes, sound),
         kickoffs=kickoffs,
         defects=pl.concat([data.defects, unclear, lost, broken]),
         opening={UNNAMED: opening[0]} if len(opening) and not layout.opened else {},

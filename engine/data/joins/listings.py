@@ -25,7 +25,8 @@ _KICKOFF = pl.col("date").dt.combine(pl.col("time"), "us")  # null if it has no 
 
 def read_listings(feed: Feed, layout: Layout) -> pl.DataFrame:
     """Each listing's teams, `date`, `time` and `kickoff`, and the `final` listing of its match."""
-    rows = feed.listings
+    # A row with no teams, such as a total, is left out whatever it has for a date.
+    rows = feed.listings.with_columns(pl.when(pl.col("home") != pl.col("away")).then("date"))
     times = rows.get_column("time", default=None)
     stamps = read_stamps(rows, "date", layout.calendar, times, as_one=True)
     if times is not None:

@@ -99,8 +99,8 @@ def refuse_other_odds(odds: Floats, file: str) -> None:
 
 def is_american(prices: Floats) -> bool:
     """Most decimal prices are far below 100, and no American one is."""
-    size = abs(prices)
-    return bool(2 * np.count_nonzero(size >= 100) > np.count_nonzero(size > 0))
+    large = np.count_nonzero((prices >= 100) | (prices <= -100))
+    return bool(2 * large > np.count_nonzero((prices > 0) | (prices < 0)))
 
 
 def _stacked(cells: pl.DataFrame, headers: list[str]) -> pl.Series:

@@ -15,6 +15,7 @@ DateOrder = Literal["day-first", "month-first", "year-first"]
 
 _ISO = re.compile(r"\d{4}-\d\d-\d\d([T ])\d\d:\d\d(:\d\d)?(\.\d+)?(Z|[+-]\d\d:?\d\d)?")
 _YEARS = (1850, 2199)
+_PIECE = 10**6  # times that are moved to another clock at once, to spare memory
 
 
 class Calendar(NamedTuple):
@@ -51,7 +52,8 @@ def read_known_times(
         return stamps.cast(pl.Datetime("us")), None
     if isinstance(stamps.dtype, pl.Datetime) and _are_plain(stamps):
         zoned = stamps.dtype.time_zone is not None
-        found = known_in_uk(stamps if zoned else in_utc(stamps, calendar.zone))
+        pieces = (stamps[start : start + _PIECE] for start in range(0, len(stamps), _PIECE))
+        found = pl.concat(known_in_uk(p if zoned else in_utc(p, calendar.zone)) for p in pieces)
         zoneless = rows.clear() if zoned else rows[:1]
     else:
         written = _as_written(rows.cast({column: pl.String}), column, calendar)
