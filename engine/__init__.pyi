@@ -49,6 +49,12 @@ from .runs.audit.run import Audit as Audit, audit as audit
 from .runs.backtest import run as run
 from .runs.compare import Comparison as Comparison, compare as compare
 from .runs.explore import Exploration as Exploration, explore as explore
+from .runs.frames import (
+    Data as Data,
+    feature_table as feature_table,
+    load_data as load_data,
+    offer_table as offer_table,
+)
 from .runs.picks.result import Picks as Picks
 from .runs.picks.run import picks as picks
 from .runs.result import Result as Result

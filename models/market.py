@@ -9,7 +9,7 @@ from overround.environment import Note
 from overround.errors import InputError
 from overround.features.contract import Columns
 from overround.features.market import market_view
-from overround.forecast.contract import Fixtures, Model, Past
+from overround.forecast.contract import Fixtures, Forecast, Model, Past
 from overround.forecast.targets import question_of
 from overround.timeline.timeline import Timeline
 
@@ -25,7 +25,7 @@ class Given(Model):
     def follows_prices(self) -> bool:
         return True
 
-    def forecast(self, past: Past, fixtures: Fixtures, seed: int) -> Floats:
+    def forecast(self, past: Past, fixtures: Fixtures, seed: int) -> Forecast | Floats:
         return fixtures.features
 
 

@@ -60,8 +60,13 @@ def too_good(figures: Mapping[str, Any]) -> Iterator[str]:
 
 
 def beat_the_market(models: Mapping[str, Any]) -> list[str]:
-    gaps = {name: each["rps_gap_interval"] for name, each in models.items()}
-    return [name for name, gap in gaps.items() if gap and gap[1] < 0]
+    """On its own question, or on any other market that is bet."""
+
+    def gaps(figures: Mapping[str, Any]) -> Iterator[list[float] | None]:
+        yield figures["rps_gap_interval"]
+        yield from (each["log_loss_gap_interval"] for each in figures.get("markets", {}).values())
+
+    return [name for name, each in models.items() if any(g and g[1] < 0 for g in gaps(each))]
 
 
 def outscored(name: str, figures: Mapping[str, Any]) -> Iterator[str]:

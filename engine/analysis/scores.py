@@ -7,15 +7,18 @@ import polars as pl
 
 from overround.analysis.bootstrap import bootstrap_ratio
 from overround.arrays import Floats, Ints
-from overround.data.tables import GOAL_NAMES
+from overround.compiled import kernel
+from overround.data.tables import GOAL_NAMES, SIDE_NAMES
 from overround.forecast.contract import Target
+from overround.forecast.scored import Priced, Scored
 from overround.forecast.targets import market_probabilities, outcomes, question_of
-from overround.forecast.walk import Forecasts
 from overround.markets.catalogue import MARKETS
+from overround.markets.settlement import settle
 from overround.timeline.clock import week_of
 from overround.timeline.timeline import Timeline
 
 _LEAST_PROBABILITY = 1e-15
+_WIDEST_GAP = 35.0  # no two log losses differ by more, given that least probability
 
 
 def match_scores(probabilities: Floats, outcome: Ints) -> dict[str, Floats]:
@@ -38,8 +41,9 @@ def stored_outcomes(forecasts: pl.DataFrame, market: Target) -> Ints:
     return question_of(market).outcomes(*goals)
 
 
-def model_figures(timeline: Timeline, forecasts: Forecasts, seed: int) -> dict[str, Any]:
+def model_figures(scored: Scored, seed: int) -> dict[str, Any]:
     """Means over the played matches and the repeats."""
+    timeline, forecasts = scored.timeline, scored.forecasts
     rows = np.flatnonzero(forecasts.made & timeline.played)
     market = forecasts.question.market
     outcome = outcomes(timeline, forecasts.question)[rows]
@@ -53,6 +57,11 @@ def model_figures(timeline: Timeline, forecasts: Forecasts, seed: int) -> dict[s
     if gap.any():  # the market as a model has none
         week = week_of(timeline.clock.kickoff[rows[priced]])
         interval = np.clip(bootstrap_ratio(week, gap, np.ones(len(gap)), seed)[:2], -1, 1).tolist()
+    markets = {n: _market_figures(timeline, n, each, seed) for n, each in scored.markets.items()}
+    if market == "1x2" and market in timeline.betting.markets and len(rows):
+        losses = scores["log_loss"].mean(axis=0)
+        own = _losses(losses[priced] if len(gap) else losses, rival["log_loss"])
+        markets = {market: own} | markets
     return {
         "market": market,
         "forecasts": len(rows),
@@ -62,6 +71,7 @@ def model_figures(timeline: Timeline, forecasts: Forecasts, seed: int) -> dict[s
         **{f"market_{name}": _mean(values) for name, values in rival.items()},
         "rps_gap": _mean(gap),
         "rps_gap_interval": interval,
+        "markets": markets,
         "repeats": len(probabilities),
         "refits": forecasts.refits,
         "importance": dict(forecasts.importance),
@@ -71,6 +81,51 @@ def model_figures(timeline: Timeline, forecasts: Forecasts, seed: int) -> dict[s
         **_over_repeats(probabilities, outcome),
         "seconds": forecasts.seconds if len(probabilities) > 1 else None,
     }
+
+
+def _market_figures(timeline: Timeline, name: str, priced: Priced, seed: int) -> dict[str, Any]:
+    """Each book counts by the share of a stake that it settles: a push by 0, a half result by ½."""
+    market = MARKETS[name]
+    columns = (f"{side}_{each}" for each in market.statistics for side in SIDE_NAMES)
+    counts = np.column_stack([timeline.column(column) for column in columns])[priced.match]
+    won = _shares_won(market.terms, market.line_signs, priced.line, counts) / market.winners
+    own, rival = (
+        -(won * np.log(np.maximum(each, _LEAST_PROBABILITY))).sum(axis=-1)
+        for each in (priced.own, priced.market)
+    )
+    own, weight = own.mean(axis=0), won.sum(axis=1)
+    kept = (weight > 0) & ~np.isnan(own)
+    if not (both := kept & ~np.isnan(rival)).any():
+        return _losses(own[kept], rival[both], weight[kept])
+    own, rival, weight = own[both], rival[both], weight[both]
+    figures = _losses(own, rival, weight)
+    if (gap := (own - rival).round(9)).any():  # the market as a model has none
+        week = week_of(timeline.clock.kickoff[priced.match[both]])
+        bounds = np.clip(bootstrap_ratio(week, gap, weight, seed)[:2], -_WIDEST_GAP, _WIDEST_GAP)
+        figures["log_loss_gap_interval"] = bounds.tolist()
+    return figures
+
+
+def _losses(own: Floats, rival: Floats, weight: Floats | None = None) -> dict[str, Any]:
+    """`rival` has the market's losses on the same books, or none. Losses come weighted."""
+    total = len(own) if weight is None else weight.sum()
+    return {
+        "forecasts": len(own),
+        "log_loss": float(own.sum() / total) if len(own) else None,
+        "market_log_loss": float(rival.sum() / total) if len(rival) else None,
+        "log_loss_gap": float((own - rival).sum() / total) if len(rival) else None,
+        "log_loss_gap_interval": None,
+    }
+
+
+@kernel
+def _shares_won(terms: Floats, signs: Floats, lines: Floats, counts: Floats) -> Floats:
+    won = np.empty((len(lines), len(signs)))
+    for book in range(len(lines)):
+        for place in range(len(signs)):
+            share = settle(terms[place], signs[place] * lines[book], counts[book])
+            won[book, place] = max(share, 0.0)
+    return won
 
 
 def _confusion(probabilities: Floats, outcome: Ints) -> dict[str, Any]:

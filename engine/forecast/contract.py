@@ -8,6 +8,7 @@ from typing import Any, ClassVar, Literal, NamedTuple, Self
 import numpy as np
 
 from overround.arrays import Flags, Floats, Ints
+from overround.data.standing import Books
 from overround.environment import Note
 from overround.errors import InputError
 from overround.features.contract import Columns, Features, build_features, side_by_side
@@ -123,10 +124,11 @@ class Model(Settings):
     target: Target = "1x2"
 
     def __init_subclass__(cls, **options: Any) -> None:
-        if "build_inputs" in vars(cls) and not is_built_in(cls):
-            raise InputError(
-                f"{cls.__name__}.build_inputs would see every result to come. Define `inputs`."
-            )
+        for name in ("build_inputs", "build_books"):
+            if name in vars(cls) and not is_built_in(cls):
+                raise InputError(
+                    f"{cls.__name__}.{name} would see every result to come. Define `inputs`."
+                )
         super().__init_subclass__(**options)
 
     def __setattr__(self, name: str, value: Any) -> None:
@@ -178,6 +180,10 @@ class Model(Settings):
         with users_fault():
             own = as_columns(self.inputs(schedule, note), len(timeline))
         return side_by_side([features, own], len(timeline))
+
+    def build_books(self, timeline: Timeline, note: Note) -> Mapping[str, Books]:
+        """By market, any probabilities that a built-in model states at particular lines."""
+        return {}
 
     def doubts(self) -> list[str]:
         """A sentence for each reason to distrust its forecasts that no test of them could show."""

@@ -12,6 +12,7 @@ from overround.arrays import Flags, Floats, Ints
 from overround.features.contract import Columns
 from overround.forecast.contract import Base, Fixtures, Model, Past, ask
 from overround.forecast.folds import Fold
+from overround.markets.grid import grid_rates
 from overround.plugins.faults import errors_at, is_built_in
 from overround.plugins.generators import shared_seed, shared_state
 from overround.scenario.spans import DAY
@@ -82,6 +83,7 @@ class Fitted(NamedTuple):
     seconds: float
     picked: tuple[str, ...] = ()
     chosen: str = ""
+    rates: Floats | None = None  # of its grids, even where those are not kept
     drew_shared: bool = False
 
 
@@ -111,4 +113,5 @@ def _run(job: Job, refit: Refit) -> Fitted:
         made = ask(job.model, past, inputs.fixtures(test, cutoff, refit.repeat), refit.seed)
     assert made.probabilities is not None
     grids, took = made.grids if job.keep_grids else None, time.perf_counter() - began
-    return Fitted(made.probabilities, grids, made.importance, took, made.picked, made.chosen)
+    rates = None if made.grids is None else grid_rates(made.grids)
+    return Fitted(made.probabilities, grids, made.importance, took, made.picked, made.chosen, rates)

@@ -10,12 +10,13 @@ out of sample. That warm-up is a walk of its own, so it changes none of their sc
 import zlib
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from overround.arrays import Flags, Floats, Ints, Records
-from overround.environment import Environment
+from overround.data.standing import Books, first_of
+from overround.environment import Environment, Note
 from overround.errors import InputError
 from overround.forecast.cache import KeptForecasts
 from overround.forecast.contract import Base, Model
@@ -25,7 +26,9 @@ from overround.forecast.refit import Fitted, Job, Refit, import_libraries, run_r
 from overround.forecast.targets import Question, question_of
 from overround.forecast.tuning_table import tuning_note
 from overround.forecast.work import plan_work
-from overround.markets.grid import GOALS
+from overround.markets.catalogue import BY_RESULT, MARKETS
+from overround.markets.distribution import ScoreDistribution, outcome_distribution
+from overround.markets.grid import GOALS, grid_distribution
 from overround.plugins.faults import errors_at
 from overround.scenario.scenario import Scenario
 from overround.timeline.timeline import Timeline
@@ -46,10 +49,43 @@ class Forecasts:
     refits: int
     seconds: float  # of fitting and forecasting, for one repeat
     chosen: tuple[tuple[int, int, str], ...] = ()  # each tuned refit's repeat, cut-off and settings
+    rates: Floats | None = None  # a goal model's two means and its rho
+    # By market, the probabilities that it states at particular lines. A book's `moment` is the row.
+    books: Mapping[str, Books] = field(default_factory=dict)
 
     @property
     def made(self) -> Flags:
         return np.asarray(~np.isnan(self.probabilities[:, :, 0]).any(axis=0))
+
+    @property
+    def made_any(self) -> Flags:
+        """Whether it has a forecast on any market, and not only on its `question`."""
+        made = self.made
+        for books in self.books.values():
+            made[books.moment] = True
+        return made
+
+    def followed_by(self, later: "Forecasts") -> "Forecasts":
+        """With the further rows of a longer timeline. It takes over the arrays of `later`."""
+        count, arrays = self.probabilities.shape[1], {}
+        for name in ("probabilities", "grids", "rates"):
+            first, both = getattr(self, name), getattr(later, name)
+            if first is not None:
+                if both is None:
+                    both = np.full((*later.probabilities.shape[:2], *first.shape[2:]), np.nan)
+                both[:, :count] = first
+            arrays[name] = both
+        books = {name: first_of([each, later.books[name]]) for name, each in self.books.items()}
+        return replace(self, **arrays, books=books)
+
+    def distribution(self, market: str, repeat: int) -> tuple[ScoreDistribution, float] | None:
+        """What prices a market where `books` do not, and the one line at which it does, or NaN."""
+        asked, line = self.question
+        if market == asked or (asked == "1x2" and market in BY_RESULT):
+            return outcome_distribution(asked, self.probabilities[repeat], line), line
+        if self.grids is not None and MARKETS[market].statistics == ("goals",):
+            return grid_distribution(self.grids[repeat]), np.nan
+        return None
 
 
 def forecast_all(
@@ -71,9 +107,10 @@ def forecast_all(
         repeats = scenario.repeats if job.model.is_random else repeats
         seeds = [zlib.crc32(f"{scenario.seed} {each}".encode()) >> 1 for each in range(repeats)]
         with errors_at(f"models.{name}"):
-            made = found[name] = _walk(timeline, name, job, test, seeds, environment)
-            if np.isnan(made.probabilities).all():
-                raise InputError("it forecast none of the matches in the test period.")
+            books = job.model.build_books(timeline, environment.note)
+            books = {key: each.only(np.isin(each.moment, rows)) for key, each in books.items()}
+            made = _walk(timeline, name, job, test, seeds, environment)
+            found[name] = replace(made, books=books)
             chances = made.probabilities
             if warm_up:
                 job = job._replace(keep_grids=False)
@@ -83,9 +120,17 @@ def forecast_all(
             bases[name] = Base(chances, made.grids)
         if made.chosen:
             environment.note(tuning_note(name, made.chosen))
-        if missing := np.count_nonzero(~made.made[rows]):
-            environment.note(f"{name} has no forecast for {missing:,} of {len(rows):,} matches.")
+        if not timeline.has_later_decisions:
+            check_coverage(name, found[name].made_any[rows], environment.note)
     return {name: found[name] for name in models}
+
+
+def check_coverage(name: str, made: Flags, note: Note) -> None:
+    """`made` says, for each match of the test period, whether any decision had a forecast."""
+    if not made.any():
+        raise InputError(f"models.{name}: it forecast none of the matches in the test period.")
+    if missing := np.count_nonzero(~made):
+        note(f"{name} has no forecast for {missing:,} of {len(made):,} matches.")
 
 
 def _walk(
@@ -134,6 +179,7 @@ def _walk(
         refits=len(folds) if job.model.learns else 0,
         seconds=float(stored["seconds"]) / len(seeds),
         chosen=tuple((refit.repeat, refit.fold.cutoff, text) for refit, text in chosen if text),
+        rates=by_match(stored["rates"]) if "rates" in stored else None,
     )
 
 
@@ -161,14 +207,15 @@ def _gather(fitted: Sequence[Fitted]) -> dict[str, np.ndarray]:
         "chosen": np.array([each.chosen for each in fitted], dtype=str),
         "seconds": np.array(sum(each.seconds for each in fitted)),
     }
-    if any(each.grids is not None for each in fitted):
-        arrays["grids"] = np.concatenate([_grids(each) for each in fitted])
+    for name, shape in (("grids", (GOALS, GOALS)), ("rates", (3,))):
+        if any(getattr(each, name) is not None for each in fitted):
+            arrays[name] = np.concatenate([_or_blank(each, name, shape) for each in fitted])
     return arrays
 
 
-def _grids(fitted: Fitted) -> Floats:
-    shape = (len(fitted.probabilities), GOALS, GOALS)
-    return np.full(shape, np.nan) if fitted.grids is None else fitted.grids
+def _or_blank(fitted: Fitted, name: str, shape: tuple[int, ...]) -> Floats:
+    values: Floats | None = getattr(fitted, name)
+    return np.full((len(fitted.probabilities), *shape), np.nan) if values is None else values
 
 
 def _shares(totals: Mapping[str, float], refits: int) -> Records:

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from overround.arrays import Floats, Ints
+from overround.arrays import Flags, Floats, Ints
 
 RESULTS = ("home", "draw", "away")
 SELECTIONS = (
@@ -79,6 +79,11 @@ class Market:
     @property
     def has_line(self) -> bool:
         return any(margin.line for need in self.needs.values() for margin in need.margins)
+
+    def can_push(self, lines: Floats) -> Flags:
+        """At each of these lines, whether some score returns the whole stake."""
+        ahead = lines[:, None] * self.terms[..., 1].ravel() + self.terms[..., 2].ravel()
+        return np.asarray((ahead % 1 == 0).any(axis=1))
 
     @cached_property
     def places(self) -> Ints:

@@ -61,8 +61,28 @@ def replay(
 def write_out(played: Played, bankroll: float, members: Sequence[str] = ()) -> Replay:
     """`members` name the parts that were played, if those were a portfolio's."""
     table = played.table
+    bets = list_bets(table, played.offer, played.stake, played.profit, played.fee)
+    if members:
+        bets = bets.with_columns(member=pl.Series(members).gather(played.strategy))
+    shortfalls, restricted = {}, {}
+    if routing := played.routing:
+        shortfalls = dict(zip(SHORTFALLS, routing.shortfalls.tolist(), strict=True))
+        for name, time in zip(table.bookmakers, routing.standing["restricted"], strict=True):
+            if time >= 0:
+                restricted[name] = str(as_datetimes(table.settlement_times)[int(time)].date())
+    ends = played.final_bankroll, played.max_drawdown, played.asked, played.unfunded
+    source = table.offers, played.offer
+    return Replay(
+        bets, bankroll, *ends, *source, shortfalls, restricted, tuple(dict.fromkeys(members))
+    )
+
+
+def list_bets(
+    table: OfferTable, offer: Ints, stake: Floats, profit: Floats, fee: Floats
+) -> pl.DataFrame:
+    """A row for a bet on each of these offers."""
     arrays = table.offers, table.settlements, table.details, table.settlement_times
-    times, codes, prices = _columns(*arrays, played.offer)
+    times, codes, prices = _columns(*arrays, offer)
     match, market, selection, side, bookmaker, outcome = codes
     line, odds, probability, edge, fair, fair_edge, gain, risk, closing, margin, *ages = prices
     has_line = np.array([each.has_line for each in MARKETS.values()]).take(market)
@@ -71,22 +91,22 @@ def write_out(played: Played, bankroll: float, members: Sequence[str] = ()) -> R
         "line": np.where(has_line, line, np.nan),
         "odds": odds,
         "probability": probability,
-        "stake": played.stake,
-        "profit": np.where(has_result, played.profit, np.nan),
+        "stake": stake,
+        "profit": np.where(has_result, profit, np.nan),
         "edge": edge,
         "market_probability": fair,
         "market_edge": fair_edge,
         "closing_edge": closing,
         "closing_margin": margin,
         "net_odds": 1 + gain,
-        "liability": played.stake * risk,
-        "commission": played.fee,
+        "liability": stake * risk,
+        "commission": fee,
         "price_age": ages[0],
         "reference_age": ages[1],
     }
     outcome[~has_result] = len(OUTCOMES)
     matches = table.matches[match]
-    bets = pl.DataFrame(
+    return pl.DataFrame(
         [
             as_datetimes(times[0]).alias("placed_at"),
             as_datetimes(times[1]).alias("settled_at"),
@@ -100,19 +120,6 @@ def write_out(played: Played, bankroll: float, members: Sequence[str] = ()) -> R
             pl.Series("outcome", [*OUTCOMES, None]).gather(outcome),
             pl.Series("match", match.astype(np.int64)),
         ]
-    )
-    if members:
-        bets = bets.with_columns(member=pl.Series(members).gather(played.strategy))
-    shortfalls, restricted = {}, {}
-    if routing := played.routing:
-        shortfalls = dict(zip(SHORTFALLS, routing.shortfalls.tolist(), strict=True))
-        for name, time in zip(table.bookmakers, routing.standing["restricted"], strict=True):
-            if time >= 0:
-                restricted[name] = str(as_datetimes(table.settlement_times)[int(time)].date())
-    ends = played.final_bankroll, played.max_drawdown, played.asked, played.unfunded
-    source = table.offers, played.offer
-    return Replay(
-        bets, bankroll, *ends, *source, shortfalls, restricted, tuple(dict.fromkeys(members))
     )
 
 

@@ -91,6 +91,14 @@ MODEL = (
     Column("Gap", "rps_gap", written("+.4f")),
     Column("95% interval", "rps_gap_interval", lambda bounds: interval(bounds, "+.4f")),
 )
+_MARKET = (
+    Column("Market", "market", str),
+    Column("Forecasts", "forecasts", written(",")),
+    Column("Log loss", "log_loss", written(".4f")),
+    Column("Market\nlog loss", "market_log_loss", written(".4f")),
+    Column("Gap", "log_loss_gap", written("+.4f")),
+    Column("95% interval", "log_loss_gap_interval", lambda bounds: interval(bounds, "+.4f")),
+)
 _AS_WRITTEN = Column("RPS as\nwritten", "baseline_rps", written(".4f"))
 _LUCK = (
     Column("p-value", "p_value", written(".3f")),
@@ -187,6 +195,7 @@ def model_sheet(models: Mapping[str, Figures]) -> FigureTable:
     rows = [
         Row(name, {**each, "rps": each["priced_rps" if each["priced"] else "rps"]}, series)
         for series, (name, each) in enumerate(models.items())
+        if each["forecasts"] or not each.get("markets")
     ]
     by_count = sorted(models.values(), key=lambda each: each["priced"])
     widest = {each["market"]: each for each in by_count if each["priced"]}
@@ -196,6 +205,18 @@ def model_sheet(models: Mapping[str, Figures]) -> FigureTable:
         rows.append(Row(label, {"forecasts": each["priced"], **scores}))
     note = "Lower RPS is better. Both are on the matches that the market priced."
     return FigureTable("Model", MODEL, rows, note)
+
+
+def market_sheet(models: Mapping[str, Figures]) -> FigureTable:
+    """Each model on the markets that are bet, but for the one that `model_sheet` has."""
+    rows = [
+        Row(name, {**figures, "market": market}, series)
+        for series, (name, each) in enumerate(models.items())
+        for market, figures in each.get("markets", {}).items()
+        if market != each["market"] or not each["forecasts"]
+    ]
+    note = "Lower log loss is better. Both are at the bookmaker's lines, with pushes left out."
+    return FigureTable("Model", _MARKET, rows, note)
 
 
 def difference_sheet(
@@ -227,9 +248,12 @@ def sheets(summary: Figures) -> dict[str, FigureTable]:
     """The tables that a summary has rows for, by their keys in it."""
     makers: dict[str, Callable[[Any], FigureTable]] = {
         "models": model_sheet,
+        "markets": market_sheet,
         "strategies": strategy_sheet,
         "differences": partial(difference_sheet, "Strategies", _DIFFERENCE),
         "model_differences": partial(difference_sheet, "Models", _MODEL_DIFFERENCE),
         "leagues": league_sheet,
     }
-    return {key: make(summary[key]) for key, make in makers.items() if summary.get(key)}
+    parts = {**summary, "markets": summary.get("models")}
+    tables = {key: make(parts[key]) for key, make in makers.items() if parts.get(key)}
+    return {key: each for key, each in tables.items() if each.rows}

@@ -29,7 +29,7 @@ from overround.runs.output import summary_of
 from overround.runs.plan import Plan, make_plan
 from overround.runs.prepared import PreparedRun, prepare_run
 from overround.runs.result import Result
-from overround.runs.tables import bet_table, difference_table, forecast_table
+from overround.runs.tables import bet_table, difference_table, forecast_table, market_forecast_table
 from overround.scenario.scenario import ScenarioLike, load
 
 
@@ -71,8 +71,8 @@ def backtest(plan: Plan, data: Dataset, environment: Environment) -> Result:
                 f"{name} chose no offer. {_why_no_offer(strategy, prepared.offer_table)}"
             )
     models = {
-        name: model_figures(timeline, each, seed) | tuning_figures(each.chosen)
-        for name, each in prepared.forecasts.items()
+        name: model_figures(each, seed) | tuning_figures(each.every.chosen)
+        for name, each in prepared.scored.items()
     }
     found = {n: strategy_figures(each, seed, environment.threads) for n, each in replays.items()}
     doubter = Doubter(plan, prepared)
@@ -107,7 +107,8 @@ def backtest(plan: Plan, data: Dataset, environment: Environment) -> Result:
     unsettled = bets[bets["profit"].is_null().arg_true()]
     return Result(
         summary=summary,
-        forecasts=forecast_table(timeline, prepared.forecasts),
+        forecasts=forecast_table(prepared.scored),
+        market_forecasts=market_forecast_table(prepared.scored),
         bets=bets.drop_nulls("profit") if unsettled.height else bets,
         unsettled=unsettled,
         defects=data.defects,
@@ -171,7 +172,7 @@ def _skipped(prepared: PreparedRun, strategy: Strategy, first: Replay) -> dict[s
     model = strategy.model
     return {
         "no_price": len(prepared.rows) - len(priced),
-        "no_forecast": int(np.sum(~prepared.forecasts[model].made[priced])) if model else 0,
+        "no_forecast": int(np.sum(~prepared.scored[model].made_any[priced])) if model else 0,
         "no_stake": first.unfunded,
         "no_result": first.bets["profit"].null_count(),
     }

@@ -27,11 +27,12 @@ class Plan:
     source: Source
     models: Mapping[str, Model]
     strategies: Mapping[str, Strategy]
+    lists_offers: bool = False  # even if no strategy needs them
 
     @property
     def needs_prices(self) -> bool:
         """A record of bets brings its own."""
-        return not all(each.is_recorded for each in self.strategies.values())
+        return self.lists_offers or not all(each.is_recorded for each in self.strategies.values())
 
     def resolved(self) -> dict[str, Any]:
         """The scenario with its defaults filled in and its paths made absolute."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cache, cached_property
 from itertools import product
 from typing import NamedTuple
 
@@ -15,7 +15,8 @@ from overround.environment import Environment, Note
 from overround.errors import InputError
 from overround.forecast.folds import period_rows
 from overround.forecast.kinds import in_order
-from overround.forecast.walk import Forecasts, forecast_all
+from overround.forecast.scored import Scored
+from overround.forecast.walk import Forecasts, check_coverage, forecast_all
 from overround.plugins.faults import errors_at
 from overround.replay.angle import angle_notes, with_facts
 from overround.replay.modelled import modelled_offers
@@ -45,11 +46,16 @@ class PreparedRun:
     timeline: Timeline
     rows: Ints  # the matches of the test period
     offer_table: OfferTable  # empty where no strategy bets at the data's prices
-    forecasts: Mapping[str, Forecasts]  # at each match's first decision, where they are scored
+    forecasts: Mapping[str, Forecasts]  # at each match's first decision
     later: LaterDecisions | None = None
     accounts: Mapping[str, Account] = field(default_factory=dict)
     period: Period = ALL_TIME  # for a log's bets that have no match in the data
     _own_tables: dict[tuple[str, ...], OfferTable] = field(default_factory=dict)
+
+    @cached_property
+    def scored(self) -> dict[str, Scored]:
+        forecasts, row = (self.later or self).forecasts, self.later.row if self.later else None
+        return {n: Scored(self.timeline, self.rows, each, row) for n, each in forecasts.items()}
 
     def tables(self, strategy: Strategy) -> Iterator[list[OfferTable]]:
         """For each repeat of its models, the offers as each of a strategy's parts sees them."""
@@ -145,10 +151,14 @@ def prepare_run(
     start = timeline.matches["date"][int(rows[0])] if walk.split else walk.start or earliest
     period = start, walk.end or latest
     prepared = PreparedRun(timeline, rows, offer_table, forecasts, accounts=accounts, period=period)
-    if not (timeline.has_later_decisions and plan.needs_prices):
+    whole = all(each.made[rows].all() and not each.books for each in forecasts.values())
+    if not timeline.has_later_decisions or (whole and not plan.needs_prices):
         return prepared
     quiet = replace(environment, notes=[], workers=later_workers or environment.workers)
-    return replace(prepared, later=_forecast_later(plan, prepared, quiet))
+    prepared = replace(prepared, later=_forecast_later(plan, prepared, quiet))
+    for name, each in prepared.scored.items():
+        check_coverage(name, each.made_any[rows], environment.note)
+    return prepared
 
 
 def _forecast_later(plan: Plan, prepared: PreparedRun, environment: Environment) -> LaterDecisions:
@@ -161,11 +171,8 @@ def _forecast_later(plan: Plan, prepared: PreparedRun, environment: Environment)
     found = forecast_all(
         later, plan.models, np.arange(count, len(later)), plan.scenario, environment
     )
-    for name, first in prepared.forecasts.items():
-        found[name].probabilities[:, :count] = first.probabilities
-        if (grids := found[name].grids) is not None:
-            grids[:, :count] = first.grids
-    return LaterDecisions(later, row, found)
+    both = {name: first.followed_by(found[name]) for name, first in prepared.forecasts.items()}
+    return LaterDecisions(later, row, both)
 
 
 def _note_unpriced(timeline: Timeline, rows: Ints, table: OfferTable, note: Note) -> None:

@@ -1,7 +1,7 @@
 """The result of a backtest, in memory and in its folder."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
@@ -10,12 +10,14 @@ import polars as pl
 from overround.errors import InputError
 from overround.runs.folder import MANIFEST
 from overround.runs.output import FORMAT, Report
+from overround.runs.tables import MARKET_FORECASTS
 from overround.storage import file_digest
 
 if TYPE_CHECKING:
     from overround.report.pages.page import Page
 
 _TABLES = ("forecasts", "bets", "unsettled", "defects")
+_OPTIONAL = ("differences", "market_forecasts")
 
 
 @dataclass(frozen=True, repr=False)
@@ -25,6 +27,7 @@ class Result(Report):
     unsettled: pl.DataFrame  # bets on matches with no result, which count in no figure
     defects: pl.DataFrame
     differences: pl.DataFrame | None = None  # between us and the logs of bets, if it has any
+    market_forecasts: pl.DataFrame = field(default_factory=MARKET_FORECASTS.to_frame)
 
     def _page(self) -> "Page":
         from overround.report.pages.run import run_page
@@ -42,8 +45,8 @@ class Result(Report):
             )
             if summary["format"] > FORMAT:
                 raise InputError(f"{path} was written by a later Overround. Upgrade to open it.")
-            has_logs = "differences.parquet" in manifest["files_sha256"]
-            names = (*_TABLES, "differences") if has_logs else _TABLES
+            saved = manifest["files_sha256"]
+            names = [*_TABLES, *(name for name in _OPTIONAL if f"{name}.parquet" in saved)]
             for name in (f"{table}.parquet" for table in names):
                 if file_digest(path / name) != manifest["files_sha256"][name]:
                     raise InputError(f"{path / name} has changed since the run wrote it.")

@@ -14,7 +14,7 @@ from overround.report.charts.money import amounts_of, breakdown_charts, risk_cha
 from overround.report.figures import interval, number, percent
 from overround.report.learning import learning_sheets
 from overround.report.pages.page import Page, PageSection, Tile
-from overround.report.sheets import Figures, luck_sheet, sheets
+from overround.report.sheets import Figures, luck_sheet, market_sheet, sheets
 
 _FINDINGS = {
     "edge": "There is evidence of an edge for {}.",
@@ -30,7 +30,8 @@ def run_page(
     sections.append(PageSection("Accounts and members", list(account_sheets(summary))))
     if summary["models"]:
         charts = list(forecast_charts(summary["models"], forecasts))
-        sections.append(PageSection("Models", [tables["models"]], charts))
+        scores = [tables[key] for key in ("models", "markets") if key in tables]
+        sections.append(PageSection("Models", scores, charts))
         sections.append(PageSection("Learning", list(learning_sheets(summary))))
     headline = " ".join(filter(None, [_on_strategies(summary), _on_models(summary)]))
     return _page("Backtest", summary, headline, sections, [bets, unsettled])
@@ -118,11 +119,11 @@ def _conclusion(figures: Figures) -> str:
 
 
 def _on_models(summary: Figures) -> str:
-    gaps = {name: each["rps_gap_interval"] for name, each in summary["models"].items()}
-    if not any(gaps.values()):
-        return "No forecast could be scored against the market." if gaps else ""
     if better := beat_the_market(summary["models"]):
         return f"The market was outscored by {listing(better, 3)}: check for look-ahead."
+    gaps = {name: each["rps_gap_interval"] for name, each in summary["models"].items()}
+    if not any(gaps.values()) and not market_sheet(summary["models"]).rows:
+        return "No forecast could be scored against the market." if gaps else ""
     if all(gap and gap[0] > 0 for gap in gaps.values()):
         return f"The market forecast better than {'every' if len(gaps) > 1 else 'the'} model."
     return "No model clearly beat the market."

@@ -1,12 +1,16 @@
 """Holds each model's features and forecasts against the market."""
 
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import cache
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 import numpy as np
 
 from overround.analysis.too_good import Yardstick
 from overround.features.contract import Category, Columns, build_features
+from overround.forecast.contract import Target
+from overround.forecast.targets import Question, question_of
 from overround.forecast.walk import Forecasts
 from overround.markets.catalogue import MARKETS
 from overround.runs.audit.differences import features_of, kind_name
@@ -69,10 +73,31 @@ def strongest_leads(
         # A feature that is too good is named before the forecasts, as it is their likely cause.
         if not any(lead.fault for lead in leads):
             leads += _test(market, _log_odds(forecasts), kind, len(plan.models), "forecast")
+            leads += _other_leads(prepared, name, yardstick, kind, len(plan.models))
         found[name] = min(
             leads, key=lambda lead: (not lead.fault, lead.p_value, -lead.gain), default=None
         )
     return found
+
+
+def _other_leads(
+    prepared: PreparedRun,
+    name: str,
+    yardstick: Callable[[Question], Yardstick],
+    kind: str,
+    shares: int,
+) -> Iterator[Lead]:
+    """Of the markets that a file states beside its target, and of forecasts that came late."""
+    first, scored = prepared.forecasts[name], prepared.scored[name].forecasts
+    for question in dict.fromkeys(map(question_of, get_args(Target))):
+        if question != first.question and question.market in first.books:
+            stated = prepared.timeline.by_match(first.books[question.market], question.line)
+            columns = _log_odds(replace(first, question=question, probabilities=stated[None]))
+            yield from _test(yardstick(question), columns, kind, shares, "forecast")
+    if (scored.made & ~first.made).any():
+        # These may rightly know how prices have moved since the first decision.
+        late = _test(yardstick(first.question), _log_odds(scored), kind, shares, "forecast")
+        yield from (lead._replace(foresight=0.0) for lead in late)
 
 
 def _test(

@@ -90,4 +90,6 @@ def _scrambled(fitted: Fitted, later: Flags) -> Fitted:
     if grids is not None:
         grids = np.where(later[:, None, None], grids.transpose(0, 2, 1), grids)
     chances = np.where(later[:, None], chances[:, ::-1], chances)
-    return fitted._replace(probabilities=chances, grids=grids)
+    if (rates := fitted.rates) is not None:
+        rates = np.where(later[:, None], rates[:, [1, 0, 2]], rates)
+    return fitted._replace(probabilities=chances, grids=grids, rates=rates)

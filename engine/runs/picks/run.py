@@ -90,7 +90,7 @@ def picks(
     replays = prepared.replay(plan.strategies, environment.note, bankroll)
     bets = [_bets(name, plan.strategies[name], each[0], prepared) for name, each in replays.items()]
     chosen = pl.concat([pl.DataFrame(schema=BET_COLUMNS), *bets])
-    table = _with_prices(forecast_table(timeline, prepared.forecasts), prepared)
+    table = _with_prices(forecast_table(prepared.scored), prepared)
     summary = {
         **summary_of("picks", plan.scenario.name),
         "as_of": now.isoformat(" ", "minutes"),

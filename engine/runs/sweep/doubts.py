@@ -26,8 +26,8 @@ def sweep_doubts(trials: Trials, found: Findings, followed: Followed) -> list[st
         name, plan, prepared = trials.prepared_variant(variant)
         doubter = Doubter(plan, prepared)
         scores = {
-            model: model_figures(prepared.timeline, each, plan.scenario.seed)
-            for model, each in prepared.forecasts.items()
+            model: model_figures(each, plan.scenario.seed)
+            for model, each in prepared.scored.items()
         }
         of_models = doubter.of_models(scores, winning)
         for model in plan.strategies[name].models if betting else [name]:

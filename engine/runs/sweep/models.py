@@ -48,16 +48,16 @@ class ModelTrials(Trials):
         yield self.judge.digest(totals, group.first) | {"figures": figures}
 
     def follow(self, best: int, leaders: Sequence[int | None]) -> Followed:
-        winner, forecasts = self._against_baseline(best)
+        winner, _ = self._against_baseline(best)
         parts = [winner.clear()]
         for variant in dict.fromkeys(each for each in leaders if each is not None):
             led = [period for period, leader in enumerate(leaders) if leader == variant]
             parts.append(self._against_baseline(variant)[0].filter(pl.col("period").is_in(led)))
         versus = pl.col(*(f"baseline_{score}" for score in _SCORES), "gain").mean()
         figures = pl.len().alias("forecasts"), pl.col(*_SCORES, "market_rps").mean(), versus
-        _, plan, prepared = self.prepared_variant(best)
+        name, plan, prepared = self.prepared_variant(best)
         return Followed(
-            best=model_figures(prepared.timeline, forecasts, plan.scenario.seed)
+            best=model_figures(prepared.scored[name], plan.scenario.seed)
             | winner.select(versus).row(0, named=True),
             walk_forward=pl.concat(parts).select(figures).row(0, named=True),
             periods=pl.concat(parts).group_by("period").agg(figures),
@@ -85,7 +85,7 @@ class ModelTrials(Trials):
 
     def _scores(self, prepared: PreparedRun, name: str) -> pl.DataFrame:
         """A row for each played match that the model forecast, as a mean over its repeats."""
-        timeline, forecasts = prepared.timeline, prepared.forecasts[name]
+        timeline, forecasts = prepared.timeline, prepared.scored[name].forecasts
         rows, question = np.flatnonzero(forecasts.made & timeline.played), forecasts.question
         outcome = outcomes(timeline, question)[rows]
         scores = match_scores(forecasts.probabilities[:, rows], outcome)

@@ -1,0 +1,194 @@
+"""A scenario's data, features and offers as polars frames, for a user's own analysis."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from overround.data import load as loading
+from overround.data.gaps import refuse_undated_openings
+from overround.data.tables import AWARDED_NAMES, HAS_LINE, Dataset
+from overround.environment import Observer, make_environment
+from overround.errors import InputError, unknown
+from overround.features.contract import Category, Columns, Features, build_features
+from overround.forecast.kinds import in_order
+from overround.markets.catalogue import MARKETS
+from overround.plugins.faults import errors_at
+from overround.replay.modelled import modelled_offers
+from overround.runs.plan import make_plan
+from overround.runs.prepared import prepare_run
+from overround.runs.tables import offer_frame
+from overround.scenario.objects import as_written
+from overround.scenario.scenario import ScenarioLike, load
+from overround.scenario.settings import Settings, validate
+from overround.timeline.clock import as_datetimes
+from overround.timeline.timeline import Timeline
+
+_KEYS = ("date", "league", "home", "away")
+_INTERNAL = (*AWARDED_NAMES, "early_at", "file", "line")
+
+
+@dataclass(frozen=True, repr=False)
+class Data:
+    """A scenario's data, cleaned and joined as a run has it. Times are on the UK's clock."""
+
+    _dataset: Dataset
+    notes: tuple[str, ...]  # what the reading warned of
+
+    @cached_property
+    def matches(self) -> pl.DataFrame:
+        """A row for each match, in order of kick-off, with its result and statistics."""
+        matches = self._dataset.matches.drop(_INTERNAL)
+        return matches if matches["goals_assumed"].any() else matches.drop("goals_assumed")
+
+    @cached_property
+    def quotes(self) -> pl.DataFrame:
+        """A row for each price, in order of match and time. A null one withdraws the last."""
+        quotes = self._dataset.quotes.sort("match", "known_at", maintain_order=True)
+        mirrored = pl.any_horizontal(
+            (pl.col("market") == name) & (pl.col("selection") == selection)
+            for name, market in MARKETS.items()
+            for selection, sign in zip(market.names, market.line_signs, strict=True)
+            if sign < 0
+        )
+        line = pl.col("line").cast(pl.Float64)
+        return quotes.select(
+            "match",
+            *self._dataset.matches[_KEYS][quotes["match"]],
+            "known_at",
+            pl.col("timing", "bookmaker", "market", "selection", "side").cast(pl.String),
+            pl.when(HAS_LINE)
+            .then(pl.when(mirrored).then(0.0 - line).otherwise(line))
+            .alias("line"),
+            pl.col("odds", "size").fill_nan(None),
+        )
+
+    @property
+    def defects(self) -> pl.DataFrame:
+        """Every price or row that was left out, with its file, line and reason."""
+        return self._dataset.defects
+
+    def __repr__(self) -> str:
+        counts = f"{self._dataset.matches.height:,} matches, {self._dataset.quotes.height:,} quotes"
+        return "\n".join([f"Data({counts}, {self.defects.height:,} defects)", *self.notes])
+
+
+class _Asked(Settings):
+    features: Features
+
+
+def load_data(
+    scenario: ScenarioLike,
+    *,
+    data: str | Path | None = None,
+    overrides: Mapping[str, Any] | None = None,
+    cache: bool = True,
+    observer: Observer | None = None,
+) -> Data:
+    """The scenario's matches and quotes. Only its `[data]` table is needed.
+
+    Examples
+    --------
+    >>> import overround
+    >>> closing = overround.load_data("demo").quotes.filter(timing="closing")
+    """
+    settings, folder = load(scenario, overrides)
+    source = loading.read_source(settings.data, folder)
+    environment = make_environment(data, cache=cache, observer=observer)
+    return Data(loading.load_data(source, environment, settings.seed), tuple(environment.notes))
+
+
+def feature_table(
+    scenario: ScenarioLike,
+    features: Sequence[Any],
+    *,
+    data: str | Path | None = None,
+    overrides: Mapping[str, Any] | None = None,
+    cache: bool = True,
+    observer: Observer | None = None,
+) -> pl.DataFrame:
+    """A row for each decision on every match of the data, with the features as known then.
+
+    `features` are as a model takes them: names, tables of settings, objects or functions.
+
+    Examples
+    --------
+    >>> import overround
+    >>> table = overround.feature_table("demo", ["rest", {"kind": "elo", "k": 20}])
+    """
+    settings, folder = load(scenario, overrides)
+    asked = validate(_Asked, {"features": as_written(features)}, "", folder).features
+    source = loading.read_source(settings.data, folder)
+    environment = make_environment(data, cache=cache, observer=observer)
+    dataset = loading.load_data(source, environment, settings.seed)
+    refuse_undated_openings(dataset, settings.betting.decisions)
+    timeline = Timeline(dataset, settings.betting, threads=environment.threads)
+    match, time, _ = timeline.decisions
+    row = match
+    if timeline.has_later_decisions:
+        timeline, row = timeline.with_later_decisions(timeline.match, follows_prices=True)
+    with errors_at("features"):
+        columns = build_features(timeline, asked)
+    keys = dataset.matches[_KEYS][match].with_columns(decided_at=as_datetimes(time))
+    return keys.hstack(feature_columns(columns._replace(values=columns.values[row]), keys.columns))
+
+
+def feature_columns(columns: Columns, taken: Sequence[str] = ()) -> list[pl.Series]:
+    """Categories are text. A name that comes again, or is `taken`, gets a number, as in elo_2."""
+    seen, found = Counter(taken), []
+    for name, values in zip(columns.names, columns.values.T, strict=True):
+        seen[name] += 1
+        column = pl.Series(np.ascontiguousarray(values), nan_to_null=True)
+        if isinstance(name, Category):
+            column = pl.Series(name.levels, dtype=pl.String).gather(column.cast(pl.UInt32))
+        found.append(column.alias(str(name) if seen[name] == 1 else f"{name}_{seen[name]}"))
+    return found
+
+
+def offer_table(
+    scenario: ScenarioLike,
+    model: str | None = None,
+    *,
+    data: str | Path | None = None,
+    overrides: Mapping[str, Any] | None = None,
+    jobs: int | None = None,
+    cache: bool = True,
+    observer: Observer | None = None,
+) -> pl.DataFrame:
+    """A row for each price that could be bet in the test period, and what one unit would have paid.
+
+    Its probabilities are those of the scenario's `model` in its first repeat, or else the market's.
+
+    Examples
+    --------
+    >>> import overround
+    >>> draws = overround.offer_table("demo").filter(selection="draw")
+    """
+    plan = make_plan(*load(scenario, overrides))
+    if model is not None and model not in plan.models:
+        raise InputError(unknown("model", model, plan.models))
+    needed = {model}
+    for name, each in reversed(in_order(plan.models).items()):
+        if name in needed:
+            needed.update(each.bases)
+    plan = replace(
+        plan,
+        scenario=plan.scenario.model_copy(update={"repeats": 1}),
+        models={name: each for name, each in plan.models.items() if name in needed},
+        strategies={},
+        lists_offers=True,
+    )
+    environment = make_environment(data, jobs, cache, observer)
+    dataset = loading.load_data(plan.source, environment, plan.scenario.seed)
+    prepared = prepare_run(plan, dataset, environment)
+    table = prepared.offer_table
+    if model is not None:
+        scored = prepared.scored[model]
+        with errors_at(f"models.{model}"):
+            table = replace(table, offers=modelled_offers(table, scored.every, 0, scored.row_of))
+    return offer_frame(table)
