@@ -1,6 +1,7 @@
 """The table of facts: named columns with a row for each offer, as known at its decision."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -77,11 +78,10 @@ class Facts:
         found = dict.fromkeys(OFFER_COLUMNS, Origin("offer", "at the decision"))
         for name, origin in own.items():
             found.setdefault(name, origin)
-            for prefix in ("team", "opponent"):
-                sided = prefix + name.removeprefix("home")
-                for each in (sided, f"{prefix}_{name}"):
-                    if (pair := _pair(each)) and name in pair and all(map(own.get, pair)):
-                        found.setdefault(each, origin)
+        for prefix, (name, origin) in product(("team", "opponent"), own.items()):
+            for each in (prefix + name.removeprefix("home"), f"{prefix}_{name}"):
+                if (pair := _pair(each)) and name in pair and all(map(own.get, pair)):
+                    found.setdefault(each, origin)
         return found
 
 
