@@ -1,7 +1,6 @@
 """A strategy's angle: its `where`, checked against the data, and the facts that it needs."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from overround.angles.columns import SCHEDULE
@@ -52,8 +51,7 @@ def with_facts(
     """The table, with every column that the strategy names. `rows` are the test period's."""
     if not strategy.columns:
         return table
-    found = Facts(timeline, rows, strategy.features).find(strategy.columns)
-    return replace(table, find_facts=found.of).with_facts()
+    return Facts.of(timeline, rows, strategy.features).attach(table, strategy.columns)
 
 
 def angle_notes(
@@ -64,17 +62,10 @@ def angle_notes(
         return
     if unused := [each for each in where.parameters if each not in where.names]:
         yield f"The `where` of {name} does not use its parameter {listing(unused)}."
-    for column, value in (
-        pair for each in where.comparisons for pair in each.texts(where.parameters)
-    ):
-        if column == "bookmaker":
-            names = set(table.bookmakers)
-        else:
-            names = {
-                text
-                for each in _SCHEDULED.get(column, ())
-                for text in timeline.matches[each].unique()
-            }
+    texts = (pair for each in where.comparisons for pair in each.texts(where.parameters))
+    for column, value in texts:
+        names = set(table.bookmakers if column == "bookmaker" else ())
+        names.update(*(timeline.matches[each].unique() for each in _SCHEDULED.get(column, ())))
         if names and value not in names:
             hint = f" Did you mean {likely!r}?" if (likely := nearest(value, names)) else ""
             yield f"The `where` of {name} names the {column} {value!r}, which no offer has.{hint}"
@@ -82,6 +73,6 @@ def angle_notes(
     if unsure.any():
         gaps = table.facts.filter(unsure)
         lacking = [column for column in where.columns if gaps[column].has_nulls()]
-        cause = f"they have no {listing(lacking)}" if lacking else "its arithmetic gives no number"
+        cause = f"they lack {listing(lacking, 2)}" if lacking else "its arithmetic gives no number"
         count = f"{unsure.sum():,} of {len(unsure):,} offers"
         yield f"The `where` of {name} passes by {count} because {cause}."

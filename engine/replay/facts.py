@@ -1,6 +1,8 @@
 """The table of facts: named columns with a row for each offer, as known at its decision."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
 from itertools import product
 from typing import NamedTuple
 
@@ -8,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from overround.angles.columns import MatchColumns, Origin
-from overround.arrays import Floats, Ints
+from overround.arrays import Floats, Ints, Records
 from overround.data.quotes import Series
 from overround.errors import InputError, nearest
 from overround.features.contract import Feature
@@ -19,6 +21,7 @@ from overround.timeline.timeline import Timeline
 
 OFFER_COLUMNS = (*(name for name in Offer._fields if name not in ("last", "match")), "first_odds")
 LABELS = {"market": tuple(MARKETS), "selection": tuple(SELECTIONS), "side": SIDES}
+_MODELLED = set(Offer._fields) - {*LABELS, "bookmaker", "odds", "line"}  # a model may change these
 # Whose side a bet is on, by its selection or else by its market.
 _SIDES = {
     "home": ("home", "home-or-draw", "home-totals"),
@@ -37,7 +40,8 @@ def offer_facts(
 
     `rows` are the matches of the test period. For some offers alone, give `table.take(offers)`.
     """
-    return Facts(timeline, rows, features).find(names).of(table)
+    facts = Facts.of(timeline, rows, features)
+    return _columns([facts.find(name) for name in names], table)
 
 
 class Facts:
@@ -45,12 +49,35 @@ class Facts:
 
     def __init__(self, timeline: Timeline, rows: Ints, features: Sequence[Feature] = ()) -> None:
         self._timeline, self._match = timeline, MatchColumns(timeline, rows, features)
+        self._found: dict[str, Fact] = {}
+        self._columns: dict[tuple[str, int], tuple[pl.Series, Records]] = {}
 
-    def find(self, names: Iterable[str]) -> "FoundFacts":
-        sources = {name: tuple(self.origins(name)) for name in names}
-        columns = {each: self._match.by_decision(each) for own in sources.values() for each in own}
-        first = _first_prices(self._timeline) if "first_odds" in sources else []
-        return FoundFacts(sources, columns, first)
+    @classmethod
+    def of(cls, timeline: Timeline, rows: Ints, features: Sequence[Feature]) -> "Facts":
+        """Strategies and variants with the same features share one."""
+        key = (cls, *((type(each), repr(each.model_dump(mode="json"))) for each in features))
+        if key not in timeline.built:
+            timeline.built[key] = cls(timeline, rows, features)
+        facts: Facts = timeline.built[key]
+        return facts
+
+    def attach(self, table: OfferTable, names: Iterable[str]) -> OfferTable:
+        """One of the run's whole tables, with these columns as its `facts`."""
+        found, columns = [self.find(name) for name in names], []
+        for fact in found:
+            # Holding `details` keeps its id from being used again.
+            key = fact.name, id(table.details)
+            if key not in self._columns or fact.name in _MODELLED:
+                self._columns[key] = fact.of(table), table.details
+            columns.append(self._columns[key][0])
+        return replace(table, facts=pl.DataFrame(columns), find_facts=partial(_columns, found))
+
+    def find(self, name: str) -> "Fact":
+        if name not in self._found:
+            sources = {each: self._match.by_decision(each) for each in self.origins(name)}
+            first = _first_prices(self._timeline) if name == "first_odds" else []
+            self._found[name] = Fact(name, sources, first)
+        return self._found[name]
 
     def origins(self, name: str) -> dict[str, Origin]:
         """The match's columns behind a name. It refuses one that is unknown, or not yet known."""
@@ -85,15 +112,15 @@ class Facts:
         return found
 
 
-class FoundFacts(NamedTuple):
-    """Some columns, ready for any offers of the run. It holds no timeline, so it travels light."""
+class Fact(NamedTuple):
+    """A column, ready for any offers of the run. It holds no timeline, so it travels light."""
 
-    sources: Mapping[str, tuple[str, ...]]
-    by_decision: Mapping[str, pl.Series]
+    name: str
+    sources: Mapping[str, pl.Series]  # by decision
     first_prices: Sequence[tuple[Series, slice, Floats]]
 
-    def of(self, table: OfferTable) -> pl.DataFrame:
-        return pl.DataFrame([self._column(table, name).alias(name) for name in self.sources])
+    def of(self, table: OfferTable) -> pl.Series:
+        return self._column(table, self.name).alias(self.name)
 
     def _column(self, table: OfferTable, name: str) -> pl.Series:
         if name == "first_odds":
@@ -101,15 +128,18 @@ class FoundFacts(NamedTuple):
         if name in OFFER_COLUMNS:
             return _of_offer(table, name)
         decisions = np.ascontiguousarray(table.details["decision"])
-        sources = self.sources[name]
-        columns = [self.by_decision[source].gather(decisions) for source in sources]
-        if name in sources:
+        columns = [each.gather(decisions) for each in self.sources.values()]
+        if name in self.sources:
             return columns[0]
         first, second = columns if len(columns) == 2 else (columns[0], -columns[0])
         if name.startswith("opponent"):
             first, second = second, first
         home, away = (pl.Series(_is_on(table, side)) for side in _SIDES)
         return pl.select(pl.when(home).then(first).when(away).then(second)).to_series()
+
+
+def _columns(facts: Sequence[Fact], table: OfferTable) -> pl.DataFrame:
+    return pl.DataFrame([each.of(table) for each in facts])
 
 
 def _pair(name: str) -> tuple[str, ...]:

@@ -169,7 +169,7 @@ def test_offers_with_a_missing_value_are_passed_by_and_counted():
     passed_by = offers - result.bets.height
     assert passed_by > offers / 3  # the draws, and each season's first round
     notes = " ".join(result.summary["notes"])
-    assert f"passes by {passed_by} of {offers} offers because they have no team_position" in notes
+    assert f"passes by {passed_by} of {offers} offers because they lack team_position" in notes
     assert "names the team 'Leds', which no offer has" in notes
 
 

@@ -1,6 +1,7 @@
 """Bets each period with the variant that led when it began, from one bankroll."""
 
 from collections.abc import Sequence
+from functools import lru_cache, partial
 
 import polars as pl
 
@@ -23,15 +24,10 @@ def follow_leaders(trials: Trials, best: int, leaders: Sequence[int | None]) -> 
     bankroll = plan.strategies[name].bankroll
     # A model that is not random has one repeat, which then serves in every one.
     repeats: list[list[Orders]] = [[]]
+    orders_of = lru_cache(2)(partial(_orders, trials))  # a leader often stays, or soon returns
     for leader, span in zip(leaders, trials.periods.spans(), strict=True):
         if leader is not None:
-            name, plan, prepared = trials.prepared_variant(leader)
-            strategy = plan.strategies[name]
-            with errors_at(f"strategies.{name}"):
-                own = [
-                    [part.during(*span) for part in orders_for(tables, strategy)]
-                    for tables in prepared.tables(strategy)
-                ]
+            own = [[part.during(*span) for part in parts] for parts in orders_of(leader)]
             repeats += [list(repeats[i % len(repeats)]) for i in range(len(repeats), len(own))]
             for repeat, parts in enumerate(repeats):
                 parts.extend(own[repeat % len(own)])
@@ -51,6 +47,14 @@ def follow_leaders(trials: Trials, best: int, leaders: Sequence[int | None]) -> 
         periods=periods.fill_null(0),
         bets=bet_table({"walk-forward": followed}).drop_nulls("profit"),
     )
+
+
+def _orders(trials: Trials, variant: int) -> list[list[Orders]]:
+    """By repeat and part."""
+    name, plan, prepared = trials.prepared_variant(variant)
+    strategy = plan.strategies[name]
+    with errors_at(f"strategies.{name}"):
+        return [orders_for(tables, strategy) for tables in prepared.tables(strategy)]
 
 
 def _by_period(trials: Trials, repeats: Sequence[Replay]) -> pl.DataFrame:
