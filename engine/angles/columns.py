@@ -1,7 +1,9 @@
 """The facts about a match that an angle can name, each as it was known at a decision."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,6 +14,7 @@ from overround.errors import InputError
 from overround.features.attributes import Attributes
 from overround.features.column import Column
 from overround.features.contract import FEATURES, Category, Feature, build_features
+from overround.plugins.faults import is_built_in
 from overround.timeline.timeline import Timeline
 
 SCHEDULE = {
@@ -21,11 +24,22 @@ SCHEDULE = {
     "kickoff_hour": pl.col("time").dt.hour() + pl.col("time").dt.minute() / 60,
     **{name: pl.col(name) for name in ("home", "away", "neutral")},
 }
-# A feature's columns are known only once it is built, so the quick and usual ones are tried first.
-_USUAL = (
-    *("round", "streaks", "head-to-head", "promoted", "venue-form", "market"),
-    *("rest", "table", "elo", "form", "template"),
-)
+# A feature's columns are known only once it is built. These words say which to try first.
+_LIKELY = {
+    "round": "round",
+    "streaks": "streak|last_[a-z]",
+    "head-to-head": "h2h",
+    "promoted": "promoted|relegated|new_to",
+    "venue-form": "venue",
+    "market": "market",
+    "rest": "rest",
+    "table": "position|points",
+    "elo": "elo",
+    "form": "net_",
+    "template": "mean",
+}
+# The engine's own notes on a row, and a file's label for a round, which the feature works out.
+_NOT_FACTS = {"match", "file", "line", "time", "early_at", "result_at", "goals_assumed", "round"}
 
 
 class Origin(NamedTuple):
@@ -51,12 +65,12 @@ class MatchColumns:
             known = timeline.data.known.get(name)
             if known or name not in _NOT_FACTS:
                 self._found.setdefault(name, Origin("data", times[known]))
-        self._untried = _built_in()
+        self._tried: set[str] = set()
 
     def find(self, *names: str) -> bool:
         """Whether it has all these columns. It builds no more features than it needs to say."""
         while not (has := all(name in self._found for name in names)):
-            if not self._try_next():
+            if not self._try_next(names[0]):
                 break
         return has
 
@@ -117,25 +131,20 @@ class MatchColumns:
         names = build_features(self._laid_out(feature.follows_prices)[0], [feature]).names
         return dict.fromkeys(map(str, names), Origin(source, "at the decision", feature))
 
-    def _try_next(self) -> bool:
-        kind, feature = next(self._untried, ("", None))
-        if feature is not None:
-            with suppress(InputError):  # the data lacks what it needs
-                self._found |= self._of(feature, kind) | self._found
-        return feature is not None
-
-
-# The engine's own notes on a row, and a file's label for a round, which the feature works out.
-_NOT_FACTS = {"match", "file", "line", "time", "early_at", "result_at", "goals_assumed", "round"}
-
-
-def _built_in() -> Iterator[tuple[str, Feature]]:
-    def kinds() -> Iterator[str]:
-        yield from _USUAL
-        yield from (kind for kind in FEATURES.kinds() if kind not in _USUAL)
-
-    for kind in kinds():
+    def _try_next(self, name: str = "") -> bool:
+        """Build one more built-in feature, the likeliest to give `name`, if any is left."""
+        likely = (kind for kind, words in _LIKELY.items() if re.search(words, name))
+        untried = (kind for kind in chain(likely, _kinds()) if kind not in self._tried)
+        if (kind := next(untried, None)) is None:
+            return False
+        self._tried.add(kind)
         found = FEATURES.find(kind, "features", Path())
-        # The data's own columns need no feature.
-        if found.__module__.startswith("overround.") and not issubclass(found, Column | Attributes):
-            yield kind, found()
+        if is_built_in(found) and not issubclass(found, Column | Attributes):  # the data's own
+            with suppress(InputError):  # the data lacks what it needs
+                self._found |= self._of(found(), kind) | self._found
+        return True
+
+
+def _kinds() -> Iterator[str]:
+    yield from _LIKELY
+    yield from FEATURES.kinds()

@@ -1,7 +1,7 @@
 """Which offers pass a `where` in each of many variants, as a bit for each offer."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -15,6 +15,15 @@ Bits = np.ndarray[Any, np.dtype[np.uint64]]
 _MOST_BYTES = 2**27  # of comparisons that are kept
 
 
+class Passing(NamedTuple):
+    bits: Bits  # by variant
+    place: Ints  # by offer: its place among those that any of the variants passes
+    chosen: Bits  # room for the rule's choice
+
+
+NO_WHERE = Passing(np.empty((0, 0), np.uint64), np.empty(0, np.int32), np.empty(0, np.uint64))
+
+
 class Masks:
     """A comparison is worked out once for each value of its own parameters, and then kept."""
 
@@ -23,8 +32,8 @@ class Masks:
         self._words = -(-facts.height // 64)
         self._kept: dict[tuple[Any, ...], Bits] = {}
 
-    def of(self, varied: Mapping[str, Floats], count: int) -> Bits:
-        """A row for each of `count` variants. `varied` has a column for each parameter."""
+    def of(self, varied: Mapping[str, Floats], count: int) -> tuple[Passing, Ints]:
+        """For `count` variants, with the offers that any passes. `varied` is by parameter."""
 
         def rows(comparison: Comparison) -> Bits:
             names = [name for name in comparison.names if name in varied]
@@ -35,8 +44,13 @@ class Masks:
             found = [self._bits(comparison, dict(zip(names, each, strict=True))) for each in places]
             return np.stack(found).take([places[each] for each in settings], axis=0)
 
-        found = np.broadcast_to(self._where.combine(rows), (count, self._words))
-        return np.require(found, requirements=["C", "W"])
+        found = self._where.combine(rows)
+        found = found if len(found) == count else found.repeat(count, axis=0)
+        any_passes = np.bitwise_or.reduce(found).view(np.uint8)
+        wanted = np.flatnonzero(np.unpackbits(any_passes, bitorder="little"))
+        place = np.empty(self._facts.height, np.int32)
+        place[wanted] = np.arange(len(wanted))
+        return Passing(found, place, np.empty(self._words, np.uint64)), wanted
 
     def _bits(self, comparison: Comparison, values: Mapping[str, float]) -> Bits:
         key = (comparison, *values.values())
@@ -52,22 +66,22 @@ class Masks:
 
 
 @step
-def mark(bits: Bits, places: Ints) -> None:
-    """Set just the bits at these places."""
-    for word in range(len(bits)):
-        bits[word] = 0
-    for place in places:
-        bits[place >> 6] |= np.uint64(1) << np.uint64(place & 63)
+def mark_chosen(passing: Passing, offers: Ints) -> None:
+    chosen = passing.chosen
+    for word in range(len(chosen)):
+        chosen[word] = 0
+    for index in range(len(offers) if len(chosen) else 0):
+        chosen[offers[index] >> 6] |= np.uint64(1) << np.uint64(offers[index] & 63)
 
 
 @step
-def list_common(first: Bits, second: Bits, places: Ints) -> int:
-    """Write the places that are set in both, in order, and count them."""
+def list_passing(passing: Passing, variant: int, places: Ints) -> int:
+    """Write the places of the chosen offers that pass, in order, and count them."""
     count = 0
-    for word in range(len(first)):
-        bits = first[word] & second[word]
+    for word in range(len(passing.chosen)):
+        bits = passing.chosen[word] & passing.bits[variant, word]
         while bits:
-            places[count] = 64 * word + np.int64(trailing_zeros(bits))
+            places[count] = passing.place[64 * word + np.int64(trailing_zeros(bits))]
             bits &= bits - np.uint64(1)
             count += 1
     return count

@@ -28,7 +28,8 @@ _TOKEN = re.compile(
     r"|(?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?(?![\w.]))"
     r"|(?P<sign><=|>=|<>|!=|==|::|[-+*/%<>=(),]))"
 )
-_DATE = re.compile(r"'\d{4}-\d\d-\d\d'")
+_DAY = re.compile(r"\d{4}-\d\d-\d\d")
+_DATE = re.compile(f"'{_DAY.pattern}'")
 
 
 class Token(NamedTuple):
@@ -80,6 +81,10 @@ def _matches(text: str) -> Iterator[re.Match[str]]:
             raise InputError(
                 f"cannot read it from {text[at:].strip()[:30]!r}. Join conditions with `and`, `or` "
                 "and `not`, and put text in single quotes, as in league in ('E0', 'E1')."
+            )
+        if match["number"] and (day := _DAY.match(text, match.start("number"))):
+            raise InputError(
+                f"a date goes in single quotes, as '{day[0]}', or it is a subtraction."
             )
         yield match
         at = match.end()

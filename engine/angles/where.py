@@ -5,7 +5,6 @@ out once for all the variants that give it the same parameters.
 """
 
 import datetime as dt
-import math
 import operator
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -29,7 +28,7 @@ _MAY_BE_NAN = {"/", "%", "mod", "sqrt", "ln", "log10", "pow", "power"}
 
 def _parameter(value: Any) -> Any:
     for each in value if isinstance(value, list) and value else [value]:
-        is_number = isinstance(each, int | float) and math.isfinite(each)
+        is_number = isinstance(each, int | float) and abs(each) < 1e18
         if not is_number and type(each) not in (str, dt.date):
             raise ValueError(f"should be a number, text, a date or a list of them, not {value!r}.")
     return value

@@ -16,7 +16,9 @@ class Promoted(Feature):
         ids = timeline.ids
         year = timeline.matches["season"].str.head(4).cast(pl.Int64, strict=False).to_numpy()
         columns = {"league": ids.league, "country": ids.country, "tier": ids.tier, "year": year}
-        sides = pl.DataFrame({name: each.repeat(2) for name, each in columns.items()})
+        sides = pl.DataFrame(
+            {name: each.repeat(2) for name, each in columns.items()}, nan_to_null=True
+        )
         sides = sides.with_columns(team=teams_of(timeline).ravel())
         before = sides.unique(maintain_order=True).with_columns(pl.col("year") + 1)
         for name, keys, table in (

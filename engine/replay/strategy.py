@@ -107,8 +107,8 @@ def read_strategies(
 ) -> dict[str, Strategy]:
     """One strategy, or with a list of models, one named `NAME-MODEL` for each."""
     where = f"strategies.{name}"
-    if "where" in values:
-        values = {"kind": "every", **values}
+    if values.get("where") is not None and values.get("kind") is None:
+        values = {**values, "kind": "every"}
     rule: Rule = RULES.find(values.get("kind"), f"{where}.kind", folder)
     for key in rule.settings.model_fields.keys() & {"kind", "model"}:
         raise InputError(f"{where}: {rule.name} cannot have a setting named {key}. Rename it.")

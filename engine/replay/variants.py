@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from overround.angles.masks import Bits, Masks, list_common, mark
+from overround.angles.masks import NO_WHERE, Masks, Passing, list_passing, mark_chosen
 from overround.arrays import Floats, Ints, Records
 from overround.compiled import jit, step
 from overround.replay.compile import compile_loop, compile_rule, compile_size, runs_compiled
@@ -154,14 +154,15 @@ def _add_compiled(
     terms, again = terms_of(strategy, table.betting), table.betting.decides_again
     ledger = ledger_for(table, len(table.offers), strategy.bankroll, [terms], again)
     built_in = strategy.rule.is_built_in and strategy.staking.is_built_in
-    offers = shown_offers(table, strategy.rule, strategy.staking)
-    passing = (
-        masks.of(_parameters(numbers), len(tally.whole)) if masks else np.empty((0, 0), np.uint64)
-    )
-    angle = passing, np.empty(passing.shape[1], np.uint64)
+    shown, passing = shown_offers(table, strategy.rule), NO_WHERE
+    if masks:
+        # The loop is twice as quick on a table of just the offers that some variant passes.
+        passing, wanted = masks.of(_parameters(numbers), len(tally.whole))
+        table, tally = table.take(wanted), tally._replace(terms=tally.terms.take(wanted))
+    offers = shown_offers(table, strategy.staking)
     try:
         looper = _looper(chooser, player, built_in)
-        looper(offers, table.settlements, settings, angle, ledger, tally, done)
+        looper(shown, offers, table.settlements, settings, passing, ledger, tally, done)
     except Exception:
         if built_in:
             raise
@@ -174,24 +175,23 @@ def _looper(chooser: Any, player: Any, built_in: bool) -> Any:
 
 
 def _loop(
+    shown: Records,
     offers: Records,
     settlements: Records,
     settings: tuple[Floats, Floats, Floats],
-    angle: tuple[Bits, Bits],
+    passing: Passing,
     ledger: Ledger,
     tally: Tally,
     done: Ints,
 ) -> None:
     rule, odds, staking = settings
-    passing, chosen = angle  # by variant, if there is a `where`; and room for the rule's choice
     count: Any = np.int64(0)
     for variant in range(len(odds)):
         if not (_repeats(rule, variant) and _repeats(odds, variant)):
-            count = choose(offers, rule[variant], odds[variant, 0], odds[variant, 1], ledger.offer)
-            if len(passing):
-                mark(chosen, ledger.offer[:count])
-        if len(passing):
-            count = list_common(chosen, passing[variant], ledger.offer)
+            count = choose(shown, rule[variant], odds[variant, 0], odds[variant, 1], ledger.offer)
+            mark_chosen(passing, ledger.offer[:count])
+        if len(passing.bits):
+            count = list_passing(passing, variant, ledger.offer)
         stake(offers, settlements, count, staking[variant : variant + 1], ledger, None)
         funds = ledger.funds[0]
         if funds.fault >= 0:

@@ -1,6 +1,7 @@
 """Angles in runs, sweeps and audits, against plain computations."""
 
 import datetime as dt
+import json
 import re
 
 import pandas as pd
@@ -9,6 +10,8 @@ import pytest
 
 import overround
 from overround import InputError
+from overround.cli import make_app
+from overround.runs.columns import list_columns
 from support import HEADER, match_file, run, small, write
 
 SEASONS = ["1920", "2021", "2122", "2223", "2324", "2425"]
@@ -34,7 +37,7 @@ FIVE = {
         "selection = 'over' and line = 2.5 "
         "and home_goals_for_mean_5 + home_goals_against_mean_5 > n "
         "and away_goals_for_mean_5 + away_goals_against_mean_5 > n",
-        3.01,
+        3,
         {"markets": "totals"},
     ),
 }
@@ -282,3 +285,20 @@ def test_a_column_known_at_kick_off_needs_a_decision_then(tmp_path):
         run(scenario)
     join["known_before"] = join.pop("known_at_kickoff")
     assert run(scenario).bets.height == 3
+
+
+def test_every_listed_column_can_be_named_or_is_refused_as_listed(tmp_path, capsys):
+    strategy = {"where": "odds > 2", "features": [{"kind": "form", "last": 2}]}
+    path = write(tmp_path / "scenario.json", json.dumps(small(strategies={"s": strategy})))
+    make_app()(["list", "columns", str(path)], standalone_mode=False)
+    assert "data: known after the match, so refused" in capsys.readouterr().out
+    groups = list_columns(path)
+    usable = [name for group in groups if group["usable"] for name in group["columns"]]
+    refused = [name for group in groups if not group["usable"] for name in group["columns"]]
+    assert {"first_odds", "opponent_rest_days", "net_goals_last_2_difference"} <= set(usable)
+    assert {"home_goals", "team_goals"} <= set(refused)
+    for names in (usable[::2], usable[1::2]):
+        every = " or ".join(f"{name} is null" for name in names)
+        assert bets_of(**strategy | {"where": every}).height
+    with pytest.raises(InputError, match="look-ahead"):
+        bets_of(where=f"{refused[-1]} is null")

@@ -39,6 +39,7 @@ def spelled(marks):
         ("a not between 1 and 2", "FFT?"),
         ("(a + 1) * (round + 1) = 10", "TFF?"),
         ("a in (1, 0)", "TFT?"),
+        ("-a in (-1, -0.5)", "TFF?"),
         ("a not in (1, 0)", "FTF?"),
         ("home = 'Nott''m' or home = 'select'", "TTF?"),
         ("home like 'L%'", "FFT?"),
@@ -89,6 +90,7 @@ def test_parameters_stand_for_values_and_never_for_code():
         ("a = 1 round = 2", "cannot read"),
         ("a = 1 round", "cannot read"),
         ("home = 'Leeds", "single quotes"),
+        ("date > 2020-01-01", "a date goes in single quotes"),
         ("* > 1", "cannot read"),
         ("(a > 1", "do not pair up"),
         ("a > 1)", "do not pair up"),
@@ -128,5 +130,6 @@ def test_joining_comparisons_agrees_with_polars_on_the_whole(text):
 def test_a_sweep_s_masks_are_each_variant_s_own():
     where = Where.read("a >= low and not round > high or home = 'Leeds'", {"low": 0, "high": 0})
     low, high = pl.Series([1, 2, 1, 9]).to_numpy(), pl.Series([4, 4, 1, 1]).to_numpy()
-    masks = Masks(where, FACTS).of({"low": low, "high": high}, 4)
-    assert masks[:, 0].tolist() == [0b111, 0b110, 0b110, 0b100]
+    passing, wanted = Masks(where, FACTS).of({"low": low, "high": high}, 4)
+    assert wanted.tolist() == [0, 1, 2]
+    assert passing.bits[:, 0].tolist() == [0b111, 0b110, 0b110, 0b100]
