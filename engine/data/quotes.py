@@ -59,7 +59,9 @@ def sort_quotes(quotes: pl.DataFrame, kept: Flags | None = None) -> pl.DataFrame
         quotes = quotes.clear()
     if quotes.is_empty():
         return quotes
-    return quotes[pl.Series(order_quotes(quotes, kept))].rechunk()
+    filled = quotes.drop(each.name for each in quotes if not each.count())
+    ordered = filled[pl.Series(order_quotes(quotes, kept))].rechunk()
+    return ordered.match_to_schema(quotes.schema, missing_columns="insert")
 
 
 def order_quotes(quotes: pl.DataFrame, kept: Flags | None = None) -> np.ndarray:
@@ -85,8 +87,8 @@ def order_quotes(quotes: pl.DataFrame, kept: Flags | None = None) -> np.ndarray:
 def sorted_by(keys: np.ndarray, rows: np.ndarray) -> np.ndarray:
     """`rows` in order of their small `keys`, by a counting sort, which keeps ties in order."""
     most = 0
-    for row in rows:
-        most = max(most, keys[row])
+    for key in keys:
+        most = max(most, key)
     starts = np.zeros(most + 2, np.int64)
     for row in rows:
         starts[keys[row] + 1] += 1

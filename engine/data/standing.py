@@ -187,6 +187,8 @@ def _look_up(series: _Series, places: Ints, moments: Moments, state: _State, boo
     count = row = 0
     for moment in range(len(moments.match)):
         match, now = moments.match[moment], moments.time[moment] * _SECOND
+        if _falls_between(series.match, match, row):
+            continue
         same = moment > 0 and match == moments.match[moment - 1]
         if not same or moments.time[moment] < moments.time[moment - 1]:
             row = _seek(series.match, match, row)
@@ -220,6 +222,12 @@ def _list_updates(match: Ints, timing: Ints, known_at: Ints, found: Moments) -> 
             found.match[count], found.time[count], found.timing[count] = match[row], time, looks_at
             count += 1
     return count
+
+
+@step
+def _falls_between(keys: Ints, wanted: int, place: int) -> bool:
+    """Whether it is absent, and would come just before `place`."""
+    return (place == 0 or keys[place - 1] < wanted) and (place == len(keys) or keys[place] > wanted)
 
 
 @step
