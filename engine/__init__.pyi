@@ -59,6 +59,7 @@ from .runs.picks.result import Picks as Picks
 from .runs.picks.run import picks as picks
 from .runs.result import Result as Result
 from .runs.sweep.run import SweepResult as SweepResult, sweep as sweep
+from .runs.track.run import Tracking as Tracking, track as track
 from .scenario.accounts import Account as Account, Restriction as Restriction
 from .scenario.betting import Betting as Betting
 from .scenario.scenario import Scenario as Scenario

@@ -4,6 +4,7 @@ Only a bet with no date, stake, price or side stops a file. Any other that we ca
 its row, with the reason as its `obstacle`, since the log may say what became of it.
 """
 
+import os
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -11,8 +12,10 @@ import numpy as np
 import polars as pl
 
 from overround.arrays import Floats
+from overround.data.matches.teams import split_teams
 from overround.data.reading.cells import OddsFormat, read_numbers, read_odds
 from overround.data.reading.dates import read_dates, read_stamps
+from overround.data.reading.headers import BOTH_TEAMS, require
 from overround.data.reading.layout import Spelling
 from overround.data.reading.origins import Origin, expand, label, place
 from overround.data.reading.price_headers import bookmaker_names
@@ -26,7 +29,7 @@ from overround.replay.log_results import columns_named, read_results
 from overround.scenario.settings import OneOrMore, UserPath
 
 CHANCES = ("probability", "half_win", "push", "half_loss")
-_REQUIRED = ("date", "home", "away", "selection", "odds", "stake")
+_REQUIRED = ("date", "selection", "odds", "stake")
 _OPTIONAL = ("market", "side", "bookmaker", "probability")
 _HEADERS = {
     "period": "period period_name period_number market_period game_period half",
@@ -67,7 +70,12 @@ class Recorded(Spelling):
         """A folder that `picks` wrote stands for its picks.csv."""
         if self.table:
             return [self.table]
-        return expand(p / "picks.csv" if (p / "picks.csv").exists() else p for p in self.path)
+        found = expand(map(_or_picks, self.path))
+        return sorted(set(map(_or_picks, found)))
+
+
+def _or_picks(path: Path) -> Path:
+    return path / "picks.csv" if os.path.exists(path / "picks.csv") else path  # noqa: PTH110
 
 
 def read_log(record: Recorded, note: Note) -> pl.DataFrame:
@@ -87,13 +95,19 @@ def places(bets: pl.DataFrame) -> str:
 
 def _rows(origin: Origin, record: Recorded, note: Note) -> pl.DataFrame:
     try:
-        return read_table([origin], _REQUIRED, record.columns, _OPTIONAL, record.dialect)
+        rows = read_table([origin], _REQUIRED, record.columns, _OPTIONAL, record.dialect)
     except InputError as error:
         if error.args != no_rows(origin).args:
             raise
-    note(f"{label(origin)} has no bets.")  # as in a week with no picks
-    texts = dict.fromkeys((*_REQUIRED, *_OPTIONAL, "file"), pl.String)
-    return pl.DataFrame(schema={**texts, "line": pl.UInt32})
+        note(f"{label(origin)} has no bets.")  # as in a week with no picks
+        texts = dict.fromkeys((*_REQUIRED, *SIDE_NAMES, *_OPTIONAL, "file"), pl.String)
+        return pl.DataFrame(schema={**texts, "line": pl.UInt32})
+    both = [name for name in BOTH_TEAMS if name in rows]
+    if both and "home" not in rows and "away" not in rows:
+        return rows.hstack(split_teams(rows[both[0]]))
+    headers = [name for name in rows.columns[: rows.columns.index("line")] if rows[name].count()]
+    require(SIDE_NAMES, rows.columns, headers, label(origin), settable=True)
+    return rows
 
 
 def _read(rows: pl.DataFrame, record: Recorded, note: Note) -> pl.DataFrame:
@@ -125,6 +139,7 @@ def _read(rows: pl.DataFrame, record: Recorded, note: Note) -> pl.DataFrame:
         .fill_null(False),
         odds=pl.Series(odds),
         stake=pl.Series(stake),
+        trusts_odds=record.odds_format is not None,
     )
     return bets.filter(pl.col("word").ne_missing("no bet"))
 

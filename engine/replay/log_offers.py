@@ -1,6 +1,8 @@
 """Turns a log's bets into orders, each with an offer of its own that pays what the log says."""
 
+from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -26,17 +28,20 @@ _ORDER = ("match", "date", *SIDE_NAMES, "place", "handicap", "odds", "stake", "b
 
 
 def log_orders(
-    timeline: Timeline, bets: pl.DataFrame, strategy: Strategy
+    timeline: Timeline,
+    bets: pl.DataFrame,
+    strategy: Strategy,
+    opened: Mapping[str, Any] | None = None,
 ) -> tuple[Orders, pl.DataFrame]:
     """The orders, and the bets in the same order with what `settle_log` makes of them.
 
     `bets` have their `match`, where the data has it. The order of a log's rows changes nothing.
+    `opened` has the accounts that they share with other orders.
     """
     usual = (*timeline.betting.bookmaker, "recorded")[0]  # whose commission is then due
     bets = bets.with_columns(pl.col("bookmaker").fill_null(usual)).sort(_ORDER)
-    table, bets = _lay_out(timeline, bets)
-    trusts_odds = dict(strategy.rule_settings).get("odds_format") is not None
-    bets = settle_log(bets, table, timeline, trusts_odds)
+    table, bets = _lay_out(timeline, bets, opened or {})
+    bets = settle_log(bets, table, timeline)
     table.settlements["payoff"] = bets["payoff"].fill_null(0.0)
     _appraise(table, bets)
     table = _with_own_times(_with_own_matches(table, bets), bets)
@@ -47,10 +52,14 @@ def log_orders(
     return Orders(table.take(order), np.arange(bets.height), strategy, stakes), bets
 
 
-def _lay_out(timeline: Timeline, bets: pl.DataFrame) -> tuple[OfferTable, pl.DataFrame]:
+def _lay_out(
+    timeline: Timeline, bets: pl.DataFrame, opened: Mapping[str, Any]
+) -> tuple[OfferTable, pl.DataFrame]:
     """For now, a bet with no match is on the first, and one with no market is on a home win."""
     bookmakers = sorted(bets["bookmaker"].unique())
     accounts = open_accounts(timeline.betting, bookmakers, timeline.prices.history.laying)
+    for number, name in enumerate(bookmakers):
+        accounts[number] = opened.get(name, accounts[number])
     stand_ins = bets.with_row_index("bet_row").with_columns(
         pl.col("match", "place", "handicap").fill_null(0), pl.col("market").fill_null("1x2")
     )

@@ -15,17 +15,15 @@ _IN_DOUBT = (
 )
 
 
-def settle_log(
-    bets: pl.DataFrame, table: OfferTable, timeline: Timeline, trusts_odds: bool
-) -> pl.DataFrame:
+def settle_log(bets: pl.DataFrame, table: OfferTable, timeline: Timeline) -> pl.DataFrame:
     """Adds to the bets, whose offers are the table's:
 
     `payoff`, on a unit and before commission, or null if the bet is unsettled; its `outcome`;
-    `our_profit`; a `remark` where we differ or cannot settle it; and whether it is `comparable`
-    with the market's prices.
+    `our_profit`; a `remark` where we differ or cannot settle it; whether it is `comparable`
+    with the market's prices; and whether it is `waiting` for newer data.
     """
     word, own, stake = pl.col("word"), pl.col("own_profit"), pl.col("stake")
-    bets = _with_obstacles(bets.hstack(_facts(bets, table, timeline)), trusts_odds)
+    bets = _with_obstacles(bets.hstack(_facts(bets, table, timeline)))
     can_settle = pl.col("obstacle").is_null() & pl.col("played")
     said = word.replace_strict(SHARES, default=None, return_dtype=pl.Float64)
     # At odds in doubt, the market's own show what the bet should have paid.
@@ -73,11 +71,17 @@ def settle_log(
     )
     # A bet that the bookmaker voided, as for a wrong price, never had the value that it shows.
     voided = differs & (payoff == 0)
+    # The newest bets are only waiting for the data, unless the log has settled later ones.
+    date, last = pl.col("date"), timeline.matches["date"].filter(timeline.played).max()
+    overtaken = (date < date.filter(payoff.is_not_null()).max()).fill_null(False)
+    is_new = pl.col("match").is_null() & pl.col("market").is_not_null() & (date > last)
+    waiting = (is_new & payoff.is_null() & ~overtaken & word.ne_missing("cashed out")).fill_null(False)
     return bets.with_columns(
+        waiting=waiting,
         payoff=payoff,
         outcome=(2 - 2 * share).cast(pl.Int64).replace_strict(dict(enumerate(OUTCOMES))),
         our_profit=pl.when(differs | ours.is_not_null()).then(net),
-        remark=remark,
+        remark=pl.when(~waiting).then(remark),
         comparable=pl.col("comparable") & ~pl.col("odds_in_doubt") & ~voided.fill_null(False),
     )
 
@@ -101,7 +105,7 @@ def _facts(bets: pl.DataFrame, table: OfferTable, timeline: Timeline) -> pl.Data
     )
 
 
-def _with_obstacles(bets: pl.DataFrame, trusts_odds: bool) -> pl.DataFrame:
+def _with_obstacles(bets: pl.DataFrame) -> pl.DataFrame:
     found, known = pl.col("match").is_not_null(), pl.col("market").is_not_null()
     late = (found & (pl.col("placed_at") > pl.col("kickoff"))).fill_null(False)
     in_play = pl.col("in_play") | late
@@ -111,7 +115,11 @@ def _with_obstacles(bets: pl.DataFrame, trusts_odds: bool) -> pl.DataFrame:
     return bets.with_columns(
         comparable=comparable,
         times_fair=times_fair,
-        odds_in_doubt=unlikely & known & ~in_play & (pl.col("side") == "back") & (not trusts_odds),
+        odds_in_doubt=unlikely
+        & known
+        & ~in_play
+        & (pl.col("side") == "back")
+        & ~pl.col("trusts_odds"),
         obstacle=pl.coalesce(
             "obstacle",
             pl.when(~found).then(

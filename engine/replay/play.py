@@ -60,6 +60,7 @@ def play(
         offer = np.arange(len(owner))
     terms = [terms_of(part.strategy, part.table.betting) for part in parts]
     again = any(part.table.betting.decides_again for part in parts)
+    again |= in_turn and any(part.stakes is not None for part in parts)  # a log bet before
     ledger = ledger_for(table, len(offer), bankroll, terms, again)._replace(offer=offer)
     ledger.funds["usual"] = parts[0].strategy.bankroll
     if owner is not None:

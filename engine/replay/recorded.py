@@ -45,10 +45,11 @@ class LogReplay(Replay):
         return found.drop_nulls("remark").sort("file", "line").rename({"line": "file_line"})
 
 
-def find_bets(timeline: Timeline, strategy: Strategy, note: Note) -> pl.DataFrame:
-    """The bets of a recorded strategy's logs, each with its `match` if the data has it."""
+def find_matches(
+    timeline: Timeline, bets: pl.DataFrame, strategy: Strategy, note: Note
+) -> pl.DataFrame:
+    """A recorded strategy's bets, each with its `match` if the data has it."""
     record = cast("Recorded", strategy.rule_settings)
-    bets = read_log(record, note)
     if bets.is_empty():
         return bets.with_columns(match=pl.lit(None, pl.UInt32))
     return bets.with_columns(find_own_matches(bets, timeline.matches, record.aliases, note))
@@ -59,7 +60,8 @@ def replay_recorded(
 ) -> LogReplay:
     """The bets on these matches, and those of the `period` that have no match in the data."""
     note = note or (lambda _: None)
-    bets = find_bets(timeline, strategy, note)
+    bets = read_log(cast("Recorded", strategy.rule_settings), note)
+    bets = find_matches(timeline, bets, strategy, note)
     within = pl.coalesce(pl.col("match").is_in(rows.tolist()), pl.col("date").is_between(*period))
     if (outside := bets.filter(~within)).height:
         note(f"Outside the test period, so left out: {places(outside)}.")
@@ -89,6 +91,8 @@ def replay_log(timeline: Timeline, bets: pl.DataFrame, strategy: Strategy, note:
     )
     replay = LogReplay(**vars(replace(found, bets=written)), log=log)
     _note_differences(replay.differences, note)
+    if (waiting := log.filter("waiting")).height:
+        note(f"After the data's last result, so not yet settled: {places(waiting)}.")
     return replay
 
 

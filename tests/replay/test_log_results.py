@@ -139,7 +139,7 @@ def test_bets_with_no_match_count_in_the_figures_the_page_and_a_comparison(tmp_p
         f"{LOST},2,10,",
         "2024-03-10,Porto,Braga,Over 2.5,1.8,10,lost",
         "2024-06-01,Porto,Braga,1,2,10,won",
-        "2024-06-02,Porto,Benfica,1,2,10,",
+        "2024-05-02,Porto,Benfica,1,2,10,",
     )
     result = settle(tmp_path, "result", *rows)
     assert result.bets["market", "profit"].rows() == [

@@ -8,8 +8,12 @@ from overround.cli import options as opt
 Fixtures = Annotated[
     Path | None, Option(metavar="FILE", help="The matches to come; else the source's own list.")
 ]
+Logs = Annotated[
+    list[str] | None,
+    Option("--log", metavar="LOG", help="Your bets so far. Repeat it for several."),
+]
 DateOrder = Annotated[
-    str | None, Option(metavar="ORDER", help="day-first or month-first, for the list's dates.")
+    str | None, Option(metavar="ORDER", help="day-first or month-first, for the files' dates.")
 ]
 Bankroll = Annotated[
     float | None, Option(metavar="AMOUNT", help="What you have now; else the scenario's.")
@@ -25,6 +29,7 @@ NewTeams = Annotated[
 def command(
     scenario: opt.ScenarioPath,
     fixtures: Fixtures = None,
+    logs: Logs = None,
     date_order: DateOrder = None,
     bankroll: Bankroll = None,
     as_of: AsOf = None,
@@ -47,6 +52,7 @@ def command(
     result = picks(
         scenario,
         fixtures=fixtures,
+        logs=logs or (),
         date_order=date_order,
         bankroll=bankroll,
         as_of=as_of,

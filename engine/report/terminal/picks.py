@@ -31,7 +31,8 @@ def picks_view(summary: Row) -> Group:
     for name in summary["strategies"]:
         bets = [bet for bet in summary["bets"] if bet["strategy"] == name]
         parts += ["", *_strategy(name, bets, summary["backtest"])]
-    if summary["bets"]:
+        parts += _position(summary["strategies"][name])
+    if summary["bets"] and len(summary["strategies"]) > 1:
         parts += [
             "",
             plain("Each strategy stakes from its whole bankroll: follow only one.", "dim"),
@@ -71,6 +72,27 @@ def _strategy(name: str, bets: Sequence[Row], backtest: Row | None) -> Iterator[
         )
         yield plain(verdict_of(past))
         yield from doubt_lines(past)
+
+
+def _position(figures: Row) -> Iterator[RenderableType]:
+    """Where the logs had left things, before these picks."""
+    if "accounts" not in figures:
+        return
+    yield plain(
+        f"Your logs: a settled profit of {figures['settled_profit']:+,.2f}. Open bets: "
+        f"{figures['open_bets']:,}, with {figures['at_stake']:,.2f} at stake."
+    )
+    if accounts := figures["accounts"]:
+        rows = (
+            [
+                name,
+                number(each["profit"], "+,.2f"),
+                *(number(each[key], ",.2f") for key in ("at_stake", "cash")),
+                each["restricted"] or NONE,
+            ]
+            for name, each in accounts.items()
+        )
+        yield from ("", table("Account", ("Profit", "At stake", "Cash", "Restricted"), rows))
 
 
 def _push(bet: Row) -> float:

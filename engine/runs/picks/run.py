@@ -12,19 +12,21 @@ import polars as pl
 
 from overround.arrays import Floats, Records
 from overround.data.load import load_data
-from overround.data.tables import Dataset
 from overround.environment import Environment, Observer, make_environment
 from overround.errors import InputError, unknown
 from overround.forecast.walk import forecast_all
 from overround.markets.catalogue import BACK, RESULT, RESULTS
+from overround.plugins.faults import errors_at
 from overround.replay.offers import list_offers
 from overround.replay.pricing import worst_odds
 from overround.replay.replay import Replay
 from overround.replay.strategy import Strategy
-from overround.runs.backtest import backtest
 from overround.runs.folder import check_destination
+from overround.runs.logs import placed_for, read_logs
 from overround.runs.output import summary_of
+from overround.runs.past import backtest_before
 from overround.runs.picks.fixture_list import read_list, with_bookmaker, with_prices_in_hand
+from overround.runs.picks.held import pick_beside
 from overround.runs.picks.result import BET_COLUMNS, PUSHES, Picks
 from overround.runs.picks.upcoming import open_fixtures, read_moment
 from overround.runs.plan import Plan, make_plan
@@ -39,6 +41,7 @@ def picks(
     scenario: ScenarioLike,
     *,
     fixtures: str | Path | None = None,
+    logs: Any = (),
     date_order: str | None = None,
     bankroll: float | None = None,
     as_of: str | dt.date | None = None,
@@ -52,14 +55,19 @@ def picks(
     cluster: str | None = None,
     observer: Observer | None = None,
 ) -> Picks:
-    """Forecasts and stakes for a file of fixtures, or else for those that the source publishes."""
+    """Forecasts and stakes for a file of fixtures, or else for those that the source publishes.
+
+    `logs` are your bets so far: paths, globs, frames or names of recorded strategies.
+    """
     now = read_moment(as_of)
-    plan = _with_only(make_plan(*load(scenario, overrides)), as_list(strategies))
+    whole = make_plan(*load(scenario, overrides))
+    plan = _with_only(whole, as_list(strategies))
     if bankroll is not None and not 0 < bankroll < np.inf:
         raise InputError(f"--bankroll must be above 0, not {bankroll}.")
+    environment = make_environment(data, jobs, cache, observer, cluster=cluster)
+    read = read_logs(whole, logs, out, environment.note, date_order=date_order)
     if out is not None:
         check_destination(Path(out))
-    environment = make_environment(data, jobs, cache, observer, cluster=cluster)
     source = plan.source.up_to(now.year)
     listed = with_bookmaker(
         read_list(source, fixtures, date_order, environment), source, plan, environment
@@ -87,7 +95,23 @@ def picks(
         forecast_all(timeline, plan.models, rows, once, environment),
         accounts=plan.scenario.accounts,
     )
-    replays = prepared.replay(plan.strategies, environment.note, bankroll)
+    positions: dict[str, dict[str, Any]] = {name: {} for name in plan.strategies}
+    if read.strategies:
+        replays, logged = {}, read.as_of(timeline, now if as_of else None, environment.note)
+        for name, strategy in plan.strategies.items():
+            own = placed_for(logged, name, whole), read.strategies[0], strategy
+            with errors_at(f"strategies.{name}"):
+                new, positions[name] = pick_beside(
+                    *own, prepared, bankroll, seconds, environment.note
+                )
+            replays[name] = [new]
+    else:
+        replays = prepared.replay(plan.strategies, environment.note, bankroll)
+        if unread := [name for name, each in whole.strategies.items() if each.is_recorded]:
+            environment.note(
+                f"No bet counts as open. To stake beside yours, pass --log {unread[0]}."
+            )
+    past = backtest_before(now.date(), plan, everything, environment) if plan.strategies else None
     bets = [_bets(name, plan.strategies[name], each[0], prepared) for name, each in replays.items()]
     chosen = pl.concat([pl.DataFrame(schema=BET_COLUMNS), *bets])
     table = _with_prices(forecast_table(prepared.scored), prepared)
@@ -97,8 +121,10 @@ def picks(
         "data": {"simulated": everything.simulated, "fixtures": len(rows)},
         "fixtures": table.cast({pl.Date: pl.String, pl.Time: pl.String}).to_dicts(),
         "bets": chosen.cast({pl.Date: pl.String, pl.Time: pl.String}).to_dicts(),
-        "strategies": {name: {"bankroll": each[0].bankroll} for name, each in replays.items()},
-        "backtest": _track_record(plan, everything, now, environment),
+        "strategies": {
+            name: {"bankroll": each[0].bankroll} | positions[name] for name, each in replays.items()
+        },
+        "backtest": past and {key: past.summary[key] for key in ("data", "strategies")},
         "notes": list(environment.notes),
     }
     result = Picks(summary, table, chosen, everything.hashes)
@@ -165,29 +191,3 @@ def _with_prices(table: pl.DataFrame, prepared: PreparedRun) -> pl.DataFrame:
         "^odds_.*$",
         *((p * pl.col(f"odds_{name}") - 1).alias(f"edge_{name}") for name, p in chance.items()),
     )
-
-
-def _track_record(
-    plan: Plan, data: Dataset, now: dt.datetime, environment: Environment
-) -> dict[str, Any] | None:
-    """The scenario's own backtest, as far as it had got by the day before."""
-    if not plan.strategies:
-        return None
-    walk = plan.scenario.walk_forward
-    last_season = max(getattr(plan.source, "seasons", None) or [now.year])
-    own = data.matches.filter(pl.col("season").str.head(4).cast(pl.Int32) <= last_season)
-    end = min(walk.end or now.date(), now.date() - dt.timedelta(days=1), own["date"][-1])
-    scenario = plan.scenario.model_copy(
-        update={"walk_forward": walk.model_copy(update={"end": end})}
-    )
-    try:
-        summary = backtest(
-            replace(plan, scenario=scenario), data, replace(environment, notes=[])
-        ).summary
-    except InputError as error:
-        environment.note(f"There is no backtest to set beside these picks. {error}")
-        return None
-    for note in summary["notes"]:
-        if note not in environment.notes:
-            environment.note(f"In the backtest: {note}")
-    return {key: summary[key] for key in ("data", "strategies")}

@@ -1,0 +1,194 @@
+"""Settles logs of bets, and sets them beside the strategies that they followed."""
+
+import datetime as dt
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+from rich.console import RenderableType
+
+from overround.analysis.doubts import too_good
+from overround.analysis.log_doubts import doubts_of_log
+from overround.analysis.money import strategy_figures
+from overround.analysis.promise import check_promise
+from overround.analysis.verdict import judge
+from overround.data.load import load_data
+from overround.data.tables import Dataset
+from overround.environment import Environment, Observer, make_environment
+from overround.errors import InputError, listing, unknown
+from overround.replay.recorded import replay_log
+from overround.report.terminal.track import track_view
+from overround.runs.backtest import backtest
+from overround.runs.folder import check_destination, run_folder, write_csv, write_json
+from overround.runs.logs import placed_for, read_logs
+from overround.runs.output import Output, summary_of
+from overround.runs.past import backtest_before, with_walk
+from overround.runs.picks.upcoming import read_moment
+from overround.runs.plan import Plan, make_plan
+from overround.runs.result import Result
+from overround.runs.tables import bet_table, difference_table
+from overround.runs.track.pairs import pair_bets, pair_figures
+from overround.scenario.scenario import ScenarioLike, load
+from overround.scenario.settings import as_list
+from overround.timeline.timeline import Timeline
+
+
+@dataclass(frozen=True, repr=False)
+class Tracking(Output):
+    bets: pl.DataFrame  # of the logs. Those that are open have no profit.
+    pairs: pl.DataFrame
+    differences: pl.DataFrame
+    hashes: Mapping[str, str]
+
+    def __rich__(self) -> RenderableType:
+        return track_view(self.summary)
+
+    def save(self, folder: str | Path) -> None:
+        with run_folder(Path(folder), self.hashes) as draft:
+            write_json(draft / "summary.json", self.summary)
+            for name in ("bets", "pairs", "differences"):
+                write_csv(draft / f"{name}.csv", getattr(self, name))
+
+
+def track(
+    scenario: ScenarioLike,
+    *logs: Any,
+    date_order: str | None = None,
+    bankroll: float | None = None,
+    as_of: str | dt.date | None = None,
+    strategies: Sequence[str] = (),
+    data: str | Path | None = None,
+    out: str | Path | None = None,
+    overrides: Mapping[str, Any] | None = None,
+    jobs: int | None = None,
+    cache: bool = True,
+    cluster: str | None = None,
+    observer: Observer | None = None,
+) -> Tracking:
+    """Set logs of bets beside the scenario's backtest. The logs are only read.
+
+    A log is a path, a glob, a frame or the name of one of the scenario's recorded strategies. With
+    none, those strategies are the logs.
+    """
+    now, plan = read_moment(as_of), make_plan(*load(scenario, overrides))
+    if bankroll is not None and not 0 < bankroll < np.inf:
+        raise InputError(f"--bankroll must be above 0, not {bankroll}.")
+    logs = logs or tuple(name for name, each in plan.strategies.items() if each.is_recorded)
+    environment = make_environment(data, jobs, cache, observer, cluster=cluster)
+    read = read_logs(plan, logs, out, environment.note, date_order=date_order)
+    if not (dates := [each["date"] for each in read.bets if each.height]):
+        raise InputError("there is no bet to track. Name a log, as in `track SCENARIO bets.csv`.")
+    if out is not None:
+        check_destination(Path(out))
+    source = plan.source.up_to(min(now.year, int(pl.concat(dates).dt.year().sort()[-1])))
+    everything = load_data(source, environment, plan.scenario.seed)
+    if as_of:
+        seconds = int(now.replace(tzinfo=dt.UTC).timestamp())
+        everything = Timeline(everything, plan.scenario.betting, seconds).data
+    timeline = Timeline(everything, plan.scenario.betting, threads=environment.threads)
+    bets = read.as_of(timeline, now if as_of else None, environment.note)
+
+    followed = replace(
+        plan, strategies={n: plan.strategies[n] for n in _names(plan, bets, strategies)}
+    )
+    start, end = _weeks(bets, timeline)
+    promised = backtest_before(start, followed, everything, environment)
+    beside = _same_weeks(followed, start, end, bankroll, everything, environment)
+    modelled = pl.concat([beside.bets, beside.unsettled])
+    lives, pairs, found = {}, {}, {}
+    for name, strategy in followed.strategies.items():
+        own = replace(read.strategies[0], bankroll=bankroll or strategy.bankroll)
+        live = lives[name] = replay_log(
+            timeline, placed_for(bets, name, plan), own, environment.note
+        )
+        figures = strategy_figures([live], plan.scenario.seed)
+        doubts = [*too_good(figures), *doubts_of_log(live)]
+        # Bets beyond the data's last match have nothing to be paired with yet.
+        due = live.bets.filter(pl.col("profit").is_not_null() | (pl.col("date") <= end))
+        pairs[name] = pair_bets(due, modelled.filter(strategy=name))
+        waiting = live.bets.filter(pl.col("profit").is_null())
+        found[name] = {
+            "live": judge({name: figures}, {name: doubts})[name],
+            "same_weeks": beside.summary["strategies"][name],
+            "backtest": promised and promised.summary["strategies"][name],
+            "open": {"bets": waiting.height, "at_stake": float(waiting["liability"].sum())},
+            **pair_figures(pairs[name]),
+            "promise": _promise(live.bets, name, promised),
+        }
+    summary = {
+        **summary_of("track", plan.scenario.name),
+        "as_of": now.isoformat(" ", "minutes"),
+        "data": {"simulated": everything.simulated, "start": str(start), "end": str(end)},
+        "backtest_data": promised and promised.summary["data"],
+        "strategies": found,
+        "notes": list(environment.notes),
+    }
+    differences = difference_table(lives)
+    assert differences is not None
+    result = Tracking(
+        summary,
+        bet_table({name: [live] for name, live in lives.items()}),
+        pl.concat(each.select(pl.lit(name).alias("strategy"), "*") for name, each in pairs.items()),
+        differences,
+        everything.hashes,
+    )
+    if out is not None:
+        result.save(out)
+    return result
+
+
+def _names(plan: Plan, bets: pl.DataFrame, wanted: Sequence[str]) -> list[str]:
+    """The strategies that are asked for, or else that the logs name, or else all."""
+    known = [name for name, each in plan.strategies.items() if not each.is_recorded]
+    if not known:
+        raise InputError(
+            "the scenario has no strategy to set the logs beside. To settle them alone, use "
+            "`backtest run` with a recorded strategy."
+        )
+    if absent := [name for name in as_list(wanted) if name not in known]:
+        raise InputError(unknown("strategy", absent[0], known))
+    named = set(bets["strategy"].unique())
+    return list(as_list(wanted)) or [name for name in known if name in named] or known
+
+
+def _weeks(bets: pl.DataFrame, timeline: Timeline) -> tuple[dt.date, dt.date]:
+    """From the first match bet on to the last. An outright's date says little of either."""
+    days = timeline.matches["date"].gather(bets["match"].drop_nulls()).sort()
+    if days.is_empty():
+        raise InputError(
+            "none of the logs' bets is on a match in the data, which has "
+            f"{listing(timeline.matches['league'].unique().sort())} up to "
+            f"{timeline.matches['date'][-1]}. Track them once the data has their results."
+        )
+    return days[0], days[-1]
+
+
+def _same_weeks(
+    plan: Plan,
+    start: dt.date,
+    end: dt.date,
+    bankroll: float | None,
+    data: Dataset,
+    environment: Environment,
+) -> Result:
+    """The strategies start afresh when the logs do, and a random model runs once, as in picks."""
+    strategies = {
+        n: replace(s, bankroll=bankroll or s.bankroll) for n, s in plan.strategies.items()
+    }
+    once = plan.scenario.model_copy(update={"repeats": 1})
+    plan = replace(plan, scenario=once, strategies=strategies)
+    quiet = replace(environment, notes=[])
+    result = backtest(with_walk(plan, start=start, end=end, split=None), data, quiet)
+    for note in result.summary["notes"]:
+        if not {note, f"In the backtest: {note}"} & set(environment.notes):
+            environment.note(f"In the same weeks: {note}")
+    return result
+
+
+def _promise(live: pl.DataFrame, name: str, past: Result | None) -> dict[str, Any]:
+    if past is None:
+        return {"status": "untested", "roi": None, "clv": None}
+    return check_promise(live, past.bets.filter(strategy=name), past.summary["strategies"][name])
