@@ -75,7 +75,9 @@ def settle_log(bets: pl.DataFrame, table: OfferTable, timeline: Timeline) -> pl.
     date, last = pl.col("date"), timeline.matches["date"].filter(timeline.played).max()
     overtaken = (date < date.filter(payoff.is_not_null()).max()).fill_null(False)
     is_new = pl.col("match").is_null() & pl.col("market").is_not_null() & (date > last)
-    waiting = (is_new & payoff.is_null() & ~overtaken & word.ne_missing("cashed out")).fill_null(False)
+    waiting = (is_new & payoff.is_null() & ~overtaken & word.ne_missing("cashed out")).fill_null(
+        False
+    )
     return bets.with_columns(
         waiting=waiting,
         payoff=payoff,
