@@ -17,6 +17,7 @@ import numba
 import numpy as np
 from numba.core.caching import FunctionCache
 from numba.core.dispatcher import Dispatcher
+from numba.core.registry import CPUDispatcher
 from numba.core.runtime import rtsys
 from numba.core.serialize import dumps
 
@@ -25,6 +26,7 @@ from overround.plugins.reads import is_users_module, outer_values
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+_OPTIONS = {"nopython": True, "nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 # Without reference counting, passing tuples of arrays to a step costs nothing.
 _STEP = {"_nrt": False, "forceinline": True}
 
@@ -41,16 +43,40 @@ def step(function: Function) -> Function:
 
 def jit(function: Any, *, allocates: bool = True, keep: bool = True, **names: Any) -> Any:
     """Compile `function` with `names` in place of its globals. `keep` stores the code on disk."""
-    copy = rebind(function, **names)
-    stamp = _stamp(copy)
-    copy.__qualname__ = f"{function.__name__}_{stamp}"
-    options = {"_nrt": True} if allocates else _STEP  # else it would inherit its first caller's
-    compiled = numba.njit(nogil=True, error_model="numpy", **options)(copy)
-    if keep:
-        with suppress(RuntimeError):  # numba found no folder to write in
-            compiled._cache = _Cache(copy)
-    compiled.stamp = stamp
+    stamp = _stamp(rebind(function, **names))
+    # Without `_nrt` it would inherit its first caller's.
+    options = _OPTIONS | ({"_nrt": True} if allocates else _STEP)
+
+    def make(kind: type[Dispatcher], suffix: str, **more: bool) -> Any:
+        copy = rebind(function, **names)
+        copy.__qualname__ = f"{function.__name__}_{stamp}{suffix}"
+        made: Any = kind(copy, targetoptions=options | more)
+        if keep:
+            with suppress(RuntimeError):  # numba found no folder to write in
+                made._cache = _Cache(copy)
+        return made
+
+    compiled = make(_Outer, "")
+    compiled.stamp, compiled.inner = stamp, make(_Inner, "_inner", no_cpython_wrapper=True)
     return compiled
+
+
+class _Inner(CPUDispatcher):  # type: ignore[misc]
+    def get_call_template(self, args: Any, kws: Any) -> Any:
+        """numba would compile it again for each constant that it is called with."""
+        return super().get_call_template([numba.types.unliteral(each) for each in args], kws)
+
+
+class _Outer(CPUDispatcher):  # type: ignore[misc]
+    """Compiled callers get its `inner` twin, as the code that takes arguments from Python is often
+    slower to compile than the function itself.
+    """
+
+    inner: _Inner | None = None
+
+    @property
+    def _numba_type_(self) -> Any:
+        return numba.types.Dispatcher(self.inner or self)
 
 
 def rebind(function: Any, **names: Any) -> Any:

@@ -350,3 +350,16 @@ def test_money_is_conserved_no_limit_is_passed_and_the_future_changes_no_fill(
     filled = ["strategy", "member", "placed_at", "match", "selection", "bookmaker", "odds", "stake"]
     past = pl.col("placed_at") <= cutoff
     assert altered.filter(past)[filled].equals(result.bets.filter(past)[filled])
+
+
+def test_sized_prices_whose_times_are_not_read_are_no_ladder(tmp_path):
+    rows = (
+        f"2024-03-16,Ash,Oak,{name},{price},50,{day}"
+        for day, prices in (("Monday", (2.4, 3.3, 3)), ("Friday", (2, 3.5, 3.8)))
+        for name, price in zip(("home", "draw", "away"), prices, strict=True)
+    )
+    path = write(tmp_path / "feed.csv", "date,home,away,selection,price,size,seen on", *rows)
+    data = match_file(tmp_path, "E0,16/03/2024,15:00,Ash,Oak,1,0")
+    data["join"] = [{"source": "file", "path": path}]
+    with pytest.raises(InputError, match="If a column has their times"):
+        run({"data": data, "strategies": {"s": {"kind": "favourite"}}})

@@ -170,8 +170,10 @@ def _first_of_each(
                 timing[row],
             ):
                 continue
-            if len(size) and size[twin] + size[row] >= 0 and abs(odds[twin] - odds[row]) > 0:
-                continue  # two levels of a ladder
+            # Two levels of a ladder. Without a time, they might as well be from two days.
+            sized = len(size) > 0 and size[twin] + size[row] >= 0 and timing[row] == TIMED
+            if sized and abs(odds[twin] - odds[row]) > 0:
+                continue
             if np.isnan(odds[twin] + odds[row]):
                 better = np.isnan(odds[twin])
             elif alternate[twin] != alternate[row]:
