@@ -48,6 +48,7 @@ from .replay.table import Strategy as Strategy
 from .runs.audit.run import Audit as Audit, audit as audit
 from .runs.backtest import run as run
 from .runs.compare import Comparison as Comparison, compare as compare
+from .runs.explain.run import Explanation as Explanation, explain as explain
 from .runs.explore import Exploration as Exploration, explore as explore
 from .runs.frames import (
     Data as Data,

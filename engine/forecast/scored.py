@@ -62,11 +62,7 @@ class Scored:
         """Each market that is bet and that it prices, but for a 1X2 that `forecasts` hold."""
         held = "1x2" if self.every.question.market == "1x2" else None
         names = [name for name in MARKETS if name in self.timeline.betting.markets and name != held]
-        priced = {
-            name: self._price(name)
-            for name in names
-            if name in self.every.books or self.every.distribution(name, 0)
-        }
+        priced = {name: self._price(name) for name in names if self.every.prices_any([name])}
         return {name: each for name, each in priced.items() if len(each.match)}
 
     @cached_property

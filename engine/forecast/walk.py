@@ -9,7 +9,7 @@ out of sample. That warm-up is a walk of its own, so it changes none of their sc
 
 import zlib
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -64,6 +64,9 @@ class Forecasts:
         for books in self.books.values():
             made[books.moment] = True
         return made
+
+    def prices_any(self, markets: Iterable[str]) -> bool:
+        return any(name in self.books or self.distribution(name, 0) for name in markets)
 
     def followed_by(self, later: "Forecasts") -> "Forecasts":
         """With the further rows of a longer timeline. It takes over the arrays of `later`."""

@@ -25,7 +25,7 @@ def modelled_offers(
     """
     markets, count = table.betting.markets, forecasts.probabilities.shape[1]
     sources = {name: forecasts.distribution(name, repeat) for name in markets}
-    if not any(sources.values()) and not forecasts.books.keys() & set(markets):
+    if not forecasts.prices_any(markets):
         raise InputError(cannot_price(markets))
     rates = np.full((count, 3), np.nan) if forecasts.rates is None else forecasts.rates[repeat]
     offers = table.offers.copy()

@@ -60,13 +60,13 @@ def _with_fallbacks(orders: Orders) -> Orders:
 def choose_orders(table: OfferTable, strategy: Strategy, note: Note | None = None) -> Orders:
     """A class chooses as the loop runs, so it orders all the offers that it may be shown."""
     check_offers(table, strategy)
-    chosen = _chosen_by_rule(table, strategy, note)
+    chosen = chosen_by_rule(table, strategy, note)
     if strategy.where:
         chosen = chosen[strategy.where.passes(facts_of(table))[chosen]]
     return Orders(table, chosen, strategy)
 
 
-def _chosen_by_rule(table: OfferTable, strategy: Strategy, note: Note | None) -> Ints:
+def chosen_by_rule(table: OfferTable, strategy: Strategy, note: Note | None = None) -> Ints:
     own, settings = strategy.rule, strategy.rule_settings
     odds, chosen = (strategy.min_odds, strategy.max_odds), np.empty(len(table.offers), np.int64)
     if own.remembers:

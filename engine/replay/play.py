@@ -4,7 +4,7 @@ Compiled code cannot say where it failed. So when a user's plan fails there, the
 again as Python, which names the match and the line.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,7 +13,7 @@ from overround.arrays import Floats, Ints, Records
 from overround.compiled import rebind
 from overround.environment import Note
 from overround.errors import InputError
-from overround.replay import loop
+from overround.replay import fills, loop
 from overround.replay.compile import Compiled, compile_loop, compile_size
 from overround.replay.interpret import interpret_size
 from overround.replay.ledger import PASSED_BY, SIZED, Ledger, commissions, new_ledger, read_terms
@@ -48,10 +48,12 @@ def play(
     note: Note | None = None,
     in_turn: bool = False,
     scale: float = 1.0,
+    fill: Callable[..., None] | None = None,
 ) -> Played:
     """Parts that take over from each other `in_turn` count each other's bets as their own.
 
-    With a `scale`, the accounts treat all money as that many times larger.
+    With a `scale`, the accounts treat all money as that many times larger. With a stand-in for
+    `fills.fill`, the loop runs as Python.
     """
     if len(parts) == 1:
         table, offer, owner = parts[0].table, parts[0].offer, None
@@ -72,7 +74,7 @@ def play(
         ledger.terms["group"] = [
             -1 if part.strategy.sized_jointly else at for at, part in enumerate(parts)
         ]
-    routing = _run(table, parts, ledger, scale, note)
+    routing = _run(table, parts, ledger, scale, note, fill)
     if (order := ledger.funds[0]["fault"]) >= 0:
         name = parts[ledger.strategy[order]].strategy.staking.name
         match = table.describe(int(table.offers["match"][offer[order]]))
@@ -99,7 +101,12 @@ def ledger_for(
 
 
 def _run(
-    table: OfferTable, parts: Sequence[Orders], ledger: Ledger, scale: float, note: Note | None
+    table: OfferTable,
+    parts: Sequence[Orders],
+    ledger: Ledger,
+    scale: float,
+    note: Note | None,
+    fill: Callable[..., None] | None,
 ) -> Routing | None:
     strategies = [part.strategy for part in parts]
     plans = [(each.staking, each.staking_settings) for each in strategies]
@@ -116,7 +123,7 @@ def _run(
         return routing
 
     has_class = any(each.rule.remembers for each in strategies)
-    if not has_class and all(compiles(*plan, note) for plan in plans):
+    if not has_class and fill is None and all(compiles(*plan, note) for plan in plans):
         with forgiving(*(plan for plan, _ in plans)):
             sizers = [compile_size(*plan) for plan in plans]
             distinct = list(dict.fromkeys(each.function for each in sizers))
@@ -143,7 +150,7 @@ def _run(
                 if number in among:
                     steps[number](offers, settlements, start, stop, *rest[:-1], number)
 
-    routing = run(rebind(loop.run_orders, size=size), sizers, numbers)
+    routing = run(rebind(loop.run_orders, size=size, fill=fill or fills.fill), sizers, numbers)
     if ledger.funds[0]["fault"] < 0:
         for bettor in steps[len(sizers) :]:
             bettor.hear_results()

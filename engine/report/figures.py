@@ -42,3 +42,16 @@ def percent(value: float | None) -> str:
 
 def interval(bounds: Sequence[float] | None, spec: str = "+.1%") -> str:
     return NONE if bounds is None else f"{bounds[0]:{spec}} to {bounds[1]:{spec}}"
+
+
+def any_value(value: object) -> str:
+    if value is None:
+        return "missing"
+    return f"{value:.4g}" if isinstance(value, float) and abs(value) < 1e4 else str(value)
+
+
+def bet_name(side: str, market: str, selection: str, line: float | None) -> str:
+    """As in "home", "lay draw", "over 2.5" or "handicap away +0.5"."""
+    words = [word for word in (side, market) if word not in ("back", "1x2", "totals")]
+    at = [] if line is None else [format(line, "+g" if market.endswith("handicap") else "g")]
+    return " ".join([*words, selection, *at])

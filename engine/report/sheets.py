@@ -95,7 +95,7 @@ _MARKET = (
     Column("Market", "market", str),
     Column("Forecasts", "forecasts", written(",")),
     Column("Log loss", "log_loss", written(".4f")),
-    Column("Market\nlog loss", "market_log_loss", written(".4f")),
+    Column("Market log loss", "market_log_loss", written(".4f")),
     Column("Gap", "log_loss_gap", written("+.4f")),
     Column("95% interval", "log_loss_gap_interval", lambda bounds: interval(bounds, "+.4f")),
 )

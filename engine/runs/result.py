@@ -3,7 +3,7 @@
 import json
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 import polars as pl
 
@@ -11,6 +11,7 @@ from overround.errors import InputError
 from overround.runs.folder import MANIFEST
 from overround.runs.output import FORMAT, Report
 from overround.runs.tables import MARKET_FORECASTS
+from overround.scenario.scenario import Scenario
 from overround.storage import file_digest
 
 if TYPE_CHECKING:
@@ -18,6 +19,14 @@ if TYPE_CHECKING:
 
 _TABLES = ("forecasts", "bets", "unsettled", "defects")
 _OPTIONAL = ("differences", "market_forecasts")
+
+
+class Origin(NamedTuple):
+    """What a run was given, with any Python objects, which its folder cannot keep."""
+
+    scenario: Scenario
+    folder: Path
+    data: Path | None
 
 
 @dataclass(frozen=True, repr=False)
@@ -28,6 +37,7 @@ class Result(Report):
     defects: pl.DataFrame
     differences: pl.DataFrame | None = None  # between us and the logs of bets, if it has any
     market_forecasts: pl.DataFrame = field(default_factory=MARKET_FORECASTS.to_frame)
+    origin: Origin | None = None
 
     def _page(self) -> "Page":
         from overround.report.pages.run import run_page

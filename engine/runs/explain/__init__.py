@@ -1,0 +1,1 @@
+"""Why a run did what it did on one match."""
