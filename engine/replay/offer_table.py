@@ -132,7 +132,9 @@ def merge_tables(parts: Sequence[tuple[OfferTable, Ints]]) -> tuple[OfferTable, 
         )
         source[place] = part
     if any(table.facts.width for table, _ in parts):
-        facts = pl.concat((facts_of(table)[rows] for table, rows in parts), how="diagonal_relaxed")
+        # A part with no facts still needs a column, or it would lose its rows.
+        kept = (facts_of(table).with_row_index(" ")[rows] for table, rows in parts)
+        facts = pl.concat(kept, how="diagonal_relaxed").drop(" ")
         merged = replace(merged, facts=facts[np.argsort(np.concatenate(places))])
     return replace(
         merged,

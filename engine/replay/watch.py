@@ -65,8 +65,10 @@ class Watcher:
         slate = _Slate(*deepcopy((ledger, routing)), offers, settlements, start, stop)
         fill(ledger, routing, offers, settlements, start, stop)
         firsts = own if routing is None else own[~routing.routes["falls_back"][ledger.offer[own]]]
-        before, stages = slate.ledger, []
-        for first, end in zip(firsts, [*firsts[1:], own[-1] + 1], strict=True):
+        before, stages = slate.ledger, list[Floats]()
+        for first, end in zip(
+            firsts.tolist(), [*firsts[1:].tolist(), int(own[-1]) + 1], strict=True
+        ):
             part, asked, stake = (
                 before.strategy[first],
                 ledger.asked[first],

@@ -61,6 +61,12 @@ class Result(Report):
                 if file_digest(path / name) != manifest["files_sha256"][name]:
                     raise InputError(f"{path / name} has changed since the run wrote it.")
             tables = {n: pl.read_parquet(path / f"{n}.parquet", glob=False) for n in names}
-            return cls(summary=summary, scenario=scenario, hashes=manifest["data_sha256"], **tables)
+            return cls(
+                summary=summary,
+                origin=None,
+                scenario=scenario,
+                hashes=manifest["data_sha256"],
+                **tables,
+            )
         except (OSError, ValueError, KeyError, pl.exceptions.PolarsError) as error:
             raise InputError(f"{path} is not a whole run folder: {error}") from None

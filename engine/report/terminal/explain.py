@@ -32,7 +32,8 @@ def _parts(summary: Figures) -> Iterator[RenderableType]:
         yield plain(SIMULATED, "yellow")
     for change in summary["changes"]:
         yield plain(change, "bold yellow")
-    shown, before = _worth_showing(decisions), {}
+    shown = _worth_showing(decisions)
+    before: Figures = {}
     for place in shown:
         yield from ("", *_decision(decisions[place], before, place, len(decisions)))
         before = decisions[place]

@@ -166,6 +166,9 @@ def _edits(result: Result, dataset: Dataset) -> Iterator[str]:
 
 
 def _changed_models(result: Result, prepared: PreparedRun, keys: pl.DataFrame) -> list[str]:
+    def own(table: pl.DataFrame, name: str) -> pl.DataFrame:
+        return _about(table, keys).filter(model=name)
+
     tables = [(result.forecasts, forecast_table(prepared.scored), ["^p_.*$"])]
     if result.market_forecasts.height:  # folders of earlier releases have none
         now = market_forecast_table(prepared.scored)
@@ -175,10 +178,7 @@ def _changed_models(result: Result, prepared: PreparedRun, keys: pl.DataFrame) -
     return [
         name
         for name in prepared.scored
-        if not all(
-            _agree(*(_about(each, keys).filter(model=name) for each in (old, new)), *columns)
-            for old, new, columns in tables
-        )
+        if not all(_agree(own(old, name), own(new, name), *columns) for old, new, columns in tables)
     ]
 
 
