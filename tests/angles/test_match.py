@@ -56,15 +56,20 @@ def test_every_sort_of_rule_takes_the_offers_that_the_where_does():
 
 
 @pytest.mark.filterwarnings("error")
-def test_staking_plans_read_facts_in_runs_and_sweeps():
+def test_staking_plans_read_facts_in_runs_and_sweeps(monkeypatch):
     plans = {"round": {"where": "round = 4"}, "month": {"where": "round = 4", "stake": by_month}}
     plans["round"]["stake"] = by_round
+    plans["both"] = {"kind": "portfolio", "strategies": {"round": 1, "month": 1}}
     result = run(small(strategies=plans))
+    stakes = dict(result.bets.group_by("strategy").agg(pl.sum("stake")).rows())
+    assert stakes["both"] == stakes["round"] + stakes["month"]
     assert set(result.bets.filter(strategy="round")["stake"]) == {2.0}
     monthly = result.bets.filter(strategy="month")
     assert monthly.select(pl.col("stake") == pl.col("date").dt.month()).min().item()
     assert not any("by_round" in note for note in result.summary["notes"])
 
+    for module in ("orders.interpret_rule", "play.interpret_size", "variants.play"):
+        monkeypatch.delattr(f"overround.replay.{module}")  # all that follows runs compiled
     scenario = small(strategies={"s": {"kind": compiled, "stake": by_round}})
     sweep = {"strategies.s.least": [3, 6], "min_count": 2}
     swept = overround.sweep(scenario | {"sweep": sweep}, cache=False)

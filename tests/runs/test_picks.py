@@ -60,6 +60,16 @@ def test_picks_are_the_backtest_s_own_forecasts_and_bets(league, tmp_path, histo
     assert found.summary["backtest"]["data"]["end"] < "2021-10-01"
 
 
+def test_an_angle_picks_what_its_backtest_bet(league, tmp_path):
+    where = "team_position < opponent_position and round > 2 and team_win_streak >= 0"
+    angle = {"models": {}, "strategies": {"s": {"where": where}}}
+    found = picks(league("history") | angle, tmp_path)
+    weekend = {"walk_forward": {"start": "2021-10-01", "end": "2021-10-04"}}
+    expected = run(league("whole") | angle | weekend).bets["home", "selection", "odds"]
+    assert found.bets.height
+    assert found.bets["home", "selection", "odds"].equals(expected)
+
+
 def test_a_scenario_tested_at_the_close_stakes_at_the_list_s_prices(league, tmp_path):
     early = picks(league("history"), tmp_path).bets
     path = tmp_path / "history.csv"
