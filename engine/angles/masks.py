@@ -1,12 +1,13 @@
 """Which offers pass a `where` in each of many variants, as a bit for each offer."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
 from numba.cpython.unsafe.numbers import trailing_zeros
 
+from overround import storage
 from overround.angles.where import Comparison, Where
 from overround.arrays import Floats, Ints
 from overround.compiled import step
@@ -24,25 +25,25 @@ class Passing(NamedTuple):
 NO_WHERE = Passing(np.empty((0, 0), np.uint64), np.empty(0, np.int32), np.empty(0, np.uint64))
 
 
+class _Mask(NamedTuple):
+    bits: Bits
+    digest: str
+
+
 class Masks:
     """A comparison is worked out once for each value of its own parameters, and then kept."""
 
     def __init__(self, where: Where, facts: pl.DataFrame) -> None:
         self._where, self._facts = where, facts
         self._words = -(-facts.height // 64)
-        self._kept: dict[tuple[Any, ...], Bits] = {}
+        self._kept: dict[tuple[Any, ...], _Mask] = {}
 
     def of(self, varied: Mapping[str, Floats], count: int) -> tuple[Passing, Ints]:
         """For `count` variants, with the offers that any passes. `varied` is by parameter."""
 
         def rows(comparison: Comparison) -> Bits:
-            names = [name for name in comparison.names if name in varied]
-            if not names:
-                return self._bits(comparison, {})[None]
-            settings = list(zip(*(varied[name].tolist() for name in names), strict=True))
-            places = {each: place for place, each in enumerate(dict.fromkeys(settings))}
-            found = [self._bits(comparison, dict(zip(names, each, strict=True))) for each in places]
-            return np.stack(found).take([places[each] for each in settings], axis=0)
+            found = self._by_variant(comparison, varied)
+            return np.stack([each.bits for each in found])
 
         found = self._where.combine(rows)
         found = found if len(found) == count else found.repeat(count, axis=0)
@@ -52,17 +53,29 @@ class Masks:
         place[wanted] = np.arange(len(wanted))
         return Passing(found, place, np.empty(self._words, np.uint64)), wanted
 
-    def _bits(self, comparison: Comparison, values: Mapping[str, float]) -> Bits:
+    def digests(self, varied: Mapping[str, Floats]) -> Iterator[list[str]]:
+        """For each comparison that varies, by variant. Equal digests pass the same offers."""
+        for comparison in self._where.comparisons:
+            if not varied.keys().isdisjoint(comparison.names):
+                yield [each.digest for each in self._by_variant(comparison, varied)]
+
+    def _by_variant(self, comparison: Comparison, varied: Mapping[str, Floats]) -> list[_Mask]:
+        """Just one, if none of its parameters varies."""
+        names = [name for name in comparison.names if name in varied]
+        rows = zip(*(varied[name].tolist() for name in names), strict=True) if names else [()]
+        return [self._mask(comparison, dict(zip(names, each, strict=True))) for each in rows]
+
+    def _mask(self, comparison: Comparison, values: Mapping[str, float]) -> _Mask:
         key = (comparison, *values.values())
-        if (bits := self._kept.get(key)) is None:
+        if (mask := self._kept.get(key)) is None:
             holds = comparison.holds(self._facts, {**self._where.parameters, **values})
             packed = np.packbits(holds.fill_null(False).to_numpy(), bitorder="little")
             bits = np.zeros(self._words, np.uint64)
             bits.view(np.uint8)[: len(packed)] = packed
             if len(self._kept) * bits.nbytes > _MOST_BYTES:
                 self._kept.clear()
-            self._kept[key] = bits
-        return bits
+            mask = self._kept[key] = _Mask(bits, storage.digest(packed.tobytes()))
+        return mask
 
 
 @step

@@ -67,6 +67,22 @@ def add_variants(
         _add(own, variant, played.due, np.arange(len(played.offer)), played.stake, *ends)
 
 
+def distinct_variants(
+    numbers: Mapping[str, Floats], masks: Sequence[Masks], count: int
+) -> tuple[Ints, Ints]:
+    """The variants to replay, and which of those each one bets the same as.
+
+    Prices move in steps and many facts are whole numbers, so near parameters often pass the same
+    offers.
+    """
+    others = [each.tolist() for key, each in numbers.items() if not key.startswith("parameters.")]
+    digests = [column for each in masks for column in each.digests(_parameters(numbers))]
+    firsts: dict[tuple[Any, ...], int] = {}
+    rows = zip(range(count), *others, *digests, strict=True)
+    twins = [firsts.setdefault(tuple(row), variant) for variant, *row in rows]
+    return np.unique(twins, return_inverse=True)
+
+
 def is_quick(table: OfferTable, strategy: Strategy) -> bool:
     """Whether its variants run one after another in compiled code."""
     plain = table.depth is None and not strategy.is_portfolio and not strategy.bookmakers

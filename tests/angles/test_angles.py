@@ -217,6 +217,16 @@ def test_a_sweep_of_expressions_and_parameters_gives_each_run_s_figures():
         overround.sweep(scenario)
 
 
+@pytest.mark.parametrize("accounts", [{}, {"soft": {"max_stake": 1.5}}])
+def test_variants_that_pass_the_same_offers_keep_their_own_stakes(accounts):
+    keys = {"strategies.s.parameters.n": [3.2, 5, 3.7], "strategies.s.stake.amount": [1, 2]}
+    scenario = small(strategies={"s": {"where": "round <= n"}}, accounts=accounts, sweep=keys)
+    variants = overround.sweep(scenario, cache=False).variants
+    three, five = (bets_of(where=f"round <= {n}").height for n in (3, 5))
+    most = 1.5 if accounts else 2
+    assert variants["staked"].to_list() == [n * k for n in (three, five, three) for k in (1, most)]
+
+
 @pytest.fixture
 def two_decisions(tmp_path):
     """A loses on Saturday, between the two decisions on its match of Monday."""

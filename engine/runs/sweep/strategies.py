@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import zip_longest
 from pathlib import Path
 from typing import NamedTuple
 
@@ -25,6 +26,7 @@ from overround.replay.variants import (
     WHOLE,
     Tally,
     add_variants,
+    distinct_variants,
     is_quick,
     tally_terms,
 )
@@ -33,6 +35,7 @@ from overround.runs.sweep.grid import Group
 from overround.runs.sweep.trials import Followed, Trials
 
 _CHUNK, _PYTHON_CHUNK = 1024, 16
+_FEW = 16  # variants that are quicker to try again than to look up
 _OFFERS_IN_CHUNK = 10**8  # about a quarter of a second
 
 
@@ -44,7 +47,7 @@ class _Shared(NamedTuple):
     due_week: Ints
     judge: Judge
     choose: str
-    masks: Sequence[Masks | None]  # by repeat
+    masks: Sequence[Masks]  # by repeat, if a `where` is swept in compiled code
 
 
 class _Chunk(NamedTuple):
@@ -77,20 +80,21 @@ class StrategyTrials(Trials):
             terms = tally_terms(offer_table, due_week)
             if self.choose == "clv" and np.isnan(terms["closing_edge"]).all():
                 raise InputError('sweep.choose = "clv" needs closing prices, and there are none.')
-            where = strategy.where
-            masks = [Masks(where, facts_of(each[0])) if where else None for each in repeats]
+            quick = is_quick(offer_table, strategy)
+            where = strategy.where if quick else None
+            masks = [Masks(where, facts_of(each[0])) for each in repeats] if where else []
             shared = _Shared(
                 repeats, strategy, terms, due_times, due_week, self.judge, self.choose, masks
             )
 
-            most = _CHUNK if is_quick(offer_table, strategy) else _PYTHON_CHUNK
-            if most == _PYTHON_CHUNK:
+            most = _CHUNK if quick else _PYTHON_CHUNK
+            if not quick:
                 environment.note(
                     f"Each of {name}'s variants is set up in Python, which takes longer."
                 )
             size = int(np.clip(_OFFERS_IN_CHUNK // (len(terms) * len(repeats)), 1, most))
             chunks = list(_chunks(group, size))
-            stem = self._stem(shared, group)
+            stem = None if quick and group.size <= _FEW else self._stem(shared, group)
             paths = {c.first: Path(f"{stem}-{c.first}.npz") for c in chunks if stem}
             self._kept.extend(paths.values())
             kept = {first: read_cached(path) for first, path in paths.items()}
@@ -163,15 +167,21 @@ def _chunks(group: Group, size: int) -> Iterator[_Chunk]:
 
 
 def _try_chunk(shared: _Shared, chunk: _Chunk) -> Digest:
+    numbers, size, twin = chunk.numbers, chunk.size, None
+    if shared.masks:
+        distinct, twin = distinct_variants(numbers, shared.masks, size)
+        numbers, size = {key: each[distinct] for key, each in numbers.items()}, len(distinct)
     # The first week stays empty, so that running totals start from 0.
-    weeks = np.zeros((chunk.size, shared.judge.block_edges[-1] + 1), WEEK)
-    whole, repeats = np.zeros(chunk.size, WHOLE), len(shared.repeats)
-    closes = np.zeros((chunk.size, weeks.shape[1] if shared.choose == "clv" else 0), CLOSE)
+    weeks = np.zeros((size, shared.judge.block_edges[-1] + 1), WEEK)
+    whole, repeats = np.zeros(size, WHOLE), len(shared.repeats)
+    closes = np.zeros((size, weeks.shape[1] if shared.choose == "clv" else 0), CLOSE)
     tally = Tally(
         shared.terms, shared.due_times, shared.due_week, weeks[:, 1:], whole, closes[:, 1:]
     )
-    for tables, masks in zip(shared.repeats, shared.masks, strict=True):
-        add_variants(tables, shared.strategy, chunk.numbers, tally, masks)
+    for tables, masks in zip_longest(shared.repeats, shared.masks):
+        add_variants(tables, shared.strategy, numbers, tally, masks)
+    if twin is not None:
+        weeks, whole, closes = (each.take(twin, axis=0) for each in (weeks, whole, closes))
     bets, staked, profit = (weeks[name].cumsum(axis=1) / repeats for name in WEEK.names or ())
     closed, closing = (closes[name].cumsum(axis=1) for name in CLOSE.names or ())
     merits = {"profit": (profit, None), "roi": (profit, staked), "clv": (closing, closed)}
