@@ -31,6 +31,12 @@ NoCache = Annotated[
 Strategies = Annotated[
     list[str] | None, Option("--strategy", metavar="NAME", help="Only the strategies named.")
 ]
+DateOrder = Annotated[
+    str | None, Option(metavar="ORDER", help="day-first or month-first, for the files' dates.")
+]
+AsOf = Annotated[
+    str | None, Option(metavar="TIME", help="Fix the clock, as in '2024-01-30 12:00' (UK time).")
+]
 Csv = Annotated[bool, Option("--csv", help="Write the tables as CSV too.")]
 
 

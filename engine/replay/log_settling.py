@@ -3,6 +3,7 @@
 import numpy as np
 import polars as pl
 
+from overround.markets.catalogue import MARKETS
 from overround.markets.settlement import OUTCOMES
 from overround.replay.log_results import SHARES
 from overround.replay.offer_table import OfferTable
@@ -113,7 +114,9 @@ def _with_obstacles(bets: pl.DataFrame) -> pl.DataFrame:
     in_play = pl.col("in_play") | late
     comparable = found & known & ~in_play
     times_fair = pl.when(comparable).then("times_fair")
-    unlikely = pl.coalesce(times_fair >= _MISTYPED, pl.col("odds") >= _AMERICAN)
+    # Among many selections, such as scores, a long price is usual.
+    few = pl.col("market").is_in([n for n, each in MARKETS.items() if len(each.selections) <= 3])
+    unlikely = pl.coalesce(times_fair >= _MISTYPED, few & (pl.col("odds") >= _AMERICAN))
     return bets.with_columns(
         comparable=comparable,
         times_fair=times_fair,

@@ -115,6 +115,19 @@ def test_odds_of_130_on_a_favourite_are_not_paid(tmp_path):
     assert result.bets["profit"][0] == 1290
 
 
+def test_with_no_price_to_judge_by_only_an_outright_is_paid_at_130(tmp_path):
+    rows = "2024-03-10,Y,Z,home,130,1,won", "2024-03-10,,,Y to go down,130,1,won"
+    result = settle(tmp_path, "result", *rows, f"{LOST},2,10,", f"{LOST},2.1,10,")
+    assert result.bets["profit"].to_list() == [129, -10, -10]
+    assert result.unsettled["home"].to_list() == ["Y"]
+
+
+def test_both_teams_may_be_in_one_column(tmp_path):
+    rows = "2024-03-09,A v B,home,1.5,10,", "2024-03-09,League winner,A,3,10,lost"
+    path = write(tmp_path / "bets.csv", "Date,Event,Selection,Odds,Stake,Result", *rows)
+    assert sorted(run_log(tmp_path, path=path).bets["profit"]) == [-10, 5]
+
+
 def test_a_log_s_own_profit_is_already_net_of_commission(tmp_path):
     rows = f"{WON},2,10,smarkets,9.8", f"{WON},2,20,smarkets,", "2024-03-09,A,B,X,5,4,smarkets,-4"
     result = settle(tmp_path, "bookmaker,profit", *rows)

@@ -12,14 +12,8 @@ Logs = Annotated[
     list[str] | None,
     Option("--log", metavar="LOG", help="Your bets so far. Repeat it for several."),
 ]
-DateOrder = Annotated[
-    str | None, Option(metavar="ORDER", help="day-first or month-first, for the files' dates.")
-]
 Bankroll = Annotated[
     float | None, Option(metavar="AMOUNT", help="What you have now; else the scenario's.")
-]
-AsOf = Annotated[
-    str | None, Option(metavar="TIME", help="Fix the clock, as in '2024-01-30 12:00' (UK time).")
 ]
 NewTeams = Annotated[
     list[str] | None, Option("--new-team", metavar="NAME", help="A club that the data lacks.")
@@ -30,9 +24,9 @@ def command(
     scenario: opt.ScenarioPath,
     fixtures: Fixtures = None,
     logs: Logs = None,
-    date_order: DateOrder = None,
+    date_order: opt.DateOrder = None,
     bankroll: Bankroll = None,
-    as_of: AsOf = None,
+    as_of: opt.AsOf = None,
     only: opt.Strategies = None,
     new_teams: NewTeams = None,
     data: opt.Data = None,

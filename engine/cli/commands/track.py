@@ -8,23 +8,17 @@ Logs = Annotated[
     list[str] | None,
     Argument(metavar="LOG...", help="Files, globs, folders of picks or recorded strategies."),
 ]
-DateOrder = Annotated[
-    str | None, Option(metavar="ORDER", help="day-first or month-first, for the logs' dates.")
-]
 Bankroll = Annotated[
     float | None, Option(metavar="AMOUNT", help="What the logs began with; else the scenario's.")
-]
-AsOf = Annotated[
-    str | None, Option(metavar="TIME", help="Fix the clock, as in '2024-01-30 12:00' (UK time).")
 ]
 
 
 def command(
     scenario: opt.ScenarioPath,
     logs: Logs = None,
-    date_order: DateOrder = None,
+    date_order: opt.DateOrder = None,
     bankroll: Bankroll = None,
-    as_of: AsOf = None,
+    as_of: opt.AsOf = None,
     only: opt.Strategies = None,
     data: opt.Data = None,
     out: opt.Out = None,
