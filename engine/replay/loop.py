@@ -137,8 +137,10 @@ def size_together(
         for place in range(held + count):
             order = ledger.open[place] if place < held else orders[place - held]
             shown[place] = offers[ledger.offer[order]]
-            if place < held:
-                held_stakes[place] = ledger.stake[order]
+            if place < held:  # as the plan counts them, before a portfolio's weight
+                own, sizing = ledger.terms[ledger.strategy[order]], ledger.terms[strategy]
+                weight = own["weight"] if own["group"] == sizing["group"] else sizing["weight"]
+                held_stakes[place] = ledger.stake[order] / weight
         slate = Slate(shown[held:], funds["bankroll"], cash(ledger), shown[:held], held_stakes)
         stakes = plan(slate, settings[strategy])
         for place in range(count):

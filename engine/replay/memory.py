@@ -15,6 +15,7 @@ from overround.replay.ledger import PASSED_BY, SIZED, Ledger, commissions
 from overround.replay.offer_table import SCHEDULE, OfferTable
 from overround.replay.shown import matches_of
 from overround.replay.strategy import Strategy
+from overround.scenario.spans import seconds
 
 
 class Bettor:
@@ -27,6 +28,7 @@ class Bettor:
         self._table, self._strategy, self._plan, self._ledger = table, strategy, plan, ledger
         with plugin_errors(strategy.rule.name):
             self._own = bind(strategy.rule, strategy.rule_settings)()
+        self._delay = seconds(table.betting.delay or "0s")
         self._listens = hasattr(self._own, "settled")
         parameters = list(inspect.signature(self._own.choose).parameters.values())
         self._sees_open = len(parameters) > 2 and parameters[2].default is parameters[2].empty
@@ -48,7 +50,7 @@ class Bettor:
         orders = start + np.flatnonzero(ledger.plan[start:stop] == number)
         if not len(orders):
             return
-        slate, strategy = self._named(ledger.offer[orders]), self._strategy
+        slate, strategy = self._named(ledger.offer[orders], self._delay), self._strategy
         asked = self._ask(slate)
         taken = [
             at for at in sorted(asked) if strategy.min_odds <= slate[at].odds <= strategy.max_odds
@@ -103,8 +105,9 @@ class Bettor:
                 order += 1
         return list(zip(found, self._named(ledger.offer[found]), strict=True))
 
-    def _named(self, rows: Ints) -> list[NamedOffer]:
+    def _named(self, rows: Ints, sooner: int = 0) -> list[NamedOffer]:
         records = self._table.offers.take(rows)
+        records["time"] -= sooner  # the table has the time at which an order is filled
         slate = [tuple.__new__(NamedOffer, fields) for fields in records.tolist()]
         matches, places = np.unique(records["match"], return_inverse=True)
         schedule = self._table.matches[matches, SCHEDULE].rows(named=True)
@@ -123,7 +126,8 @@ class Bettor:
         bankroll = float(ledger.funds[0]["bankroll"])
 
         def choose() -> Any:
-            held = [list(self._open.values())] if self._sees_open else []
+            filled = (bet for bet in self._open.values() if bet.offer.time <= slate[0].time)
+            held = [list(filled)] if self._sees_open else []
             answer = own.choose(list(slate), bankroll, *held)
             if answer is None or isinstance(answer, Offer) or not isinstance(answer, Iterable):
                 return [] if answer is None else [answer]

@@ -58,6 +58,13 @@ def list_offers(
     table, slots = lay_out(timeline, found, history.bookmakers, opened, deep)
     if not deep:
         return table
+    closing = table.details["closing_edge"][table.played[table.offers["match"]]]
+    for name, account in accounts.items() if len(closing) and np.isnan(closing).all() else ():
+        if account.restrict and account.restrict.clv_above is not None:
+            lacking(
+                f"accounts.{name}.restrict.clv_above needs closing prices, and the reference has "
+                "none. Use profit_above, or after_bets alone."
+            )
     placed = list(zip(found, slots, strict=True))
     return replace(table, depth=find_depth(timeline, table, placed, sellers, accounts))
 

@@ -52,7 +52,8 @@ def _with_fallbacks(orders: Orders) -> Orders:
     kept[choose_orders(table, strategy).offer] = True
     if strategy.rule.remembers:  # it cannot be asked twice, so it is held to having an edge
         edge, odds = table.offers["edge"], table.offers["odds"]
-        kept &= (edge > 0) | ~(edge[first] > 0)[np.cumsum(first) - 1]
+        least = getattr(strategy.rule_settings, "min_edge", 0.0)
+        kept &= (edge > least) | ~(edge[first] > least)[np.cumsum(first) - 1]
         kept &= (strategy.min_odds <= odds) & (odds <= strategy.max_odds)
     return Orders(table, np.flatnonzero(kept | first), strategy)
 
@@ -60,7 +61,7 @@ def _with_fallbacks(orders: Orders) -> Orders:
 def choose_orders(table: OfferTable, strategy: Strategy, note: Note | None = None) -> Orders:
     """A class chooses as the loop runs, so it orders all the offers that it may be shown."""
     check_offers(table, strategy)
-    chosen = chosen_by_rule(table, strategy, note)
+    chosen = chosen_by_rule(table, strategy, note) if strategy.weight else np.arange(0)
     if strategy.where:
         chosen = chosen[strategy.where.passes(facts_of(table))[chosen]]
     return Orders(table, chosen, strategy)

@@ -8,8 +8,9 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+import polars as pl
 
-from overround.arrays import Floats, Ints, Records
+from overround.arrays import Flags, Floats, Ints, Records
 from overround.compiled import rebind
 from overround.environment import Note
 from overround.errors import InputError
@@ -20,7 +21,7 @@ from overround.replay.ledger import PASSED_BY, SIZED, Ledger, commissions, new_l
 from overround.replay.memory import Bettor
 from overround.replay.offer_table import OfferTable, merge_tables
 from overround.replay.orders import Orders, compiles, forgiving
-from overround.replay.routing import Routing, new_routing
+from overround.replay.routing import SHORTFALLS, Routing, new_routing
 from overround.replay.shown import shown_offers
 from overround.replay.strategy import Strategy
 from overround.scenario.betting import Betting
@@ -39,6 +40,7 @@ class Played(NamedTuple):
     max_drawdown: float
     asked: float  # on the matches that have a result
     unfunded: int  # orders that got no stake
+    shortfalls: dict[str, float]  # of what was asked, by why the accounts did not take it
     routing: Routing | None
 
 
@@ -64,6 +66,8 @@ def play(
     again = any(part.table.betting.decides_again for part in parts)
     again |= in_turn and any(part.stakes is not None for part in parts)  # a log bet before
     ledger = ledger_for(table, len(offer), bankroll, terms, again)._replace(offer=offer)
+    for key in ("min_stake", "rounding"):
+        ledger.terms[key] /= scale
     ledger.funds["usual"] = parts[0].strategy.bankroll
     if owner is not None:
         names = [part.strategy.name for part in parts]
@@ -166,16 +170,25 @@ def _settings(sizers: Sequence[Compiled]) -> Floats:
 
 
 def _read(table: OfferTable, ledger: Ledger, routing: Routing | None) -> Played:
-    filled, funds = ledger.stake > 0, ledger.funds[0]
-    placed, wanted = np.flatnonzero(filled), ledger.plan != PASSED_BY
+    filled, funds = ledger.stake, ledger.funds[0]
+    placed, wanted = np.flatnonzero(filled > 0), ledger.plan != PASSED_BY
     offer, stake = ledger.offer[placed], ledger.stake[placed]
     fee = commissions(ledger, table.offers, table.settlements, placed)
-    asked = ledger.asked
-    if not table.played.all():
-        asked = asked[table.played[table.offers["match"][ledger.offer]]]
-    if routing is not None and len(filled):  # an order counts as filled if any fall-back was
+    if routing is not None and len(filled):  # each order's, with its fall-backs'
         firsts = np.flatnonzero(~routing.routes["falls_back"][ledger.offer])
-        filled = np.logical_or.reduceat(filled, firsts)
+        filled = np.zeros(len(filled))
+        filled[firsts] = np.add.reduceat(ledger.stake, firsts)
+    asked, final, shortfalls = ledger.asked, np.ones(len(filled), bool), {}
+    if funds["decides_again"]:
+        final = ~_asked_again(table, ledger)
+        asked = np.where(final, asked, filled)
+    if not table.played.all():
+        settled = table.played[table.offers["match"][ledger.offer]]
+        asked, final = asked[settled], final & settled
+    if routing is not None:
+        own = routing.shortfalls.take(ledger.offer[final])
+        amounts = np.bincount(own["reason"], own["amount"], len(SHORTFALLS))
+        shortfalls = dict(zip(SHORTFALLS, amounts.tolist(), strict=True))
     return Played(
         table,
         offer,
@@ -188,5 +201,17 @@ def _read(table: OfferTable, ledger: Ledger, routing: Routing | None) -> Played:
         max_drawdown=float(funds["drawdown"]),
         asked=float(asked.sum()),
         unfunded=int(np.count_nonzero(wanted) - np.count_nonzero(filled)),
+        shortfalls=shortfalls,
         routing=routing,
     )
+
+
+def _asked_again(table: OfferTable, ledger: Ledger) -> Flags:
+    """The orders whose unfilled part a later decision asks for again, so that it counts once."""
+    orders, again = np.flatnonzero(ledger.asked > 0), np.zeros(len(ledger.asked), bool)
+    terms, rows = ledger.terms.take(ledger.strategy[orders]), ledger.offer[orders]
+    keys = {name: table.offers[name][rows] for name in ("match", "market", "selection", "side")}
+    asks = pl.DataFrame({**keys, "holder": terms["holder"], "time": table.offers["time"][rows]})
+    later = asks.select(pl.col("time") < pl.col("time").max().over(*keys, "holder")).to_series()
+    again[orders] = later.to_numpy() & (terms["tops_up"] | ~terms["rebet"])
+    return again

@@ -17,7 +17,6 @@ from overround.replay.ledger import final_funds
 from overround.replay.offer_table import SCHEDULE, OfferTable
 from overround.replay.orders import orders_for
 from overround.replay.play import Played, play
-from overround.replay.routing import SHORTFALLS
 from overround.replay.strategy import Strategy
 from overround.timeline.clock import as_datetimes
 
@@ -64,16 +63,15 @@ def write_out(played: Played, bankroll: float, members: Sequence[str] = ()) -> R
     bets = list_bets(table, played.offer, played.stake, played.profit, played.fee)
     if members:
         bets = bets.with_columns(member=pl.Series(members).gather(played.strategy))
-    shortfalls, restricted = {}, {}
+    restricted = {}
     if routing := played.routing:
-        shortfalls = dict(zip(SHORTFALLS, routing.shortfalls.tolist(), strict=True))
         for name, time in zip(table.bookmakers, routing.standing["restricted"], strict=True):
             if time >= 0:
                 restricted[name] = str(as_datetimes(table.settlement_times)[int(time)].date())
     ends = played.final_bankroll, played.max_drawdown, played.asked, played.unfunded
     source = table.offers, played.offer
     return Replay(
-        bets, bankroll, *ends, *source, shortfalls, restricted, tuple(dict.fromkeys(members))
+        bets, bankroll, *ends, *source, played.shortfalls, restricted, tuple(dict.fromkeys(members))
     )
 
 

@@ -1,16 +1,17 @@
 """Shares each order out among the accounts, and keeps each account's balance and standing.
 
-A bookmaker knows only the bets that have settled. A limit or a size belongs to one quote, so all
-strategies and decisions share it until the quote is renewed.
+A bookmaker knows only the bets that have settled. All strategies and decisions share a limit or a
+size, until the price or its size changes.
 """
 
 from typing import Any, NamedTuple
 
 import numpy as np
+import polars as pl
 
-from overround.arrays import Floats, Records
+from overround.arrays import Floats, Ints, Records
 from overround.compiled import step
-from overround.replay.holdings import staked_on
+from overround.replay.holdings import risked_on, staked_on
 from overround.replay.ledger import PASSED_BY, Ledger
 from overround.replay.offer_table import OfferTable
 
@@ -20,33 +21,37 @@ _PRICE, _LIMIT, _SIZE, _BALANCE, _CLOSED = range(len(SHORTFALLS))
 # An account's totals, or what a settlement time adds to them. `closing` is over `closed` stakes.
 _TOTALS = np.dtype([(name, "f8") for name in ("profit", "risked", "bets", "closed", "closing")])
 _STANDING = np.dtype([("share", "f8"), ("restricted", "i8")])
-_USED = np.dtype([("stake", "f8"), ("match", "i8")])
+_SHORTFALL = np.dtype([("amount", "f8"), ("reason", "i8")])
+_QUOTE = ("match", "bookmaker", "market", "selection", "side", "line", "odds", "size", "at_close")
 
 
 class Routing(NamedTuple):
     routes: Records  # by offer
     scale: float  # how many times larger all the money is than the ledger counts it
-    used: Records  # by quote
+    quote: Ints  # by offer, a number that it shares with those for the same money
+    used: Floats  # by that number
     totals: Records  # by account. Its `risked` is what is open.
     standing: Records  # the share of its limits that is left, and the settlement time of the cut
     due: Records  # by settlement time and account
     passed: Records  # one number: the settlement times that the accounts have seen
-    shortfalls: Floats
+    shortfalls: Records  # by offer
 
 
 def new_routing(table: OfferTable, scale: float = 1.0) -> Routing | None:
     if table.routes is None:
         return None
-    accounts, quotes = len(table.accounts), int(table.routes["quote"].max(initial=0)) + 1
+    accounts, offers = len(table.accounts), len(table.offers)
+    quotes = pl.DataFrame({name: table.offers[name] for name in _QUOTE}).hash_rows()
     return Routing(
         table.routes,
         float(scale),
-        np.zeros(quotes, _USED),
+        quotes.rank("min").to_numpy(writable=True),
+        np.zeros(offers + 1),
         np.zeros(accounts, _TOTALS),
         np.array([(1.0, -1)] * accounts, _STANDING),
         np.zeros((len(table.settlement_times), accounts), _TOTALS),
         np.zeros(1, np.int64),
-        np.zeros(len(SHORTFALLS)),
+        np.zeros(offers, _SHORTFALL),
     )
 
 
@@ -82,17 +87,20 @@ def route(ledger: Ledger, routing: Routing, offers: Records, start: int, stop: i
     """Set each order's stake, and its fall-backs', to what is on offer. Gives what they risk."""
     terms, wanted, first = ledger.terms[ledger.strategy[start]], 0.0, start
     most = min(terms.max_stake, terms.stake_share * ledger.funds[0].bankroll)
+    exposure = min(terms.match_exposure, terms.match_share * ledger.funds[0].bankroll)
     while first < stop:
         end = first + 1
         while end < stop and routing.routes[ledger.offer[end]].falls_back:
             end += 1
         if ledger.asked[first] > 0:
-            _share_out(ledger, routing, offers, first, end, min(ledger.asked[first], most))
+            head = offers[ledger.offer[first]]
+            room = max(exposure - risked_on(ledger.holdings, head.match), 0.0) / head.risk
+            _share_out(ledger, routing, offers, first, end, min(ledger.asked[first], most, room))
         first = end
     for order in range(start, stop):  # the cash may yet cut them, so `commit` counts them afresh
         offer = offers[ledger.offer[order]]
         wanted += ledger.stake[order] * offer.risk
-        _reserve(routing, routing.routes[ledger.offer[order]], offer, -ledger.stake[order])
+        _reserve(routing, ledger.offer[order], offer, -ledger.stake[order])
     return wanted
 
 
@@ -110,39 +118,54 @@ def _share_out(
         if terms.follows_kelly and 0 <= offer.kelly < head.kelly:
             target = min(asked, (whole + held) * offer.kelly / head.kelly - held)
         if target - filled > 1e-12 * asked and not np.isnan(own.limit):
-            room, reason = _room(ledger, routing, own, offer)
+            room, reason = _room(ledger, routing, ledger.offer[order], offer)
             reason = reason if room < target - filled else _PRICE
+            if terms.rounding:
+                room = np.floor(room / terms.rounding + 1e-9) * terms.rounding
             stake = min(target - filled, room)
             stake = stake if stake >= terms.min_stake * (1.0 - 1e-12) else 0.0
         ledger.stake[order], filled = stake, filled + stake
-        _reserve(routing, own, offer, stake)
-    if routing.routes[ledger.offer[first]].has_result and asked - filled > 1e-12 * asked:
-        routing.shortfalls[reason] += asked - filled
+        _reserve(routing, ledger.offer[order], offer, stake)
+    if asked - filled > 1e-12 * asked:
+        shortfall = routing.shortfalls[ledger.offer[first]]
+        shortfall.amount, shortfall.reason = asked - filled, reason
 
 
 @step
-def _room(ledger: Ledger, routing: Routing, own: Any, offer: Any) -> tuple[float, int]:
+def _room(ledger: Ledger, routing: Routing, index: int, offer: Any) -> tuple[float, int]:
     """The most that can be staked at this price, and what sets it."""
+    own = routing.routes[index]
     if own.quote < 0:  # a recorded bet was struck, whatever we make of the account
         return np.inf, _PRICE
-    share, totals = routing.standing[offer.bookmaker].share, routing.totals[offer.bookmaker]
+    share = routing.standing[offer.bookmaker].share
     if not share:
         return 0.0, _CLOSED
-    used = routing.used[own.quote]
-    taken = used.stake if used.match == offer.match else 0.0
+    taken = routing.used[routing.quote[index]]
     limit, size = own.limit * share / routing.scale - taken, own.size / routing.scale - taken
-    cash = (ledger.accounts[offer.bookmaker].balance + totals.profit - totals.risked) / offer.risk
-    room = min(limit, size, cash)
+    room = min(limit, size, _cash(ledger, routing, offer.bookmaker) / offer.risk)
     return max(room, 0.0), _LIMIT if room == limit else _SIZE if room == size else _BALANCE
 
 
 @step
-def _reserve(routing: Routing, own: Any, offer: Any, stake: float) -> None:
+def _cash(ledger: Ledger, routing: Routing, bookmaker: int) -> float:
+    """Accounts with no balance share what is not kept at the others."""
+    balance, totals = ledger.accounts[bookmaker].balance, routing.totals[bookmaker]
+    if balance < np.inf:
+        return float(balance + totals.profit - totals.risked)
+    shared, kept = 0.0, 0.0
+    for number in range(len(routing.totals)):
+        if ledger.accounts[number].balance < np.inf:
+            kept += ledger.accounts[number].balance
+        else:
+            shared += routing.totals[number].profit - routing.totals[number].risked
+    return float(ledger.funds[0].start - kept + shared) if kept else np.inf
+
+
+@step
+def _reserve(routing: Routing, index: int, offer: Any, stake: float) -> None:
     routing.totals[offer.bookmaker].risked += stake * offer.risk
-    if stake and own.quote >= 0:
-        used = routing.used[own.quote]
-        used.stake = stake + (used.stake if used.match == offer.match else 0.0)
-        used.match = offer.match
+    if routing.routes[index].quote >= 0:
+        routing.used[routing.quote[index]] += stake
 
 
 @step
@@ -151,7 +174,7 @@ def commit(
 ) -> None:
     """Enter a bet on the offer at `index` in its account. `profit` is what it adds, net."""
     own, due = routing.routes[index], routing.due[settlement.due, offer.bookmaker]
-    _reserve(routing, own, offer, stake)
+    _reserve(routing, index, offer, stake)
     due.risked += stake * offer.risk
     due.profit += profit
     if own.has_result:

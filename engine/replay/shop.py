@@ -104,7 +104,10 @@ def _on_offer(prices: Snapshot, bookmaker: str, market: str, side: str) -> Books
     books = prices.books(bookmaker, market, side)
     books = books.only(books.live)
     if side == "back" and market in BY_RESULT[1:]:
-        return first_of([books, _from_result(market, _on_offer(prices, bookmaker, "1x2", side))])
+        results, sizes = _on_offer(prices, bookmaker, "1x2", side), prices.history.index.sizes
+        if len(sizes):  # a split stake would have to fit the size of each of its parts
+            results = results.only((sizes[results.quote] >= 0).sum(axis=1) == 0)
+        return first_of([books, _from_result(market, results)])
     if side == "lay" and prices.history.betting.lay_spread is not None:
         backs = _on_offer(prices, bookmaker, market, "back")
         return first_of([books, _to_lay(prices, market, backs)])

@@ -73,6 +73,11 @@ class Account(Settings):
 
     @model_validator(mode="after")
     def _has_a_limit_to_cut(self) -> Self:
-        if self.restrict and self.restrict.to and self.max_stake is None and self.max_win is None:
-            raise ValueError("restrict.to is a share of its limits, so set max_stake or max_win.")
+        limits = (self.max_stake, self.max_win)
+        whole = any(isinstance(each, float) or "default" in (each or ()) for each in limits)
+        if self.restrict and self.restrict.to and not whole:
+            raise ValueError(
+                "restrict.to is a share of its limits, so set max_stake or max_win, with a "
+                "`default` if it is a table."
+            )
         return self

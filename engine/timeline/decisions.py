@@ -83,12 +83,15 @@ def expected_kickoffs(data: Dataset, clock: Clock, decisions: Moments) -> Ints:
 
 
 def _time_of(when: str, data: Dataset, clock: Clock) -> Ints:
-    """A lead counts back from the kick-off as it was listed then, since kick-offs move."""
+    """A lead counts back from the kick-off as it was listed then, since kick-offs move.
+
+    A decision at kick-off waits for the real one, since it sees the line-ups and the close.
+    """
     if when == "early":
         return clock.early_at
     lead = 0 if when == "kickoff" else seconds(when)
     time = clock.kickoff - lead
-    if not data.kickoffs.is_empty():
+    if lead and not data.kickoffs.is_empty():
         due = pl.max_horizontal("since", pl.col("kickoff") - dt.timedelta(seconds=lead))
         relisted = pl.col("since").shift(-1).over("match")
         reached = _listings(data).filter((due < relisted).fill_null(True))
