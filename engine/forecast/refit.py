@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from overround.arrays import Flags, Floats, Ints
+from overround.arrays import Flags, Floats, Ints, as_floats
 from overround.features.contract import Columns
 from overround.forecast.contract import Base, Fixtures, Model, Past, ask
 from overround.forecast.folds import Fold
@@ -113,5 +113,5 @@ def _run(job: Job, refit: Refit) -> Fitted:
         made = ask(job.model, past, inputs.fixtures(test, cutoff, refit.repeat), refit.seed)
     assert made.probabilities is not None
     grids, took = made.grids if job.keep_grids else None, time.perf_counter() - began
-    rates = None if made.grids is None else grid_rates(made.grids)
+    rates = None if made.grids is None else grid_rates(as_floats(made.grids))
     return Fitted(made.probabilities, grids, made.importance, took, made.picked, made.chosen, rates)

@@ -50,12 +50,22 @@ def result_probabilities(grids: Floats) -> Floats:
     return results
 
 
+@kernel
 def grid_rates(grids: Floats) -> Floats:
     """The inverse of `score_grids`: a row for each grid of its two means and its rho."""
-    cells = grids.reshape(len(grids), GOALS * GOALS)
-    home, away = (np.einsum("mc,c->m", cells, goals) for goals in (HOME_GOALS, AWAY_GOALS))
-    independent = np.maximum(home * away * np.exp(-home - away), 1e-30)
-    return np.stack([home, away, 1 - grids[:, 1, 1] / independent], axis=1)
+    rates = np.empty((len(grids), 3))
+    for match in range(len(grids)):
+        home = away = 0.0
+        for goals in range(1, GOALS):
+            scored = conceded = 0.0
+            for other in range(GOALS):
+                scored += grids[match, goals, other]
+                conceded += grids[match, other, goals]
+            home, away = home + goals * scored, away + goals * conceded
+        independent = max(home * away * math.exp(-home - away), 1e-30)
+        rates[match, 0], rates[match, 1] = home, away
+        rates[match, 2] = 1 - grids[match, 1, 1] / independent
+    return rates
 
 
 def grid_distribution(grids: Floats) -> ScoreDistribution:
