@@ -104,7 +104,7 @@ class _Slate(NamedTuple):
     def stages(self) -> Iterator[Floats]:
         """The stakes under the first of `_LIMITS`, under the first two, and so on."""
         for count in range(1, len(_LIMITS) + 1):
-            yield self._refilled(list(_LIMITS)[count:], self.stop)[0].stake
+            yield self._refilled(list(_LIMITS)[count:])[0].stake
 
     def cuts(
         self, stages: list[Floats], first: int, end: int, asked: float, final: float
@@ -112,25 +112,21 @@ class _Slate(NamedTuple):
         for limit, stakes in zip(_LIMITS, stages, strict=False):
             # A later limit can cut a rival order, and so leave this one more than an earlier did.
             if (left := max(float(stakes[first:end].sum()), float(final))) < asked * _SAME:
-                yield (self._shortfall(first, end) if limit == "accounts" else limit), left
+                yield (self._shortfall(first) if limit == "accounts" else limit), left
                 asked = left
 
-    def _shortfall(self, first: int, end: int) -> str:
+    def _shortfall(self, order: int) -> str:
         """Why the last price that an order tried did not take the rest."""
-        before, after = (self._refilled(list(_LIMITS), stop)[1] for stop in (first, end))
-        assert before is not None
-        assert after is not None
-        return SHORTFALLS[int(np.argmax(after.shortfalls - before.shortfalls))]
+        ledger, routing = self._refilled(list(_LIMITS))
+        assert routing is not None
+        return SHORTFALLS[int(routing.shortfalls["reason"][ledger.offer[order]])]
 
-    def _refilled(self, lifted: list[str], stop: int) -> tuple[Ledger, Routing | None]:
+    def _refilled(self, lifted: list[str]) -> tuple[Ledger, Routing | None]:
         ledger, routing = deepcopy(self[:2])
         for limit in lifted:
             for name, value in _LIMITS[limit].items():
                 ledger.terms[name] = value
         if "cash" in lifted:
             ledger.funds["at_stake"] = -np.inf
-        if routing is not None:
-            routing.routes["has_result"] = True  # or its shortfall would not be counted
-        if stop > self.start:
-            fill(ledger, routing, self.offers, self.settlements, self.start, stop)
+        fill(ledger, routing, self.offers, self.settlements, self.start, self.stop)
         return ledger, routing
