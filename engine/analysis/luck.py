@@ -34,6 +34,14 @@ class Record:
         columns = (self.week, self.match, self.stake, self.liability, self.payout, self.profit)
         return Record(*(column[rows] for column in columns))
 
+    def merged(self, bet: Ints) -> "Record":
+        """With one row for all those that have the same number in `bet`, which counts from 0."""
+        row = np.empty(bet.max() + 1, np.int64)
+        row[bet] = np.arange(len(bet))
+        amounts = (self.stake, self.liability, self.payout, self.profit)
+        sums: list[Any] = [np.bincount(bet, each) for each in amounts]
+        return Record(self.week[row], self.match[row], *sums)
+
     @cached_property
     def dispersion(self) -> float:
         """The variance of the total, against that of independent bets that win or lose in full.

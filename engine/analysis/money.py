@@ -12,11 +12,13 @@ import polars as pl
 from overround.analysis.closing import closing_figures
 from overround.analysis.luck import Record, bets_to_confirm, profit_rank, roi_uncertainty
 from overround.analysis.risk import risk_figures
+from overround.arrays import Floats, Ints
 from overround.replay.replay import Replay
 from overround.timeline.clock import week_of
 from overround.workers import in_threads
 
 _COLUMNS = ("placed_at", "match", "net_odds", "stake", "liability", "profit")
+_SELECTION = ("match", "market", "line", "side", "selection")
 _EDGES = ("edge", "market_edge", "closing_edge")
 _LUCK = ("roi_interval", "p_value", "bets_to_confirm", "luck", "risk")
 _CLOSING = ("clv_interval", "clv_p_value", "clv_allowance", "clv_seen")
@@ -24,7 +26,7 @@ _CLOSING = ("clv_interval", "clv_p_value", "clv_allowance", "clv_seen")
 
 def strategy_figures(replays: Sequence[Replay], seed: int, threads: int = 1) -> dict[str, Any]:
     """Totals are means over the repeats, and ratios are of all their settled bets together."""
-    wanted = {*_COLUMNS, *_EDGES, "market", "side", "closing_margin"}
+    wanted = {*_COLUMNS, *_EDGES, *_SELECTION, "closing_margin"}
     settled = [each.bets[[n for n in each.bets.columns if n in wanted]] for each in replays]
     settled = [
         each.drop_nulls("profit") if each["profit"].has_nulls() else each for each in settled
@@ -40,6 +42,7 @@ def strategy_figures(replays: Sequence[Replay], seed: int, threads: int = 1) -> 
 
     figures: dict[str, Any] = {
         "bets": bets.height if repeats == 1 else bets.height / repeats,
+        "distinct_bets": 0,
         "hit_rate": _ratio((profit > 0).sum(), bets.height),
         "asked": fmean(asked) if len(asked) == repeats else None,
         "staked": staked / repeats,
@@ -84,16 +87,26 @@ def _luck(
     record = Record(week_of(first.take(match) // 10**6), match, stake, liability, payout, profit)
     ends = accumulate((each.height for each in settled), initial=0)
     each_repeat = [record[first:last] for first, last in pairwise(ends)]
+    merged, count = record, bets.height
+    edges = {"model": bets["edge"].to_numpy(), "market": bets["market_edge"].to_numpy()}
+    if (bet := _bet_of_each_fill(bets, match)) is not None:
+        merged = record.merged(bet)
+        edges = {name: _mean_by(bet, edge, stake) for name, edge in edges.items()}
+        parts = np.split(bet, np.cumsum([each.height for each in settled])[:-1])
+        count = sum(len(np.unique(each)) for each in parts)
 
     def certainty() -> dict[str, Any]:
-        low, high, p_value = roi_uncertainty(record, seed)
-        needed = bets_to_confirm(record, bets.height / repeats)
-        return {"roi_interval": [low, high], "p_value": p_value, "bets_to_confirm": needed}
+        low, high, p_value = roi_uncertainty(merged, seed)
+        return {
+            "distinct_bets": count if repeats == 1 else count / repeats,
+            "roi_interval": [low, high],
+            "p_value": p_value,
+            "bets_to_confirm": bets_to_confirm(merged, count / repeats),
+        }
 
     def chances() -> dict[str, Any]:
         risk = risk_figures(each_repeat, bankroll / repeats, market_roi, seed)
-        edges = {"model": bets["edge"], "market": bets["market_edge"]}
-        luck = {name: profit_rank(record, edge.to_numpy(), seed) for name, edge in edges.items()}
+        luck = {name: profit_rank(merged, edge, seed) for name, edge in edges.items()}
         return {"luck": luck, "risk": risk}
 
     def closing() -> dict[str, Any]:
@@ -101,6 +114,26 @@ def _luck(
 
     tasks = certainty, chances, closing
     return {key: value for part in in_threads(call, tasks, threads) for key, value in part.items()}
+
+
+def _bet_of_each_fill(fills: pl.DataFrame, match: Ints) -> Ints | None:
+    """Fills of one selection are one bet, and share a number. None if no bet has two."""
+    shared = np.bincount(match).take(match) > 1
+    if not shared.any():
+        return None
+    keys = fills[[name for name in _SELECTION if name in fills.columns]]
+    hashes = np.sort(keys.hash_rows().to_numpy()[shared])  # far quicker than grouping
+    if (hashes[1:] != hashes[:-1]).all():
+        return None
+    first = keys.with_row_index().select(pl.first("index").over(keys.columns))["index"].to_numpy()
+    return np.asarray((np.cumsum(first == np.arange(len(first))) - 1).take(first))
+
+
+def _mean_by(bet: Ints, values: Floats, stake: Floats) -> Floats:
+    """Over each bet's stakes that have a value."""
+    total = np.bincount(bet, stake * np.nan_to_num(values))
+    staked = np.bincount(bet, stake * ~np.isnan(values))
+    return np.asarray(np.divide(total, staked, out=np.full(len(total), np.nan), where=staked > 0))
 
 
 def _ratio(top: Any, bottom: Any) -> float | None:

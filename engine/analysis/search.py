@@ -9,6 +9,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
+from statistics import NormalDist
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -20,18 +21,22 @@ RESAMPLES = 999
 _MOST_BLOCKS = 100
 _SLICES = 10
 _AT_ONCE = 1024
+_NORMAL = np.array(
+    [NormalDist().inv_cdf((1 + rank) / (RESAMPLES + 1)) for rank in range(RESAMPLES)]
+)
 
 Digest = dict[str, np.ndarray]
 
 
 class Totals(NamedTuple):
-    """A row a variant. All but the last are running totals: column w sums the first w weeks."""
+    """A row a variant. All but the last two are running totals: column w sums the first w weeks."""
 
-    settled: Floats  # bets or forecasts
+    settled: Floats  # distinct bets, or forecasts
     top: Floats  # a variant's merit is top / bottom, or else top
     bottom: Floats | None
     gain: Floats  # over the benchmark, which for bets is not to bet
     least_variance: Floats  # of the whole gain: for bets, what their stakes and odds imply
+    step: Floats  # by which one result moves the gain: for bets, their mean payout
 
 
 @dataclass(frozen=True)
@@ -54,16 +59,17 @@ class Judge:
 
     def digest(self, totals: Totals, first: int) -> Digest:
         """All that the verdict needs of these variants, which are numbered from `first`."""
-        settled, top, bottom, gain, least_variance = totals
+        settled, top, bottom, gain, least_variance, step = totals
         columns = np.append(self.known, -1)
         merit = _merit(top[:, columns], None if bottom is None else bottom[:, columns])
         last = merit[:, -1].copy()
         merit[settled[:, columns] < self.min_count] = -np.inf
         eligible = settled[:, -1] >= self.min_count
 
-        z = np.full(len(gain), np.nan)
+        z, scale = np.full((2, len(gain)), np.nan)
         blocks = np.diff(gain.take(self.block_edges, axis=1))
-        z[eligible], luckiest = self._resample(blocks[eligible], least_variance[eligible])
+        found = self._resample(blocks[eligible], least_variance[eligible])
+        z[eligible], scale[eligible], luckiest = found
         sliced = [np.diff(each[:, self.slice_edges]) for each in (top, bottom) if each is not None]
         return {
             "leader": first + merit.argmax(axis=0),
@@ -71,19 +77,25 @@ class Judge:
             "luckiest": luckiest,
             "merit": last,
             "z": z,
+            # How many normal draws it beats alone. Half a step allows for a gain that jumps.
+            "alone": np.searchsorted(_NORMAL, z - scale * step / 2).astype(np.int16),
             "slices": np.stack(sliced, axis=2)[eligible],
         }
 
-    def _resample(self, blocks: Floats, least_variance: Floats) -> tuple[Floats, Floats]:
-        """Each variant's gain in standard errors, and the greatest in each resample with no edge.
+    def _resample(self, blocks: Floats, least_variance: Floats) -> tuple[Floats, ...]:
+        """Each variant's z and 1 / its standard error, and the greatest z in each resample.
 
-        The least variance keeps a run of winning favourites from looking sure.
+        The least variance keeps a run of winning favourites from looking sure. Such a record lacks
+        the losses that were due, so its surprises are stretched until they have that variance.
         """
         surprises = blocks - blocks.mean(axis=1, keepdims=True)
-        variance = np.maximum((surprises**2).sum(axis=1), least_variance)
+        seen = (surprises**2).sum(axis=1)
+        variance = np.maximum(seen, least_variance)
         scale = np.divide(1, np.sqrt(variance), out=np.zeros(len(blocks)), where=variance > 0)
         z = blocks.sum(axis=1) * scale
-        surprises = (surprises * scale[:, None]).astype(np.float32)
+        varies = seen > 1e-18 * variance  # by more than rounding
+        stretch = np.divide(1, np.sqrt(seen), out=np.zeros(len(blocks)), where=varies)
+        surprises = (surprises * stretch[:, None]).astype(np.float32)
         gains, variances = surprises @ self.weights, surprises**2 @ self.weights
         variances -= gains**2 / np.float32(blocks.shape[1])
         least = np.maximum(least_variance * scale**2, 1e-6).astype(np.float32)
@@ -91,7 +103,7 @@ class Judge:
         # A variant that plainly loses could not have won by luck, so it keeps its handicap.
         hopeless = z < -np.sqrt(2 * np.log(np.log(max(self.block_edges[-1], 3))))
         gains += np.where(hopeless, z, 0.0).astype(np.float32)[:, None]
-        return z, np.divide(gains, variances, out=gains).max(axis=0, initial=0.0)
+        return z, scale, np.divide(gains, variances, out=gains).max(axis=0, initial=0.0)
 
 
 class Findings(NamedTuple):
@@ -109,9 +121,9 @@ def conclude(judge: Judge, digests: Sequence[Mapping[str, np.ndarray]]) -> Findi
     *leaders, best = (w if m > -np.inf else None for w, m in zip(winners, lead.max(0), strict=True))
     if best is None:
         best = int(np.concatenate([each["merit"] for each in digests]).argmax())
-    z = np.concatenate([each["z"] for each in digests])
+    z, alone = (np.concatenate([each[key] for each in digests]) for key in ("z", "alone"))
     luckiest = np.sort(np.max([each["luckiest"] for each in digests], axis=0))
-    beaten = np.searchsorted(luckiest.astype(float), z)
+    beaten = np.minimum(np.searchsorted(luckiest.astype(float), z), alone)
     weeks = judge.slice_edges[-1]
     p_values = np.where(np.isnan(z) | (weeks < FEWEST_WEEKS), np.nan, 1 - beaten / (RESAMPLES + 1))
     p_value = None if np.isnan(p_values).all() else float(np.nanmin(p_values))

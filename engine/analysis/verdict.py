@@ -115,7 +115,7 @@ def _weigh_profit(figures: Figures, tried: int, level: float) -> tuple[str, str]
         return "unclear", f"Could be luck: its profit is borderline ({p}), and CLV adds nothing."
     if figures["p_value"] <= level:
         return "unclear", f"Could be luck: it {_alone(tried, adjusted)}"
-    if needed <= figures["bets"]:
+    if needed <= figures["distinct_bets"]:
         return "unclear", f"Could be luck ({p})."
     bets = f"about {float(f'{needed:.2g}'):,.0f}" if needed < 10**6 else "over a million"
     return "unclear", f"Could be luck ({p}): an edge of this size takes {bets} bets to confirm."

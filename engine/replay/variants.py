@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
+import polars as pl
 
 from overround.angles.masks import NO_WHERE, Masks, Passing, list_passing, mark_chosen
 from overround.arrays import Floats, Ints, Records
@@ -19,12 +20,21 @@ from overround.replay.shown import shown_offers
 from overround.replay.strategy import Strategy
 from overround.scenario.settings import Settings
 
-# For each offer: the week in which it settles, or -1 with no result; the variance of one unit at
-# a price that breaks even; and its closing edge.
-TERMS = np.dtype([("week", "i8"), ("variance", "f8"), ("closing_edge", "f8")])
+TERMS = np.dtype(
+    [
+        ("week", "i4"),  # in which an offer settles, or -1 with no result
+        ("first", "i4"),  # the first offer of the same selection, where bets may be split
+        ("variance", "f8"),  # of one unit, at a price that breaks even
+        ("payout", "f8"),
+        ("closing_edge", "f8"),
+    ]
+)
 WEEK = np.dtype([(name, "f8") for name in ("bets", "staked", "profit")])
 CLOSE = np.dtype([(name, "f8") for name in ("closed", "closing")])
-WHOLE = np.dtype([(n, "f8") for n in ("variance", "closed", "closing", "bankroll", "drawdown")])
+WHOLE = np.dtype(
+    [(name, "f8") for name in ("variance", "payout", "closed", "closing", "bankroll", "drawdown")]
+)
+_SELECTION = ("match", "market", "line", "side", "selection")
 
 choose: Any = None  # the templates of `loop`, compiled around the strategy
 stake: Any = None
@@ -37,6 +47,8 @@ class Tally(NamedTuple):
     weeks: Records  # by variant and week
     whole: Records  # by variant
     closes: Records  # by variant and week; it has no weeks unless the sweep chooses by CLV
+    refills: Floats  # the fills after a bet's first, likewise; no weeks unless bets may be split
+    held: Floats  # room for the standard deviation of each selection's fills so far
 
 
 def add_variants(
@@ -60,9 +72,8 @@ def add_variants(
         values = {key: column[variant].item() for key, column in numbers.items()}
         played = play(orders_for(tables, _with_numbers(strategy, values)), strategy.bankroll)
         week = tally.due_week[np.searchsorted(tally.due_times, played.table.settlement_times)]
-        own = tally._replace(
-            terms=tally_terms(played.table.take(played.offer), week), due_week=week
-        )
+        terms = tally_terms(played.table.take(played.offer), week, split=True)
+        own = tally._replace(terms=terms, due_week=week, held=np.zeros(len(terms)))
         ends = played.final_bankroll, played.max_drawdown
         _add(own, variant, played.due, np.arange(len(played.offer)), played.stake, *ends)
 
@@ -89,20 +100,23 @@ def is_quick(table: OfferTable, strategy: Strategy) -> bool:
     return plain and runs_compiled(strategy)
 
 
-def tally_terms(table: OfferTable, due_week: Ints) -> Records:
-    terms, played = np.empty(len(table.offers), TERMS), table.played[table.offers["match"]]
+def tally_terms(table: OfferTable, due_week: Ints, split: bool) -> Records:
+    terms, played = np.zeros(len(table.offers), TERMS), table.played[table.offers["match"]]
     terms["week"] = np.where(played, due_week[table.settlements["due"]], -1)
     terms["variance"] = table.offers["gain"] * table.offers["risk"]
+    terms["payout"] = table.offers["gain"] + table.offers["risk"]
     terms["closing_edge"] = table.details["closing_edge"]
+    if split:
+        offers = pl.DataFrame({name: table.offers[name] for name in _SELECTION}).with_row_index()
+        terms["first"] = offers.select(pl.first("index").over(_SELECTION))["index"].to_numpy()
     return terms
 
 
 def numbers_of(strategy: Strategy) -> list[str]:
     """The keys that can vary with no change of code."""
-    weights = [f"strategies.{each.name}" for each in strategy.members]
     own = [key for part in _numbers(strategy) for key in part]
     parameters = strategy.where.parameters if strategy.where else ()
-    return [*weights, *own, *(f"parameters.{name}" for name in parameters)]
+    return [*own, *(f"parameters.{name}" for name in parameters)]
 
 
 def _parameters(values: Mapping[str, Any]) -> dict[str, Any]:
@@ -132,11 +146,7 @@ def _with_numbers(strategy: Strategy, values: Mapping[str, float]) -> Strategy:
 
     staking_settings = changed(strategy.staking_settings, "stake.")
     members = (
-        replace(
-            each,
-            weight=values.get(f"strategies.{each.name}", each.weight),
-            staking_settings=staking_settings if each.sized_jointly else each.staking_settings,
-        )
+        replace(each, staking_settings=staking_settings) if each.sized_jointly else each
         for each in strategy.members
     )
     return replace(
@@ -239,13 +249,14 @@ def _add(
     weeks, whole = tally.weeks[variant], tally.whole[variant]
     for time in range(len(due)):
         weeks[tally.due_week[time]].profit += due[time].profit
-    variance = closed = closing = 0.0
+    variance = payout = closed = closing = 0.0
     for bet in range(len(chosen)):
         terms, amount = tally.terms[chosen[bet]], stakes[bet]
         if amount > 0 and terms.week >= 0:
             weeks[terms.week].bets += 1.0
             weeks[terms.week].staked += amount
             variance += amount * amount * terms.variance
+            payout += amount * terms.payout
             if not np.isnan(terms.closing_edge):
                 closed += amount
                 closing += amount * terms.closing_edge
@@ -255,8 +266,28 @@ def _add(
         if amount > 0 and terms.week >= 0 and not np.isnan(terms.closing_edge):
             closes[terms.week].closed += amount
             closes[terms.week].closing += amount * terms.closing_edge
+    if len(tally.refills[variant]):
+        variance = _merge_fills(tally, variant, chosen, stakes)
     whole.variance += variance
+    whole.payout += payout
     whole.closed += closed
     whole.closing += closing
     whole.bankroll += bankroll
     whole.drawdown += drawdown
+
+
+@step
+def _merge_fills(tally: Tally, variant: int, chosen: Ints, stakes: Floats) -> float:
+    """Count the refills, and give the variance. Fills of one selection win or lose together."""
+    for bet in range(len(chosen)):
+        terms, amount = tally.terms[chosen[bet]], stakes[bet]
+        if amount > 0 and terms.week >= 0:
+            if tally.held[terms.first] > 0:
+                tally.refills[variant, terms.week] += 1.0
+            tally.held[terms.first] += amount * np.sqrt(terms.variance)
+    variance = 0.0
+    for bet in range(len(chosen)):
+        first = tally.terms[chosen[bet]].first
+        variance += tally.held[first] ** 2
+        tally.held[first] = 0.0
+    return variance

@@ -1,4 +1,5 @@
 from itertools import combinations
+from statistics import NormalDist
 
 import numpy as np
 import pytest
@@ -7,14 +8,15 @@ from calibration import one_run, one_sweep, rates
 from overround.analysis.search import Judge, Totals, conclude, overfit_probability
 
 
-def findings(weekly, chunk=None):
+def findings(weekly, chunk=None, least_variance=0.0):
     weeks, chunk = weekly.shape[1], chunk or len(weekly)
     judge = Judge.over(weeks, np.array([0, weeks // 2]), 1, 0)
     digests = []
     for first in range(0, len(weekly), chunk):
         part = np.pad(weekly[first : first + chunk], ((0, 0), (1, 0)))
         count, profit = (part != 0).cumsum(axis=1), part.cumsum(axis=1)
-        totals = Totals(count, profit, None, profit, np.zeros(len(part)))
+        least, step = np.full(len(part), least_variance), np.zeros(len(part))
+        totals = Totals(count, profit, None, profit, least, step)
         digests.append(judge.digest(totals, first))
     return conclude(judge, digests)
 
@@ -64,3 +66,18 @@ def test_a_planted_edge_is_found():
     found = rates(one_run, 3, planted=0.2) | rates(one_sweep, 3, planted=0.2)
     assert found["value: p <= 0.05"] == found["sweep: p <= 0.05"] == 1
     assert found["sweep: walk-forward p <= 0.05"] == 1
+
+
+def test_records_that_lack_their_losses_are_still_corrected_for_each_other():
+    weekly = np.random.default_rng(0).normal(0, 0.01, (40, 100))
+    weekly -= weekly.mean(axis=1, keepdims=True)
+    weekly[0] += 0.023
+    found = findings(weekly, least_variance=1.0)
+    assert found.z[0] == pytest.approx(2.3)
+    assert found.p_value == pytest.approx(1 - (1 - 0.0107) ** 40, abs=0.12)
+
+
+@pytest.mark.parametrize("gain", [0.1, 0.17, 0.23])
+def test_a_record_with_no_surprise_gets_the_normal_tail(gain):
+    found = findings(np.full((1, 100), gain / 10), least_variance=1.0)
+    assert 0 <= found.p_value - NormalDist().cdf(-10 * gain) <= 0.001

@@ -1,12 +1,16 @@
 """The reasons to distrust a sweep: those of its winner, and of each variant that it followed."""
 
 import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
 
+import numpy as np
 import polars as pl
 
 from overround.analysis.doubts import at_best_prices, too_good
 from overround.analysis.scores import model_figures
 from overround.analysis.search import Findings
+from overround.errors import listing
 from overround.runs.doubts import Doubter, looks_good
 from overround.runs.sweep.trials import Followed, Trials
 
@@ -14,7 +18,7 @@ from overround.runs.sweep.trials import Followed, Trials
 def sweep_doubts(trials: Trials, found: Findings, followed: Followed) -> list[str]:
     betting = followed.bets is not None
     winning = betting and (looks_good(followed.best) or looks_good(followed.walk_forward))
-    doubts: list[str] = []
+    doubts = list(_fresh_accounts(trials, found.leaders)) if betting else []
     tested = set()
     for variant in dict.fromkeys(v for v in (found.best, *found.leaders) if v is not None):
         subject, settings = trials.grid.variant(variant)
@@ -41,3 +45,22 @@ def sweep_doubts(trials: Trials, found: Findings, followed: Followed) -> list[st
             doubts += [*doubter.in_play, *doubter.old_prices]
     # Of doubts that differ only in their figures, the first will do.
     return list({re.sub(r"[\d.,e+-]+", "", each): each for each in reversed(doubts)}.values())[::-1]
+
+
+def _fresh_accounts(trials: Trials, leaders: Sequence[int | None]) -> Iterator[str]:
+    """The walk-forward holds an account for each set of terms, with its own balance and record."""
+    if not any(key.startswith(("accounts", "betting")) for key in trials.grid.keys):
+        return
+    opened, limited = set(), set()
+    for leader in sorted({each for each in leaders if each is not None}):
+        table = trials.prepared_variant(leader)[2].offer_table
+        for name, account in zip(table.bookmakers, table.accounts, strict=True):
+            opened.add((name, account.item()))
+            if np.isfinite([account["balance"], account["after_bets"]]).any():
+                limited.add(name)
+    counts = Counter(name for name, _ in opened)
+    if names := sorted(name for name in limited if counts[name] > 1):
+        yield (
+            f"The walk-forward got a fresh account at {listing(names)} when its leader changed the "
+            "balance, restriction or commission. You would not, so fix those terms and sweep again."
+        )

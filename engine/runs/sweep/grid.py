@@ -114,17 +114,15 @@ class Grid:
     def _add(self, subject: Subject, columns: Mapping[str, np.ndarray]) -> None:
         """Cut the subject's variants, given as a column of places for each axis, into groups."""
         values = {axis.key: _values(axis, columns[axis.key]) for axis in subject.axes}
-        written = self.scenario.strategies.get(subject.table.partition(".")[2], {})
-        least, most = (
-            values.get(f"{subject.table}.{key}", written.get(key))
-            for key in ("min_odds", "max_odds")
-        )
-        rows = np.arange(len(columns[subject.axes[0].key]))
-        if all(np.asarray(bound).dtype.kind in "if" for bound in (least, most)):
-            possible = np.broadcast_to(np.less_equal(least, most), len(rows))
-            rows = rows[possible]
-            self.impossible += len(possible) - len(rows)
-        outer = [axis.key for axis in subject.axes if not axis.is_strategy_number]
+        possible = np.ones(len(columns[subject.axes[0].key]), bool)
+        for name, written in self.scenario.strategies.items():
+            keys = {f"strategies.{name}.{key}": key for key in ("min_odds", "max_odds")}
+            least, most = (values.get(key, written.get(own)) for key, own in keys.items())
+            if all(np.asarray(bound).dtype.kind in "if" for bound in (least, most)):
+                possible &= np.less_equal(least, most) | keys.keys().isdisjoint(values)
+        rows = np.flatnonzero(possible)
+        self.impossible += len(possible) - len(rows)
+        outer = [axis.key for axis in subject.axes if not subject.loops_over(axis)]
         changes = np.zeros(len(rows), bool)
         for key in outer:
             changes[1:] |= np.diff(columns[key][rows]) != 0

@@ -42,7 +42,7 @@ class ModelTrials(Trials):
             np.append(0.0, weekly(each).cumsum())[None]
             for each in (pl.lit(1.0), self._merit(self.choose), pl.col("gain"))
         )
-        totals = Totals(count, top, count, gained, np.zeros(1))
+        totals = Totals(count, top, count, gained, np.zeros(1), np.zeros(1))
         means = scores.select(*_SCORES, "market_rps").mean().to_numpy()[0]
         figures = np.array([[scores.height, *means, forecasts.seconds]], float)
         yield self.judge.digest(totals, group.first) | {"figures": figures}

@@ -48,6 +48,7 @@ class _Shared(NamedTuple):
     judge: Judge
     choose: str
     masks: Sequence[Masks]  # by repeat, if a `where` is swept in compiled code
+    split: bool  # whether a bet may have several fills
 
 
 class _Chunk(NamedTuple):
@@ -77,14 +78,15 @@ class StrategyTrials(Trials):
                 check_offers(table, part)
             due_times = offer_table.settlement_times
             due_week = self.periods.column(due_times)
-            terms = tally_terms(offer_table, due_week)
+            quick, again = is_quick(offer_table, strategy), offer_table.betting.decides_again
+            terms = tally_terms(offer_table, due_week, quick and again)
             if self.choose == "clv" and np.isnan(terms["closing_edge"]).all():
                 raise InputError('sweep.choose = "clv" needs closing prices, and there are none.')
-            quick = is_quick(offer_table, strategy)
+            split = again or not quick
             where = strategy.where if quick else None
             masks = [Masks(where, facts_of(each[0])) for each in repeats] if where else []
             shared = _Shared(
-                repeats, strategy, terms, due_times, due_week, self.judge, self.choose, masks
+                repeats, strategy, terms, due_times, due_week, self.judge, self.choose, masks, split
             )
 
             most = _CHUNK if quick else _PYTHON_CHUNK
@@ -137,7 +139,7 @@ class StrategyTrials(Trials):
         market = shared.repeats[0][0]
         settings = (
             strategy.resolved,
-            [each.resolved for each in strategy.members],
+            [(each.resolved, each.weight) for each in strategy.members],
             market.betting,
             shared.choose,
             judge.min_count,
@@ -175,20 +177,27 @@ def _try_chunk(shared: _Shared, chunk: _Chunk) -> Digest:
     weeks = np.zeros((size, shared.judge.block_edges[-1] + 1), WEEK)
     whole, repeats = np.zeros(size, WHOLE), len(shared.repeats)
     closes = np.zeros((size, weeks.shape[1] if shared.choose == "clv" else 0), CLOSE)
-    tally = Tally(
-        shared.terms, shared.due_times, shared.due_week, weeks[:, 1:], whole, closes[:, 1:]
-    )
+    refills = np.zeros((size, weeks.shape[1] - 1 if shared.split else 0))
+    held = np.zeros(len(shared.terms) if shared.split else 0)
+    sums = weeks[:, 1:], whole, closes[:, 1:], refills
+    tally = Tally(shared.terms, shared.due_times, shared.due_week, *sums, held)
     for tables, masks in zip_longest(shared.repeats, shared.masks):
         add_variants(tables, shared.strategy, numbers, tally, masks)
     if twin is not None:
-        weeks, whole, closes = (each.take(twin, axis=0) for each in (weeks, whole, closes))
+        weeks, whole, closes, refills = (
+            each.take(twin, axis=0) for each in (weeks, whole, closes, refills)
+        )
     bets, staked, profit = (weeks[name].cumsum(axis=1) / repeats for name in WEEK.names or ())
     closed, closing = (closes[name].cumsum(axis=1) for name in CLOSE.names or ())
     merits = {"profit": (profit, None), "roi": (profit, staked), "clv": (closing, closed)}
     top, bottom = merits[shared.choose]
-    totals = Totals(bets, top, bottom, profit, whole["variance"] / repeats)
+    counted = bets
+    if shared.split:
+        counted = bets - np.pad(refills, ((0, 0), (1, 0))).cumsum(axis=1) / repeats
     with np.errstate(invalid="ignore"):
+        step = whole["payout"] / repeats / counted[:, -1]
         ratios = profit[:, -1] / staked[:, -1], whole["closing"] / whole["closed"]
+    totals = Totals(counted, top, bottom, profit, whole["variance"] / repeats, step)
     ends = whole["bankroll"] / repeats, whole["drawdown"] / repeats
     figures = np.stack([bets[:, -1], staked[:, -1], profit[:, -1], *ratios, *ends], axis=1)
     return shared.judge.digest(totals, chunk.first) | {"figures": figures}

@@ -1,9 +1,10 @@
 """Which strategies or models a sweep varies, and by which of its keys."""
 
-from collections.abc import Collection, Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
 
 from overround.errors import InputError, unknown
+from overround.scenario.keys import with_key
 from overround.scenario.scenario import Scenario
 from overround.scenario.settings import as_list
 from overround.scenario.sweep import Axis
@@ -13,6 +14,11 @@ class Subject(NamedTuple):
     name: str  # as a run would give it
     table: str
     axes: Sequence[Axis]  # what costs most to change comes first, and so changes least often
+
+    def loops_over(self, axis: Axis) -> bool:
+        """Whether the axis is a number of its own. A portfolio's weights are not."""
+        is_weight = axis.key.startswith(f"{self.table}.strategies.")
+        return axis.is_strategy_number and axis.table == self.table and not is_weight
 
 
 def check_tables(scenario: Scenario, axes: Sequence[Axis]) -> None:
@@ -32,22 +38,52 @@ def find_subjects(
     tables = [f"{section}.{name}" for name in getattr(scenario, section)]
     named = [table for table in tables if any(axis.table == table for axis in axes)]
     ordered = sorted(axes, key=lambda axis: (axis.section != "data", axis.section == "strategies"))
-    ordered.sort(key=lambda axis: axis.is_strategy_number)
-    subjects = []
+    keys, subjects = {axis.key for axis in axes}, []
     for table in named or tables:
-        for name, model in _by_model(scenario, table, {axis.key for axis in axes}):
-            others = (
-                ["strategies"] if model is None or model in readers else ["strategies", "models"]
-            )
-            mine = (table, f"models.{model}")
-            if own := [
-                axis for axis in ordered if axis.table in mine or axis.section not in others
-            ]:
-                subjects.append(Subject(name, table, own))
+        members = _members(scenario, table, axes)
+        for name, model in _by_model(scenario, table, keys):
+            models = {model, *members.values()}
+            any_model = any(each is None or each in readers for each in models)
+            others = ["strategies"] if any_model else ["strategies", "models"]
+            mine = {table, *(each for each, _ in members), *(f"models.{each}" for each in models)}
+            own = [axis for axis in ordered if axis.table in mine or axis.section not in others]
+            if own:
+                subject = Subject(name, table, own)
+                subjects.append(subject._replace(axes=sorted(own, key=subject.loops_over)))
     for axis in axes:
         if not any(axis in subject.axes for subject in subjects):
             raise InputError(f"sweep: no strategy that is swept uses {axis.table}.")
     return subjects
+
+
+def _members(
+    scenario: Scenario, table: str, axes: Sequence[Axis]
+) -> dict[tuple[str, str], str | None]:
+    """The model of each strategy that a portfolio may hold, at any depth, by its table and name."""
+    keys = {axis.key for axis in axes}
+    tables = [f"strategies.{name}" for name in scenario.strategies]
+    known = {(t, name): model for t in tables for name, model in _by_model(scenario, t, keys)}
+    found: dict[tuple[str, str], str | None] = {}
+    waiting = [table] if table in tables else []
+    while waiting:
+        held = set(_names_held(scenario, waiting.pop(), axes))
+        new = {key: model for key, model in known.items() if key[1] in held and key not in found}
+        found |= new
+        waiting += [each for each, _ in new]
+    return found
+
+
+def _names_held(scenario: Scenario, table: str, axes: Sequence[Axis]) -> Iterator[str]:
+    """Those under a table's `strategies`, as it is written or as the sweep sets it."""
+    name = table.partition(".")[2]
+    versions: list[Any] = [scenario.strategies[name]]
+    for axis in axes:
+        if axis.key == table or f"{axis.key}.".startswith(f"{table}.strategies."):
+            values = axis.values if isinstance(axis.values, list) else [1]
+            versions += [with_key({}, axis.key, each)["strategies"][name] for each in values]
+    for version in versions:
+        if isinstance(version, Mapping) and isinstance(version.get("strategies"), Mapping):
+            yield from version["strategies"]
 
 
 def _by_model(
