@@ -30,8 +30,10 @@ from .markets.catalogue import (
     TOTALS as TOTALS,
     UNDER as UNDER,
     YES as YES,
+    above as above,
 )
 from .markets.margin import remove_margin as remove_margin
+from .markets.plugin import add_market as add_market
 from .replay.contract import (
     NO_BET as NO_BET,
     Bet as Bet,

@@ -3,9 +3,11 @@ from .blend import Blend as Blend
 from .boosted import LightGBM as LightGBM, XGBoost as XGBoost
 from .calibrated import Calibrated as Calibrated
 from .classifier import Classifier as Classifier
+from .counts import BivariatePoisson as BivariatePoisson, NegativeBinomial as NegativeBinomial
 from .dixon_coles import DixonColes as DixonColes, Poisson as Poisson
 from .file import ForecastFile as ForecastFile
 from .fivethirtyeight import FiveThirtyEight as FiveThirtyEight
+from .implied import Implied as Implied
 from .market import Market as Market
 from .market_ratings import (
     ClosingLine as ClosingLine,

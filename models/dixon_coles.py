@@ -60,7 +60,7 @@ class Poisson(Model):
         home_rate, away_rate, rho = np.empty((3, len(fixtures)))
         weight = np.exp(self.decay * past.days)
         countries = sorted(set(fixtures.country.tolist()))
-        for old, new in zip(_rows_of(past, countries), _rows_of(fixtures, countries), strict=True):
+        for old, new in zip(rows_of(past, countries), rows_of(fixtures, countries), strict=True):
             ids = (
                 np.concatenate((getattr(past, name)[old], getattr(fixtures, name)[new]))
                 for name in ("league", "tier", "home", "away", "neutral")
@@ -90,7 +90,7 @@ class Poisson(Model):
         return home, away
 
 
-def _rows_of(matches: Fixtures, countries: list[int]) -> list[Ints]:
+def rows_of(matches: Fixtures, countries: list[int]) -> list[Ints]:
     """Each country's rows, in their own order."""
     order = matches.country.argsort(kind="stable")
     bounds = matches.country.searchsorted([(each, each + 1) for each in countries], sorter=order)

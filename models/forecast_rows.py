@@ -13,7 +13,6 @@ from overround.data.reading.dates import Calendar, read_dates, read_instants
 from overround.data.reading.refusals import refuse_cell, refuse_clash
 from overround.data.reading.selections import read_selections
 from overround.data.standing import Books
-from overround.data.tables import WIDEST_LINE
 from overround.errors import InputError, listing
 from overround.markets.catalogue import MARKETS, Market
 from overround.timeline.clock import as_datetimes
@@ -124,12 +123,13 @@ def _selections(cells: pl.DataFrame) -> list[pl.Series]:
         refuse_cell(cells, column, unclear, rule)
     lays = given & (meant["side"] == "lay")
     refuse_cell(cells, "side", lays, "Give the probability that the selection wins, as if backed.")
-    line = meant["handicap"]
+    line, limits = meant["handicap"], {name: each.widest_line for name, each in MARKETS.items()}
+    widest = meant["market"].replace_strict(limits, default=None, return_dtype=pl.Float64)
     refuse_cell(
         cells.with_columns(line),
         "handicap",
-        given & ((line * 4 % 1 != 0) | (line.abs() > WIDEST_LINE)),
-        f"It must be a multiple of 0.25 within ±{WIDEST_LINE:g}.",
+        given & ((line * 4 % 1 != 0) | (line.abs() > widest)),
+        "It must be a multiple of 0.25 within ±20, or ±100 if it is not on goals.",
     )
     return [*meant["market", "place", "handicap"], pl.Series("probability", probability)]
 

@@ -1,15 +1,15 @@
-"""Fits Poisson and Dixon-Coles scoring rates to one country's matches.
+"""Fits scoring rates to one country's matches: as Poisson or Dixon-Coles here, or in another form.
 
 Newton's method finds the mode. Its steps come from conjugate gradients, which never form the
 Hessian, so a fit costs time in step with its matches, however many teams there are.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from overround.arrays import Floats
-from overround.compiled import kernel
+from overround.compiled import jit, kernel, step
 from overround.models.goal_terms import (
     Matches,
     TermLayout,
@@ -27,14 +27,30 @@ _MOST_STEPS = 100
 class Fit(NamedTuple):
     home_rate: Floats  # of every match, past or fixture
     away_rate: Floats
-    rho: float
+    rho: float  # or whatever the last term is in another form
     converged: bool
 
 
-@kernel
-def fit_goals(matches: Matches, prior: float, low_scores: bool) -> Fit:
+# What `solver` puts in.
+derive: Any = None
+COUNTS = False
+
+
+def solver(slopes: Any, counts: bool) -> Any:
+    """The solver for the likelihood whose `slopes` are given as `_derive` gives them.
+
+    With `counts`, the last term cannot be negative, and the rates are multiples of usual ones that
+    the likelihood knows, so every prior is centred on 0.
+    """
+    return jit(_fit, derive=slopes, COUNTS=counts)
+
+
+def _fit(matches: Matches, prior: float, form: Any) -> Fit:
     layout, mean, precision = lay_out(matches, prior)
     size, past = len(mean), len(matches.weight)
+    if COUNTS:
+        for i in range(size):
+            mean[i] = 0.0
     theta, move, gradient, diagonal = mean.copy(), np.zeros(size), np.zeros(size), np.zeros(size)
     rates, curvature = np.zeros((len(matches.home), 2)), np.zeros((past, 6))
     work = np.zeros((3, size))
@@ -42,12 +58,16 @@ def fit_goals(matches: Matches, prior: float, low_scores: bool) -> Fit:
     for _ in range(_MOST_STEPS):
         fill_rates(layout, theta, work[0], rates)
         rho = theta[size - 1]
-        if not _derive(matches, layout, rates, rho, low_scores, gradient, diagonal, curvature):
+        if not derive(matches, layout, rates, rho, form, gradient, diagonal, curvature):
             # rho went so far that some score had no chance: go half as far.
             for i in range(size):
                 move[i] /= 2.0
                 theta[i] -= move[i]
             continue
+        if COUNTS and rho <= 0 and gradient[size - 1] <= 0:  # it is held at its bound
+            gradient[size - 1] = 0.0
+            for i in range(past):
+                curvature[i, 3] = curvature[i, 4] = curvature[i, 5] = 0.0
         gain = 0.0
         for i in range(size):
             gradient[i] -= precision[i] * (theta[i] - mean[i])
@@ -63,6 +83,8 @@ def fit_goals(matches: Matches, prior: float, low_scores: bool) -> Fit:
         for i in range(size):
             move[i] /= longest
             theta[i] += move[i]
+        if COUNTS:
+            theta[size - 1] = max(theta[size - 1], 0.0)
     return Fit(rates[:, 0], rates[:, 1], theta[size - 1], converged)
 
 
@@ -102,12 +124,18 @@ def _derive(
         rho_slope += slope
         rho_curvature -= bend * q
     gradient[last], diagonal[last] = rho_slope, rho_curvature
+    gather(layout, gradient, diagonal)
+    return possible
+
+
+@step
+def gather(layout: TermLayout, gradient: Floats, diagonal: Floats) -> None:
+    """Pass the teams' slopes and curvatures on to their levels."""
     collect(layout, gradient)
     # Levels cancel within a league, so only a fraction of their teams' curvature is theirs.
     collect(layout, diagonal)
-    for i in range(layout.levels, last):
+    for i in range(layout.levels, len(diagonal) - 1):
         diagonal[i] *= 0.1
-    return possible
 
 
 @kernel
@@ -166,3 +194,6 @@ def _newton_step(
         for i in range(size):
             direction[i] = residual[i] / diagonal[i] + left / gain * direction[i]
         gain = left
+
+
+fit_goals = solver(_derive, counts=False)

@@ -15,8 +15,11 @@ from overround.environment import Note
 from overround.errors import listing
 from overround.features.contract import Columns, build_features, named, side_by_side
 from overround.features.fitted import constants_of, shipped_sets
+from overround.features.supremacy import supremacy_of
 from overround.forecast.contract import Fixtures, Forecast, Model, Past
+from overround.markets.catalogue import HALF_TIME
 from overround.markets.grid import GOALS
+from overround.models.counts import covariates_of, other_counts
 from overround.models.formulas import EARLY_PRICES, PAST_PRICES, PERFORMANCE, Formula
 from overround.models.grids import grids_matching
 from overround.models.regressions import chances_of, fit_results, fit_totals, totals_of
@@ -62,7 +65,22 @@ class PerformanceRatings(Model):
                     left &= ~rows
             shape = usual["grid.easing"], usual["grid.rho"]
             grids[dated] = grids_matching(chances[dated], total[dated], *shape)
-        return Forecast(chances, grids)
+        if not past.bet_on.keys() - {HALF_TIME}:
+            return Forecast(chances, grids)
+        covariates = self._covariates(past, fixtures), self._covariates(fixtures, fixtures)
+        return Forecast(chances, grids, counts=other_counts(past, fixtures, covariates))
+
+    def _covariates(self, rows: Fixtures, fixtures: Fixtures) -> Floats:
+        """Each match's lead and total by its ratings, and the weights in force at the refit."""
+        number = int(fixtures.features[:, fixtures.feature_names.index("constants")].min())
+        usual = {name: sets[number] for name, sets in shipped_sets().by_set.items()}
+        lead, total = np.full((2, len(rows)), np.nan)
+        for formula in reversed(self.formulas):
+            own = np.flatnonzero(formula.applies(_columns(rows)))
+            terms, (results, totals) = formula.terms(_columns(rows), own), formula.weights(usual)
+            lead[own] = supremacy_of(chances_of(terms, results))
+            total[own] = totals_of(terms, totals)
+        return covariates_of(lead, total)
 
 
 class MarketRatings(PerformanceRatings):

@@ -20,7 +20,16 @@ HOMES = {
     "sources": ["data", "files"],
     "joins": ["joins", "files"],
     "features": ["features", "models"],
-    "models": ["models", "learners", "networks", "joins", "picks", "plugins", "features"],
+    "models": [
+        "models",
+        "markets",
+        "learners",
+        "networks",
+        "joins",
+        "picks",
+        "plugins",
+        "features",
+    ],
     "strategies": ["strategies", "logs"],
     "staking": ["strategies"],
 }

@@ -42,7 +42,7 @@ def measure(bench: Bench) -> Iterator[Comparison | Limit]:
     (offers,) = next(prepared.tables(plan.strategies["s"]))
     table = (
         offers.facts.with_columns(profit=offers.settlements["payoff"])
-        .filter(offers.played[offers.offers["match"]], selection="away")
+        .filter(offers.has_result, selection="away")
         .select("odds", "profit", rest="team_rest_days", position="opponent_position")
     )
     table.write_csv(bench.scratch / "angle.csv")

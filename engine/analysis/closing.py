@@ -91,7 +91,10 @@ def _add_up(bets: _Bets, gains: Floats, stakes: Floats) -> tuple[float, float]:
 
 def _even_chances(bets: pl.DataFrame) -> Floats:
     chances = np.full(bets.height, 0.5)
-    for name, market in MARKETS.items():
+    for name in bets["market"].drop_nulls().unique():
+        if name not in MARKETS:  # a stored run may have bet on a plug-in
+            continue
+        market = MARKETS[name]
         own = market.winners / len(market.names)
         if own != 0.5 and (chosen := bets["market"] == name).any():
             chances[chosen.to_numpy()] = own

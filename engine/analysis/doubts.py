@@ -43,6 +43,15 @@ def at_stale_prices(bets: pl.DataFrame) -> Iterator[str]:
             )
 
 
+def at_untimed_side_prices(bets: pl.DataFrame, markets: list[str]) -> Iterator[str]:
+    if markets and (share := _material_share(bets, bets["market"].is_in(markets))):
+        yield (
+            f"{share:.0%} of the stakes were at side prices that carry no times, so the main and "
+            "the side prices may not be from one moment. A side price that looks stale may have "
+            "gone before the main ones were taken. Check the result on a feed with `known_at`."
+        )
+
+
 def _material_share(bets: pl.DataFrame, chosen: pl.Series) -> float:
     """The share of the stakes on the chosen bets, or 0 if it is too small to matter."""
     if not chosen.any():

@@ -8,7 +8,7 @@ import polars as pl
 from overround.analysis.bootstrap import bootstrap_ratio
 from overround.arrays import Floats, Ints
 from overround.compiled import kernel
-from overround.data.tables import GOAL_NAMES, SIDE_NAMES
+from overround.data.tables import GOAL_NAMES
 from overround.forecast.contract import Target
 from overround.forecast.scored import Priced, Scored
 from overround.forecast.targets import market_probabilities, outcomes, question_of
@@ -86,8 +86,7 @@ def model_figures(scored: Scored, seed: int) -> dict[str, Any]:
 def _market_figures(timeline: Timeline, name: str, priced: Priced, seed: int) -> dict[str, Any]:
     """Each book counts by the share of a stake that it settles: a push by 0, a half result by ½."""
     market = MARKETS[name]
-    columns = (f"{side}_{each}" for each in market.statistics for side in SIDE_NAMES)
-    counts = np.column_stack([timeline.column(column) for column in columns])[priced.match]
+    counts = timeline.scores(name)[priced.match]
     won = _shares_won(market.terms, market.line_signs, priced.line, counts) / market.winners
     own, rival = (
         -(won * np.log(np.maximum(each, _LEAST_PROBABILITY))).sum(axis=-1)

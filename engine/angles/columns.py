@@ -39,7 +39,17 @@ _LIKELY = {
     "template": "mean",
 }
 # The engine's own notes on a row, and a file's label for a round, which the feature works out.
-_NOT_FACTS = {"match", "file", "line", "time", "early_at", "result_at", "goals_assumed", "round"}
+_NOT_FACTS = {
+    "match",
+    "file",
+    "line",
+    "time",
+    "early_at",
+    "result_at",
+    "goals_assumed",
+    "extra_time_played",
+    "round",
+}
 
 
 class Origin(NamedTuple):

@@ -12,7 +12,14 @@ import polars as pl
 
 from overround.arrays import Flags, Floats, Ints
 from overround.compiled import kernel
-from overround.data.outliers import Peers, find_outliers, gives_start_to_favourite, home_leads
+from overround.data.exchanges import find_exchanges
+from overround.data.outliers import (
+    Peers,
+    favours_underdog,
+    find_outliers,
+    gives_start_to_favourite,
+    home_leads,
+)
 from overround.data.quotes import Series
 from overround.data.standing import Books, Moments, QuoteIndex
 from overround.data.tables import (
@@ -21,7 +28,6 @@ from overround.data.tables import (
     DEFECTS,
     EARLY,
     UNNAMED,
-    WIDEST_LINE,
     list_defects,
 )
 from overround.markets.catalogue import MARKETS
@@ -36,9 +42,12 @@ REASONS = (
     "a price is far longer than the other bookmakers'",
     WRONG_WAY,
     "a selection is never priced",
+    "its prices favour the side that the 1x2 prices make a clear underdog",
 )
-_SOUND, _PRICE, _LINE, _SUM, _OUTLIER, _WRONG_WAY, _PARTIAL = range(len(REASONS))
+_SOUND, _PRICE, _LINE, _SUM, _OUTLIER, _WRONG_WAY, _PARTIAL, _REVERSED = range(len(REASONS))
 _HIGHEST_SUM, _LOWEST_SUM, _LOWEST_BEST_SUM = 1.25, 0.99, 0.93
+# A bookmaker's margin grows with the selections, and an exchange has few offers to lay long shots.
+_FEW_SELECTIONS, _HIGHEST_WIDE_SUM, _LOWEST_WIDE_LAY_SUM = 3, 1.7, 0.5
 _END_OF_TIME = 2**40
 
 Judged = dict[Series, tuple[Books, Ints]]  # each series' books, and the fault of each or 0
@@ -70,10 +79,10 @@ class Judge:
         if series not in self._series:
             return np.arange(0)
         books, faults = self.market(series.market)[series]
-        return books.moment[np.isin(faults, (_OUTLIER, _WRONG_WAY))]
+        return books.moment[np.isin(faults, (_OUTLIER, _WRONG_WAY, _REVERSED))]
 
     def _judge(self, market: str, books: Mapping[Series, Books]) -> Judged:
-        faults = np.concatenate([own_faults(*each) for each in books.items()])
+        faults = np.concatenate([own_faults(self._index, *each) for each in books.items()])
         takes_part = [
             (each.live | (not self._live_only)) & (series.side == "back")
             for series, each in books.items()
@@ -81,21 +90,40 @@ class Judge:
         compared = (faults == _SOUND) & np.concatenate(takes_part)
         peers = Peers.of(books, compared)
         faults[find_outliers(peers)] = _OUTLIER
-        if market == "1x2" and any(each.market == "handicap" for each in self._series):
+        if market == "1x2" and any(_follows_result(each.market) for each in self._series):
             self._home_lead = home_leads(peers, len(self._moments.match))
-        if market == "handicap":
+        if _follows_result(market):
             self.market("1x2")
-            faults[compared & gives_start_to_favourite(peers, self._home_lead)] = _WRONG_WAY
+            if MARKETS[market].is_handicap:
+                faults[compared & gives_start_to_favourite(peers, self._home_lead)] = _WRONG_WAY
+            else:
+                wrong = favours_underdog(peers, MARKETS[market], self._home_lead)
+                faults[(faults == _SOUND) & wrong] = _REVERSED
         parts = np.split(faults, np.cumsum([len(each.line) for each in books.values()])[:-1])
         return dict(zip(books, zip(books.values(), parts, strict=True), strict=True))
 
 
-def own_faults(series: Series, books: Books) -> Ints:
+def _follows_result(name: str) -> bool:
+    """Whether its books must agree with those on the result about who the favourite is."""
+    market = MARKETS[name]
+    return market.on_goals and (market.is_handicap or not (market.is_main or market.has_line))
+
+
+def own_faults(index: QuoteIndex, series: Series, books: Books) -> Ints:
     """The faults that show without looking at any other book."""
-    lowest = _LOWEST_BEST_SUM if series.bookmaker in (BEST, UNNAMED) else _LOWEST_SUM
+    market = MARKETS[series.market]
+    # Main prices with no name may be the best of many. Side prices that low are of two moments.
+    shopped = series.bookmaker == BEST or (series.bookmaker == UNNAMED and market.is_main)
+    lowest = _LOWEST_BEST_SUM if shopped else _LOWEST_SUM
     # Lay prices are longer than fair ones, so they sum to under 1.
     sums = (1 / _HIGHEST_SUM, 1 / _LOWEST_SUM) if series.side == "lay" else (lowest, _HIGHEST_SUM)
-    return _own_faults(books.values, books.line, MARKETS[series.market].winners, *sums)
+    if len(market.selections) > _FEW_SELECTIONS:
+        laying = {each.bookmaker for each in index.series if each.side == "lay"}
+        if series.side == "lay":
+            sums = _LOWEST_WIDE_LAY_SUM, sums[1]
+        elif not find_exchanges([series.bookmaker], laying):
+            sums = lowest, _HIGHEST_WIDE_SUM
+    return _own_faults(books.values, books.line, market.winners, market.widest_line, *sums)
 
 
 def find_broken(
@@ -128,13 +156,15 @@ def _broken_untimed(quotes: pl.DataFrame, threads: int) -> Iterator[tuple[Series
     index = QuoteIndex(quotes)
     match = np.arange(index.columns["match"].max() + 1)
 
+    markets = sorted({each.market for each in index.series}, key=lambda name: MARKETS[name].code)
+
     def judge(timing: int) -> list[Judged]:
         moments = Moments.of(match, np.full(len(match), _END_OF_TIME), timing)
         every = Judge(index, moments, live_only=False)
-        return [every.market(name) for name in MARKETS]
+        return [every.market(name) for name in markets]
 
-    for markets in in_threads(judge, (CLOSING, EARLY), threads):
-        for each, (books, faults) in (item for judged in markets for item in judged.items()):
+    for found in in_threads(judge, (CLOSING, EARLY), threads):
+        for each, (books, faults) in (item for judged in found for item in judged.items()):
             if faults.any():
                 yield each, books.only(faults > 0), faults[faults > 0]
 
@@ -143,7 +173,7 @@ def _broken_timed(index: QuoteIndex, series: Series) -> pl.DataFrame:
     """Its books that are broken when they are quoted, or that never have all their prices."""
     moments = index.update_times(series)
     books = index.standing(series, moments)
-    faults = own_faults(series, books)
+    faults = own_faults(index, series, books)
     partial = faults == _PRICE
     partial[partial] = np.isnan(books.values[partial]).any(axis=1)
     if partial.any():
@@ -172,7 +202,9 @@ def _describe(quotes: pl.DataFrame, series: Series, books: Books, faults: Ints) 
 
 
 @kernel
-def _own_faults(odds: Floats, lines: Floats, winners: int, lowest: float, highest: float) -> Ints:
+def _own_faults(
+    odds: Floats, lines: Floats, winners: int, widest: float, lowest: float, highest: float
+) -> Ints:
     faults = np.zeros(len(odds), np.int8)
     for book in range(len(odds)):
         total, priced = 0.0, True
@@ -182,7 +214,7 @@ def _own_faults(odds: Floats, lines: Floats, winners: int, lowest: float, highes
         quarters = lines[book] * 4.0
         if not priced:
             faults[book] = _PRICE
-        elif not (quarters == np.floor(quarters) and abs(lines[book]) <= WIDEST_LINE):
+        elif not (quarters == np.floor(quarters) and abs(lines[book]) <= widest):
             faults[book] = _LINE
         elif not lowest <= total / winners <= highest:
             faults[book] = _SUM

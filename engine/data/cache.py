@@ -17,6 +17,7 @@ from overround.data.reading.origins import digest_of, size_of
 from overround.data.reading.sheets import check_lengths
 from overround.data.tables import QUOTES, Dataset
 from overround.environment import Environment
+from overround.markets.plugin import own_markets
 from overround.plugins.fingerprint import installation
 from overround.storage import digest, replacing
 from overround.workers import in_threads
@@ -30,7 +31,8 @@ def cached(
     """What `read` gives, which the `repr` of `inputs` must wholly decide."""
     if not environment.reuse or size < SMALLEST:
         return read()
-    key = digest(repr((installation(), inputs)).encode())
+    markets = [(name, each.needs, each.statistics) for name, each in own_markets().items()]
+    key = digest(repr((installation(), inputs, markets)).encode())
     path = environment.cache / "parsed" / f"{key[:32]}.zip"
     data = _restore(path, environment.threads)
     # A full or read-only cache only costs time.

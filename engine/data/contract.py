@@ -1,5 +1,6 @@
 """What a source and a join are, and how a scenario names them."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Self
 
@@ -47,6 +48,10 @@ class Source(Settings):
 
     def load(self, environment: Environment, seed: int) -> Dataset:
         raise NotImplementedError
+
+    def pricing(self, markets: Sequence[str]) -> Self:
+        """The same source for a run that bets on these markets. Only an invented one cares."""
+        return self
 
     def up_to(self, year: int) -> Self:
         """The same source, with any seasons that it names running on to `year`."""

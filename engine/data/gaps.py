@@ -9,6 +9,7 @@ from overround.arrays import Ints
 from overround.data.tables import SIDE_NAMES, Dataset
 from overround.environment import Note
 from overround.errors import InputError, listing
+from overround.markets.catalogue import MARKETS
 
 _BY_LEAD = ("1x2", "handicap", "draw-no-bet", "double-chance")
 
@@ -36,6 +37,7 @@ def note_gaps(data: Dataset, rows: Ints, markets: Collection[str], note: Note) -
 def _refuse_assumed_goals(data: Dataset, rows: Ints, markets: Collection[str]) -> None:
     """A match that ended 2-1 after extra time was a draw, but may have been 0-0 or 1-1."""
     by_goals = [market for market in markets if market not in _BY_LEAD]
+    by_goals = [market for market in by_goals if "goals" in MARKETS[market].statistics]
     assumed = data.matches["file", "line", "goals_assumed"][rows].filter("goals_assumed")
     if by_goals and assumed.height:
         file, line, _ = assumed.row(0)

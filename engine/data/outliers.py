@@ -10,8 +10,13 @@ from overround.compiled import kernel, step
 from overround.data.quotes import Series, sorted_by
 from overround.data.standing import Books
 from overround.data.tables import AVERAGE, BEST
+from overround.markets.catalogue import Market
+from overround.markets.scores import classes_of, possible_scores
+from overround.markets.settlement import winners
 
 _OUTLIER_GAP = 0.10
+# Among many selections none is that likely, so there a ratio counts, if the gap is not tiny.
+_OUTLIER_RATIO, _LEAST_GAP = 2.5, 0.03
 _CLEAR_FAVOURITE = 0.20
 _NEAR_EVENS = 0.20  # the widest gap between the two implied probabilities
 _BOOKMAKER, _AVERAGE, _BEST = range(3)
@@ -51,7 +56,10 @@ def find_outliers(peers: Peers) -> Flags:
             for book in group:
                 highest = max(highest, peers.implied[book, place])
             for book in group:
-                floor = peers.implied[book, place] + _OUTLIER_GAP
+                own = peers.implied[book, place]
+                floor = own + _OUTLIER_GAP
+                if peers.implied.shape[1] > 3:
+                    floor = min(floor, max(own * _OUTLIER_RATIO, own + _LEAST_GAP))
                 # No consensus is above the highest, which spares nearly every median.
                 if highest > floor:
                     found[book] |= (
@@ -78,6 +86,24 @@ def gives_start_to_favourite(peers: Peers, home_lead: Floats) -> Flags:
     with np.errstate(invalid="ignore"):  # a broken price may be infinite
         near_evens = abs(peers.implied[:, 0] - peers.implied[:, 1]) < _NEAR_EVENS
     return near_evens & (home_lead.take(peers.moment) * np.sign(peers.line) > _CLEAR_FAVOURITE)
+
+
+def favours_underdog(peers: Peers, market: Market, home_lead: Floats) -> Flags:
+    """The books on goals whose home and away sides must be the wrong way round."""
+    scores, classes = possible_scores(market), classes_of(market)
+    place, ahead = winners(market, 0.0, classes.scores)[classes.of], scores[:, 0] - scores[:, 1]
+    places = range(len(market.selections))
+    sides = [
+        int((ahead[place == at] > 0).all()) - int((ahead[place == at] < 0).all()) for at in places
+    ]
+    with np.errstate(invalid="ignore"):  # a broken price may be infinite
+        lead = (peers.implied * sides).sum(axis=1) / peers.implied.sum(axis=1)
+    if sum(sides) or not any(sides):  # it does not weigh the two sides against each other
+        return np.zeros(len(lead), bool)
+    main = home_lead.take(peers.moment)
+    return np.asarray(
+        (abs(main) > _CLEAR_FAVOURITE) & (lead * np.sign(main) < -_CLEAR_FAVOURITE / 2)
+    )
 
 
 @step

@@ -14,7 +14,9 @@ import polars as pl
 from overround.arrays import Flags, Ints, frozen
 from overround.compiled import kernel
 from overround.data.tables import KICKOFF
-from overround.markets.catalogue import MARKETS, SIDES
+from overround.markets.catalogue import SIDES
+
+_MOST_CODES = 256  # of a market, in one byte
 
 
 class Series(NamedTuple):
@@ -72,7 +74,7 @@ def order_quotes(quotes: pl.DataFrame, kept: Flags | None = None) -> np.ndarray:
     bookmaker, market, side, match, known_at = (
         frozen(quotes[name].to_physical()) for name in (*Series._fields, "match", "known_at")
     )
-    series = _number_series(rank, bookmaker, market, side, len(MARKETS), len(SIDES))
+    series = _number_series(rank, bookmaker, market, side, _MOST_CODES, len(SIDES))
     series.flags.writeable = False
     rows = np.arange(quotes.height, dtype=np.uint32)
     rows = rows if kept is None or kept.all() else rows[kept]

@@ -6,7 +6,7 @@ from typing import Literal
 
 import polars as pl
 
-from overround.markets.catalogue import MARKETS, SELECTIONS, SIDES
+from overround.markets.catalogue import BUILT_IN, SELECTIONS, SIDES
 
 # Matches hold these, and any statistic as a pair of Float64 columns `home_NAME` and `away_NAME`.
 # A match with no result has no goals. An awarded one has only the score that the table counts.
@@ -27,6 +27,7 @@ MATCHES = pl.Schema(
         "awarded_home": pl.Float64(),
         "awarded_away": pl.Float64(),
         "goals_assumed": pl.Boolean(),  # it was level after 90 minutes, at these goals or fewer
+        "extra_time_played": pl.Boolean(),
         "neutral": pl.Boolean(),  # neither side is at home
         "early_at": pl.Datetime("us"),  # when its early prices stood
         "result_at": pl.Datetime("us"),  # when its result became known
@@ -42,7 +43,9 @@ GOAL_NAMES = ("home_goals", "away_goals")
 AWARDED_NAMES = ("awarded_home", "awarded_away")
 TIMINGS = ("early", "closing", "timed")
 EARLY, CLOSING, TIMED = range(len(TIMINGS))
-WIDEST_LINE = 20.0
+# Any statistic has its markets, so their names are open. This series gives the first their codes.
+_MARKET = pl.Categorical(pl.Categories("overround market", physical=pl.UInt8))
+_FIRST_MARKETS = pl.Series(BUILT_IN, dtype=_MARKET)
 
 # A quote is one selection's price. `line` is 0 where the market has none, and the home side's in a
 # handicap. A price of NaN withdraws the one before it. A source may leave out `known_at` for early
@@ -51,7 +54,7 @@ QUOTES = pl.Schema(
     {
         "match": pl.UInt32(),
         "bookmaker": pl.Categorical(),
-        "market": pl.Enum(list(MARKETS)),
+        "market": _MARKET,
         "side": pl.Enum(SIDES),
         "timing": pl.Enum(TIMINGS),
         "known_at": pl.Datetime("us"),
@@ -69,7 +72,6 @@ QUOTES = pl.Schema(
 # The quotes that are alike in all of these are the levels of one ladder.
 LADDER = ("match", "bookmaker", "market", "side", "timing", "known_at", "line", "selection")
 DEFAULT_MAX_AGE = 3600
-HAS_LINE = pl.col("market").is_in([name for name, market in MARKETS.items() if market.has_line])
 # Each time at which a match's kick-off was listed anew. The first also counts before its time.
 KICKOFFS = pl.Schema(
     {"match": pl.UInt32(), "known_at": pl.Datetime("us"), "kickoff": pl.Datetime("us")}

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from overround.forecast.refit import Job, Refit
+from overround.markets.catalogue import MARKETS
 from overround.plugins.content import Content, content_of
 from overround.plugins.fingerprint import installation
 from overround.storage import keep, recall
@@ -42,12 +43,14 @@ def _inputs_digest(job: Job, refits: Sequence[Refit]) -> str:
     """Of the very arrays that the model gets, so it covers the data and the features."""
     inputs = job.inputs
     plan = [(r.repeat, r.seed, r.fold.cutoff, len(r.fold.train), len(r.fold.test)) for r in refits]
-    described = (job.keep_grids, inputs.features.names, list(inputs.bases), plan)
+    sides = [(name, MARKETS[name].needs) for name in inputs.side_markets]
+    described = (job.keep_grids, inputs.features.names, list(inputs.bases), plan, sides)
     digest = hashlib.sha256(repr(described).encode())
     for array in (
         *(inputs.ids, inputs.kickoff, inputs.features.values, inputs.goals, inputs.target),
         inputs.neutral,
         *inputs.statistics.values(),
+        *inputs.bet_on.values(),
         *(array for base in inputs.bases.values() for array in base if array is not None),
         *(rows for r in refits if r.repeat == 0 for rows in (r.fold.train, r.fold.test)),
     ):

@@ -14,6 +14,7 @@ from overround.errors import InputError
 from overround.features.contract import Columns, Features, build_features, side_by_side
 from overround.forecast.schedule import Schedule, as_columns
 from overround.markets.grid import GOALS, result_probabilities
+from overround.markets.scores import COUNTS
 from overround.plugins.faults import is_built_in, users_fault
 from overround.scenario.settings import Settings
 from overround.scenario.spans import Retrain, Window
@@ -31,6 +32,8 @@ class Forecast:
     importance: Mapping[str, float] = field(default_factory=dict)  # of the features that it used
     picked: tuple[str, ...] = ()  # the features that its selection kept
     chosen: str = ""  # the settings that tuning chose
+    # By statistic, square grids of the two sides' counts, up to 64 wide.
+    counts: Mapping[str, Floats] = field(default_factory=dict)
 
 
 class Base(NamedTuple):
@@ -80,6 +83,8 @@ class Past(Fixtures):
     outcome: Ints  # the place of the winning selection in the model's market
     target: Floats  # a probability for each selection: the outcome's 1 and 0s, or the close
     statistics: Mapping[str, Floats]  # those that the model asks for, with a column a side
+    # Likewise, for the statistics besides goals that the scenario's markets are settled on.
+    bet_on: Mapping[str, Floats] = field(default_factory=dict, kw_only=True)
 
 
 Target = Literal["1x2", "closing", "totals", "btts"]
@@ -216,7 +221,15 @@ def _checked_forecast(model: Model, past: Past, fixtures: Fixtures, seed: int) -
     probabilities = _shaped(probabilities, "probabilities", (count, past.target.shape[1]))
     if not is_built_in(model):
         probabilities = _rescaled(probabilities)
-    return replace(made, probabilities=probabilities, grids=grids)
+    counts = made.counts
+    if not is_built_in(model):
+        counts = {name: _whole(_square(each, name, count)) for name, each in counts.items()}
+    return replace(made, probabilities=probabilities, grids=grids, counts=counts)
+
+
+def _square(grids: Floats, name: str, count: int) -> Floats:
+    size = min((1, *np.shape(grids))[-1], COUNTS)
+    return _shaped(grids, f"counts of {name}", (count, size, size))
 
 
 def _rescaled(chances: Floats) -> Floats:

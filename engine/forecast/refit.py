@@ -12,6 +12,7 @@ from overround.arrays import Flags, Floats, Ints, as_floats
 from overround.features.contract import Columns
 from overround.forecast.contract import Base, Fixtures, Model, Past, ask
 from overround.forecast.folds import Fold
+from overround.forecast.side import price_side_markets
 from overround.markets.grid import grid_rates
 from overround.plugins.faults import errors_at, is_built_in
 from overround.plugins.generators import shared_seed, shared_state
@@ -31,6 +32,8 @@ class Inputs:
     target: Floats
     statistics: Mapping[str, Floats]
     bases: Mapping[str, Base] = field(default_factory=dict)  # by repeat, then match
+    bet_on: Mapping[str, Floats] = field(default_factory=dict)
+    side_markets: tuple[str, ...] = ()
 
     def fixtures(self, rows: Ints, cutoff: int, repeat: int = 0) -> Fixtures:
         bases = self._bases(rows, repeat, grids=True)
@@ -42,7 +45,10 @@ class Inputs:
         results = (self.outcome.take(rows), self.target.take(rows, axis=0), statistics)
         bases = self._bases(rows, repeat, grids=False)
         before, neutral = self._before(rows, cutoff), self.neutral.take(rows)
-        return Past(*before, home_goals, away_goals, *results, neutral=neutral, bases=bases)
+        bet_on = {name: values.take(rows, axis=0) for name, values in self.bet_on.items()}
+        return Past(
+            *before, home_goals, away_goals, *results, neutral=neutral, bases=bases, bet_on=bet_on
+        )
 
     def _bases(self, rows: Ints, repeat: int, grids: bool) -> dict[str, Base]:
         def pick(repeats: Floats) -> Floats:
@@ -84,6 +90,7 @@ class Fitted(NamedTuple):
     picked: tuple[str, ...] = ()
     chosen: str = ""
     rates: Floats | None = None  # of its grids, even where those are not kept
+    side: Mapping[str, Floats] = {}
     drew_shared: bool = False
 
 
@@ -113,5 +120,8 @@ def _run(job: Job, refit: Refit) -> Fitted:
         made = ask(job.model, past, inputs.fixtures(test, cutoff, refit.repeat), refit.seed)
     assert made.probabilities is not None
     grids, took = made.grids if job.keep_grids else None, time.perf_counter() - began
+    side = price_side_markets(made, past, inputs.side_markets)
     rates = None if made.grids is None else grid_rates(as_floats(made.grids))
-    return Fitted(made.probabilities, grids, made.importance, took, made.picked, made.chosen, rates)
+    return Fitted(
+        made.probabilities, grids, made.importance, took, made.picked, made.chosen, rates, side
+    )

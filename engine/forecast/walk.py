@@ -29,11 +29,13 @@ from overround.forecast.work import plan_work
 from overround.markets.catalogue import BY_RESULT, MARKETS
 from overround.markets.distribution import ScoreDistribution, outcome_distribution
 from overround.markets.grid import GOALS, grid_distribution
+from overround.markets.scores import classes_of
 from overround.plugins.faults import errors_at
 from overround.scenario.scenario import Scenario
 from overround.timeline.timeline import Timeline
 
 _BATCHES = 48  # enough to share the work evenly and to show progress
+_SIDE = "side "  # before a market's name, among the arrays that are stored
 _MOST_VALUES = 500_000_000
 
 
@@ -52,6 +54,8 @@ class Forecasts:
     rates: Floats | None = None  # a goal model's two means and its rho
     # By market, the probabilities that it states at particular lines. A book's `moment` is the row.
     books: Mapping[str, Books] = field(default_factory=dict)
+    # By each market that is not on goals alone, the chances of its classes of score.
+    side: Mapping[str, Floats] = field(default_factory=dict)
 
     @property
     def made(self) -> Flags:
@@ -79,7 +83,11 @@ class Forecasts:
                 both[:, :count] = first
             arrays[name] = both
         books = {name: first_of([each, later.books[name]]) for name, each in self.books.items()}
-        return replace(self, **arrays, books=books)
+        side = dict(later.side)
+        for name, own in self.side.items():
+            shape = (*later.probabilities.shape[:2], own.shape[2])
+            side.setdefault(name, np.full(shape, np.nan))[:, :count] = own
+        return replace(self, **arrays, books=books, side=side)
 
     def distribution(self, market: str, repeat: int) -> tuple[ScoreDistribution, float] | None:
         """What prices a market where `books` do not, and the one line at which it does, or NaN."""
@@ -88,6 +96,9 @@ class Forecasts:
             return outcome_distribution(asked, self.probabilities[repeat], line), line
         if self.grids is not None and MARKETS[market].statistics == ("goals",):
             return grid_distribution(self.grids[repeat]), np.nan
+        if market in self.side:
+            scores = classes_of(MARKETS[market]).scores
+            return ScoreDistribution(scores, self.side[market][repeat]), np.nan
         return None
 
 
@@ -183,6 +194,9 @@ def _walk(
         seconds=float(stored["seconds"]) / len(seeds),
         chosen=tuple((refit.repeat, refit.fold.cutoff, text) for refit, text in chosen if text),
         rates=by_match(stored["rates"]) if "rates" in stored else None,
+        side={
+            n: by_match(stored[_SIDE + n]) for n in job.inputs.side_markets if _SIDE + n in stored
+        },
     )
 
 
@@ -212,12 +226,17 @@ def _gather(fitted: Sequence[Fitted]) -> dict[str, np.ndarray]:
     }
     for name, shape in (("grids", (GOALS, GOALS)), ("rates", (3,))):
         if any(getattr(each, name) is not None for each in fitted):
-            arrays[name] = np.concatenate([_or_blank(each, name, shape) for each in fitted])
+            arrays[name] = np.concatenate(
+                [_or_blank(each, getattr(each, name), shape) for each in fitted]
+            )
+    shapes = {name: own.shape[1:] for each in fitted for name, own in each.side.items()}
+    for name, width in shapes.items():
+        parts = [_or_blank(each, each.side.get(name), width) for each in fitted]
+        arrays[_SIDE + name] = np.concatenate(parts)
     return arrays
 
 
-def _or_blank(fitted: Fitted, name: str, shape: tuple[int, ...]) -> Floats:
-    values: Floats | None = getattr(fitted, name)
+def _or_blank(fitted: Fitted, values: Floats | None, shape: tuple[int, ...]) -> Floats:
     return np.full((len(fitted.probabilities), *shape), np.nan) if values is None else values
 
 

@@ -11,7 +11,9 @@ from overround.errors import InputError
 from overround.forecast.contract import Model
 from overround.forecast.folds import Fold, make_folds
 from overround.forecast.refit import Inputs, Job
+from overround.forecast.side import side_markets
 from overround.forecast.targets import outcomes, question_of, training_targets
+from overround.markets.catalogue import MARKETS
 from overround.plugins.faults import errors_at
 from overround.scenario.scenario import Scenario
 from overround.scenario.walk_forward import WalkForward
@@ -58,6 +60,8 @@ def plan_work(
 
 def _inputs(timeline: Timeline, model: Model, environment: Environment) -> Inputs:
     ids, outcome = timeline.ids, outcomes(timeline, question_of(model.target))
+    markets = side_markets(timeline.betting.markets)
+    counted = {each for name in markets for each in MARKETS[name].statistics} - {"goals"}
     return Inputs(
         ids=np.stack([ids.league, ids.country, ids.tier, ids.home, ids.away]),
         neutral=timeline.neutral,
@@ -67,6 +71,8 @@ def _inputs(timeline: Timeline, model: Model, environment: Environment) -> Input
         outcome=outcome,
         target=training_targets(timeline, model.target, outcome),
         statistics={name: np.stack(timeline.statistic(name), 1) for name in model.past_statistics},
+        bet_on={name: timeline.counts(name) for name in sorted(counted)},
+        side_markets=markets,
     )
 
 

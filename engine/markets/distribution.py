@@ -11,11 +11,12 @@ import numpy as np
 
 from overround.arrays import Floats, Ints, as_floats
 from overround.compiled import kernel, step
-from overround.markets.catalogue import MARKETS, Market
-from overround.markets.settlement import outcome_table
+from overround.markets.catalogue import MARKETS, TYPICAL, Market
+from overround.markets.scores import COUNTS, classes_of
+from overround.markets.settlement import outcome_table, winners
 
 Chances = tuple[float, float, float, float, float]
-_TYPICAL_GOALS, _MOST_GOALS = 1.3, 15  # a side
+_TYPICAL_COUNT, _MOST_GOALS = 5.0, 15  # a side
 
 
 class MarketChances(NamedTuple):
@@ -45,30 +46,40 @@ def outcome_distribution(
     market: str, probabilities: Floats, line: float = 0.0
 ) -> ScoreDistribution:
     """From the probabilities of a market's selections, of which exactly one wins."""
-    scores = {
+    plain = {
         "1x2": [(1, 0), (0, 0), (0, 1)],
         "totals": [(math.ceil(line), 0), (0, 0)],
         "btts": [(1, 1), (0, 0)],
-    }[market]
-    return ScoreDistribution(np.array(scores, float), as_floats(probabilities))
+    }
+    if market in plain:
+        return ScoreDistribution(np.array(plain[market], float), as_floats(probabilities))
+    scores = classes_of(MARKETS[market]).scores
+    order = np.argsort(winners(MARKETS[market], line, scores))
+    return ScoreDistribution(scores[order], as_floats(probabilities))
 
 
 def line_distribution(market: str, lines: Floats, even: Floats, draw: Floats) -> ScoreDistribution:
     """The distribution under which home, or over, breaks even at `lines` and the price `1 / even`.
 
-    It is a typical match's Poisson goals, tilted to fit. A handicap's also keeps to `draw`.
+    It is a typical match's Poisson counts, tilted to fit. A handicap's also keeps to `draw`.
     """
-    goals = np.arange(_MOST_GOALS + 1.0)
-    one_side = _TYPICAL_GOALS**goals / np.cumprod(goals.clip(1))
-    counts = np.arange(2.0 * _MOST_GOALS + 1)
-    if market == "totals":
-        typical, draw = np.convolve(one_side, one_side), np.full(len(lines), np.nan)
+    own = MARKETS[market]
+    most = _MOST_GOALS if own.on_goals else COUNTS - 1
+    steps = np.arange(most + 1.0)
+    one_side = TYPICAL.get(own.statistics[0], _TYPICAL_COUNT) ** steps / np.cumprod(steps.clip(1))
+    counts, (home, away) = np.arange(2.0 * most + 1), own.terms[0, 0, 3:]
+    if own.is_handicap:
+        typical, counts = np.convolve(one_side, one_side[::-1]), counts - most
     else:
-        typical, counts = np.convolve(one_side, one_side[::-1]), counts - _MOST_GOALS
+        typical, draw = np.convolve(one_side, one_side), np.full(len(lines), np.nan)
     scores = np.stack([counts.clip(0), (-counts).clip(0)], axis=1)
-    distribution = ScoreDistribution(scores, np.empty((len(lines), len(counts))))
-    view = distribution.on(MARKETS[market], lines)
-    _tilt(view, typical, as_floats(lines), as_floats(even), as_floats(draw))
+    if not (home and away):  # one side's total
+        typical, scores = one_side, np.outer(steps, (home, away))
+    distribution = ScoreDistribution(scores, np.empty((len(lines), len(scores))))
+    _tilt(distribution.on(own, lines), typical, as_floats(lines), as_floats(even), as_floats(draw))
+    if not own.is_main:  # a line may be out of the tilt's reach
+        found = fair_odds(distribution, own, lines)[:, 0]
+        distribution.weights[~(abs(found * even - 1) < 1e-6)] = np.nan
     return distribution
 
 

@@ -7,11 +7,13 @@ import numpy as np
 from overround.arrays import Floats, as_floats
 from overround.compiled import kernel
 from overround.markets.distribution import ScoreDistribution
+from overround.markets.scores import (
+    GOALS as GOALS,
+    grid_scores,
+)
 
-GOALS = 16  # a grid covers 0 to 15 goals a side, and is scaled to sum to 1
-
-HOME_GOALS, AWAY_GOALS = np.divmod(np.arange(float(GOALS * GOALS)), GOALS)  # of each cell
-SCORES = np.stack([HOME_GOALS, AWAY_GOALS], axis=1)
+SCORES = grid_scores(GOALS)
+HOME_GOALS, AWAY_GOALS = SCORES.T.copy()  # of each cell
 _LEAD = HOME_GOALS - AWAY_GOALS
 _RESULTS = np.stack([_LEAD > 0, _LEAD == 0, _LEAD < 0], axis=1).astype(float)
 

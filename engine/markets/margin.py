@@ -29,6 +29,20 @@ def remove_margin(odds: ArrayLike, method: Method = "power") -> Floats:
     return _solve(implied, terms, get_args(Method).index(method)).reshape(books.shape)
 
 
+def between_sides(back: Floats, lay: Floats) -> Floats:
+    """Probabilities between an exchange's two prices, each the same way along in logarithms.
+
+    So the margin comes out where the spread is wide, which is where nobody trades.
+    """
+    most = -np.log(back)
+    spread, along = np.maximum(np.log(lay) + most, 0.0), np.zeros((len(back), 1))
+    for _ in range(12):  # Newton's method, on a sum that is convex in `along`
+        fair = np.exp(most - along * spread)
+        slope = np.maximum((fair * spread).sum(axis=1, keepdims=True), 1e-12)
+        along = np.clip(along + (fair.sum(axis=1, keepdims=True) - 1) / slope, 0.0, 1.0)
+    return np.asarray(fair / fair.sum(axis=1, keepdims=True))
+
+
 @step
 def _bend(method: int, term: float, total: float, x: float) -> tuple[float, float]:
     """A probability under parameter `x`, and its slope. All fall, and are convex, in `x`."""

@@ -1,11 +1,11 @@
 """The accounts with which bets are placed: one for each bookmaker."""
 
-import re
 from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 
 from overround.arrays import Floats, Records
+from overround.data.exchanges import find_exchanges
 from overround.errors import InputError, listing, unknown
 from overround.markets.catalogue import MARKETS
 from overround.scenario.accounts import Account, Restriction
@@ -21,20 +21,6 @@ ACCOUNT = np.dtype(
     align=True,
 )
 EXCHANGE_COMMISSION = 0.05
-# Matched against a name without its punctuation. Plain `betfair` is that firm's sportsbook.
-_EXCHANGE = re.compile(
-    r"exchange|^(betfair(ex|sp|bsp)|bfe?x$|smarkets|matchbook|betdaq|betconnect|orbit|sxbet"
-    r"|novig|prophetx|sporttrade|betopenly|kalshi|polymarket)"
-)
-
-
-def find_exchanges(bookmakers: Sequence[str], laying: Collection[str]) -> list[str]:
-    """Those that are known to be exchanges, or are among those `laying`: that quote lay prices."""
-    return [
-        name
-        for name in bookmakers
-        if name in laying or _EXCHANGE.search(re.sub(r"[\W_]", "", name))
-    ]
 
 
 def open_accounts(

@@ -22,9 +22,10 @@ from overround.data.reading.price_headers import bookmaker_names
 from overround.data.reading.refusals import refuse_cell
 from overround.data.reading.selections import read_selections, side_columns
 from overround.data.reading.sheets import no_rows, read_table
-from overround.data.tables import SIDE_NAMES, WIDEST_LINE
+from overround.data.tables import SIDE_NAMES
 from overround.environment import Note
 from overround.errors import InputError, listing
+from overround.markets.catalogue import MARKETS
 from overround.replay.log_results import columns_named, read_results
 from overround.scenario.settings import OneOrMore, UserPath
 
@@ -184,13 +185,15 @@ def _meanings(rows: pl.DataFrame) -> pl.DataFrame:
         side=pl.when(laid).then(pl.lit("lay")).otherwise(pl.lit("back")),
     )
     fault = pl.col("fault").replace("handicap", "line")
+    limits = {name: int(each.widest_line) for name, each in MARKETS.items()}
+    widest = pl.col("market").replace_strict(limits, default=None, return_dtype=pl.Int64)
     obstacle = pl.coalesce(
         pl.format("It is no single bet on a match, but {}.", "kind"),
         pl.when("teamless").then(pl.lit("It does not name two teams.")),
-        pl.format("Its period is {}, not full time.", "period"),
+        pl.format("Its period is {}, which is not settled here.", "period"),
         pl.format("Its `{}` is unclear. {}", fault, "rule"),
-        pl.when((line * 4 % 1 != 0) | (line.abs() > WIDEST_LINE)).then(
-            pl.lit(f"Its `line` is no multiple of 0.25 within ±{WIDEST_LINE:g}.")
+        pl.when((line * 4 % 1 != 0) | (line.abs() > widest)).then(
+            pl.format("Its `line` is no multiple of 0.25 within ±{}.", widest)
         ),
     )
     understood = pl.when(obstacle.is_null()).then(

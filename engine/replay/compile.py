@@ -71,8 +71,9 @@ def why_uncompiled(plugin: Plugin, settings: Settings) -> str | None:
 
 
 def rule_constants(rule: Any) -> dict[str, Any]:
-    masks = (sum(1 << code for code in set(codes)) for codes in (rule.markets, rule.sides))
-    return dict(zip(("SCORES", "MARKETS", "SIDES"), (rule.scores, *masks), strict=True))
+    markets, sides = (sum(1 << code for code in set(codes)) for codes in (rule.markets, rule.sides))
+    first, more = np.frombuffer(markets.to_bytes(16, "little"), "<i8").tolist()
+    return {"SCORES": rule.scores, "MARKETS": first, "MORE_MARKETS": more, "SIDES": sides}
 
 
 def size_template(staking: Any) -> Callable[..., None]:

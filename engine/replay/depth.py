@@ -64,7 +64,6 @@ def find_depth(
         history.index.sizes,
         stake_limits(accounts, history.bookmakers, leagues),
         timeline.ids.league,
-        table.played.copy(),
         delay,
     )
 
@@ -139,7 +138,7 @@ def _copy_offer(
     new.details[at] = old.details[index]
     offer, route = new.offers[at], new.routes[at]
     offer.time, offer.last = offer.time + depth.delay, True
-    route.falls_back, route.has_result = falls_back, depth.played[offer.match]
+    route.falls_back, route.has_result = falls_back, new.details[at].has_result
     route.closing_edge, route.size = new.details[at].closing_edge, np.inf
 
 

@@ -1,6 +1,6 @@
 """The table of facts: named columns with a row for each offer, as known at its decision."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import product
@@ -14,18 +14,22 @@ from overround.arrays import Floats, Ints, Records
 from overround.data.quotes import Series
 from overround.errors import InputError, nearest
 from overround.features.contract import Feature
-from overround.markets.catalogue import LAY, MARKETS, SELECTIONS, SIDES
+from overround.markets.catalogue import LAY, MARKETS, SELECTIONS, SIDES, TYPICAL, market_name
 from overround.replay.contract import Offer
 from overround.replay.offer_table import OfferTable
 from overround.timeline.timeline import Timeline
 
 OFFER_COLUMNS = (*(name for name in Offer._fields if name not in ("last", "match")), "first_odds")
-LABELS = {"market": tuple(MARKETS), "selection": tuple(SELECTIONS), "side": SIDES}
+LABELS: dict[str, Collection[str]] = {
+    "market": MARKETS.keys(),
+    "selection": tuple(SELECTIONS),
+    "side": SIDES,
+}
 _MODELLED = set(Offer._fields) - {*LABELS, "bookmaker", "odds", "line"}  # a model may change these
 # Whose side a bet is on, by its selection or else by its market.
 _SIDES = {
-    "home": ("home", "home-or-draw", "home-totals"),
-    "away": ("away", "draw-or-away", "away-totals"),
+    side: (side, either, *(market_name(each, f"{side}-totals") for each in TYPICAL))
+    for side, either in (("home", "home-or-draw"), ("away", "draw-or-away"))
 }
 
 
@@ -152,7 +156,7 @@ def _pair(name: str) -> tuple[str, ...]:
 
 def _is_on(table: OfferTable, side: str) -> np.ndarray:
     by_selection, by_market = (
-        np.isin(LABELS[field], _SIDES[side]).take(table.offers[field])
+        np.isin(list(LABELS[field]), _SIDES[side]).take(table.offers[field])
         for field in ("selection", "market")
     )
     return np.asarray(by_selection | by_market)
@@ -161,7 +165,7 @@ def _is_on(table: OfferTable, side: str) -> np.ndarray:
 def _of_offer(table: OfferTable, name: str) -> pl.Series:
     values = np.ascontiguousarray(table.offers[name])
     if name in LABELS or name == "bookmaker":
-        return pl.Series(LABELS.get(name, table.bookmakers), dtype=pl.String).gather(values)
+        return pl.Series(list(LABELS.get(name, table.bookmakers)), dtype=pl.String).gather(values)
     if name == "line":
         has_line = np.array([each.has_line for each in MARKETS.values()])
         values = np.where(has_line.take(table.offers["market"]), values, np.nan)

@@ -11,7 +11,7 @@ import numpy as np
 
 from overround.arrays import Ints, Records
 from overround.compiled import step
-from overround.markets.catalogue import AWAY, TOTALS
+from overround.markets.catalogue import AWAY, HANDICAP, TOTALS
 
 HOLDING = np.dtype(
     [
@@ -126,7 +126,8 @@ def _winnings(holdings: Holdings, offer: Any, account: Any) -> tuple[float, floa
 @step
 def _pool(offer: Any, account: Any) -> float:
     """Each line is a market of its own, unless the exchange nets its Asian lines."""
-    if account.nets_lines and not (offer.market == TOTALS and offer.line % 1 == 0.5):
+    asian = offer.market == HANDICAP or (offer.market == TOTALS and offer.line % 1 != 0.5)
+    if account.nets_lines and asian:
         return np.inf
     return float(-offer.line if offer.selection == AWAY else offer.line)
 

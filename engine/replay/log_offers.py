@@ -9,7 +9,7 @@ import polars as pl
 
 from overround.arrays import Flags
 from overround.data.standing import Books
-from overround.data.tables import GOAL_NAMES, SIDE_NAMES
+from overround.data.tables import SIDE_NAMES
 from overround.markets.catalogue import MARKETS, SIDES
 from overround.replay.accounts import open_accounts
 from overround.replay.bet_log import CHANCES
@@ -43,6 +43,7 @@ def log_orders(
     table, bets = _lay_out(timeline, bets, opened or {})
     bets = settle_log(bets, table, timeline)
     table.settlements["payoff"] = bets["payoff"].fill_null(0.0)
+    table.details["has_result"] = bets["payoff"].is_not_null()
     _appraise(table, bets)
     table = _with_own_times(_with_own_matches(table, bets), bets)
     offers = table.offers
@@ -65,7 +66,7 @@ def _lay_out(
     )
     groups = [
         group.sort("match", maintain_order=True)
-        for market in MARKETS
+        for market in sorted(stand_ins["market"].unique(), key=lambda name: MARKETS[name].code)
         for side in SIDES
         if (group := stand_ins.filter(market=market, side=side)).height
     ]
@@ -110,13 +111,13 @@ def _appraise(table: OfferTable, bets: pl.DataFrame) -> None:
 def _with_own_matches(table: OfferTable, bets: pl.DataFrame) -> OfferTable:
     """Adds a match for the bets that cannot share one of the data's.
 
-    The loop knows by match whether there is a result, and nets commission within a match's markets.
+    The loop nets commission within a match's markets.
     A bet on no market of ours, or whose profit is already net, must be netted with no other.
     """
     alone = pl.col("market").is_null() | pl.col("own_profit").is_not_null()
-    settled, match = pl.col("payoff").is_not_null(), pl.col("match")
+    match = pl.col("match")
     theirs = table.matches[bets["match"].fill_null(0)]
-    apart = alone | match.is_null() | (settled != theirs[GOAL_NAMES[0]].is_not_null())
+    apart = alone | match.is_null()
     own = {"date": pl.col("date"), "season": pl.lit("other")}
     own |= {name: pl.col(name).fill_null("") for name in SIDE_NAMES}
     own["league"] = pl.col("league").fill_null("other")
@@ -126,12 +127,9 @@ def _with_own_matches(table: OfferTable, bets: pl.DataFrame) -> OfferTable:
             for name in theirs.columns
         ),
         apart=apart,
-        settled=settled,
         alone=pl.when(alone).then(pl.int_range(pl.len())),
     )
-    # Goals of NaN mark a match as settled, on a score that we do not have.
-    goals = pl.when("settled").then(pl.col(GOAL_NAMES).fill_null(np.nan)).name.keep()
-    added = rows.filter("apart").with_columns(goals)
+    added = rows.filter("apart")
     first = added.with_row_index().select(pl.first("index").over(added.columns)).to_series()
     number = first.rank("dense").to_numpy().astype(np.int64) - 1
     table.offers["match"][rows["apart"].to_numpy()] = table.matches.height + number

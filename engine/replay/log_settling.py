@@ -100,7 +100,7 @@ def _facts(bets: pl.DataFrame, table: OfferTable, timeline: Timeline) -> pl.Data
     return pl.DataFrame(
         {
             "share": np.rint(2 * payoff / whole) / 2,
-            "played": table.played[match],
+            "played": table.has_result.copy(),
             "commission": table.accounts["commission"][offers["bookmaker"]],
             "kickoff": timeline.matches["date", "time"][match].select(started).to_series(),
             "times_fair": pl.Series(1 + edge, nan_to_null=True),
@@ -132,7 +132,7 @@ def _with_obstacles(bets: pl.DataFrame) -> pl.DataFrame:
                     "The data has no such match. If it should, check the date, or set `aliases`."
                 )
             ),
-            pl.when(in_play, pl.col("market") == "handicap").then(
+            pl.when(in_play, pl.col("market").str.ends_with("handicap")).then(
                 pl.lit("A handicap that was bet in play may count only the later goals.")
             ),
         ),

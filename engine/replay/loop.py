@@ -36,6 +36,7 @@ size: Any = None  # one of the `size_` functions
 size_rest: Any = None
 SCORES = False
 MARKETS = SIDES = 0  # a bit for each that the rule is shown, or 0 for all
+MORE_MARKETS = 0  # and for the markets from code 64 on
 STRICT = False  # whether an oversized stake is a fault, or is just cut
 
 
@@ -47,7 +48,11 @@ def choose(
     for index in range(len(offers)):
         offer = offers[index]
         if (
-            (not MARKETS or MARKETS >> offer["market"] & 1)
+            (
+                not (MARKETS or MORE_MARKETS)
+                or (MARKETS if offer["market"] < 64 else MORE_MARKETS) >> int(offer["market"] & 63)
+                & 1
+            )
             and (not SIDES or SIDES >> offer["side"] & 1)
             and not (offer["modelled"] and math.isnan(offer["edge"]))
         ):

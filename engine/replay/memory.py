@@ -91,7 +91,7 @@ class Bettor:
         profits, times = ledger.stake[orders] * payoffs - fees, table.settlement_times[dues]
         for (_, order), profit, time in zip(settled, profits.tolist(), times.tolist(), strict=True):
             offer, stake = self._open.pop(order)
-            if self._listens and table.played[offer.match]:
+            if self._listens and table.has_result[ledger.offer[order]]:
                 bet = Bet(offer, stake, profit, time)
                 guarded(self._strategy.rule, table, offer.match, self._own.settled, bet)
 

@@ -41,10 +41,19 @@ def modelled_offers(
 
 
 def cannot_price(markets: Sequence[str]) -> str:
+    if all(MARKETS[name].on_goals for name in markets):
+        could = (
+            "A goal model, such as dixon-coles or implied, prices every market on goals, a file "
+            "the markets and lines that it lists, and any other only its `target`: 1x2 (with "
+            "draw-no-bet and double-chance), totals at 2.5, or btts"
+        )
+    else:
+        could = (
+            "Statistics other than goals are priced by implied, negative-binomial, "
+            "bivariate-poisson, market-ratings, closing-line, performance-ratings, or a file"
+        )
     return (
-        f"its model cannot price {listing(markets, 6)}. A goal model prices every market, a file "
-        "the markets and lines that it lists, and any other only its `target`: 1x2 (with "
-        "draw-no-bet and double-chance), totals at 2.5, or btts. Change the model, or list the "
+        f"its model cannot price {listing(markets, 6)}. {could}. Change the model, or list the "
         "strategy's own `markets`."
     )
 

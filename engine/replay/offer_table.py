@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -10,7 +9,6 @@ import polars as pl
 
 from overround.arrays import Flags, Floats, Ints, Records
 from overround.compiled import step
-from overround.data.tables import GOAL_NAMES
 from overround.scenario.betting import Betting
 from overround.scenario.spans import seconds
 from overround.timeline.timeline import describe_match
@@ -24,6 +22,7 @@ DETAIL = np.dtype(
         ("reference_age", "f4"),
         ("decision", "i4"),
         ("quote", "i4"),
+        ("has_result", "?"),  # a match may have its goals, and yet lack its corners
     ]
 )
 # What an order on an offer meets. `limit` is NaN for one that can meet only its fall-backs.
@@ -47,7 +46,6 @@ class Depth(NamedTuple):
     size: Floats  # empty if no quote has one
     limits: Floats  # as `accounts.stake_limits` gives them
     league: Ints  # by match
-    played: Flags
     delay: int
 
 
@@ -73,9 +71,10 @@ class OfferTable:
     facts: pl.DataFrame = field(default_factory=pl.DataFrame)
     find_facts: Callable[["OfferTable"], pl.DataFrame] | None = None
 
-    @cached_property
-    def played(self) -> Flags:
-        return self.matches[GOAL_NAMES[0]].is_not_null().to_numpy()
+    @property
+    def has_result(self) -> Flags:
+        """By offer."""
+        return self.details["has_result"]
 
     def describe(self, match: int) -> str:
         return describe_match(self.matches, match)
@@ -178,7 +177,7 @@ def _struck(table: OfferTable) -> Records:
     routes = np.zeros(len(table.offers), ROUTE)
     routes["limit"], routes["size"], routes["quote"] = np.inf, np.inf, -1
     routes["closing_edge"] = table.details["closing_edge"]
-    routes["has_result"] = table.played[table.offers["match"]]
+    routes["has_result"] = table.has_result
     return routes
 
 

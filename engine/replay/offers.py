@@ -11,7 +11,7 @@ import numpy as np
 from overround.arrays import Floats, Ints, Records, as_floats
 from overround.compiled import kernel
 from overround.data.standing import rows_or
-from overround.data.tables import CLOSING, GOAL_NAMES, SIDE_NAMES
+from overround.data.tables import CLOSING, GOAL_NAMES
 from overround.environment import Note
 from overround.errors import InputError, unknown
 from overround.markets.catalogue import LAY, MARKETS, SIDES
@@ -58,7 +58,7 @@ def list_offers(
     table, slots = lay_out(timeline, found, history.bookmakers, opened, deep)
     if not deep:
         return table
-    closing = table.details["closing_edge"][table.played[table.offers["match"]]]
+    closing = table.details["closing_edge"][table.has_result]
     for name, account in accounts.items() if len(closing) and np.isnan(closing).all() else ():
         if account.restrict and account.restrict.clv_above is not None:
             lacking(
@@ -169,14 +169,13 @@ def _appraised(timeline: Timeline, prices: MarketPrices) -> _Books:
         partial(closing.view, name, match, books.line),
     )
     now, last = in_threads(call, views, timeline.threads)
-    columns = (f"{each}_{statistic}" for statistic in market.statistics for each in SIDE_NAMES)
     return _Books(
         market=market.code,
         side=SIDES.index(side),
         selections=np.array(market.selections),
         line_signs=market.line_signs,
         terms=market.terms,
-        scores=np.column_stack([timeline.column(column) for column in columns]),
+        scores=timeline.scores(name),
         decision=books.moment,
         line=books.line,
         odds=as_floats(books.values),
@@ -235,6 +234,7 @@ def _write(
                 losses[slot, 1] = closing[4] + closing[3] / 2
             detail.closing_margin, detail.reference_age = books.closing_margin[book], reference_age
             detail.decision, detail.quote = decision, quote
+            detail.has_result = not np.isnan(books.scores[match, 0] + books.scores[match, -1])
             share = settle(books.terms[place], offer.line, books.scores[match])
             settlement.payoff = net_return(0.0 - share if lays else share, gross, offer.risk)
             settlement.due, settlement.passed = decisions.due[match], decisions.passed[decision]

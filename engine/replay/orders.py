@@ -10,7 +10,7 @@ import numpy as np
 from overround.arrays import Floats, Ints
 from overround.environment import Note
 from overround.errors import InputError, listing
-from overround.markets.catalogue import MARKETS, SIDES
+from overround.markets.catalogue import BUILT_IN, MARKETS, SIDES
 from overround.replay.compile import compile_rule, why_uncompiled
 from overround.replay.contract import Offer, Plugin, rule
 from overround.replay.depth import with_fallbacks
@@ -105,6 +105,13 @@ def check_offers(table: OfferTable, strategy: Strategy) -> None:
         if absent := [name for name in names if name not in getattr(table.betting, key)]:
             raise InputError(
                 f"its {key} must be among betting.{key}, which lacks {listing(absent)}."
+            )
+    if strategy.staking.together and strategy.staking.is_built_in:
+        markets = own["markets"] or table.betting.markets
+        if added := [name for name in markets if name not in BUILT_IN]:
+            raise InputError(
+                f"joint-kelly does not know how bets on {listing(added)} go together. Stake them "
+                "with kelly, or list the strategy's own `markets`."
             )
     if strategy.model and set(table.betting.markets) != {"1x2"}:
         listed, priced = (

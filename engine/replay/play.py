@@ -182,8 +182,8 @@ def _read(table: OfferTable, ledger: Ledger, routing: Routing | None) -> Played:
     if funds["decides_again"]:
         final = ~_asked_again(table, ledger)
         asked = np.where(final, asked, filled)
-    if not table.played.all():
-        settled = table.played[table.offers["match"][ledger.offer]]
+    if not table.has_result.all():
+        settled = table.has_result[ledger.offer]
         asked, final = asked[settled], final & settled
     if routing is not None:
         own = routing.shortfalls.take(ledger.offer[final])

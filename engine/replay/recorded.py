@@ -10,7 +10,6 @@ import polars as pl
 from overround.arrays import Ints
 from overround.data.joins.finding import find_own_matches
 from overround.data.reading.origins import place
-from overround.data.tables import GOAL_NAMES
 from overround.environment import Note
 from overround.errors import InputError
 from overround.replay.bet_log import Recorded, places, read_log
@@ -82,7 +81,6 @@ def replay_log(timeline: Timeline, bets: pl.DataFrame, strategy: Strategy, note:
     found, log = write_out(played, strategy.bankroll), log[played.offer]
     is_other = log["market"].is_null()
     written = found.bets.with_columns(
-        pl.col(GOAL_NAMES).fill_nan(None),
         market=pl.when(is_other).then(pl.lit(OTHER)).otherwise("market"),
         selection=pl.when(is_other).then(log["bet"]).otherwise("selection"),
         profit=pl.coalesce(log["own_profit"], "profit"),  # to the penny

@@ -84,7 +84,7 @@ def list_bets(
     match, market, selection, side, bookmaker, outcome = codes
     line, odds, probability, edge, fair, fair_edge, gain, risk, closing, margin, *ages = prices
     has_line = np.array([each.has_line for each in MARKETS.values()]).take(market)
-    has_result = table.played.take(match)
+    has_result = table.has_result[offer]
     numbers = {
         "line": np.where(has_line, line, np.nan),
         "odds": odds,

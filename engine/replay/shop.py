@@ -7,17 +7,20 @@ import numpy as np
 import polars as pl
 
 from overround.arrays import Floats, Ints
+from overround.data.exchanges import find_exchanges
 from overround.data.standing import Books, first_of, rows_or
 from overround.environment import Note
 from overround.errors import InputError, listing, unknown
 from overround.markets.catalogue import BY_RESULT, MARKETS, SIDES
 from overround.markets.distribution import fair_odds
 from overround.markets.margin import remove_margin
-from overround.replay.accounts import find_exchanges
 from overround.scenario.betting import Betting
 from overround.timeline.clock import as_seconds
 from overround.timeline.prices import Snapshot
 from overround.timeline.timeline import Timeline
+
+# The ends of an exchange's ladder. In a thin market they only hold the place of a price.
+_SHORTEST, _LONGEST = 1.01, 1000.0
 
 
 class MarketPrices(NamedTuple):
@@ -44,6 +47,7 @@ def shop(
     tested[rows] = True
     tested, found = tested.take(timeline.decisions.match), []
     for market in (name for name in MARKETS if name in betting.markets):
+        _check_statistics(timeline, market)
         for side in (name for name in SIDES if name in betting.sides):
             books, seller = _best(timeline.decided, market, side, sellers, commissions)
             kept = tested.take(books.moment)
@@ -101,6 +105,14 @@ def _best(
 
 def _on_offer(prices: Snapshot, bookmaker: str, market: str, side: str) -> Books:
     """A bookmaker's own quotes, and where it has none, the prices that its others imply."""
+    books = _quoted(prices, bookmaker, market, side)
+    if MARKETS[market].is_main:
+        return books
+    real = (books.values > _SHORTEST) & (books.values < _LONGEST)
+    return books._replace(values=np.where(real, books.values, np.nan))
+
+
+def _quoted(prices: Snapshot, bookmaker: str, market: str, side: str) -> Books:
     books = prices.books(bookmaker, market, side)
     books = books.only(books.live)
     if side == "back" and market in BY_RESULT[1:]:
@@ -109,7 +121,7 @@ def _on_offer(prices: Snapshot, bookmaker: str, market: str, side: str) -> Books
             results = results.only((sizes[results.quote] >= 0).sum(axis=1) == 0)
         return first_of([books, _from_result(market, results)])
     if side == "lay" and prices.history.betting.lay_spread is not None:
-        backs = _on_offer(prices, bookmaker, market, "back")
+        backs = _quoted(prices, bookmaker, market, "back")
         return first_of([books, _to_lay(prices, market, backs)])
     return books
 
@@ -181,6 +193,21 @@ def _check(timeline: Timeline) -> None:
         )
 
 
+def _check_statistics(timeline: Timeline, market: str) -> None:
+    for name in MARKETS[market].statistics:
+        if name == "goals" or not timeline.played.any():
+            continue
+        values = np.column_stack(timeline.statistic(name, required=False))
+        if (values % 1 > 0).any() and np.nanmean(values % 1 > 0, where=values >= 0) > 0.5:
+            raise InputError(f"betting.markets: {market} needs counts, and {name} are fractions.")
+        if np.isnan(timeline.counts(name)).all():
+            also = ", or else yellows and reds" if name == "cards" else ""
+            raise InputError(
+                f"betting.markets: {market} is settled on home_{name} and away_{name}{also}, which "
+                f"the data lacks. Its statistics are {listing(timeline.data.statistics, 20)}."
+            )
+
+
 def _has_timed(timeline: Timeline) -> bool:
     """Whether any bookmaker that is bet with has timed quotes."""
     history = timeline.prices.history
@@ -222,6 +249,10 @@ def _no_prices(timeline: Timeline, rows: Ints, market: str, side: str) -> str:
         f"{timing} prices from {listing(sorted(group['bookmaker'].unique()), 20)}"
         for (timing,), group in sorted(quotes.partition_by("timing", as_dict=True).items())
     ]
+    if not offered:
+        names_quoted = {each.market for each in timeline.prices.history.series}
+        others = listing([name for name in MARKETS if name in names_quoted - {market}], 20)
+        offered = [f"none to {side} on that market" + (f", but some on {others}" if others else "")]
     wanted = (
         f"prices at {listing(betting.decide)}"
         if betting.decide
@@ -230,7 +261,7 @@ def _no_prices(timeline: Timeline, rows: Ints, market: str, side: str) -> str:
     broken = timeline.data.defects.filter(what="book", market=market)["reason"]
     return (
         f"betting: the matches have no {wanted} from {names} on {market}. "
-        f"They have {'; and '.join(offered) or f'none to {side} on that market'}."
+        f"They have {'; and '.join(offered)}."
     ) + (f" Some books are left out, as {broken[0]}." if len(broken) else "")
 
 

@@ -10,11 +10,11 @@ from pydantic import Field, PositiveFloat, create_model, model_validator
 from overround.angles.where import Parameter, Where
 from overround.errors import InputError, unknown
 from overround.features.contract import Feature, Features
-from overround.markets.catalogue import MARKETS, SIDES, MarketName, SideName
+from overround.markets.catalogue import MARKETS, SIDES, SideName
 from overround.plugins.lookup import Family, absolute_kind
 from overround.replay.angle import read_where
 from overround.replay.contract import Rule, Staking, rule, staking
-from overround.scenario.betting import Bookmaker
+from overround.scenario.betting import Bookmaker, MarketName
 from overround.scenario.settings import OneOrMore, Settings, validate
 
 RULES = Family(

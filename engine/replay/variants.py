@@ -101,7 +101,7 @@ def is_quick(table: OfferTable, strategy: Strategy) -> bool:
 
 
 def tally_terms(table: OfferTable, due_week: Ints, split: bool) -> Records:
-    terms, played = np.zeros(len(table.offers), TERMS), table.played[table.offers["match"]]
+    terms, played = np.zeros(len(table.offers), TERMS), table.has_result
     terms["week"] = np.where(played, due_week[table.settlements["due"]], -1)
     terms["variance"] = table.offers["gain"] * table.offers["risk"]
     terms["payout"] = table.offers["gain"] + table.offers["risk"]

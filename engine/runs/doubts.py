@@ -11,10 +11,12 @@ import polars as pl
 from overround.analysis.doubts import (
     at_best_prices,
     at_stale_prices,
+    at_untimed_side_prices,
     outscored,
     too_good,
 )
 from overround.analysis.timing import in_play, older_than_results
+from overround.markets.catalogue import MARKETS
 from overround.runs.audit.market import strongest_leads
 from overround.runs.plan import Plan
 from overround.runs.prepared import PreparedRun
@@ -61,6 +63,7 @@ class Doubter:
         found = [] if recorded else [*at_best_prices(bets), *self.stale(bets)]
         if looks_good(figures):
             found += self.in_play if recorded else [*self.in_play, *self.old_prices]
+            found += [] if recorded else at_untimed_side_prices(bets, self.untimed_markets)
         return [*found, *too_good(figures)]
 
     def stale(self, bets: pl.DataFrame) -> Iterator[str]:
@@ -76,6 +79,21 @@ class Doubter:
                 pl.when(~(live & own)).then("price_age"), pl.when(~live).then("reference_age")
             )
         return at_stale_prices(bets)
+
+    @cached_property
+    def untimed_markets(self) -> list[str]:
+        """The side markets whose prices do not say when they stood. Invented ones are in step."""
+        timeline = self.prepared.timeline
+        follows = any(each.follows_prices for each in self.plan.models.values())
+        side = [
+            n
+            for n in timeline.betting.markets
+            if not MARKETS[n].is_main or (follows and n == "btts")
+        ]
+        if timeline.data.simulated or not side:
+            return []
+        quotes = timeline.data.quotes["market", "timing"].filter(pl.col("timing") != "timed")
+        return [name for name in quotes["market"].unique() if name in side]
 
     @cached_property
     def in_play(self) -> list[str]:

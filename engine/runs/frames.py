@@ -12,7 +12,7 @@ import polars as pl
 
 from overround.data import load as loading
 from overround.data.gaps import refuse_undated_openings
-from overround.data.tables import AWARDED_NAMES, HAS_LINE, Dataset
+from overround.data.tables import AWARDED_NAMES, Dataset
 from overround.environment import Observer, make_environment
 from overround.errors import InputError, unknown
 from overround.features.contract import Category, Columns, Features, build_features
@@ -30,7 +30,7 @@ from overround.timeline.clock import as_datetimes
 from overround.timeline.timeline import Timeline
 
 _KEYS = ("date", "league", "home", "away")
-_INTERNAL = (*AWARDED_NAMES, "early_at", "file", "line")
+_INTERNAL = (*AWARDED_NAMES, "extra_time_played", "early_at", "file", "line")
 
 
 @dataclass(frozen=True, repr=False)
@@ -62,7 +62,7 @@ class Data:
             *self._dataset.matches[_KEYS][quotes["match"]],
             "known_at",
             pl.col("timing", "bookmaker", "market", "selection", "side").cast(pl.String),
-            pl.when(HAS_LINE)
+            pl.when(pl.col("market").is_in([n for n, each in MARKETS.items() if each.has_line]))
             .then(pl.when(mirrored).then(0.0 - line).otherwise(line))
             .alias("line"),
             pl.col("odds", "size").fill_nan(None),

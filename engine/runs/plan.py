@@ -62,7 +62,7 @@ def _name(kind: str, folder: Path) -> str:
 
 
 def make_plan(scenario: Scenario, folder: Path) -> Plan:
-    source = read_source(scenario.data, folder)
+    source = read_source(scenario.data, folder).pricing(scenario.betting.markets)
     models = {
         name: read_model(values, f"models.{name}", folder)
         for name, values in scenario.models.items()

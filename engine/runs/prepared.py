@@ -95,7 +95,7 @@ class PreparedRun:
             orders = orders_for(tables, strategy)
             for own, scale in zip(totals, scales, strict=True):
                 played = play(orders, strategy.bankroll, scale=scale)
-                settled = played.table.played[played.table.offers["match"][played.offer]]
+                settled = played.table.has_result[played.offer]
                 found = played.asked, played.stake[settled].sum(), played.profit.sum()
                 own += (scale * np.array(found) - own) / (repeat + 1)
         return [

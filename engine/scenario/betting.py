@@ -1,22 +1,28 @@
 """The `[betting]` table."""
 
 import re
+from difflib import get_close_matches
 from itertools import pairwise
 from numbers import Real
+from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
+    AfterValidator,
     Field,
     NonNegativeFloat,
     PlainValidator,
     PositiveFloat,
     StringConstraints,
+    ValidationInfo,
     model_validator,
 )
 
-from overround.markets.catalogue import MarketName, SideName
+from overround.markets.catalogue import CHOICES, MARKETS, SideName
 from overround.markets.margin import Method
-from overround.scenario.settings import OneOrMore, Settings
+from overround.plugins.faults import plugin_errors
+from overround.plugins.modules import load_file
+from overround.scenario.settings import OneOrMore, Settings, UserPath, folder_of
 from overround.scenario.spans import Decide, Delay, seconds
 
 
@@ -46,6 +52,23 @@ def _cap(value: Any) -> float | str:
     )
 
 
+def _market(value: Any) -> str:
+    if not isinstance(value, str) or value not in MARKETS:
+        close = "".join(
+            f" Did you mean {each!r}?" for each in get_close_matches(str(value), MARKETS, 1)
+        )
+        raise ValueError(f"there is no market {value!r}.{close} Choose from: {CHOICES}.")
+    MARKETS[value]  # one on a new statistic gets its code now
+    return value
+
+
+def _load_markets(path: Path, info: ValidationInfo) -> Path:
+    with plugin_errors(f"loading {path.name}"):
+        load_file(path, folder_of(info))
+    return path
+
+
+MarketName = Annotated[str, PlainValidator(_market)]
 Bookmaker = Annotated[str, StringConstraints(strip_whitespace=True, to_lower=True)]
 Rate = Annotated[float, PlainValidator(_rate)]
 Cap = Annotated[float | str, PlainValidator(_cap)]
@@ -66,6 +89,8 @@ class Betting(Settings):
         How long an order takes to reach the prices, such as "30s".
     markets, sides
         Such as "1x2" or "totals", and "back" or "lay".
+    own_markets
+        Python files that call `add_market`.
     reference, margin
         Whose prices are taken for the market's view, and how their margin is removed.
     min_book
@@ -92,6 +117,7 @@ class Betting(Settings):
     prices: Literal["early", "closing"] | None = None
     decide: OneOrMore[Decide] = Field(default=(), max_length=100)
     delay: Delay | None = None
+    own_markets: OneOrMore[Annotated[UserPath, AfterValidator(_load_markets)]] = ()
     markets: OneOrMore[MarketName] = Field(default=("1x2",), min_length=1)
     sides: OneOrMore[SideName] = Field(default=("back",), min_length=1)
     reference: Bookmaker = "auto"

@@ -114,7 +114,7 @@ def _updates(index: QuoteIndex, clock: Clock, watched: Iterable[Series]) -> Iter
         both = times, times._replace(time=times.time - 1)
         after, before = in_threads(partial(index.standing, series), both, 2)
         earlier, kept = before.find(after.moment, after.line), np.zeros(len(times.match), bool)
-        _mark_changes(after, own_faults(series, after), before, earlier, index.sizes, kept)
+        _mark_changes(after, own_faults(index, series, after), before, earlier, index.sizes, kept)
         kept &= times.time <= clock.kickoff.take(times.match)
         yield times if kept.all() else Moments._make(each[kept] for each in times)
 

@@ -11,17 +11,18 @@ from overround.data.quotes import Series
 from overround.data.standing import Books, Moments, QuoteIndex, first_of, rows_or
 from overround.data.tables import AVERAGE, BEST, CLOSING, EARLY, Dataset
 from overround.errors import InputError, unknown
-from overround.markets.catalogue import BY_RESULT, MARKETS
+from overround.markets.catalogue import BY_RESULT, MARKETS, market_name
 from overround.markets.distribution import (
     ScoreDistribution,
     line_distribution,
     outcome_distribution,
 )
-from overround.markets.margin import remove_margin
+from overround.markets.margin import between_sides, remove_margin
 from overround.scenario.betting import Betting
 from overround.timeline.clock import Clock
 
 Timing = Literal["early", "closing"]
+_FURTHEST_LINE = 1.0  # from the reference's, at which a Poisson shape is trusted for other counts
 
 
 class PriceHistory:
@@ -115,8 +116,20 @@ class Snapshot:
         if market not in self._fair:
             books = self._reference[market] = first_of(self._references(market))
             margin = self.history.betting.margin
-            self._fair[market] = books._replace(values=remove_margin(books.values, margin))
+            values = remove_margin(books.values, margin)
+            if not MARKETS[market].is_main:
+                self._use_both_sides(market, books, values)
+            self._fair[market] = books._replace(values=values)
         return self._fair[market]
+
+    def _use_both_sides(self, market: str, books: Books, fair: Floats) -> None:
+        """Where a book is an exchange's, its prices to lay show which of its prices are thin."""
+        for name in self.history.laying.intersection(self.history.references):
+            rows = self.history.series.get(Series(name, market), slice(0, 0))
+            lays = self.books(name, market, "lay").at(books.moment, books.line)
+            own = (rows.start <= books.quote[:, 0]) & (books.quote[:, 0] < rows.stop)
+            own &= ~np.isnan(lays[:, 0])
+            fair[own] = between_sides(books.values[own], lays[own])
 
     def margins(self, market: str) -> Floats:
         """The margin of each of the reference's books by which bets on `market` are judged."""
@@ -130,7 +143,10 @@ class Snapshot:
         values = rows_or(fair.values, found, np.nan)
         if not has_line:
             return View(outcome_distribution(_source_of(market), values), fair, found)
-        lines, draw = rows_or(fair.line, found, 0.0), self.fair("1x2").at(moment)[:, 1]
+        result = market_name(MARKETS[market].statistics[0], "1x2")
+        lines, draw = rows_or(fair.line, found, 0.0), self.fair(result).at(moment)[:, 1]
+        if not MARKETS[market].on_goals:
+            values[abs(lines - line) > _FURTHEST_LINE] = np.nan
         return View(line_distribution(market, lines, values[:, 0], draw), fair, found)
 
     def _references(self, market: str) -> Iterator[Books]:

@@ -13,6 +13,7 @@ from overround.data.joins.dated import fill_dated
 from overround.data.standing import Books, Moments
 from overround.data.tables import CLOSING, GOAL_NAMES, SIDE_NAMES, Dataset
 from overround.errors import InputError, unknown
+from overround.markets.catalogue import HALF_TIME, MARKETS
 from overround.scenario.betting import Betting
 from overround.scenario.spans import DAY
 from overround.timeline.clock import Clock, Events, as_datetimes, order_events, read_clock
@@ -24,6 +25,8 @@ from overround.timeline.decisions import (
 )
 from overround.timeline.prices import MatchPrices, PriceHistory, Snapshot
 from overround.workers import CORES
+
+_RED_CARD = 2  # where the data has no `cards` of its own, a yellow counts 1 and a red this
 
 
 class Ids(NamedTuple):
@@ -151,6 +154,24 @@ class Timeline:
                 f"the data lacks it: {unknown('statistic', name, self.data.statistics)}"
             )
         return self.column(f"home_{name}"), self.column(f"away_{name}")
+
+    def counts(self, statistic: str) -> Floats:
+        """What bets on a statistic are settled on: a column a side, with NaN for no result."""
+        if statistic == "cards" and statistic not in self.data.statistics:
+            return self.counts("yellows") + _RED_CARD * self.counts("reds")
+        counts = np.column_stack(self.statistic(statistic, required=False))
+        if statistic != "goals":
+            sound = (counts >= 0) & (counts == np.floor(counts))
+            if statistic == HALF_TIME:
+                sound &= counts <= self.counts("goals")
+            else:  # its counts may run past 90 minutes
+                sound[self.matches["extra_time_played"].fill_null(False).to_numpy()] = False
+            counts[~(sound.all(axis=1) & self.played)] = np.nan
+        return counts
+
+    def scores(self, market: str) -> Floats:
+        """The counts of each of a market's statistics, side by side."""
+        return np.hstack([self.counts(each) for each in MARKETS[market].statistics])
 
     @cached_property
     def events(self) -> Events:

@@ -80,9 +80,10 @@ def _other_prices(
     to_come = pl.Series(unclosed).gather(quotes["match"])
     unknown = pl.when(timing="closing").then(to_come).otherwise(later)
     market, selection = (quotes[name].to_physical().to_numpy() for name in ("market", "selection"))
-    following = np.zeros((len(MARKETS), len(SELECTIONS)), np.uint32)
-    for each in MARKETS.values():
-        following[each.code, list(each.selections)] = np.roll(each.selections, 1)
+    names = quotes["market"].unique()
+    following = np.zeros((int(market.max(initial=0)) + 1, len(SELECTIONS)), np.uint32)
+    for name, code in zip(names, names.to_physical(), strict=True):
+        following[code, list(MARKETS[name].selections)] = np.roll(MARKETS[name].selections, 1)
     moved = pl.Series(SELECTIONS, dtype=quotes["selection"].dtype).gather(
         following[market, selection]
     )

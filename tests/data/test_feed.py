@@ -81,7 +81,7 @@ def test_a_handicap_is_the_home_sides_however_the_away_line_is_written(feed, awa
 
 
 def test_rows_that_make_no_book_are_listed(feed):
-    rows = [*book("09:00", 2, None, 3.8), *book("09:00", 1.9, 1.9, market="corners")]
+    rows = [*book("09:00", 2, None, 3.8), *book("09:00", 1.9, 1.9, market="first scorer")]
     assert read(feed(*rows)).defects["line"].sort().to_list() == [3, 4, 5]
 
 

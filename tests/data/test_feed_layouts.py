@@ -176,7 +176,7 @@ def test_betfair(tmp_path):
 @pytest.mark.parametrize(
     ("column", "usable", "not_usable"),
     [
-        ("period", "Full Time", "1st half"),
+        ("period", "Full Time", "2nd half"),
         ("period", "0", "incl. extra time"),
         ("inplay", "False", "True"),
         ("status", "open", "SUSPENDED"),
@@ -187,9 +187,9 @@ def test_a_column_that_changes_what_a_price_means(joined, column, usable, not_us
     assert quoted(joined(f"{HEADER},{column}", *rows)) == {q for q in MEANT if q[1] == "1x2"}
 
 
-def test_a_book_on_the_first_half_is_not_one_on_the_match(joined):
-    with pytest.raises(InputError, match="Only full time"):
-        joined("date,home,away,period,1,X,2", "2024-03-16,Ash,Oak,1H,2.6,2.1,4.5")
+def test_a_book_on_the_second_half_is_not_one_on_the_match(joined):
+    with pytest.raises(InputError, match="full time or first half"):
+        joined("date,home,away,period,1,X,2", "2024-03-16,Ash,Oak,2H,2.6,2.1,4.5")
 
 
 def test_a_column_that_says_only_back_or_lay_is_the_side(joined):

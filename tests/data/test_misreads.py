@@ -127,7 +127,9 @@ def test_a_closing_price_is_never_taken_for_an_early_one(prefix):
 
 @pytest.mark.parametrize("prefix", ["ht", "pinnacle_1st_half", "halftime", "bet365_corners"])
 def test_prices_on_a_half_or_on_corners_are_not_the_match_s(prefix):
-    assert books(prefix) == []
+    market = "corners-1x2" if "corners" in prefix else "half-time-1x2"
+    assert [book.market for book in books(prefix)] == [market]
+    assert books(f"{prefix}_2nd_half") == books(f"{prefix}_1h_cards") == []
 
 
 @pytest.mark.parametrize("name", ["soft", "betano", "betonline", "fairplay"])

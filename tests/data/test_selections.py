@@ -49,9 +49,9 @@ def test_spellings(spellings, market, selection, line):
         ("A", {"home": "A"}, "a team and a code"),
         *(
             (text, {}, "Write one like")
-            for text in ("1/2", "2-0", "1-0", "Dundee 2-0", "1/X", "Dundee over 1.5", "Hearts")
+            for text in ("1/2", "2-0", "1-0", "Dundee 2-0", "1/X", "Hearts")
         ),
-        ("Over 1.5 1st half", {}, "Write one like"),
+        ("Over 1.5 2nd half", {}, "Write one like"),
     ],
 )
 def test_what_could_be_settled_two_ways_is_not_guessed(text, others, cause):

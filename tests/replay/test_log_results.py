@@ -77,17 +77,17 @@ def test_a_formula_s_zero_beside_a_blank_result_is_no_void(tmp_path):
 
 @pytest.mark.parametrize(
     ("extra", "cell"),
-    [("result", "cashed out"), ("result", "dead heat"), ("period", "1st half"), ("type", "Treble")],
+    [("result", "cashed out"), ("result", "dead heat"), ("period", "2nd half"), ("type", "Treble")],
 )
 def test_the_full_time_score_does_not_settle_it(tmp_path, extra, cell):
     result = settle(tmp_path, extra, f"{WON},1.3,10,{cell}")
     assert (result.bets.height, result.unsettled.height, result.differences.height) == (0, 1, 1)
 
 
-def test_a_first_half_bet_takes_the_log_s_result_and_has_no_edge(tmp_path):
-    rows = f"{WON},2.6,10,1st half,lost", f"{WON},1.3,10,,"
+def test_a_second_half_bet_takes_the_log_s_result_and_has_no_edge(tmp_path):
+    rows = f"{WON},2.6,10,2nd half,lost", f"{WON},1.3,10,,"
     bets = settle(tmp_path, "period,result", *rows).bets.sort("odds")
-    assert bets["market", "selection"].rows() == [("1x2", "home"), ("other", "1st half home")]
+    assert bets["market", "selection"].rows() == [("1x2", "home"), ("other", "2nd half home")]
     assert bets["profit"].to_list() == pytest.approx([3, -10])
     assert bets["market_edge"].is_null().to_list() == [False, True]
     assert bets["match"].n_unique() == 1

@@ -53,7 +53,8 @@ def add_per_match(
     quotes = other.quotes.rename({"match": "row"}).join(
         joined["row", "match", "reversed"], on="row"
     )
-    quotes = turn_quotes(quotes).with_columns(pl.when(timing="timed").then("known_at"))
+    quotes = turn_quotes(quotes).drop_nulls("match")
+    quotes = quotes.with_columns(pl.when(timing="timed").then("known_at"))
     quotes = sort_quotes(stamp_quotes(quotes.select(other.quotes.columns), data.matches))
     return add_quotes(
         data, with_opened(replace(other, matches=data.matches, quotes=quotes), opened)

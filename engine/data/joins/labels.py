@@ -16,6 +16,7 @@ _NO = r"(?i)^(false|f|no|n|0|0\.0)$"
 _NOT_ON_OFFER = r"(?i)^(suspended|in.?play|live|inactive|removed|unavailable)$"
 # Markets of many lines, one of which is often also a market of its own.
 _ALTERNATE = r"(?i)^(alt|goal.?lines)"
+_IS_HANDICAP = pl.col("market").str.ends_with("handicap")
 _ALWAYS = dt.datetime(1, 1, 1)
 
 
@@ -58,7 +59,9 @@ def _unusable(feed: Feed, labels: pl.DataFrame, usable: pl.Expr) -> pl.DataFrame
         )
     rows = rows.unique(("file", "final", "written"), keep="first", maintain_order=True)
     reason = "its " + rows["fault"].replace("handicap", "line") + " is unclear"
-    reason = reason.replace("its period is unclear", "its period is not full time")
+    reason = reason.replace(
+        "its period is unclear", "its period is neither full time nor the first half"
+    )
     return list_defects(rows, "row", reason.fill_null("no date or no two teams"), pl.col("written"))
 
 
@@ -68,12 +71,12 @@ def _home_lines(labels: pl.DataFrame, stated: str | None) -> pl.DataFrame:
     The lines show which, unless each is there with both signs. Then a known layout says `whose`.
     """
     line, whose = pl.col("handicap"), pl.col("whose")
-    is_away = (pl.col("market") == "handicap") & (pl.col("selection") == "away")
+    is_away = _IS_HANDICAP & (pl.col("selection") == "away")
     is_away &= whose.ne_missing("home")
     flipped = labels.with_columns(handicap=pl.when(is_away).then(0.0 - line).otherwise(line))
     doubtful = labels.filter(is_away, line != 0)
     if stated is None and doubtful.height:
-        homes, book = labels.filter(market="handicap", selection="home"), ("match", "handicap")
+        homes, book = labels.filter(_IS_HANDICAP, selection="home"), ("match", "market", "handicap")
         own, home = (
             each.filter(is_away).unique(book).join(homes, on=book, how="semi").height
             for each in (flipped, labels)

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import polars as pl
 
 from overround.markets.catalogue import MARKETS, SELECTIONS
+from overround.markets.plugin import own_markets
 
 _OTHER = {"home": "away", "away": "home"}
 
@@ -22,12 +23,14 @@ def turn_columns(rows: pl.DataFrame, names: Iterable[str]) -> pl.DataFrame:
 def turn_quotes(quotes: pl.DataFrame, line: str = "line") -> pl.DataFrame:
     """The `reversed` quotes as the other team's. A handicap is the home side's, so it flips."""
     turned = pl.col("reversed").fill_null(False)
-    mirrored = [name for name, market in MARKETS.items() if (market.line_signs < 0).any()]
+    mirrored = [name for name, market in MARKETS.items() if market.is_handicap]
     flips = turned & pl.col("market").is_in(mirrored)
+    if own := list(own_markets()):  # nothing says how to turn one of these, so it is left out
+        quotes = quotes.with_columns(pl.when(~(turned & pl.col("market").is_in(own))).then("match"))
     return quotes.with_columns(
         pl.when(flips).then(0 - pl.col(line)).otherwise(line).alias(line),
         *(
-            pl.when(turned).then(pl.col(name).replace(_opposites(names))).otherwise(name)
+            pl.when(turned).then(pl.col(name).replace(_opposites(list(names)))).otherwise(name)
             for name, names in (("market", MARKETS), ("selection", SELECTIONS))
         ),
     )
@@ -39,6 +42,7 @@ def _opposites(names: Iterable[str]) -> dict[str, str]:
     found = {}
     for name in names:
         words = name.split("-")
-        swapped = by_words.get(tuple(sorted(_OTHER.get(word, word) for word in words)), name)
+        turned = [_OTHER.get(word, word) for word in words]
+        swapped = by_words.get(tuple(sorted(turned)), name) if "or" in words else "-".join(turned)
         found[name] = "-".join(reversed(words)) if words[0].isdigit() and words[1:] else swapped
     return found

@@ -14,7 +14,7 @@ from overround.data.quotes import sort_quotes, stamp_quotes
 from overround.data.reading.cells import respelled, team_key
 from overround.data.reading.refusals import refuse_clash
 from overround.data.sources.football_data_habits import stale_pinnacle
-from overround.data.tables import HAS_LINE, KICKOFFS, MATCHES, SIDE_NAMES, Dataset
+from overround.data.tables import KICKOFFS, MATCHES, SIDE_NAMES, Dataset
 from overround.data.times import stamp_times
 from overround.errors import InputError, unknown
 
@@ -113,10 +113,11 @@ def _once_each(raw: Dataset, copies: pl.DataFrame) -> Dataset:
     books = raw.quotes.filter(shared).join(about, on="match", maintain_order="left")
     books = books.with_columns(match="first")
     # A bookmaker may quote many lines at a time, but one row of a file holds one handicap.
-    one_line = (pl.col("market") == "handicap") & (pl.col("timing") != "timed")
-    told = books.with_columns(
-        own=pl.when(HAS_LINE & ~one_line).then("line"), handicap="line", line="row"
-    )
+    one_line = pl.col("market").cat.ends_with("handicap") & (pl.col("timing") != "timed")
+    # A file that lists a match on two days may have two days' prices. The sooner cannot be late.
+    sooner = pl.col("date") == pl.col("date").min().over(*_BOOK[:-2], "file")
+    books = books.filter(sooner)
+    told = books.with_columns(own=pl.when(~one_line).then("line"), handicap="line", line="row")
     refuse_clash(told, [*_BOOK[:-1], "own"], ["handicap", "odds"], "its prices")
     books = books.unique(_BOOK, keep="first", maintain_order=True).select(raw.quotes.columns)
     return replace(

@@ -5,6 +5,7 @@ Football-Data.co.uk's seasons is refused, alone or with the others of its divisi
 """
 
 import datetime as dt
+from collections.abc import Mapping
 
 import polars as pl
 
@@ -12,7 +13,7 @@ from overround.data.broken_prices import WRONG_WAY
 from overround.data.reading.delimited import PASTED
 from overround.data.tables import Dataset
 from overround.errors import InputError
-from overround.markets.catalogue import MARKETS
+from overround.markets.catalogue import MARKETS, Market
 
 _SUMMER = dt.timedelta(days=55)
 _FEWEST, _MANY = 3, 30  # rows that show a shape, and that show a margin or a trend
@@ -79,7 +80,8 @@ def _summarise(rows: pl.DataFrame, quotes: pl.DataFrame) -> pl.DataFrame:
     """A row for each book in each stretch. `foresight` is in standard errors."""
     first, second, third = (pl.col(name) for name in _PRICES)
     home, away, market = pl.col("home_goals"), pl.col("away_goals"), pl.col("market")
-    winners = {name: each.winners for name, each in MARKETS.items()}
+    markets = {name: MARKETS[name] for name in quotes["market"].unique()}
+    winners = {name: each.winners for name, each in markets.items()}
     total = pl.sum_horizontal(first, second, third)
     lead = (first - third) / total
 
@@ -95,7 +97,7 @@ def _summarise(rows: pl.DataFrame, quotes: pl.DataFrame) -> pl.DataFrame:
     )  # fmt: skip
     about = rows.select("match", "file", "line", "stretch", home, away)
     return (
-        _side_by_side(quotes)
+        _side_by_side(quotes, markets)
         .join(about.lazy(), on="match")
         .with_columns(
             total=total / market.replace_strict(winners, return_dtype=pl.Float64),
@@ -117,14 +119,15 @@ def _summarise(rows: pl.DataFrame, quotes: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _side_by_side(quotes: pl.DataFrame) -> pl.LazyFrame:
+def _side_by_side(quotes: pl.DataFrame, markets: Mapping[str, Market]) -> pl.LazyFrame:
     """The implied probabilities of each whole book of two or three prices, with 0 for no third.
 
     The quotes are as `list_quotes` gives them, with each book's selections in turn.
     """
-    small = {name: each.names for name, each in MARKETS.items() if len(each.names) <= len(_PRICES)}
+    small = {name: each.names for name, each in markets.items() if len(each.names) <= len(_PRICES)}
     opens = pl.any_horizontal(
-        (pl.col("market") == name) & (pl.col("selection") == own[0]) for name, own in small.items()
+        False,
+        *((pl.col("market") == n) & (pl.col("selection") == own[0]) for n, own in small.items()),
     )
     has_third = pl.col("market").is_in([name for name, own in small.items() if len(own) == 3])
     implied = 1 / pl.col("odds")

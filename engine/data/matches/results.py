@@ -51,7 +51,7 @@ def read_results(rows: pl.DataFrame, extras: Sequence[str], layout: Layout | Non
             for goals, name in zip(GOAL_NAMES, AWARDED_NAMES, strict=True)
         ),
         pl.when(_scored & (ending == "finished")).then(pl.col(GOAL_NAMES)).name.keep(),
-    ).drop("ending", "mark", "has_goals", *_AT_90, strict=False)
+    ).drop("ending", "mark", "has_goals", "went_on", *_AT_90, strict=False)
 
 
 def void_awarded(rows: pl.DataFrame) -> pl.DataFrame:
@@ -93,8 +93,11 @@ def _with_goals(rows: pl.DataFrame) -> pl.DataFrame:
     readable = score.str.contains(_SCORE) & ~score.str.contains(_CLOCK)
     rows = add_fault(rows, score.str.contains(r"\d") & ~readable, about_cell("score", _NO_SCORE))
     return rows.with_columns(
-        pl.coalesce(at_90, name, score.str.extract(_SCORE, side).cast(pl.Float64)).alias(name)
-        for side, name, at_90 in zip((1, 2), GOAL_NAMES, _AT_90, strict=True)
+        *(
+            pl.coalesce(at_90, name, score.str.extract(_SCORE, side).cast(pl.Float64)).alias(name)
+            for side, name, at_90 in zip((1, 2), GOAL_NAMES, _AT_90, strict=True)
+        ),
+        went_on=_home + _away > pl.col(_AT_90[0]) + pl.col(_AT_90[1]),
     )
 
 
@@ -113,5 +116,8 @@ def _after_90_minutes(rows: pl.DataFrame, extras: Sequence[str], layout: Layout)
     return rows.with_columns(
         *(pl.when(too_late).then(level).otherwise(name).alias(name) for name in GOAL_NAMES),
         goals_assumed=pl.when(too_late & (level > 0)).then(True),
+        extra_time_played=pl.when(
+            (ending == "extra-time") | pl.col("went_on").fill_null(False)
+        ).then(True),
         ending=pl.when(~played).then("ending"),
     )

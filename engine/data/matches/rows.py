@@ -17,10 +17,11 @@ from overround.data.reading.layout import Layout
 from overround.data.reading.price_headers import BookColumns, find_books, is_price, says_opening
 from overround.data.tables import GOAL_NAMES, MATCHES, SIDE_NAMES, list_defects
 from overround.errors import InputError
+from overround.markets.plugin import own_markets
 
 _MOST_GOALS = 99
 _TAKEN = {*MATCHES, "row", "first", "overhang", "day_first", "unreadable"}
-_TAKEN |= {"fault", "ending", "mark", "has_goals"}
+_TAKEN |= {"fault", "ending", "mark", "has_goals", "went_on"}
 
 
 class Parsed(NamedTuple):
@@ -93,13 +94,17 @@ def parse_sheet(sheet: Sheet, layout: Layout | None) -> Parsed:
     return Parsed(rows, list(extras), prices, defects, opening)
 
 
-_find_books = lru_cache(256)(find_books)
+@lru_cache(256)
+def _find_books(names: tuple[str, ...], timing: str, _added: object) -> list[BookColumns]:
+    """A market that a user adds may change what the same headers mean."""
+    return find_books(names, timing)
 
 
 def _books(sheet: Sheet, names: tuple[str, ...], layout: Layout | None) -> list[BookColumns]:
     # Results under new/ have closing prices whatever their headers; its fixture list does not.
     closing_only = {"Country", "League", "Season", "HG", "Res"} <= set(sheet.cells.columns)
-    books = _find_books(names, "closing" if closing_only else layout.prices if layout else "early")
+    timing = "closing" if closing_only else layout.prices if layout else "early"
+    books = _find_books(names, timing, tuple(own_markets().values()))
     for name in map(column_name, layout.columns if layout else ()):
         if is_price(name) and not any(name in book.columns for book in books):
             raise InputError(

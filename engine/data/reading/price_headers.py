@@ -1,5 +1,6 @@
 """Which columns are a bookmaker's book: by Football-Data.co.uk's codes, or in words."""
 
+import math
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
@@ -8,8 +9,16 @@ from typing import NamedTuple
 import polars as pl
 
 from overround.data.reading.cells import column_name, header_key
+from overround.data.reading.market_words import (
+    BOTH_RESULTS,
+    CORRECT_SCORE,
+    any_of,
+    pointless_line,
+    take_statistics,
+)
 from overround.data.tables import AVERAGE, BEST, UNNAMED
-from overround.markets.catalogue import MARKETS
+from overround.markets.catalogue import FORMS, MARKETS, market_name
+from overround.markets.plugin import own_markets
 
 # By prefix. Where a file has two prefixes for one bookmaker, the first counts.
 BOOKMAKERS = {
@@ -67,7 +76,16 @@ _PHRASE = re.compile(
 )
 _ENDING = re.compile("ft|no|line|(?<=p)lay")  # of names such as soft, Betano and Fairplay
 # These would pass for a bookmaker's name, and be settled on the full-time score.
-_OTHER_EVENT = re.compile(r"(^|_)(ht|[12f]h)(_|$)|half|corner|cards|booking")
+_OTHER_EVENT = re.compile(r"(^|_)(ht|[12f]h|h[12])(_|$)|half|corner|cards|booking|correct_?score")
+# Markets whose selections have words of their own. Each takes the place of `home` in a header.
+_RESULT = "(?:home|draw|away)"
+_OWN_SELECTIONS = {
+    "correct-score": re.compile(
+        rf"(?:{any_of(CORRECT_SCORE)}|(?<![^_])cs)_(?:any_)?(\d+_\d+|other_{_RESULT})(?:_win)?"
+    ),
+    "half-time-full-time": re.compile(rf"(?:{any_of(BOTH_RESULTS)})_({_RESULT}_{_RESULT})"),
+}
+_TEAM_TOTAL = re.compile(r"(?<![^_])(home|away)_+(?:(?:team|goals)_+)*(?=totals?|over|under)")
 # And these are the number of bookmakers, or how far their prices differ.
 _ABOUT_PRICES = re.compile(r"(n|nb|num|number|count|sd|std)_")
 _SHORT = {
@@ -147,16 +165,64 @@ def _coded(names: Mapping[str, str], mark: str, timing: str) -> Iterator[BookCol
 
 def _phrases(names: Mapping[str, str]) -> Iterator[tuple[str, str, dict[str | None, str]]]:
     """Each column that is made of the known words, with the bookmaker before them."""
+    statistics = _own_statistics(set(names.values()))
+    added = {
+        name: re.compile(
+            rf"(?<![^_]){name}_({'|'.join(sorted(each.names, key=len)[::-1])})(?![^_])".replace(
+                "-", "_"
+            )
+        )
+        for name, each in own_markets().items()
+    }
     for key, name in names.items():
-        if len(key) >= 100 or _OTHER_EVENT.search(name) or _ABOUT_PRICES.match(name):
+        if len(key) >= 100 or _ABOUT_PRICES.match(name):
             continue
-        if phrase := _PHRASE.fullmatch(_SHORT.get(key, key)):
+        # A name of one word is a publisher's code, or has none of the words of a side market.
+        side, plain = _side_market(name, statistics, added) if "_" in name else ({}, name)
+        if _OTHER_EVENT.search(plain):
+            continue
+        own = header_key(plain) if side else key
+        if phrase := _PHRASE.fullmatch(_SHORT.get(own, own)):
             timing, bookmaker, rest = phrase.groups()
-            ending = _ENDING.match(key, phrase.end(2))
+            ending = _ENDING.match(own, phrase.end(2))
             if bookmaker and ending and f"{bookmaker[-1]}{ending[0]}_" in name:
                 bookmaker, rest = bookmaker + ending[0], rest.removeprefix(ending[0])
             words = {word.lastgroup: word[0] for word in _WORD.finditer(timing + rest)}
-            yield name, bookmaker_name(bookmaker or UNNAMED), words
+            yield name, bookmaker_name(bookmaker or UNNAMED), words | side
+
+
+def _own_statistics(names: set[str]) -> list[str]:
+    """What has a column for each side, and is neither goals, nor a price, nor a bookmaker."""
+    pairs = (name.removeprefix("home_") for name in names if name.startswith("home_"))
+    found = (
+        name
+        for name in pairs
+        if f"away_{name}" in names
+        and f"draw_{name}" not in names
+        and name not in ("goals", "score")
+        if header_key(name) not in _SPELLED and not _PHRASE.fullmatch(header_key(name))
+        if market_name(name, "1x2") in MARKETS and not _OTHER_EVENT.fullmatch(name)
+    )
+    return sorted(found, key=lambda name: (-len(name), name))
+
+
+def _side_market(
+    name: str, statistics: list[str], added: dict[str, re.Pattern[str]]
+) -> tuple[dict[str | None, str], str]:
+    """What a header says of a side market, and the header without those words."""
+    for market, pattern in (added | _OWN_SELECTIONS).items():
+        if found := pattern.search(name):
+            rest = pattern.sub("home", name)
+            if take_statistics(rest, statistics)[0]:
+                return {}, name
+            return {"market": market, "selection": found[1].replace("_", "-")}, rest
+    named, rest = take_statistics(name, statistics)
+    if len(named) > 1:
+        return {}, "half"  # such as the first half's corners, which nothing here can settle
+    words: dict[str | None, str] = {"statistic": named.pop()} if named else {}
+    if team := _TEAM_TOTAL.search(rest):
+        words["team"], rest = team[1], _TEAM_TOTAL.sub("", rest)
+    return words, re.sub(r"(^|_)goals(?=_)", "", rest) if words else rest
 
 
 def _timing(words: Mapping[str | None, str], plain_timing: str) -> str:
@@ -173,24 +239,37 @@ def _worded_prices(
         timed = {"open", "opening", "close", "closing"} & set(words.values())
         if "selection" not in words or not ("odds" in words or (bare and timed)):
             continue
+        timing, side = _timing(words, plain_timing), words.get("lay", "back")
+        if "market" in words:
+            yield (bookmaker, timing, words["market"], side, None), words["selection"], name
+            continue
         selection = words["selection"].rstrip("0123456789.")
-        number = words["selection"].removeprefix(selection)
-        number = re.sub(r"^(\d)([27]?5)$", r"\1.\2", number)  # over25 is over 2.5
-        market = next(
+        digits = words["selection"].removeprefix(selection)
+        number = re.sub(r"^(\d)([27]?5)$", r"\1.\2", digits)  # over25 is over 2.5
+        form = next(
             (each.replace("_", "-") for each in ("handicap", "draw_no_bet") if each in words),
             next(each for each in MARKETS if selection in _selections(each)),
         )
-        timing = _timing(words, plain_timing)
         line = float(number) if re.fullmatch(r"\d+(\.\d+)?", number) else None
-        yield (bookmaker, timing, market, words.get("lay", "back"), line), selection, name
+        if digits.isdigit() and "statistic" in words:
+            line = pointless_line(digits, words["statistic"], "team" if "team" in words else form)
+        if (market := _market(form, words)) and not math.isnan(line or 0.0):
+            yield (bookmaker, timing, market, side, line), selection, name
+
+
+def _market(form: str, words: Mapping[str | None, str]) -> str | None:
+    form = f"{words['team']}-{form}" if "team" in words else form
+    if form not in FORMS and words.keys() & {"team", "statistic"}:
+        return None
+    return market_name(words.get("statistic", "goals"), form)
 
 
 def _worded(names: Mapping[str, str], plain_timing: str) -> Iterator[BookColumns]:
     books = defaultdict[tuple[str, str, str, str, float | None], dict[str, str]](dict)
     for book, selection, name in _worded_prices(names, plain_timing):
-        books[book].setdefault(selection, name)
-    lines: dict[tuple[str, str, str], str] = {
-        (bookmaker, _timing(words, plain_timing), market): name
+        books[book].setdefault(header_key(selection), name)
+    lines: dict[tuple[str, str, str | None], str] = {
+        (bookmaker, _timing(words, plain_timing), _market(market, words)): name
         for name, bookmaker, words in _phrases(names)
         for market in ("handicap", "totals")
         if market in words and "odds" not in words and words.get("selection", "home") == "home"
@@ -199,7 +278,9 @@ def _worded(names: Mapping[str, str], plain_timing: str) -> Iterator[BookColumns
         line: str | float | None = number if MARKETS[market].has_line else 0.0
         if line is None:
             line = lines.get((bookmaker, timing, market)) or lines.get((UNNAMED, timing, market))
-        if line is not None and prices.keys() >= set(_selections(market)):
+        # Beside a price on 4-0, "any other" would not be the selection that is settled here.
+        longer = market == "correct-score" and len(prices) > len(_selections(market))
+        if line is not None and prices.keys() >= set(_selections(market)) and not longer:
             ordered = tuple(prices[selection] for selection in _selections(market))
             yield BookColumns(bookmaker, timing, market, side, ordered, line)
 

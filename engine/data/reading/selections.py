@@ -2,12 +2,30 @@
 
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import polars as pl
 
 from overround.data.reading.cells import read_numbers, respelled, team_key
-from overround.markets.catalogue import MARKETS
+from overround.data.reading.market_words import (
+    BOTH_RESULTS,
+    CORRECT_SCORE,
+    FIRST_HALF,
+    any_of,
+    take_statistics,
+    whole_words,
+)
+from overround.data.tables import SIDE_NAMES
+from overround.markets.catalogue import (
+    CHOICES,
+    FORMS,
+    HALF_TIME,
+    MARKETS,
+    MOST_LISTED,
+    RESULTS,
+    market_name,
+)
+from overround.markets.plugin import own_markets
 
 # Patterns, in which a space may also be a hyphen, a slash or nothing.
 _MARKETS = {
@@ -39,11 +57,7 @@ _FULL_TIME = (
 _MOST_GOALS = 6.5  # a higher line that does not say goals is more likely on corners
 
 
-def _any_of(*patterns: str) -> str:
-    return "|".join(patterns).replace(" ", "[ _/-]?")
-
-
-_ANY_MARKET, _ANY_SELECTION = _any_of(*_MARKETS.values()), _any_of(*_SELECTIONS.values())
+_ANY_MARKET, _ANY_SELECTION = any_of(*_MARKETS.values()), any_of(*_SELECTIONS.values())
 _LINE = (
     r"(?:[ (]+|(?<=[a-z])(?=[+-])|(?<=[our]))(?P<line>[+-]?\d+(?:[.,]\d+)?)\)?(?P<goals> goals?)?"
 )
@@ -53,7 +67,12 @@ _SELECTION = re.compile(
     rf"(?: \(?(?P<after>{_ANY_MARKET})\)?)?"
 )
 _SPLIT_LINE = re.compile(r"([+-]?)(\d+(?:\.\d)?) ?[,/] ?([+-]?)(\d+(?:\.\d)?)(?![\d.])")
-_MARKET = re.compile(rf"(?P<market>{_ANY_MARKET})(?: (?P<line>\d\.\d+) goals)?(?P<lay>_lay)?")
+_MARKET = re.compile(rf"(?:(?P<market>{_ANY_MARKET})|goals)?(?: ?(?P<line>\d+\.\d+)(?: goals)?)?")
+_SCORE = re.compile(r"(\d+) ?[-:] ?(\d+)|(?:any[ -])?other[ -](home|draw|away)(?: win)?")
+_TEAM_TOTAL = re.compile(r"(home|away)[ _-](?:team[ _-])?(?=(?:totals?|goals|over|under)(?![a-z]))")
+_LONG_SCORE = (
+    rf"^\d+ ?[-:] ?([{MOST_LISTED + 1}-9]|\d\d)$|^([{MOST_LISTED + 1}-9]|\d\d) ?[-:] ?\d+$"
+)
 
 
 _MEANING = pl.Schema(
@@ -87,6 +106,12 @@ def read_selections(rows: pl.DataFrame) -> pl.DataFrame:
         rows.get_column("handicap", default=blank).to_frame("line"), ["line"]
     )
     line[unreadable] = math.inf
+    # Beside a price on 4-0, "any other" is not the selection that is settled here.
+    long = (selection.str.contains(_LONG_SCORE) & market.str.contains("score")).fill_null(False)
+    if long.any():
+        beside = pl.DataFrame({"home": home, "away": away, "long": long})
+        long = beside.select(pl.col("long").any().over("home", "away")).to_series()
+        selection = selection.zip_with(~(long & selection.str.contains("other")), blank)
     # Without the teams that a selection does not name, few rows differ.
     home, away = (
         team.zip_with(selection.str.contains(pl.lit(team), literal=True), blank)
@@ -122,24 +147,109 @@ def _explain(
     period: str | None,
 ) -> tuple[object, ...]:
     try:
-        if period and not re.fullmatch(_any_of(_FULL_TIME), period):
-            raise _UnclearError("period", "Only full time can be settled: write that, or FT.")
-        return (*_meaning(_parts(text or "", home, away), market, line, side), None, None)
+        half = bool(period and re.fullmatch(any_of(FIRST_HALF), period))
+        if period and not half and not re.fullmatch(any_of(_FULL_TIME), period):
+            raise _UnclearError("period", "It must be full time or first half: write FT or 1H.")
+        market = market or ""
+        side = "lay" if market.endswith("_lay") else _name(side or "back", _SIDES)
+        if side is None:
+            raise _UnclearError("side", "It must be back or lay.")
+        if math.isinf(line):
+            raise _UnclearError("handicap", "It must be a number like -0.75.")
+        market, texts = market.removesuffix("_lay"), (_placed(text or "", home, away), text or "")
+        name, selection, line = _own_selection(texts[0], market, half) or _on_statistic(
+            texts, market, line, half
+        )
+        return name, selection, MARKETS[name].names.index(selection), line, side, None, None
     except _UnclearError as error:
         return (*[None] * len(_MEANING), *error.args)
 
 
+def _own_selection(text: str, market: str, half: bool) -> tuple[str, str, float] | None:
+    """A correct score, the results at half time and at full time, or a user's own market."""
+    if (name := re.sub("[ _]", "-", market)) in own_markets() and not half:
+        choices, selection = MARKETS[name].names, _name(text, _SELECTIONS) or text
+        if selection not in choices:
+            raise _UnclearError("selection", f"In {name} it must be one of {', '.join(choices)}.")
+        return name, selection, 0.0
+    for name, words in (("correct-score", CORRECT_SCORE), ("half-time-full-time", BOTH_RESULTS)):
+        rest, inline = whole_words(words).subn("", text)
+        if not (re.fullmatch(any_of(words), market) or (inline and not market)):
+            continue
+        if half:
+            raise _UnclearError("period", f"{name} is settled on the whole match.")
+        rest = rest.strip(" :-()")
+        if name == "correct-score":
+            score = _SCORE.fullmatch(rest)
+            selection = ""
+            if score:
+                selection = f"other-{score[3]}" if score[3] else f"{score[1]}-{score[2]}"
+            rule = f"a score up to {MOST_LISTED}-{MOST_LISTED}, or one like other-home"
+        else:
+            results = [_name(each, _SELECTIONS) for each in re.split(" ?[/-] ?", rest)]
+            selection = "-".join(each if each in RESULTS else "" for each in map(str, results))
+            rule = "two results, like draw/home or X/1"
+        if selection not in MARKETS[name].names:
+            raise _UnclearError("selection", f"In {name} it must be {rule}.")
+        return name, selection, 0.0
+    return None
+
+
+def _on_statistic(
+    texts: tuple[str, str], market: str, line: float, half: bool
+) -> tuple[str, str, float]:
+    """The words for a statistic or a team's total come out. The rest reads as it does on goals."""
+    statistics, teams, rests = {HALF_TIME} if half else set(), set(), []
+    named, rest = _without_side_words(market)
+    if market in MARKETS and not _MARKET.fullmatch(rest):  # as the manual names it
+        form = max((each for each in FORMS if market.endswith(each)), key=len, default="")
+        if not form:
+            raise _UnclearError("market", f"It must be one of {CHOICES}.")
+        statistics |= set(MARKETS[market].statistics)
+        market = form
+    for place, each in enumerate((market, *texts)):
+        named, rest = _without_side_words(each)
+        if place < 2:  # the text as written may have a team with Corner in its name
+            statistics |= named - set(SIDE_NAMES)
+            teams |= named & set(SIDE_NAMES)
+        rests.append(rest)
+    if len(statistics) > 1 or len(teams) > 1:
+        raise _UnclearError("period" if half else "market", "No statistic of the data settles it.")
+    statistic = statistics.pop() if statistics else "goals"
+    parts = _parts(rests[1:])
+    if statistic != "goals":  # so a high line is no surprise
+        parts["goals"] = statistic
+    form, selection, line = _meaning(parts, rests[0], line)
+    form = f"{teams.pop()}-{form}" if teams else form
+    if (statistic != "goals" and form not in FORMS) or form not in MARKETS:
+        raise _UnclearError("period" if half else "market", f"It must be one of {CHOICES}.")
+    return market_name(statistic, form), selection, line
+
+
+def _without_side_words(text: str) -> tuple[set[str], str]:
+    """The statistics that it names, with any side whose total it is on, and what is left."""
+    named, rest = take_statistics(text)
+    rest = re.sub(r"\(\)|(?<=[ _-])[ _-]+(?![\d.])", "", rest).strip(" _:-") if named else rest
+    rest = " ".join(rest.split())
+    if team := _TEAM_TOTAL.match(rest):
+        named, rest = named | {team[1]}, rest[team.end() :]
+    return named, rest
+
+
 def _name(word: str, spellings: Mapping[str, str]) -> str | None:
-    return next((n for n, words in spellings.items() if re.fullmatch(_any_of(words), word)), None)
+    return next((n for n, words in spellings.items() if re.fullmatch(any_of(words), word)), None)
 
 
-def _parts(text: str, home: str | None, away: str | None) -> Mapping[str, str | None]:
+def _placed(text: str, home: str | None, away: str | None) -> str:
     """The longer name goes first, as Dundee United has Dundee in it."""
     placed, teams = text, {team: mark for team, mark in ((home, "\0"), (away, "\1")) if team}
     for team in sorted(teams, key=len, reverse=True):
         placed = placed.replace(f"{team}.", team).replace(team, teams[team])
-    placed = placed.replace("\0", "home").replace("\1", "away")
-    texts = (_SPLIT_LINE.sub(_quarter_line, each) for each in (placed, text))
+    return placed.replace("\0", "home").replace("\1", "away")
+
+
+def _parts(written: Sequence[str]) -> dict[str, str | None]:
+    texts = (_SPLIT_LINE.sub(_quarter_line, each) for each in written)
     readings = [found for each in texts if (found := _SELECTION.fullmatch(each))]
     if not readings:
         raise _UnclearError(
@@ -160,19 +270,10 @@ def _quarter_line(halves: re.Match[str]) -> str:
     return f"{other_sign or sign}{(first + second) / 2}"
 
 
-def _meaning(
-    parts: Mapping[str, str | None], market: str | None, line: float, side: str | None
-) -> tuple[str, str, int, float, str]:
-    stated = _MARKET.fullmatch(market or "")
-    if market and not stated:
-        raise _UnclearError("market", f"It must be one of {', '.join(MARKETS)}.")
-    own = stated.groupdict() if stated else {}
-    side = "lay" if own.get("lay") else _name(side or "back", _SIDES)
-    if side is None:
-        raise _UnclearError("side", "It must be back or lay.")
-    if math.isinf(line):
-        raise _UnclearError("handicap", "It must be a number like -0.75.")
-
+def _meaning(parts: Mapping[str, str | None], market: str, line: float) -> tuple[str, str, float]:
+    if not (stated := _MARKET.fullmatch(market)):
+        raise _UnclearError("market", f"It must be one of {CHOICES}.")
+    own = stated.groupdict()
     selection = str(_name(str(parts["selection"]), _SELECTIONS))
     lines = {float(each.replace(",", ".")) for each in (parts["line"], own.get("line")) if each}
     lines |= set() if math.isnan(line) or (lines and not line) else {line}  # 0 may mean none
@@ -191,7 +292,7 @@ def _meaning(
     if not MARKETS[market].has_line and abs(line) > 0:
         raise _UnclearError("selection", f"In {market} it can have no line, but has {line:g}.")
     line = line if MARKETS[market].has_line else 0.0
-    return market, selection, choices.index(selection), line, side
+    return market, selection, line
 
 
 def _implied_market(selection: str, line: float, parts: Mapping[str, str | None]) -> str:
@@ -200,7 +301,7 @@ def _implied_market(selection: str, line: float, parts: Mapping[str, str | None]
     if selection in ("yes", "no"):
         doubt = "That could answer anything. If it is on both teams to score, add BTTS"
     elif selection in ("over", "under") and line > _MOST_GOALS and not parts["goals"]:
-        doubt = "That could be on corners, which cannot be settled. If it is on goals, add `goals`"
+        doubt = "That could be on corners. Add `goals` or `corners`"
     elif selection in ("home", "away") and (inline or abs(line) > 0):
         if inline and line and inline[0] not in "+-":
             doubt = "The number has no sign. If it is a handicap, add + or -"

@@ -6,7 +6,8 @@ less of it at the close, and add a margin.
 """
 
 import datetime as dt
-from collections.abc import Iterator
+import zlib
+from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import NamedTuple, Self
 
@@ -17,14 +18,27 @@ from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt, model_va
 from overround.arrays import Floats, Ints
 from overround.data.contract import Source
 from overround.data.matches.assemble import in_order, numbered
+from overround.data.quotes import sort_quotes
+from overround.data.sources import simulated_counts as counts
 from overround.data.sources.simulated_feed import as_feed
-from overround.data.sources.simulated_prices import as_quotes, blank_books, draw_errors, price
+from overround.data.sources.simulated_prices import (
+    as_quotes,
+    blank_books,
+    draw_errors,
+    price,
+    side_quotes,
+)
 from overround.data.tables import MATCHES, Dataset
 from overround.environment import Environment
+from overround.errors import InputError
+from overround.markets.catalogue import BY_RESULT, MARKETS
+from overround.scenario.betting import MarketName
+from overround.scenario.settings import OneOrMore
 from overround.scenario.spans import Seasons, season_name
 from overround.workers import in_threads
 
 MOST_MATCHES = 5_000_000
+_ALWAYS_PRICED = (*BY_RESULT, "totals", "handicap")
 
 _GOAL_LEVEL, _HOME_ADVANTAGE = 0.12, 0.25  # on the log of the scoring rate, as are the next three
 _TEAM_SPREAD, _DRIFT, _TIER_GAP = 0.22, 0.015, 0.3
@@ -54,6 +68,8 @@ class Simulated(Source):
         How much to invent. `teams` is the number in each division.
     margin, noise
         The bookmakers' margin, and how far their prices stray from the truth.
+    markets
+        Side markets to price, besides any that the scenario bets on.
     seed
         By default, the scenario's.
 
@@ -72,6 +88,7 @@ class Simulated(Source):
     seed: NonNegativeInt | None = None
     updates: int = Field(0, ge=0, le=10_000)
     size: PositiveFloat | None = None
+    markets: OneOrMore[MarketName] = ()
 
     @model_validator(mode="after")
     def _within_limit(self) -> Self:
@@ -87,23 +104,47 @@ class Simulated(Source):
     def _size(self) -> int:
         return len(self.seasons) * self.countries * self.divisions * self.teams * (self.teams - 1)
 
+    def pricing(self, markets: Sequence[str]) -> Self:
+        side = (name for name in (*self.markets, *markets) if name not in _ALWAYS_PRICED)
+        return self.model_copy(update={"markets": tuple(dict.fromkeys(side))})
+
     def up_to(self, year: int) -> Self:
         """More seasons would only be invented."""
         return self
 
     def load(self, environment: Environment, seed: int) -> Dataset:
-        random = np.random.default_rng(seed if self.seed is None else self.seed)
+        seed = seed if self.seed is None else self.seed
+        random, side = np.random.default_rng(seed), self.pricing(()).markets
+        width = sum(len(MARKETS[name].selections) for name in side)
+        if self._size * max(self.updates, 1) * width > 7 * MOST_MATCHES:
+            raise InputError(
+                "data: that is too many prices to invent. Ask for fewer matches or markets."
+            )
         books = blank_books(self._size)
         # One stream of numbers plays the seasons in turn, while threads price those that are over.
         seasons = in_threads(partial(self._price, books), self._play(random), environment.threads)
-        matches = numbered(pl.concat(seasons))
+        matches = numbered(pl.concat(table for table, _ in seasons))
         quotes = as_quotes(books, matches)
         if self.updates:
             quotes = as_feed(quotes, self.updates, self.noise, self.size, random)
+        if side := tuple(filter(counts.is_simulated, side)):
+            rates = np.hstack([own for _, own in seasons])
+            more = (self._side_market(name, matches, rates, seed) for name in side)
+            quotes = sort_quotes(pl.concat([quotes, *more], rechunk=True))
         return Dataset(matches, quotes, simulated=True)
 
-    def _price(self, books: list[Floats], season: _Season) -> pl.DataFrame:
-        """The season's matches in order of kick-off, which is also that of its part of `books`."""
+    def _side_market(
+        self, market: str, matches: pl.DataFrame, rates: Floats, seed: int
+    ) -> pl.DataFrame:
+        """It has its own stream of numbers, so that asking for it changes nothing else."""
+        random = np.random.default_rng([seed, zlib.crc32(market.encode())])
+        quotes = side_quotes(market, matches, rates, self.margin, self.noise, random)
+        if self.updates:
+            return as_feed(quotes, self.updates, self.noise, self.size, random)
+        return quotes
+
+    def _price(self, books: list[Floats], season: _Season) -> tuple[pl.DataFrame, Floats]:
+        """The season's matches and rates in order of kick-off, as its part of `books` is."""
         first, matches = season.matches["match"][0], in_order(season.matches)
         order, truth = matches["match"].to_numpy() - first, []
         for start in range(0, len(order), _BATCH):
@@ -112,7 +153,7 @@ class Simulated(Source):
             errors = [each.take(rows, axis=1) for each in season.errors]
             truth.append(price(own, season.rates[:, rows], errors, self.margin, self.noise))
         names = ("true_p_home", "true_p_draw", "true_p_away")
-        return matches.with_columns(map(pl.Series, names, np.hstack(truth)))
+        return matches.with_columns(map(pl.Series, names, np.hstack(truth))), season.rates[:, order]
 
     def _play(self, random: np.random.Generator) -> Iterator[_Season]:
         shape = (self.countries, self.divisions, self.teams)
@@ -184,16 +225,16 @@ def _kickoffs(year: int, day: Ints, random: np.random.Generator) -> np.ndarray:
 
 def _statistics(rates: Floats, random: np.random.Generator) -> dict[str, Floats]:
     goals = random.poisson(rates)
-    on_target = goals + random.poisson(1.2 + 1.4 * rates)
+    on_target = goals + random.poisson(counts.mean_of(counts.ON_TARGET_BESIDES_GOALS, rates))
     values = {
         "goals": goals,
-        "half_time_goals": random.binomial(goals, 0.44),
+        "half_time_goals": random.binomial(goals, counts.FIRST_HALF),
         "shots_on_target": on_target,
-        "shots": on_target + random.poisson(4.5 + 2.4 * rates),
-        "corners": random.poisson(3.0 + 1.6 * rates),
-        "fouls": random.poisson(11.0, rates.shape),
-        "yellows": random.poisson(1.7, rates.shape),
-        "reds": random.poisson(0.07, rates.shape),
+        "shots": on_target + random.poisson(counts.mean_of(counts.OFF_TARGET, rates)),
+        "corners": random.poisson(counts.mean_of(counts.CORNERS, rates)),
+        "fouls": random.poisson(counts.FOULS, rates.shape),
+        "yellows": random.poisson(counts.YELLOWS, rates.shape),
+        "reds": random.poisson(counts.REDS, rates.shape),
         "xg": np.round(0.25 * goals + 0.75 * random.gamma(5.0, rates / 5.0), 2),
     }
     return {

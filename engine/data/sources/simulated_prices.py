@@ -1,5 +1,6 @@
 """The bookmakers of a simulated league."""
 
+from collections.abc import Sequence
 from itertools import product
 
 import numpy as np
@@ -7,6 +8,7 @@ import polars as pl
 
 from overround.arrays import Floats
 from overround.data.quotes import stamp_quotes
+from overround.data.sources.simulated_counts import true_books
 from overround.data.tables import AVERAGE, BEST, QUOTES
 from overround.markets.catalogue import MARKETS
 from overround.markets.distribution import fair_odds
@@ -48,25 +50,54 @@ def price(
         "handicap": np.round(4 * (rates[1] - rates[0])) / 4 + 0.0,
     }
     truth = {market: _break_even(grids, market, line) for market, line in lines.items()}
-    margins, noises = np.array(list(_BOOKMAKERS.values())).T[:, :, None]
     for (market, timing), error in zip(_ROUNDS, errors, strict=True):
-        error = np.ascontiguousarray(np.moveaxis(error, 2, 0))
-        view = truth[market][:, None] * np.exp(error * noise * noises * _NOISE[timing])
-        view /= view.sum(axis=0)
-        # Padding the odds against, not the probability, keeps every price above 1.
-        spread = 1 - (view**2).sum(axis=0)
-        odds = 1 + (1 / view - 1) / (1 + margin * margins / np.maximum(spread, 0.2))
-        quoted = [*odds.swapaxes(0, 1), odds.mean(axis=1), odds.max(axis=1)]
+        quoted = _quote(truth[market], error, margin, noise, timing)
         for bookmaker, prices in zip(_QUOTERS, quoted, strict=True):
             own = books[_SERIES.index((bookmaker, market))][:, :, list(_NOISE).index(timing)]
             own[0], own[1] = lines[market][:, None], prices.T
     return truth["1x2"]
 
 
-def as_quotes(books: list[Floats], matches: pl.DataFrame) -> pl.DataFrame:
+def _quote(truth: Floats, error: Floats, margin: float, noise: float, timing: str) -> list[Floats]:
+    """The prices of each of the `_QUOTERS`, with a row for each selection as `truth` has."""
+    margins, noises = np.array(list(_BOOKMAKERS.values())).T[:, :, None]
+    error = np.ascontiguousarray(np.moveaxis(error, 2, 0))
+    view = truth[:, None] * np.exp(error * noise * noises * _NOISE[timing])
+    view /= view.sum(axis=0)
+    # Padding the odds against, not the probability, keeps every price above 1.
+    spread = 1 - (view**2).sum(axis=0)
+    odds = 1 + (1 / view - 1) / (1 + margin * margins / np.maximum(spread, 0.2))
+    return [*odds.swapaxes(0, 1), odds.mean(axis=1), odds.max(axis=1)]
+
+
+def side_quotes(
+    market: str,
+    matches: pl.DataFrame,
+    rates: Floats,
+    margin: float,
+    noise: float,
+    random: np.random.Generator,
+) -> pl.DataFrame:
+    """The quotes on one more market, which have their own errors."""
+    batches = np.array_split(rates, -(-matches.height // 2_000), axis=1)
+    lines, truth = map(
+        np.concatenate, zip(*(true_books(market, each) for each in batches), strict=True)
+    )
+    books = np.empty((len(_QUOTERS), 2, len(lines), len(_NOISE), truth.shape[1]))
+    books[:, 0] = lines[:, None, None]
+    for place, timing in enumerate(_NOISE):
+        error = random.standard_normal((len(_BOOKMAKERS), *truth.shape))
+        quoted = np.array(_quote(truth.T, error, margin, noise, timing))
+        books[:, 1, :, place] = quoted.swapaxes(1, 2)
+    return as_quotes(list(books), matches, [(name, market) for name in _QUOTERS])
+
+
+def as_quotes(
+    books: list[Floats], matches: pl.DataFrame, series: Sequence[tuple[str, str]] = tuple(_SERIES)
+) -> pl.DataFrame:
     labels: list[tuple[str, ...]] = []
     label, match = [], []
-    for (bookmaker, market), (_, odds) in zip(_SERIES, books, strict=True):
+    for (bookmaker, market), (_, odds) in zip(series, books, strict=True):
         own = [
             (bookmaker, market, "back", *each) for each in product(_NOISE, MARKETS[market].names)
         ]

@@ -24,7 +24,8 @@ def price_charts(timeline: Timeline, outcome: Ints) -> Iterator[Chart]:
     year, prices = timeline.matches["date"].dt.year().to_numpy(), timeline.prices
     quoted = timeline.data.quotes["bookmaker"].cast(pl.String).value_counts()
     commonest = quoted.sort("count", "bookmaker", descending=[True, False])["bookmaker"].to_list()
-    for market, timing in product(MARKETS, get_args(Timing)):
+    markets = {each.market for each in prices.history.series}
+    for market, timing in product((name for name in MARKETS if name in markets), get_args(Timing)):
         choice = {"market": market, "prices": timing}
         means, lines = {}, []
         for place, name in enumerate(commonest):

@@ -101,7 +101,7 @@ def _push(bet: Row) -> float:
 
 def _bet(bet: Row, pushes: bool) -> list[str]:
     line = number(
-        bet["line"], "+g" if bet["market"] == "handicap" and bet["line"] else "g"
+        bet["line"], "+g" if bet["market"].endswith("handicap") and bet["line"] else "g"
     ).replace(NONE, "")
     market = bet["market"] * (bet["market"] not in ("1x2", "totals", "handicap"))
     where = "" if bet["bookmaker"] == UNNAMED else f"at {bet['bookmaker']}"

@@ -28,7 +28,7 @@ const repeated = varies("repeat");
 
 function pick(bet) {
   const [line, market] = [bets.line[bet], nameOf("market", bet)];
-  const start = market === "handicap" && line > 0 ? "+" : "";
+  const start = market?.endsWith("handicap") && line > 0 ? "+" : "";
   const lay = nameOf("side", bet) === "lay" ? "lay " : "";
   return `${lay}${nameOf("selection", bet)}${Number.isNaN(line) ? "" : ` ${start}${line}`}`;
 }

@@ -38,7 +38,7 @@ class SharedRuns:
 
     def data(self, plan: Plan) -> Dataset:
         source, seed = plan.source, plan.scenario.seed
-        key = repr((plan.scenario.data, seed))
+        key = repr((plan.scenario.data, seed, getattr(source, "markets", ())))
         data = _recall(self._data, key, lambda: load_data(source, self.environment, seed))
         self.hashes.update(data.hashes)
         return data
