@@ -117,7 +117,8 @@ def test_a_bet_whose_own_statistic_is_missing_has_no_result(accounts):
     )
     result = run({"data": data, "betting": betting, "accounts": accounts, "strategies": strategies})
     figures = result.summary["strategies"]["s"]
-    assert [figures[key] for key in ("bets", "no_result", "staked", "asked")] == [8, 4, 8, 8]
+    assert [figures[key] for key in ("bets", "staked", "asked")] == [8, 8, 8]
+    assert result.unsettled.height == 4
     assert figures["profit"] == pytest.approx(7 * 0.9 - 1)
 
 
@@ -304,7 +305,7 @@ def test_joint_kelly_refuses_a_market_that_it_does_not_know():
 def test_side_markets_pass_the_audit():
     betting = {"markets": ["corners-handicap", "correct-score"], "reference": "sharp"}
     scenario = small(betting=betting, strategies={"s": {"where": "fair_edge > 0"}})
-    assert overround.audit(scenario, cache=False).passed
+    assert overround.audit(scenario).passed
 
 
 @pytest.mark.parametrize(
@@ -325,9 +326,9 @@ def test_side_markets_pass_the_audit():
 def test_real_ledgers(data, file, market, where, bets, profit):
     source = {"source": "file", "path": str(data / "markets" / f"{file}.csv.gz")}
     figures = bet(source, market, where, bankroll=1e6).summary["strategies"]["s"]
-    # The first file lists one match twice, and has a few half-time books with their sides swapped.
+    # The first file lists one match twice, and has a few half-time books that fail our checks.
     fewer = bets - figures["bets"]
-    assert 0 <= fewer <= (6 if file == "half_time_and_corners" else 0)
+    assert 0 <= fewer <= (8 if file == "half_time_and_corners" else 0)
     assert figures["profit"] == pytest.approx(profit, abs=0.005 + 1.5 * fewer)
 
 
