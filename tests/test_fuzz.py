@@ -44,7 +44,7 @@ FILE_KEYS = ["path", "columns", "timezone", "known_before", "leagues", "seasons"
 DEMO = tomllib.loads((files("overround.scenarios") / "demo.toml").read_text())
 
 MATCHES = [HEADER, "E0,13/02/2020,15:00,A,B,1,0,2,3.5,4", "E0,20/02/2020,15:00,B,A,2,2,2,3.5,4"]
-QUOTE = "2020-02-13,A,B,2020-02-12 10:00,x,1x2,{},3"
+QUOTE = "2020-02-13,A,B,2020-02-12T10:00Z,x,1x2,{},3"
 TABLES = {
     "matches": MATCHES,
     "match join": ["date,home,away,home_xg,away_xg,rain", "2020-02-13,A,B,1.2,0.4,3"],

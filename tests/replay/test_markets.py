@@ -1,5 +1,7 @@
 """Markets and prices, from a user's file to the table of bets."""
 
+from dataclasses import replace
+
 import numpy as np
 import polars as pl
 import pytest
@@ -24,7 +26,8 @@ EVERY_MARKET = (
     "handicap_line,handicap_home_odds,handicap_away_odds,btts_yes_odds,btts_no_odds",
     "2.2,3.4,3.3,1.9,1.95,2.4,1.6,2.9,1.42,-0.25,1.92,1.95,1.85,1.95",
 )
-GRID = score_grids(np.array([1.9]), np.array([1.1]), np.array([-0.1]))
+RATES = 1.9, 1.1, -0.1
+GRID = score_grids(*(np.array([each]) for each in RATES))
 
 
 def bets_on(folder, header, prices, strategy, score="1,0", **betting):
@@ -38,14 +41,14 @@ def always(selection, **keys):
 
 @pytest.fixture
 def offers(tmp_path):
-    """Both sides of every market of one match, under a goal model."""
+    """Both sides of every main market of one match, under a goal model."""
     header, prices = EVERY_MARKET
     data = match_file(tmp_path, f"2024-03-09,A,B,1,0,{prices}", header=FIXTURE + header)
-    betting = {"markets": list(MARKETS), "sides": ["back", "lay"], "lay_spread": 0.06}
+    betting = {"markets": list(MARKETS)[:6], "sides": ["back", "lay"], "lay_spread": 0.06}
     offer_table = list_offers(timeline_of(data, commission=0.02, **betting), np.arange(1))
     results = result_probabilities(GRID)[None]
     forecasts = Forecasts(Question("1x2"), results, GRID[None], {}, {}, 0, 0.0)
-    return modelled_offers(offer_table, forecasts, 0)
+    return modelled_offers(offer_table, replace(forecasts, rates=np.array([[RATES]])), 0)
 
 
 def returns(offer, odds=None):
