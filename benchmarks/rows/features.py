@@ -30,7 +30,9 @@ def measure(bench: Bench) -> Iterator[Comparison]:
         return template.build(timeline)
 
     seconds, (names, values) = bench.time(build, runs=9)
-    ours = {name: _checksum(column) for name, column in zip(names, values.T, strict=True)}
+    ours = {
+        name: _checksum(each[timeline.played]) for name, each in zip(names, values.T, strict=True)
+    }
     size = values.nbytes
     del values
     tracemalloc.start()
@@ -42,11 +44,12 @@ def measure(bench: Bench) -> Iterator[Comparison]:
 
     columns = [f"{side}_{name}" for side in SIDES for name in STATISTICS]
     matches = data.matches.select(*columns, home=timeline.ids.home, away=timeline.ids.away)
+    matches = matches.filter(timeline.played)
     matches.write_csv(table := bench.scratch / "statistics.csv")
     pandas = bench.peer("pandas_features", table=table, statistics=STATISTICS, lags=LAGS, last=LAST)
     polars_seconds, frame = bench.time(lambda: _with_polars(matches), runs=3)
     for name, total in ours.items():
-        # Plain shifts also count a match that has no result, or whose result is not yet known.
+        # Plain shifts also count a match whose result is not yet known.
         agree(name, total, pandas["sums"][name], 1e-3 * total)
         agree(name, total, _checksum(frame[name].to_numpy()), 1e-3 * total)
     work = f"{len(names)} features, in {memory:.2f}× their memory"

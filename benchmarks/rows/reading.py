@@ -25,8 +25,9 @@ def measure(bench: Bench) -> Iterator[Comparison]:
     theirs = bench.peer("pandas_read", paths=paths)
     for work, when, goal in ((first, "the first time", 2), (again, "again", 20)):
         seconds, data = bench.time(work)
-        agree("played matches", data.matches["home_goals"].count(), theirs["played"], 0)
-        agree("home goals", data.matches["home_goals"].sum(), theirs["goals"], 0)
+        goals = data.matches["home_goals"].fill_null(data.matches["awarded_home"])
+        agree("matches with a score", goals.count(), theirs["played"], 0)
+        agree("home goals", goals.sum(), theirs["goals"], 0)
         yield Comparison(
             f"Read {len(paths)} files, {when}", "pandas", theirs["seconds"], seconds, goal
         )
