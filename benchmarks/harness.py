@@ -33,7 +33,7 @@ class Comparison(NamedTuple):
         ratio = self.theirs / self.ours
         short = "  short of the goal" if judge and ratio < self.goal else ""
         times = f"{_duration(self.theirs):>10}{_duration(self.ours):>10}"
-        return f"{self.work:<58}{self.baseline:<16}{times}{ratio:>8.1f}×{self.goal:>6g}×{short}"
+        return f"{self.work:<58}{self.baseline:<16}{times}{ratio:>8.2f}×{self.goal:>6g}×{short}"
 
 
 class Limit(NamedTuple):

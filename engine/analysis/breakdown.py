@@ -71,14 +71,19 @@ def _pairs(bets: pl.DataFrame, members: Sequence[str], repeats: int) -> list[dic
     where both bet on it and agree on nothing.
     """
     member = bets["member"].cast(pl.Enum(members)).to_physical().to_numpy().astype(np.int64)
-    weeks, week = np.unique(week_of(as_seconds(bets["placed_at"])), return_inverse=True)
+    week = week_of(as_seconds(bets["placed_at"]))
+    weeks = np.unique(week[np.diff(week, prepend=np.nan) != 0])  # they come in runs
+    week = weeks.searchsorted(week)
     profits = np.bincount(member * len(weeks) + week, bets["profit"], len(members) * len(weeks))
     profits = profits.reshape(len(members), len(weeks)).astype(float)
     profits -= profits.sum(axis=1, keepdims=True) / max(len(weeks), 1)
     spreads = np.sqrt((profits**2).sum(axis=1))
     # A bit for each selection and side that a member took, by market and member.
-    market = bets.select(pl.struct(_SELECTION[:3]).rank("dense") - 1).to_series().to_numpy()
-    bit = bets.select(pl.struct(_SELECTION[3:]).rank("dense") - 1).to_series().to_numpy() % 64
+    numbers = bets.select(
+        market=pl.struct(_SELECTION[:3]).hash().rank("dense") - 1,
+        bit=(pl.struct(_SELECTION[3:]).hash().rank("dense") - 1) % 64,
+    )
+    market, bit = (each.to_numpy() for each in numbers)
     taken = np.zeros((len(members), market.max(initial=0) + 1), np.uint64)
     np.bitwise_or.at(taken, (member, market), np.uint64(1) << bit.astype(np.uint64))
     pairs = []

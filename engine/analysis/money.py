@@ -93,7 +93,7 @@ def _luck(
         merged = record.merged(bet)
         edges = {name: _mean_by(bet, edge, stake) for name, edge in edges.items()}
         parts = np.split(bet, np.cumsum([each.height for each in settled])[:-1])
-        count = sum(len(np.unique(each)) for each in parts)
+        count = sum(int(np.count_nonzero(np.bincount(each))) for each in parts)
 
     def certainty() -> dict[str, Any]:
         low, high, p_value = roi_uncertainty(merged, seed)
@@ -122,10 +122,12 @@ def _bet_of_each_fill(fills: pl.DataFrame, match: Ints) -> Ints | None:
     if not shared.any():
         return None
     keys = fills[[name for name in _SELECTION if name in fills.columns]]
-    hashes = np.sort(keys.hash_rows().to_numpy()[shared])  # far quicker than grouping
-    if (hashes[1:] != hashes[:-1]).all():
+    hashes = keys.hash_rows().alias("key")  # far quicker to compare than the columns
+    ordered = np.sort(hashes.to_numpy()[shared])
+    if (ordered[1:] != ordered[:-1]).all():
         return None
-    first = keys.with_row_index().select(pl.first("index").over(keys.columns))["index"].to_numpy()
+    numbered = hashes.to_frame().with_row_index()
+    first = numbered.select(pl.first("index").over("key"))["index"].to_numpy()
     return np.asarray((np.cumsum(first == np.arange(len(first))) - 1).take(first))
 
 

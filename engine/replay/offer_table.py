@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -12,7 +13,9 @@ from overround.compiled import step
 from overround.scenario.betting import Betting
 from overround.scenario.spans import seconds
 from overround.timeline.timeline import describe_match
+from overround.workers import CORES, in_threads
 
+_MANY = 20_000  # offers, below which threads do not pay
 SCHEDULE = ("date", "league", "season", "home", "away")
 # What the loop does not need of an offer.
 DETAIL = np.dtype(
@@ -117,14 +120,13 @@ def merge_tables(parts: Sequence[tuple[OfferTable, Ints]]) -> tuple[OfferTable, 
     for part, ((table, rows), place) in enumerate(zip(parts, places, strict=True)):
         own = zip(table.bookmakers, table.accounts.tolist(), strict=True)
         numbers = np.array([accounts.setdefault(each, len(accounts)) for each in own], np.int64)
-        for name in ("offers", "settlements", "details"):
-            _scatter(getattr(table, name), rows, getattr(merged, name), place)
+        names = ("offers", "settlements", "details")
+        pairs = [(getattr(table, name), getattr(merged, name)) for name in names]
         if routed:
-            _scatter(
-                _struck(table) if table.routes is None else table.routes, rows, merged.routes, place
-            )
+            pairs.append((_struck(table) if table.routes is None else table.routes, merged.routes))
+        in_threads(partial(_scatter, rows, place), pairs, CORES if len(rows) > _MANY else 1)
         dues = np.searchsorted(times, table.settlement_times)
-        decided = merged.offers["time"][place] - seconds(table.betting.delay or "0s")
+        decided = table.offers["time"][rows] - seconds(table.betting.delay or "0s")
         passed = np.searchsorted(times, decided, side="right")
         _renumber(
             merged.offers, merged.settlements, place, first_matches[part], numbers, dues, passed
@@ -182,7 +184,8 @@ def _struck(table: OfferTable) -> Records:
 
 
 @step
-def _scatter(source: Records, rows: Ints, target: Any, places: Ints) -> None:
+def _scatter(rows: Ints, places: Ints, pair: tuple[Any, Any]) -> None:
+    source, target = pair
     for index in range(len(rows)):
         target[places[index]] = source[rows[index]]
 

@@ -121,7 +121,8 @@ def _run(
             if part.stakes is not None:
                 ledger.terms["plan"][number] = SIZED
                 ledger.asked[ledger.strategy == number] = part.stakes
-        routing, count = new_routing(table, scale), len(ledger.offer)
+        routing = new_routing(table, scale, ledger.funds[0]["decides_again"])
+        count = len(ledger.offer)
         offers = shown_offers(table, *(plan for plan, _ in plans))
         run_orders(offers, table.settlements, count, _settings(sizers), ledger, routing)
         return routing
@@ -186,7 +187,7 @@ def _read(table: OfferTable, ledger: Ledger, routing: Routing | None) -> Played:
         settled = table.has_result[ledger.offer]
         asked, final = asked[settled], final & settled
     if routing is not None:
-        own = routing.shortfalls.take(ledger.offer[final])
+        own = routing.shortfalls.take(ledger.offer[final & (ledger.asked > 0)])
         amounts = np.bincount(own["reason"], own["amount"], len(SHORTFALLS))
         shortfalls = dict(zip(SHORTFALLS, amounts.tolist(), strict=True))
     return Played(

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import polars as pl
 
-from overround.arrays import Floats, Ints, Records
+from overround.arrays import Floats, Records
 from overround.compiled import step
 from overround.replay.holdings import risked_on, staked_on
 from overround.replay.ledger import PASSED_BY, Ledger
@@ -28,7 +28,7 @@ _QUOTE = ("match", "bookmaker", "market", "selection", "side", "line", "odds", "
 class Routing(NamedTuple):
     routes: Records  # by offer
     scale: float  # how many times larger all the money is than the ledger counts it
-    quote: Ints  # by offer, a number that it shares with those for the same money
+    quote: np.ndarray  # by offer, a number that it shares with those for the same money
     used: Floats  # by that number
     totals: Records  # by account. Its `risked` is what is open.
     standing: Records  # the share of its limits that is left, and the settlement time of the cut
@@ -37,16 +37,19 @@ class Routing(NamedTuple):
     shortfalls: Records  # by offer
 
 
-def new_routing(table: OfferTable, scale: float = 1.0) -> Routing | None:
+def new_routing(table: OfferTable, scale: float, again: bool) -> Routing | None:
     if table.routes is None:
         return None
     accounts, offers = len(table.accounts), len(table.offers)
-    quotes = pl.DataFrame({name: table.offers[name] for name in _QUOTE}).hash_rows()
+    quotes = table.routes["quote"].clip(0).astype(np.uint32)
+    if again:  # a later quote may be the same money
+        hashes = pl.DataFrame({name: table.offers[name] for name in _QUOTE}).hash_rows()
+        quotes = hashes.rank("min").to_numpy(writable=True)
     return Routing(
         table.routes,
         float(scale),
-        quotes.rank("min").to_numpy(writable=True),
-        np.zeros(offers + 1),
+        quotes,
+        np.zeros(int(quotes.max(initial=0)) + 1),
         np.zeros(accounts, _TOTALS),
         np.array([(1.0, -1)] * accounts, _STANDING),
         np.zeros((len(table.settlement_times), accounts), _TOTALS),
@@ -88,6 +91,8 @@ def route(ledger: Ledger, routing: Routing, offers: Records, start: int, stop: i
     terms, wanted, first = ledger.terms[ledger.strategy[start]], 0.0, start
     most = min(terms.max_stake, terms.stake_share * ledger.funds[0].bankroll)
     exposure = min(terms.match_exposure, terms.match_share * ledger.funds[0].bankroll)
+    for order in range(start, start if ledger.funds[0].decides_again else stop):
+        routing.used[routing.quote[ledger.offer[order]]] = 0.0  # other data may number alike
     while first < stop:
         end = first + 1
         while end < stop and routing.routes[ledger.offer[end]].falls_back:
