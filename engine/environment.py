@@ -14,11 +14,21 @@ from overround.workers import CORES, Threads, Workers
 
 
 class Observer:
-    """Hears how a run is going. This one stays silent."""
+    """Hears how a run is going. This one stays silent, so pass a subclass as `observer`.
 
-    def say(self, message: str) -> None: ...
+    Examples
+    --------
+    >>> import overround
+    >>> class Loud(overround.Observer):
+    ...     def progress(self, label, done, total):
+    ...         print(f"{label}: {done} of {total}")
+    """
 
-    def progress(self, label: str, done: int, total: int) -> None: ...
+    def say(self, message: str) -> None:
+        """Hear a message, such as that a file is being downloaded."""
+
+    def progress(self, label: str, done: int, total: int) -> None:
+        """Hear that `done` of the `total` steps of some work are finished."""
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,17 @@ from difflib import get_close_matches
 
 
 class InputError(Exception):
-    """A mistake in a scenario, a file or a plug-in. The message says what would work."""
+    """A mistake in a scenario, a file or a plug-in. The message says what would work.
+
+    Examples
+    --------
+    >>> import overround
+    >>> try:
+    ...     overround.Betting(bankroll=-1)
+    ... except overround.InputError as error:
+    ...     print(error)
+    Betting.bankroll: should be greater than 0, not -1.
+    """
 
 
 def unknown(what: str, name: object, choices: Iterable[str]) -> str:

@@ -31,8 +31,8 @@ class Adjusted(Spelling, Model):
     ----------
     model
         A name in the scenario, or else a kind.
-    path, table
-        The shifts, in a file or a frame.
+    path
+        The file of shifts.
     aliases
         The data's name for each team that this table spells otherwise.
 

@@ -22,9 +22,10 @@ class Blend(Combined):
     models
         Names in the scenario, or else kinds.
     weights
-        One for each model.
+        A weight for each model. By default they are the likeliest on the window, and their mean is
+        the run's `importance`.
     pool
-        "log" for a mean of log probabilities, or "linear".
+        "log" takes a mean of log probabilities, and "linear" a mean of probabilities.
 
     Examples
     --------
@@ -36,7 +37,7 @@ class Blend(Combined):
 
     models: OneOrMore[str] = Field(default=("dixon-coles", "market"), min_length=2)
     weights: tuple[NonNegativeFloat, ...] | None = None
-    pool: Literal["log", "linear"] = "log"  # a mean of log probabilities, or of probabilities
+    pool: Literal["log", "linear"] = "log"
     features: tuple[()] = ()
 
     @model_validator(mode="after")

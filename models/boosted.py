@@ -76,12 +76,22 @@ class LightGBM(Boosted):
 
     Parameters
     ----------
-    n_estimators, learning_rate, max_depth
-        The number of trees, how much each adds, and their depth. A depth of 0 is no limit.
-    min_child_weight, reg_lambda
-        The least weight in a leaf, and the ridge penalty on its value.
-    subsample, colsample_bytree, max_bin
-        The shares of matches and of features that a tree sees, and the bins of a feature.
+    n_estimators
+        The number of trees.
+    learning_rate
+        How much each tree adds.
+    max_depth
+        The most splits from root to leaf, or 0 for no limit.
+    min_child_weight
+        The least weight in a leaf.
+    reg_lambda
+        The ridge penalty on a leaf's value.
+    subsample
+        The share of the matches that each tree sees.
+    colsample_bytree
+        The share of the features that each tree sees.
+    max_bin
+        The number of bins into which a feature is cut.
     parameters
         Any others, under the library's own names.
 
@@ -141,12 +151,22 @@ class XGBoost(Boosted):
 
     Parameters
     ----------
-    n_estimators, learning_rate, max_depth
-        The number of trees, how much each adds, and their depth. A depth of 0 is no limit.
-    min_child_weight, reg_lambda
-        The least weight in a leaf, and the ridge penalty on its value.
-    subsample, colsample_bytree, max_bin
-        The shares of matches and of features that a tree sees, and the bins of a feature.
+    n_estimators
+        The number of trees.
+    learning_rate
+        How much each tree adds.
+    max_depth
+        The most splits from root to leaf, or 0 for no limit.
+    min_child_weight
+        The least weight in a leaf.
+    reg_lambda
+        The ridge penalty on a leaf's value.
+    subsample
+        The share of the matches that each tree sees.
+    colsample_bytree
+        The share of the features that each tree sees.
+    max_bin
+        The number of bins into which a feature is cut.
     parameters
         Any others, under the library's own names.
 

@@ -23,7 +23,8 @@ class Calibrated(Combined):
     model
         A name in the scenario, or else a kind.
     method
-        "temperature" or "isotonic".
+        "temperature" raises all probabilities to one power, and "isotonic" fits a rising curve for
+        each outcome.
 
     Examples
     --------

@@ -30,9 +30,11 @@ class Poisson(Model):
     decay
         The rate at which a match's weight falls each day.
     prior
-        How strongly a team is pulled towards the level of its league.
+        How strongly a team is pulled towards the level of its league: the precision of its log
+        strength. 0 gives the plain fit.
     fit_on
-        The statistics that the rates are fitted to, with their shares, such as `{"xg": 1}`.
+        The statistic that the rates are fitted to, such as "xg", or shares such as `{ goals = 0.5,
+        xg = 0.5 }`.
 
     Examples
     --------
@@ -42,8 +44,8 @@ class Poisson(Model):
 
     low_scores: ClassVar[bool] = False
 
-    decay: float = Field(default=0.0018, ge=0, le=1)  # a match's weight falls by this rate each day
-    prior: NonNegativeFloat = 10.0  # the precision of a team's strength about its company's
+    decay: float = Field(default=0.0018, ge=0, le=1)
+    prior: NonNegativeFloat = 10.0
     fit_on: Shares = {"goals": 1.0}  # noqa: RUF012
     features: tuple[()] = ()
     target: Literal["1x2"] = "1x2"
@@ -107,9 +109,11 @@ class DixonColes(Poisson):
     decay
         The rate at which a match's weight falls each day.
     prior
-        How strongly a team is pulled towards the level of its league.
+        How strongly a team is pulled towards the level of its league: the precision of its log
+        strength. 0 gives the plain fit.
     fit_on
-        The statistics that the rates are fitted to, with their shares, such as `{"xg": 1}`.
+        The statistic that the rates are fitted to, such as "xg", or shares such as `{ goals = 0.5,
+        xg = 0.5 }`.
 
     Examples
     --------

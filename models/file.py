@@ -47,8 +47,8 @@ class ForecastFile(Spelling, Given):
 
     Parameters
     ----------
-    path, table
-        The forecasts, in a file or a frame.
+    path
+        The file of forecasts.
     aliases
         The data's name for each team that this table spells otherwise.
     handicap_line

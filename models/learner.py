@@ -22,11 +22,21 @@ class Learned(NamedTuple):
 
 
 class Learner(Model):
+    """A model that learns from features. It starts afresh at each refit.
+
+    Parameters
+    ----------
+    select
+        A step that selects features inside every window, or a list of steps to apply in order.
+    scale
+        Whether to standardise each feature, or else leave it in its own units.
+    """
+
     library: ClassVar[str] = ""
 
     features: Features = ("elo", "form")  # type: ignore[assignment]
     select: Steps = ()
-    scale: bool = True  # standardise each feature, or else leave it in its own units
+    scale: bool = True
 
     @model_validator(mode="after")
     def _can_learn_its_target(self) -> Self:

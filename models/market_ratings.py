@@ -27,7 +27,13 @@ from overround.timeline.timeline import Timeline
 
 
 class PerformanceRatings(Model):
-    """Ratings from goals, shots, corners and xG. It reads no price at all."""
+    """Ratings from goals, shots, corners and xG. It reads no price at all.
+
+    Examples
+    --------
+    >>> from overround import models
+    >>> model = models.PerformanceRatings(retrain="4w")
+    """
 
     formulas: ClassVar[tuple[Formula, ...]] = (PERFORMANCE,)
 
@@ -84,7 +90,13 @@ class PerformanceRatings(Model):
 
 
 class MarketRatings(PerformanceRatings):
-    """Ratings from earlier matches' prices and performances. It never sees a match's own prices."""
+    """Ratings from earlier matches' prices and performances. It never sees a match's own prices.
+
+    Examples
+    --------
+    >>> from overround import models
+    >>> model = models.MarketRatings(retrain="4w")
+    """
 
     formulas: ClassVar[tuple[Formula, ...]] = (PAST_PRICES, PERFORMANCE)
 
@@ -99,7 +111,13 @@ class MarketRatings(PerformanceRatings):
 
 
 class ClosingLine(MarketRatings):
-    """Where a match's early prices will close, judging by those ratings."""
+    """Where a match's early prices will close, judging by them and by the market ratings.
+
+    Examples
+    --------
+    >>> from overround import models
+    >>> model = models.ClosingLine(retrain="4w")
+    """
 
     formulas: ClassVar[tuple[Formula, ...]] = (EARLY_PRICES, PAST_PRICES, PERFORMANCE)
 

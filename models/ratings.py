@@ -27,16 +27,20 @@ class _OnRating(Softmax):
 class Elo(EloSettings, _OnRating):
     """Elo ratings on goals, on results, or on earlier matches' odds.
 
-    It also takes the settings of any learner: `features`, `select`, `scale`, and those of `Model`.
+    It is `Softmax` on the ratings and on any other `features`, and takes its settings too.
 
     Parameters
     ----------
     on
-        What moves a rating: "goals", "results" or "odds".
-    k, home_advantage
-        How far a match moves a rating, and what a home ground is worth. Both follow `on`.
+        What moves a rating. "results" is plain Elo, and "goals" scales `k` by the square root of 1
+        plus the goals won by. With "odds", after Wunderlich and Memmert (2018), the result is the
+        match's last P(home) + P(draw) / 2.
+    k
+        How far a match moves a rating. The default is 12 on goals, 18 on results and 175 on odds.
+    home_advantage
+        What a home ground is worth. The default is 60, or 80 on odds.
     newcomer
-        Where a team from outside the data starts, against its league.
+        Where a team from outside the data starts, against the level of its league.
     difference
         Whether to give home minus away, in place of a column for each side.
 
@@ -48,16 +52,16 @@ class Elo(EloSettings, _OnRating):
 
 
 class PiRatings(PiSettings, _OnRating):
-    """Constantinou and Fenton's pi-ratings.
+    """Constantinou and Fenton's pi-ratings (2013), which rate each team at home and away.
 
-    It also takes the settings of any learner: `features`, `select`, `scale`, and those of `Model`.
+    It is `Softmax` on the ratings and on any other `features`, and takes its settings too.
 
     Parameters
     ----------
     rate
-        How far a match moves the rating for its venue.
+        How far a match moves the rating for its venue. It is the paper's lambda.
     crossover
-        The share of that move which the other venue's rating makes.
+        The share of that move which the other venue's rating makes. It is the paper's gamma.
     difference
         Whether to give home minus away, in place of a column for each side.
 
@@ -71,7 +75,17 @@ class PiRatings(PiSettings, _OnRating):
 class AttackDefence(AttackDefenceSettings, _OnRating):
     """Attack and defence ratings on goals, shots, corners, xG or any other statistic.
 
-    It takes the settings of `features.AttackDefence`, and those of `Softmax`.
+    It is `Softmax` on the ratings and on any other `features`, and takes its settings too.
+
+    Parameters
+    ----------
+    statistics
+        Those to rate. By default, they are goals, shots, shots on target, corners and xG, where the
+        data has them.
+    speed
+        How fast the ratings move, as a multiple of the fitted speed.
+    difference
+        Whether to give home minus away, in place of a column for each side.
 
     Examples
     --------

@@ -92,8 +92,10 @@ class Importance(Step):
     ----------
     count
         How many to keep.
-    n_estimators, max_depth
-        The forest's.
+    n_estimators
+        The number of trees in the forest.
+    max_depth
+        The depth of each tree.
 
     Examples
     --------
@@ -121,8 +123,10 @@ class Forward(Step):
     ----------
     count
         How many to keep.
-    holdout, score
-        The share of the window that judges each trial, and by what.
+    holdout
+        The share of the window, at its end, that judges each trial.
+    score
+        What a trial is judged by.
 
     Examples
     --------

@@ -32,9 +32,11 @@ class Stack(Combined):
     Parameters
     ----------
     models
-        Names in the scenario, or else kinds.
+        Names in the scenario, or else kinds. Their log probabilities are its features, beside any
+        `features`.
     learner
-        A learner, its table, or a scikit-learn classifier.
+        A learner, its table, or a scikit-learn classifier. It takes the stack's `features` and
+        `target`. With under 100 matches to learn from, the models are blended equally.
 
     Examples
     --------

@@ -44,8 +44,10 @@ class Svc(Machine):
     ----------
     C
         The inverse of the penalty.
-    kernel, gamma
-        As in scikit-learn.
+    kernel
+        The kernel, as in scikit-learn.
+    gamma
+        The kernel's coefficient. By default, it follows the number and variance of the features.
     blocks
         The blocks of time on which its probabilities are calibrated.
 
@@ -56,7 +58,7 @@ class Svc(Machine):
     """
 
     kernel: Literal["rbf", "linear", "poly", "sigmoid"] = "rbf"
-    gamma: PositiveFloat | None = None  # by default, from the number and variance of the features
+    gamma: PositiveFloat | None = None
 
     def _contests(self, outcomes: int) -> Iterable[tuple[int, list[int]]]:
         """For each machine, one outcome and those that it stands against."""
@@ -86,8 +88,10 @@ class TwoLayerSvm(Svc):
     ----------
     C
         The inverse of the penalty.
-    kernel, gamma
-        As in scikit-learn.
+    kernel
+        The kernel, as in scikit-learn.
+    gamma
+        The kernel's coefficient. By default, it follows the number and variance of the features.
     blocks
         The blocks of time on which its probabilities are calibrated.
 

@@ -3,7 +3,15 @@ from overround.replay.contract import NO_BET, Offer, Selection, rule
 
 @rule
 def always(offer: Offer, selection: Selection, line: float | None = None) -> float:
-    """Take one selection in every match: at `line`, or else at the line nearest to evens."""
+    """Take one selection in every match: at `line`, or else at the line nearest to evens.
+
+    Parameters
+    ----------
+    selection
+        Such as "home", "draw" or "over". It is backed, unless `sides` is "lay" alone.
+    line
+        The line to take it at.
+    """
     if offer.selection != selection:
         return NO_BET
     if line is not None and offer.line != line:

@@ -10,7 +10,13 @@ from overround.replay.joint import joint_stakes
 
 @staking
 def joint_kelly(slate: Slate, fraction: Annotated[float, Field(gt=0, le=1)] = 0.25) -> Floats:
-    """Stake a fraction of what would grow the bankroll fastest, all new and open bets together."""
+    """Stake a fraction of what would grow the bankroll fastest, all new and open bets together.
+
+    Parameters
+    ----------
+    fraction
+        The share of the stakes that maximise the expected logarithm of the bankroll.
+    """
     return joint_stakes(
         slate.offers, slate.open_offers, slate.open_stakes, slate.bankroll * fraction
     )

@@ -11,7 +11,13 @@ Fraction = Annotated[float, Field(gt=0, le=2)]
 
 @staking
 def kelly(offer: Offer, bankroll: float, fraction: Fraction = 0.25) -> float:
-    """Stake a fraction of what would grow the bankroll fastest, were this the only bet."""
+    """Stake a fraction of what would grow the bankroll fastest, were this the only bet.
+
+    Parameters
+    ----------
+    fraction
+        The share of the full Kelly stake, which may be 2 at most.
+    """
     return bankroll * fraction * offer.kelly
 
 

@@ -9,7 +9,17 @@ from overround.scenario.spans import DAY
 @rule
 @dataclass
 class StopLoss:
-    """Take every edge above `min_edge`, but rest for `days` after falling `limit` from a peak."""
+    """Take every edge above `min_edge`, but rest for `days` after falling `limit` from a peak.
+
+    Parameters
+    ----------
+    min_edge
+        The edge that an offer must beat. 0.05 asks for 5%.
+    limit
+        The amount that it may lose since a peak.
+    days
+        How long it then rests.
+    """
 
     min_edge: float = 0.0
     limit: PositiveFloat = 20.0

@@ -5,7 +5,13 @@ from overround.replay.contract import Offer, staking
 
 @staking
 def to_win(offer: Offer, bankroll: float, amount: PositiveFloat = 1.0) -> float:
-    """Stake what it takes to win the same amount on every bet, after commission."""
+    """Stake what it takes to win the same amount on every bet, after commission.
+
+    Parameters
+    ----------
+    amount
+        What each bet is to win.
+    """
     return amount / offer.gain
 
 

@@ -5,13 +5,25 @@ from overround.replay.contract import NO_BET, Offer, rule
 
 @rule
 def value(offer: Offer, min_edge: float = 0.0) -> float:
-    """Take the largest edge in each match and market, if it is above `min_edge`."""
+    """Take the largest edge in each match and market, if it is above `min_edge`.
+
+    Parameters
+    ----------
+    min_edge
+        The edge that an offer must beat. 0.05 asks for 5%.
+    """
     return offer.edge if offer.edge > min_edge else NO_BET
 
 
 @rule
 def every_value(offer: Offer, min_edge: float = 0.0) -> bool:
-    """Take every offer whose edge is above `min_edge`."""
+    """Take every offer whose edge is above `min_edge`.
+
+    Parameters
+    ----------
+    min_edge
+        The edge that an offer must beat. 0.05 asks for 5%.
+    """
     return offer.edge > min_edge
 
 

@@ -17,6 +17,7 @@ class Match(SimpleNamespace):
 
     Examples
     --------
+    >>> from overround import Match, Offer, rule
     >>> @rule
     ... def tired(offer: Offer, match: Match, most: int = 3) -> bool:
     ...     return match.league == "E0" and match.team_rest_days <= most

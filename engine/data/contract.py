@@ -15,7 +15,14 @@ from overround.scenario.settings import AS_ITS_KIND, OneOrMore, Settings, inner_
 
 
 class Join(Settings):
-    """A `[[data.join]]`. `aliases` map the joined table's name for a team to the data's."""
+    """A `[[data.join]]`: another table, whose rows are added to the matches.
+
+    Parameters
+    ----------
+    aliases
+        The data's name for each team that this table spells otherwise. It is rarely needed, since
+        teams are paired by their schedules.
+    """
 
     named_by: ClassVar[str] = "source"
 
@@ -40,7 +47,13 @@ def _read_join(value: Any, info: ValidationInfo) -> Any:
 
 
 class Source(Settings):
-    """The settings of `[data]`, and how to read what they name."""
+    """The settings of `[data]`, and how to read what they name.
+
+    Parameters
+    ----------
+    join
+        The tables to join to it, in order.
+    """
 
     named_by: ClassVar[str] = "source"
 

@@ -21,8 +21,10 @@ _UNKNOWN = 100.0  # a spread so wide that the first match settles the mean
 
 
 class AttackDefenceSettings(Settings):
-    statistics: OneOrMore[str] = ()  # by default, those of the usual that the data has
-    speed: float = Field(1.0, gt=0, le=100)  # how fast the ratings move
+    """The settings that the feature and the model share."""
+
+    statistics: OneOrMore[str] = ()
+    speed: float = Field(1.0, gt=0, le=100)
     difference: bool = False
 
     def build(self, timeline: Timeline) -> Columns:
@@ -58,7 +60,23 @@ def _in_any_units(timeline: Timeline) -> tuple[Dynamics, Dynamics]:
 
 
 class AttackDefence(AttackDefenceSettings, Feature):
-    """How many more a team makes, how many fewer it allows, and what it expects in this match."""
+    """Each team's attack and defence in any statistic, and the count that it expects in the match.
+
+    Parameters
+    ----------
+    statistics
+        Those to rate. By default, they are goals, shots, shots on target, corners and xG, where the
+        data has them.
+    speed
+        How fast the ratings move, as a multiple of the fitted speed.
+    difference
+        Whether to give home minus away, in place of a column for each side.
+
+    Examples
+    --------
+    >>> from overround import features
+    >>> feature = features.AttackDefence(statistics=["shots", "corners"])
+    """
 
 
 KINDS = {"attack-defence": AttackDefence}

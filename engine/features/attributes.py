@@ -12,7 +12,18 @@ _SCHEDULE = ("league", "country", "home", "away")
 
 
 class Attributes(Feature):
-    """The columns that fit these names or patterns: numbers as they are, and text one-hot."""
+    """Any columns that are known before the match: numbers as they are, and text one-hot.
+
+    Parameters
+    ----------
+    names
+        The columns, by name or by a pattern such as "*_line_up_*".
+
+    Examples
+    --------
+    >>> from overround import features
+    >>> feature = features.Attributes(names=["*_line_up_*"])
+    """
 
     names: OneOrMore[str] = Field(min_length=1)
 
@@ -34,25 +45,49 @@ class Attributes(Feature):
 
 
 class Teams(Attributes):
-    """Who is at home and who is away, one-hot."""
+    """Who is at home and who is away, one-hot.
+
+    Examples
+    --------
+    >>> from overround import features
+    >>> feature = features.Teams()
+    """
 
     names: OneOrMore[str] = ("home", "away")
 
 
 class Formations(Attributes):
-    """Each side's formation, one-hot. It is known at kick-off."""
+    """Each side's formation, one-hot. It is known at kick-off.
+
+    Examples
+    --------
+    >>> from overround import features
+    >>> feature = features.Formations()
+    """
 
     names: OneOrMore[str] = ("home_formation", "away_formation")
 
 
 class TeamAttributes(Attributes):
-    """Each team's style of play as last rated, with the classes one-hot."""
+    """Each team's style of play as last rated, with the classes one-hot.
+
+    Examples
+    --------
+    >>> from overround import features
+    >>> feature = features.TeamAttributes()
+    """
 
     names: OneOrMore[str] = ("home_team_*", "away_team_*")
 
 
 class PlayerAttributes(Attributes):
-    """The ratings of the 22 who start. They are known at kick-off."""
+    """The ratings of the 22 who start. They are known at kick-off.
+
+    Examples
+    --------
+    >>> from overround import features
+    >>> feature = features.PlayerAttributes()
+    """
 
     names: OneOrMore[str] = ("home_player_*", "away_player_*")
 

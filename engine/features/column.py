@@ -12,7 +12,18 @@ from overround.timeline.timeline import Timeline
 
 
 class Column(Feature):
-    """A numeric column that is known before the match, or all that fit a pattern like "*_spi"."""
+    """A numeric column that is known before the match.
+
+    Parameters
+    ----------
+    name
+        Its name, or a pattern such as "*_spi" for several.
+
+    Examples
+    --------
+    >>> from overround import features
+    >>> feature = features.Column(name="*_spi")
+    """
 
     name: str
 

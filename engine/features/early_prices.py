@@ -21,7 +21,13 @@ _LONGEST_WAIT = 4.0  # days from Friday's prices to Tuesday: the fit saw no long
 
 
 class EarlyPrices(Feature):
-    """A match's own early prices, how far they are from the ratings, and how such prices moved."""
+    """A match's own early prices, how far they are from the ratings, and how such prices moved.
+
+    Examples
+    --------
+    >>> from overround import features
+    >>> feature = features.EarlyPrices()
+    """
 
     follows_prices: ClassVar[bool] = True
 

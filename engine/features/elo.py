@@ -27,10 +27,12 @@ class _Rules(NamedTuple):
 
 
 class EloSettings(Settings):
-    on: Literal["goals", "results", "odds"] = "goals"  # on goals, a wide win moves it further
-    k: PositiveFloat | None = None  # this and the next follow `on`
+    """The settings that the feature and the model share."""
+
+    on: Literal["goals", "results", "odds"] = "goals"
+    k: PositiveFloat | None = None
     home_advantage: float | None = None
-    newcomer: float = -100.0  # where a team from outside the data starts, against its league
+    newcomer: float = -100.0
     difference: bool = True
 
     def build(self, timeline: Timeline) -> Columns:
@@ -53,11 +55,15 @@ class Elo(EloSettings, Feature):
     Parameters
     ----------
     on
-        What moves a rating: "goals", "results" or "odds".
-    k, home_advantage
-        How far a match moves a rating, and what a home ground is worth. Both follow `on`.
+        What moves a rating. "results" is plain Elo, and "goals" scales `k` by the square root of 1
+        plus the goals won by. With "odds", after Wunderlich and Memmert (2018), the result is the
+        match's last P(home) + P(draw) / 2.
+    k
+        How far a match moves a rating. The default is 12 on goals, 18 on results and 175 on odds.
+    home_advantage
+        What a home ground is worth. The default is 60, or 80 on odds.
     newcomer
-        Where a team from outside the data starts, against its league.
+        Where a team from outside the data starts, against the level of its league.
     difference
         Whether to give home minus away, in place of a column for each side.
 

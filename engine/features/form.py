@@ -21,9 +21,10 @@ class Form(Feature):
     Parameters
     ----------
     statistics
-        By default, those of goals, shots and shots on target that the data has.
+        Those to average. By default, they are goals, shots and shots on target, where the data has
+        them.
     last
-        The numbers of matches.
+        The numbers of matches to average over.
     net
         Whether to give for minus against, in place of both.
     difference
@@ -35,10 +36,10 @@ class Form(Feature):
     >>> feature = features.Form(last=[5, 20])
     """
 
-    statistics: OneOrMore[str] | None = None  # by default, those of the usual that the data has
+    statistics: OneOrMore[str] | None = None
     last: OneOrMore[Annotated[int, Field(ge=1, le=1000)]] = Field(default=(10, 38), min_length=1)
-    net: bool = True  # for minus against, or else both
-    difference: bool = True  # home minus away, or else both
+    net: bool = True
+    difference: bool = True
 
     def build(self, timeline: Timeline) -> Columns:
         series = {}

@@ -8,7 +8,13 @@ from overround.timeline.timeline import Timeline
 
 
 class MarketView(Feature):
-    """The reference's margin-free probabilities of home, draw and away."""
+    """The reference's margin-free probabilities of home, draw and away.
+
+    Examples
+    --------
+    >>> from overround import features
+    >>> feature = features.MarketView()
+    """
 
     follows_prices: ClassVar[bool] = True
 

@@ -18,7 +18,13 @@ _RUN_SPREAD = 0.1  # small, so that a run is a fading sum. A formula's weight gi
 
 
 class PastPrices(Feature):
-    """Ratings from earlier matches' closing prices, else their early ones. Never its own."""
+    """Ratings from earlier matches' closing prices, else their early ones. Never its own.
+
+    Examples
+    --------
+    >>> from overround import features
+    >>> feature = features.PastPrices()
+    """
 
     def build(self, timeline: Timeline) -> Columns:
         market, performance = past_prices(timeline), performances(timeline)

@@ -19,7 +19,13 @@ STATISTICS = ("goals", "shots", "shots_on_target", "corners", "xg")
 
 
 class Performance(Feature):
-    """Ratings from goals, shots, corners, red cards and xG, and what is at stake. No prices."""
+    """Ratings from goals, shots, corners, red cards and xG, and what is at stake. No prices.
+
+    Examples
+    --------
+    >>> from overround import features
+    >>> feature = features.Performance()
+    """
 
     def build(self, timeline: Timeline) -> Columns:
         constants, (shown, rated, total) = constants_of(timeline), performances(timeline)

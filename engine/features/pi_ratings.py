@@ -12,10 +12,10 @@ from overround.timeline.timeline import Ids, Timeline
 
 
 class PiSettings(Settings):
-    rate: float = Field(default=0.06, gt=0, le=1)  # the paper's lambda
-    crossover: float = Field(
-        default=0.6, ge=0, le=1
-    )  # its gamma: what the other venue's rating learns
+    """The settings that the feature and the model share."""
+
+    rate: float = Field(default=0.06, gt=0, le=1)
+    crossover: float = Field(default=0.6, ge=0, le=1)
     difference: bool = True
 
     def build(self, timeline: Timeline) -> Columns:
@@ -32,9 +32,9 @@ class PiRatings(PiSettings, Feature):
     Parameters
     ----------
     rate
-        How far a match moves the rating for its venue.
+        How far a match moves the rating for its venue. It is the paper's lambda.
     crossover
-        The share of that move which the other venue's rating makes.
+        The share of that move which the other venue's rating makes. It is the paper's gamma.
     difference
         Whether to give home minus away, in place of a column for each side.
 

@@ -20,9 +20,19 @@ History = np.recarray[Any, Any]
 
 
 class TeamFeature(Feature):
+    """The settings that every feature of your own has, beside its function's parameters.
+
+    Parameters
+    ----------
+    history
+        The most matches that the function is shown.
+    difference
+        Whether to give home minus away, in place of a column for each side.
+    """
+
     function: ClassVar[Callable[..., Any]]
 
-    history: int = Field(default=50, ge=1, le=1000)  # the most matches that the function is shown
+    history: int = Field(default=50, ge=1, le=1000)
     difference: bool = False
 
     def build(self, timeline: Timeline) -> Columns:
@@ -55,9 +65,20 @@ class TeamFeature(Feature):
 
 
 def feature(function: Callable[..., Any]) -> type[TeamFeature]:
-    """Make a feature of `function(past: History, *settings)`, which gives a number.
+    """Make a feature of a function of one team's earlier matches.
 
-    A dict of numbers gives several. It is called for each side that has an earlier match.
+    Parameters
+    ----------
+    function
+        It takes a `History` and then its settings, and returns a number, or a dict of numbers for
+        several columns. It is called for each side that has an earlier match.
+
+    Examples
+    --------
+    >>> from overround import History, feature
+    >>> @feature
+    ... def points(past: History, last: int = 5) -> float:
+    ...     return past.points[-last:].mean()
     """
     table = settings_of(function, 1, TeamFeature)
     table.function = function

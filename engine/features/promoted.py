@@ -8,7 +8,20 @@ from overround.timeline.timeline import Timeline
 
 
 class Promoted(Feature):
-    """1 for a team that is new to its league this season, has come up, or has come down."""
+    """1 for a team that is new to its league this season, has come up, or has come down.
+
+    Each side has the columns `new_to_league`, `promoted` and `relegated`.
+
+    Parameters
+    ----------
+    difference
+        Whether to give home minus away, in place of a column for each side.
+
+    Examples
+    --------
+    >>> from overround import features
+    >>> feature = features.Promoted()
+    """
 
     difference: bool = False
 

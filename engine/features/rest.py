@@ -11,9 +11,22 @@ from overround.timeline.timeline import Ids, Timeline
 
 
 class Rest(Feature):
-    """Days since each team's previous match in the data."""
+    """Days since each team's previous match in the data.
 
-    most: PositiveInt = 14  # a summer off is no more restful than a fortnight
+    Parameters
+    ----------
+    most
+        The most days to count, since a summer off is no more restful than a fortnight.
+    difference
+        Whether to give home minus away, in place of a column for each side.
+
+    Examples
+    --------
+    >>> from overround import features
+    >>> feature = features.Rest(most=7)
+    """
+
+    most: PositiveInt = 14
     difference: bool = False
 
     def build(self, timeline: Timeline) -> Columns:

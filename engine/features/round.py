@@ -11,7 +11,15 @@ _OPENING_ROUNDS = 2  # until they are over, some teams may not have been seen
 
 
 class Round(Feature):
-    """The round of a match, and how many its league is expected to play after it."""
+    """The round of a match, and how many its league is expected to play after it.
+
+    Its columns are `round` and `rounds_left`.
+
+    Examples
+    --------
+    >>> from overround import features
+    >>> feature = features.Round()
+    """
 
     def build(self, timeline: Timeline) -> Columns:
         ids, count = timeline.ids, timeline.data.matches.height

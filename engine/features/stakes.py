@@ -31,7 +31,18 @@ _LINES = (
 
 
 class Stakes(Feature):
-    """What each team has to play for, from 0 to 1, and how near its season is to the end."""
+    """What each team has to play for, from 0 to 1, and how near its season is to the end.
+
+    Parameters
+    ----------
+    difference
+        Whether to give home minus away, in place of a column for each side.
+
+    Examples
+    --------
+    >>> from overround import features
+    >>> feature = features.Stakes()
+    """
 
     difference: bool = False
 

@@ -15,9 +15,26 @@ _LONG_ABSENCE = 300 * DAY
 
 
 class Streaks(Feature):
-    """Each team's unbroken runs of results, and its last result."""
+    """Each team's unbroken runs of results, and its last result.
 
-    within_season: bool = False  # whether they start again each season
+    Each side has the columns `win_streak`, `draw_streak`, `loss_streak`, `unbeaten_streak` and
+    `winless_streak`. Its last match gives `last_result` (1, 0 or -1), `last_margin`,
+    `last_goals_for` and `last_goals_against`.
+
+    Parameters
+    ----------
+    within_season
+        Whether the runs start again each season.
+    difference
+        Whether to give home minus away, in place of a column for each side.
+
+    Examples
+    --------
+    >>> from overround import features
+    >>> feature = features.Streaks(within_season=True)
+    """
+
+    within_season: bool = False
     difference: bool = False
 
     def build(self, timeline: Timeline) -> Columns:
@@ -43,7 +60,23 @@ class Streaks(Feature):
 
 
 class VenueForm(Feature):
-    """The home team's means over its last matches at home, and the away team's away."""
+    """The home team's means over its last matches at home, and the away team's away.
+
+    Each side has the columns `venue_points`, `venue_margin`, `venue_goals_for` and
+    `venue_goals_against`.
+
+    Parameters
+    ----------
+    last
+        The number of matches to average over.
+    difference
+        Whether to give home minus away, in place of a column for each side.
+
+    Examples
+    --------
+    >>> from overround import features
+    >>> feature = features.VenueForm(last=10)
+    """
 
     last: PositiveInt = 5
     difference: bool = False
@@ -56,7 +89,23 @@ class VenueForm(Feature):
 
 
 class HeadToHead(Feature):
-    """The two teams' last meetings, at either ground: each one's wins and points, and the goals."""
+    """The two teams' last meetings, at either ground: each one's wins and points, and the goals.
+
+    Each side has `h2h_wins` and its mean `h2h_points`. The match has `h2h_meetings`, `h2h_draws`
+    and the mean `h2h_goals`.
+
+    Parameters
+    ----------
+    last
+        The number of meetings to count.
+    difference
+        Whether to give home minus away, in place of a column for each side.
+
+    Examples
+    --------
+    >>> from overround import features
+    >>> feature = features.HeadToHead(last=4)
+    """
 
     last: PositiveInt = 6
     difference: bool = False

@@ -11,7 +11,18 @@ from overround.timeline.timeline import Timeline
 
 
 class Table(Feature):
-    """League position and points. Ties go to goal difference, then goals scored."""
+    """League position and points. Ties go to goal difference, then goals scored.
+
+    Parameters
+    ----------
+    difference
+        Whether to give home minus away, in place of a column for each side.
+
+    Examples
+    --------
+    >>> from overround import features
+    >>> feature = features.Table(difference=True)
+    """
 
     difference: bool = False
 

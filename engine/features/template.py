@@ -61,13 +61,20 @@ class Template(Feature):
     Parameters
     ----------
     statistics
-        Those in the data, or "points", "wins", "draws", "losses" and "at_home".
+        Any in the data. There are also "wins", "draws", "losses", "points", "net_wins" (1, 0 or -1)
+        and "at_home", and with the FiveThirtyEight join its forecast, as "spi_p_win", "spi_p_draw"
+        and "spi_p_loss".
     functions
-        Such as "mean", "median", "streak" or "lags".
-    last, lags
-        The windows, each a number of matches or "season", and the number of lags.
+        What to work out of each statistic in each window.
+    last
+        The windows. Each is a number of matches up to 100, or "season" for the last 100 at most of
+        this season's.
+    lags
+        How many of the latest values the function "lags" gives, up to 100.
     difference
         Whether to give home minus away, in place of a column for each side.
+    within_season
+        Whether lags and numbered windows start again each season.
 
     Examples
     --------
@@ -78,11 +85,9 @@ class Template(Feature):
     statistics: OneOrMore[str] = Field(default=("goals",), min_length=1)
     functions: OneOrMore[Function] = Field(default=("mean",), min_length=1)
     last: Last = Field(default=(3, 5, 7, "season"), min_length=1)
-    lags: int = Field(
-        default=7, ge=1, le=windows.LONGEST
-    )  # how many, if "lags" is among the functions
-    within_season: bool = False  # whether lags and numbered windows start again each season
-    difference: bool = False  # home minus away, or else both
+    lags: int = Field(default=7, ge=1, le=windows.LONGEST)
+    within_season: bool = False
+    difference: bool = False
 
     def build(self, timeline: Timeline) -> Columns:
         names, series = _series(timeline, self.statistics)
@@ -104,7 +109,13 @@ class Template(Feature):
 
 
 class HistoryScore(Template):
-    """Painter, Hemmati and Beigi's history score: wins less losses in the season's last five."""
+    """Painter, Hemmati and Beigi's history score: wins less losses in the season's last five.
+
+    Examples
+    --------
+    >>> from overround import features
+    >>> feature = features.HistoryScore()
+    """
 
     statistics: OneOrMore[str] = Field(default=("net_wins",), min_length=1)
     functions: OneOrMore[Function] = Field(default=("sum",), min_length=1)
@@ -113,14 +124,29 @@ class HistoryScore(Template):
 
 
 class XgLags(Template):
-    """The thesis's 28 inputs to its networks: xG for and against in each team's last 7 matches."""
+    """The thesis's 28 inputs to its networks: xG for and against in each team's last 7 matches.
+
+    Examples
+    --------
+    >>> from overround import features
+    >>> feature = features.XgLags(lags=5)
+    """
 
     statistics: OneOrMore[str] = Field(default=("xg",), min_length=1)
     functions: OneOrMore[Function] = Field(default=("lags",), min_length=1)
 
 
 class FullSet(Template):
-    """The thesis's full set. Counts and streaks are of results, and the rest of `statistics`."""
+    """The 980 columns of Mendes-Neves's thesis. It needs the FiveThirtyEight join.
+
+    It takes lags, means and medians of `statistics`. It adds the count, streak and longest run of
+    wins, draws and losses, and the count of matches with points.
+
+    Examples
+    --------
+    >>> from overround import features
+    >>> feature = features.FullSet(functions="median")
+    """
 
     statistics: OneOrMore[str] = Field(
         default=(

@@ -25,13 +25,36 @@ _NEARLY_WHOLE = 0.005
 
 @dataclass(frozen=True, slots=True)
 class Forecast:
-    """Either `probabilities` of the model's market, or score `grids`. NaN declines a match."""
+    """Either `probabilities` of the model's market, or score `grids`. NaN declines a match.
+
+    Parameters
+    ----------
+    probabilities
+        A row for each fixture, with a probability for each selection of the model's market.
+    grids
+        For each fixture, a 16 by 16 grid of the chances of each home and away score. It prices
+        every market on goals.
+    importance
+        A weight for each feature that it used.
+    picked
+        The features that its selection kept.
+    chosen
+        The settings that tuning chose.
+    counts
+        By statistic, a square grid for each fixture of the two sides' counts, up to 64 wide.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from overround import Forecast
+    >>> forecast = Forecast(probabilities=np.array([[0.45, 0.27, 0.28]]))
+    """
 
     probabilities: Floats | None = None
     grids: Floats | None = None
-    importance: Mapping[str, float] = field(default_factory=dict)  # of the features that it used
-    picked: tuple[str, ...] = ()  # the features that its selection kept
-    chosen: str = ""  # the settings that tuning chose
+    importance: Mapping[str, float] = field(default_factory=dict)
+    picked: tuple[str, ...] = ()
+    chosen: str = ""
     # By statistic, square grids of the two sides' counts, up to 64 wide.
     counts: Mapping[str, Floats] = field(default_factory=dict)
 
@@ -45,17 +68,41 @@ class Base(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Fixtures:
-    """Matches as their decisions see them. Every array is a copy, with a row for each match."""
+    """The matches that a model is to forecast, as their decisions see them.
+
+    Every array is a copy, with a row for each match.
+
+    Attributes
+    ----------
+    league, country, tier, home, away
+        Whole numbers, not names, that stay the same from refit to refit.
+    days
+        The days from the refit to kick-off, which are negative in the past.
+    features, feature_names
+        The model's `features`, which are none unless the scenario names some. They are unscaled,
+        and NaN where not known, as in a team's first match.
+    neutral
+        True where neither side is at home.
+    bases
+        By name, the out-of-sample forecasts of the models that its `bases` lists.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from overround import Fixtures
+    >>> def even_chances(fixtures: Fixtures):
+    ...     return np.full((len(fixtures), 3), 1 / 3)
+    """
 
     league: Ints
     country: Ints
     tier: Ints
     home: Ints
     away: Ints
-    days: Floats  # from the refit to kick-off, so negative in the past
+    days: Floats
     features: Floats
     feature_names: tuple[str, ...]
-    neutral: Flags = field(kw_only=True)  # neither side is at home
+    neutral: Flags = field(kw_only=True)
     bases: Mapping[str, Base] = field(default_factory=dict, kw_only=True)
 
     def __len__(self) -> int:
@@ -76,13 +123,37 @@ class Fixtures:
 
 @dataclass(frozen=True, slots=True)
 class Past(Fixtures):
-    """The training window, in the order that its results became known."""
+    """The training window, in the order that its results became known.
+
+    It has all that `Fixtures` has, and what happened.
+
+    Attributes
+    ----------
+    home_goals, away_goals
+        The score.
+    outcome
+        The place of the winning selection in the model's market: 0, 1 or 2 for home, draw or away.
+    target
+        A probability for each selection: the outcome's 1 and 0s or, with `target = "closing"`, the
+        close.
+    statistics
+        By name, those that the model's `past_statistics` lists. Each has a column for home and one
+        for away, with NaN where a match lacks it.
+    bet_on
+        The same, for the statistics besides goals on which the scenario's markets are settled.
+
+    Examples
+    --------
+    >>> from overround import Past
+    >>> def home_advantage(past: Past):
+    ...     return (past.home_goals - past.away_goals)[~past.neutral].mean()
+    """
 
     home_goals: Floats
     away_goals: Floats
-    outcome: Ints  # the place of the winning selection in the model's market
-    target: Floats  # a probability for each selection: the outcome's 1 and 0s, or the close
-    statistics: Mapping[str, Floats]  # those that the model asks for, with a column a side
+    outcome: Ints
+    target: Floats
+    statistics: Mapping[str, Floats]
     # Likewise, for the statistics besides goals that the scenario's markets are settled on.
     bet_on: Mapping[str, Floats] = field(default_factory=dict, kw_only=True)
 
@@ -102,9 +173,12 @@ class Model(Settings):
     retrain
         How often it is refitted, such as "1w", "season" or "never". By default, the scenario's.
     features
-        Names of features or columns, objects from `overround.features`, or your own functions.
+        What it learns from: kinds of feature, tables of their settings, names or patterns of
+        columns, or your own functions.
     target
-        What it learns: "1x2", "totals", "btts", or "closing" for the closing prices.
+        What a learner or a plug-in is trained towards. "1x2" is the result, "totals" is over or
+        under 2.5, and "btts" is both teams to score. "closing" is the closing probabilities, or the
+        result where there are none.
 
     Examples
     --------

@@ -14,10 +14,20 @@ _LISTED = ("date", "time", "league", "season", "home", "away", "neutral")
 
 
 class Schedule:
-    """The list of matches, with no result, statistic or price.
+    """The list of matches that `Model.inputs` is given, with no result, statistic or price.
 
-    `matches` is a polars frame of `date`, `time`, `league`, `season`, `home`, `away` and `neutral`.
-    Its `home_id`, `away_id` and `league_id` are the numbers by which `forecast` knows them.
+    Attributes
+    ----------
+    matches
+        A polars frame of every match's `date`, `time`, `league`, `season`, `home`, `away` and
+        `neutral`. Its `home_id`, `away_id` and `league_id` are the numbers by which `forecast`
+        knows them. It lists later seasons too, and so shows who was promoted.
+
+    Examples
+    --------
+    >>> from overround import Schedule
+    >>> def team_names(schedule: Schedule):
+    ...     return dict(schedule.matches["home_id", "home"].rows())
     """
 
     def __init__(self, timeline: Timeline) -> None:

@@ -22,8 +22,19 @@ _FIXED = ("kind", "target", "retrain", "tune", "tune_on")
 _EXAMPLE = "tune = { C = [0.01, 0.1] } or tune = [{ C = 0.01 }, { C = 0.1 }]"
 
 
-class _Share(Settings):
-    tune_on: float = Field(0.2, gt=0, lt=1)  # the most recent share of each window
+class Tuning(Settings):
+    """The keys with which any model, your own included, chooses its settings at each refit.
+
+    Parameters
+    ----------
+    tune
+        The candidates, up to 1,000: a table of lists, for every combination, or a list of tables.
+    tune_on
+        The share of each window's matches, at its end, on which the candidates are scored.
+    """
+
+    tune: Any = None
+    tune_on: float = Field(0.2, gt=0, lt=1)
 
 
 class Candidates(NamedTuple):
@@ -40,7 +51,7 @@ def read_candidates(values: Mapping[str, Any], where: str, folder: Path) -> Cand
     for key in (key for each in changes for key in each if key.partition(".")[0] in _FIXED):
         raise InputError(f"{where}.tune: {key} cannot be tuned. Write a model for each value.")
     tables = [reduce(lambda done, item: with_key(done, *item), c.items(), table) for c in changes]
-    return Candidates(tables, changes, validate(_Share, share, where, folder).tune_on)
+    return Candidates(tables, changes, validate(Tuning, share, where, folder).tune_on)
 
 
 def _changes(tune: Any, where: str) -> list[dict[str, Any]]:

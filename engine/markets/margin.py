@@ -18,7 +18,21 @@ _MULTIPLICATIVE, _ADDITIVE, _POWER, _SHIN, _ODDS_RATIO = range(5)
 
 
 def remove_margin(odds: ArrayLike, method: Method = "power") -> Floats:
-    """Margin-free probabilities of a book of decimal odds, or of each row. NaN voids a book."""
+    """Turn a book of prices into probabilities that sum to 1.
+
+    Parameters
+    ----------
+    odds
+        The decimal odds of every selection, or a row of them for each book. A NaN voids its book.
+    method
+        Where the margin is taken to lie, as for `betting.margin`.
+
+    Examples
+    --------
+    >>> import overround
+    >>> overround.remove_margin([2.0, 3.5, 4.0], "multiplicative").round(3)
+    array([0.483, 0.276, 0.241])
+    """
     if method not in get_args(Method):
         raise InputError(unknown("method", method, get_args(Method)))
     books = np.ascontiguousarray(odds, dtype=np.float64)

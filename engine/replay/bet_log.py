@@ -61,7 +61,18 @@ _SAME_BET = (
 
 
 class Recorded(Spelling):
-    """Settle logs of your own bets, at their own prices and stakes."""
+    """Settle logs of your own bets, at their own prices and stakes.
+
+    Parameters
+    ----------
+    path
+        A file, a folder, a pattern such as "logs/*.csv", or a list of them. A folder that `picks`
+        wrote stands for its picks.csv.
+    odds_format
+        How the prices are written. Once it is set, even unlikely odds are believed.
+    aliases
+        The data's name for each team that the log spells otherwise.
+    """
 
     path: OneOrMore[UserPath] = ()
     odds_format: OddsFormat | None = None

@@ -21,42 +21,94 @@ NO_BET = -np.inf
 
 
 class Offer(NamedTuple):
-    """One side of one selection at one price. With no model, its probabilities are the market's.
+    """One side of one selection at one price, with all that is known of it at the decision.
 
-    Amounts are for one unit of stake, which in a lay is the backer's stake.
+    Amounts are for one unit of stake, which in a lay is the backer's stake. With no model, its
+    probabilities are the market's.
+
+    Attributes
+    ----------
+    market, selection, side
+        Codes, to compare with constants such as `TOTALS`, `HOME` and `LAY`, never with text.
+    line
+        The line, or 0. A handicap's is the start given to this selection.
+    odds
+        The price, after slippage.
+    gain, risk
+        What a win pays after commission, and what a loss costs: 1, or a lay's liability.
+    probability
+        The chance that the bet wins, in full or by half.
+    win, half_win, push, half_loss, loss
+        The chance of each result.
+    edge
+        The expected net return.
+    kelly
+        The full Kelly stake, as a share of the bankroll.
+    fair, fair_edge
+        `probability` and `edge` under the reference's margin-free prices, or NaN.
+    average
+        The market's mean odds, or NaN.
+    modelled
+        Whether the probabilities are a model's. An offer that the model did not forecast is not
+        shown.
+    home_rate, away_rate, rho
+        A goal model's expected goals, and how its low scores depend on each other in Dixon and
+        Coles's sense; or NaN.
+    bookmaker
+        A number, to compare with a setting of the type `Bookmaker`.
+    size
+        The most that can be staked at this price, or NaN if the data does not say.
+    price_age
+        The seconds since the price was quoted.
+    hours_left
+        The hours until kick-off, as that was listed at the decision.
+    time
+        The decision, in seconds since 1970.
+    match
+        A number for the match.
+    last
+        Whether it is the last offer of its decision and market.
+    at_close
+        Whether its decision is the one at closing prices.
+
+    Examples
+    --------
+    >>> from overround import DRAW, Offer
+    >>> def long_draw(offer: Offer) -> bool:
+    ...     return offer.selection == DRAW and offer.odds > 4
     """
 
     # What most strategies read comes first, within one line of the processor's cache.
-    time: int  # of the decision, in seconds since 1970
-    odds: float  # after slippage
-    edge: float  # the expected net return
-    kelly: float  # the stake, as a share of the bankroll, that grows it fastest
-    risk: float  # what losing costs: 1, or a lay's liability
-    probability: float  # that the bet wins, in full or by half
+    time: int
+    odds: float
+    edge: float
+    kelly: float
+    risk: float
+    probability: float
     match: int
-    line: float  # a handicap's is the start given to this selection
+    line: float
     market: int
     selection: int
     side: int
     modelled: bool
-    last: bool  # of its decision and market
-    at_close: bool  # whether its decision is the one at closing prices
+    last: bool
+    at_close: bool
     bookmaker: int
-    gain: float  # what winning pays, after commission
+    gain: float
     win: float
     half_win: float
     push: float
     half_loss: float
     loss: float
-    fair: float  # `probability` under the reference's margin-free prices
+    fair: float
     fair_edge: float
-    average: float  # the market's mean odds
-    home_rate: float  # the goals that a goal model expects; else NaN
+    average: float
+    home_rate: float
     away_rate: float
-    rho: float  # how its low scores depend on each other, in Dixon and Coles's sense
-    hours_left: float  # until kick-off, as that was listed at the decision
-    price_age: float  # in seconds
-    size: float  # the most that can be staked at this price; NaN if the data does not say
+    rho: float
+    hours_left: float
+    price_age: float
+    size: float
 
 
 _NARROW = {
@@ -73,7 +125,21 @@ OFFER = np.dtype(
 
 
 class NamedOffer(Offer):
-    """An offer as a class sees it: with its place in the schedule, and its `facts`."""
+    """An `Offer` as a strategy with memory sees it.
+
+    Attributes
+    ----------
+    date, league, season, home, away
+        Its match.
+    facts
+        A `Match`, with all that a `where` can name.
+
+    Examples
+    --------
+    >>> from overround import NamedOffer
+    >>> def at_luton(offers: list[NamedOffer]):
+    ...     return [offer for offer in offers if offer.home == "Luton"]
+    """
 
     date: dt.date
     league: str
@@ -84,7 +150,23 @@ class NamedOffer(Offer):
 
 
 class Bet(NamedTuple):
-    """A settled bet. Its profit is net of commission."""
+    """A settled bet, as a strategy with memory hears of it.
+
+    Attributes
+    ----------
+    offer, stake
+        What was taken, and for how much.
+    profit
+        What it made, net of commission.
+    settled_at
+        When its result was known, in seconds since 1970.
+
+    Examples
+    --------
+    >>> from overround import Bet
+    >>> def its_return(bet: Bet):
+    ...     return bet.profit / bet.stake
+    """
 
     offer: NamedOffer
     stake: float
@@ -93,14 +175,46 @@ class Bet(NamedTuple):
 
 
 class OpenBet(NamedTuple):
-    """A bet whose result is not yet known."""
+    """A bet whose result is not yet known.
+
+    Attributes
+    ----------
+    offer, stake
+        What was taken, and for how much.
+
+    Examples
+    --------
+    >>> from overround import OpenBet
+    >>> def at_risk(open_bets: list[OpenBet]):
+    ...     return sum(bet.stake * bet.offer.risk for bet in open_bets)
+    """
 
     offer: NamedOffer
     stake: float
 
 
 class Slate(NamedTuple):
-    """The offers chosen at one time, and the bets still open. The arrays are copies."""
+    """The offers chosen at one time, and the bets still open. The arrays are copies.
+
+    Attributes
+    ----------
+    offers
+        A record array with the fields of an `Offer`.
+    bankroll
+        The cash, and the open stakes at cost.
+    cash
+        What is free to stake.
+    open_offers, open_stakes
+        The bets that have not settled.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from overround import Slate, staking
+    >>> @staking
+    ... def shared(slate: Slate, share: float = 0.02) -> np.ndarray:
+    ...     return np.full(len(slate.offers), share * slate.cash / len(slate.offers))
+    """
 
     offers: Records
     bankroll: float
@@ -222,6 +336,18 @@ def rule(function: Callable[..., Any]) -> Rule:
     A class is made from its settings. `choose(offers, bankroll)` returns the offers to take, or a
     dict of a stake for each. With a third parameter it is also given its open bets. `settled(bet)`,
     if it has one, hears of each result.
+
+    Parameters
+    ----------
+    function
+        The function or the class. Its typed parameters are its keys in the scenario.
+
+    Examples
+    --------
+    >>> from overround import HOME, Offer, rule
+    >>> @rule
+    ... def home_underdog(offer: Offer, shortest: float = 3.0) -> bool:
+    ...     return offer.selection == HOME and offer.odds >= shortest
     """
     if hasattr(function, "choose") and not isinstance(function, type):
         function = _class_of_copies(function)
@@ -248,10 +374,21 @@ def _class_of_copies(instance: Any) -> type:
 
 
 def staking(function: Callable[..., Any]) -> Staking:
-    """Make a staking plan of `function(offer, bankroll, *settings)`, which gives one stake, or of
-    `function(slate: Slate, *settings)`, which gives an array of a stake for each of its offers.
+    """Make a staking plan of a function.
 
-    The first sort may take `match: Match` before its settings.
+    Parameters
+    ----------
+    function
+        Either `function(offer, bankroll, *settings)`, which gives one stake, or `function(slate:
+        Slate, *settings)`, which gives an array with a stake for each of its offers. The first sort
+        may take `match: Match` before its settings.
+
+    Examples
+    --------
+    >>> from overround import Offer, staking
+    >>> @staking
+    ... def by_edge(offer: Offer, bankroll: float, most: float = 5.0) -> float:
+    ...     return min(most, max(0.0, offer.edge / 0.05))
     """
     parameters = inspect.signature(function, eval_str=True).parameters.values()
     given = [each for each in parameters if not is_match(each)]

@@ -14,7 +14,13 @@ MOST_MEMBERS = 100
 
 @dataclass
 class Portfolio:
-    """Bet several strategies from one bankroll, each at a multiple of its own stakes."""
+    """Bet several strategies from one bankroll, each at a multiple of its own stakes.
+
+    Parameters
+    ----------
+    strategies
+        The multiple of each member's stakes, as in `{ value = 1, draws = 0.5 }`.
+    """
 
     strategies: Annotated[dict[str, NonNegativeFloat], Field(min_length=1)]
 

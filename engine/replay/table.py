@@ -15,28 +15,35 @@ class Strategy(Shared):
     Parameters
     ----------
     kind
-        The rule: a name such as "value", or your own function or class.
+        The rule: a name such as "value", or your own function or class. It may be left out beside a
+        `where`.
     model
-        The name of the model whose forecasts it bets on. A list makes a strategy for each.
+        The model whose probabilities the offers carry. With none, they are the reference's. A list
+        makes a strategy for each model, named `STRATEGY-MODEL`.
     stake
-        A staking plan's table, such as `{"kind": "kelly", "fraction": 0.1}`, or your own plan.
-    min_odds, max_odds
-        If the rule's choice is outside these odds, there is no bet on that market.
-    markets, sides
-        Those that it is shown, among the ones in `Betting`.
+        The staking plan, as a table of its `kind` and its settings, or your own plan. The `kind` is
+        "flat" unless you give one.
+    min_odds
+        If the rule's choice is at shorter odds than this, there is no bet on that market.
+    max_odds
+        If the rule's choice is at longer odds than this, there is no bet on that market.
+    markets
+        The markets that the rule is shown. By default, all that the scenario bets on.
+    sides
+        The sides that the rule is shown. By default, all that the scenario bets on.
     bankroll
-        Its own, in place of that in `Betting`.
+        What it starts with, in place of `betting.bankroll`.
     bookmaker
-        Those that it bets with, among the ones in `Betting`.
+        Those that it bets with. By default, all in `betting.bookmaker`.
     rebet
         Whether later decisions may bet again on a market of a match that it has bet on.
     where
-        A SQL condition on the match, the offer and any feature. It narrows what the rule chose,
-        and with no `kind` it takes every offer that passes.
+        A SQL condition on the match, the offer and any feature. It narrows what the rule chose, and
+        with no `kind` it takes every offer that passes.
     parameters
         Values that `where` names, which a sweep can vary.
     features
-        Those whose columns it names, beyond the built-in ones at their defaults.
+        The features whose columns `where` names, beyond the built-in ones at their defaults.
 
     Examples
     --------

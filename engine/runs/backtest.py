@@ -45,9 +45,37 @@ def run(
     cluster: str | None = None,
     observer: Observer | None = None,
 ) -> Result:
-    """Run a scenario, given as a path, a shipped name or a mapping.
+    """Backtest a scenario, as `backtest run` does, and return its `Result`.
 
-    The keywords match the options of `backtest run`. No folder is written without `out`.
+    Parameters
+    ----------
+    scenario
+        A TOML file, a run folder, a shipped scenario's name, a `Scenario`, or a mapping of the same
+        tables. The paths in those last two are relative to the working folder.
+    data
+        A folder from which to read the publishers' files, so that nothing is downloaded.
+    out
+        The folder to write. Without it, nothing is written.
+    overrides
+        Values by dotted key, as for `--set`. Each replaces all that the scenario has under its key.
+        A range or an array counts as a list.
+    jobs
+        The number of threads. By default, there is one for each core.
+    cache
+        Whether to read and keep parsed data and forecasts.
+    csv
+        Whether to write the tables as CSV too.
+    cluster
+        The address of a Dask scheduler to send the work to.
+    observer
+        An `Observer`, to hear how the run is going.
+
+    Examples
+    --------
+    >>> import overround
+    >>> result = overround.run("demo", overrides={"betting.bankroll": 500})
+    >>> result.summary["strategies"]["favourite"]["conclusion"]
+    'no-edge'
     """
     plan = make_plan(*load(scenario, overrides))
     plan.scenario.require_subjects()

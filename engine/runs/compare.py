@@ -42,6 +42,22 @@ _UNTESTED = (
 
 @dataclass(frozen=True, repr=False)
 class Comparison(Report):
+    """What `compare` returns. It prints as the command's tables.
+
+    Attributes
+    ----------
+    summary
+        Each strategy's figures, with the `differences` and `model_differences` of each pair.
+    bets
+        The bets on the dates that the runs share.
+
+    Examples
+    --------
+    >>> import overround
+    >>> def clear_gaps(comparison: overround.Comparison):
+    ...     return [pair for pair in comparison.summary["differences"] if pair["p_value"] < 0.05]
+    """
+
     bets: pl.DataFrame
 
     def _page(self) -> "Page":
@@ -56,7 +72,22 @@ def compare(
     out: str | Path | None = None,
     csv: bool = False,
 ) -> Comparison:
-    """Compare run folders or results. With several, a strategy is named `RUN/STRATEGY`."""
+    """Set runs side by side on the dates that they share, and return a `Comparison`.
+
+    Parameters
+    ----------
+    runs
+        Run folders or results. With several, each strategy is named `RUN/STRATEGY`.
+    strategies
+        Keep only these strategies, and no models.
+    out, csv
+        As for `run`.
+
+    Examples
+    --------
+    >>> import overround
+    >>> both = overround.compare(overround.run("demo"), strategies=["favourite", "value-goals"])
+    """
     runs = tuple(run for each in runs for run in as_list(each))
     stored = [Path(run).resolve() for run in runs if not isinstance(run, Result)]
     if out is not None and Path(out).resolve() in stored:

@@ -35,6 +35,22 @@ _FIGURES = {
 
 @dataclass(frozen=True, repr=False)
 class Exploration(Report):
+    """What `explore` returns. It prints as the command's tables.
+
+    Attributes
+    ----------
+    summary
+        The figures, as `--json` prints them.
+    defects
+        Every price or row that was left out.
+
+    Examples
+    --------
+    >>> import overround
+    >>> def shots_by_result(exploration: overround.Exploration):
+    ...     return exploration.charts(statistic="shots")["difference"]
+    """
+
     defects: pl.DataFrame
     page: Page
 
@@ -52,7 +68,18 @@ def explore(
     csv: bool = False,
     observer: Observer | None = None,
 ) -> Exploration:
-    """The keywords match the options of `backtest data explore`."""
+    """Chart a scenario's data, as `backtest data explore` does, and return an `Exploration`.
+
+    Parameters
+    ----------
+    scenario, data, out, overrides, cache, csv, observer
+        As for `run`.
+
+    Examples
+    --------
+    >>> import overround
+    >>> exploration = overround.explore("demo")
+    """
     settings, folder = load(scenario, overrides)
     source = read_source(settings.data, folder)
     environment = make_environment(data, cache=cache, observer=observer)

@@ -35,10 +35,33 @@ _INTERNAL = (*AWARDED_NAMES, "extra_time_played", "early_at", "file", "line")
 
 @dataclass(frozen=True, repr=False)
 class Data:
-    """A scenario's data, cleaned and joined as a run has it. Times are on the UK's clock."""
+    """A scenario's data, cleaned and joined as a run has it. Times are on the UK's clock.
+
+    Attributes
+    ----------
+    matches
+        A row for each match, in order of kick-off. It has `match`, its number; `league`, `season`,
+        `date`, `time`, `home`, `away`, the goals and `neutral`; `result_at`, when the result became
+        known; and then its statistics and joined columns.
+    quotes
+        A row for each price. It has the match; `known_at`; `timing`, which is "early", "closing" or
+        "timed"; `bookmaker`, `market`, `selection` and `side`; the selection's own `line`; `odds`,
+        which is null where a feed withdrew them; and `size`. A feed's books are judged when they
+        are looked up, so it can hold prices that no decision would take.
+    defects
+        Every price or row that was left out, with its file, line and reason.
+    notes
+        What the reading warned of.
+
+    Examples
+    --------
+    >>> import overround
+    >>> def home_wins(data: overround.Data):
+    ...     return (data.matches["home_goals"] > data.matches["away_goals"]).mean()
+    """
 
     _dataset: Dataset
-    notes: tuple[str, ...]  # what the reading warned of
+    notes: tuple[str, ...]
 
     @cached_property
     def matches(self) -> pl.DataFrame:
@@ -90,7 +113,14 @@ def load_data(
     cache: bool = True,
     observer: Observer | None = None,
 ) -> Data:
-    """The scenario's matches and quotes. Only its `[data]` table is needed.
+    """Read a scenario's matches and quotes, and return them as `Data`.
+
+    Parameters
+    ----------
+    scenario
+        As for `run`, but only its `[data]` table is needed.
+    data, overrides, cache, observer
+        As for `run`.
 
     Examples
     --------
@@ -112,9 +142,17 @@ def feature_table(
     cache: bool = True,
     observer: Observer | None = None,
 ) -> pl.DataFrame:
-    """A row for each decision on every match of the data, with the features as known then.
+    """Make a frame with a row for each decision on every match, and the features as known then.
 
-    `features` are as a model takes them: names, tables of settings, objects or functions.
+    Its first columns are `date`, `league`, `home`, `away` and `decided_at`. A name that comes twice
+    gets `_2`.
+
+    Parameters
+    ----------
+    features
+        As a model takes them: names, tables of settings, objects or functions.
+    scenario, data, overrides, cache, observer
+        As for `run`.
 
     Examples
     --------
@@ -160,9 +198,19 @@ def offer_table(
     cache: bool = True,
     observer: Observer | None = None,
 ) -> pl.DataFrame:
-    """A row for each price that could be bet in the test period, and what one unit would have paid.
+    """Make a frame with a row for each price that could be bet in the test period.
 
-    Its probabilities are those of the scenario's `model` in its first repeat, or else the market's.
+    It has the match, `decided_at` and the fields of an `Offer`. Then it has what came later:
+    `closing_edge`, the goals, `outcome`, and `payoff`, which is the profit on a stake of 1 before
+    commission.
+
+    Parameters
+    ----------
+    model
+        The scenario's model whose probabilities the offers carry, from its first repeat. By
+        default, they are the market's.
+    scenario, data, overrides, jobs, cache, observer
+        As for `run`.
 
     Examples
     --------

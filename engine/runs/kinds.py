@@ -2,6 +2,7 @@
 
 import inspect
 import json
+import re
 import types
 from collections.abc import Iterator
 from pathlib import Path
@@ -17,7 +18,10 @@ from overround.forecast.kinds import MODELS
 from overround.plugins.lookup import Family, plugin_errors
 from overround.plugins.modules import load_file
 from overround.replay.strategy import RULES, STAKING
+from overround.replay.table import Strategy
+from overround.scenario.accounts import Account, Restriction
 from overround.scenario.betting import Betting
+from overround.scenario.scenario import Scenario
 from overround.scenario.sweep import Search
 from overround.scenario.walk_forward import WalkForward
 
@@ -29,13 +33,24 @@ FAMILIES = {
     "strategies": RULES,
     "staking": STAKING,
 }
-_TABLES = {"walk_forward": WalkForward, "betting": Betting, "sweep": Search}
+TABLES = {
+    "scenario": Scenario,
+    "walk_forward": WalkForward,
+    "betting": Betting,
+    "accounts": Account,
+    "restrict": Restriction,
+    "strategy": Strategy,
+    "sweep": Search,
+}
+_SECTION = re.compile(r"\n\n(\w+)\n-{3,}\n")
+_ENTRY = re.compile(r"^(\w[\w, ]*?)(?: ?:.*)?\n((?: +.*\n?)+)", re.MULTILINE)
 
 
 class Setting(NamedTuple):
     name: str
     type: str
     default: str  # as TOML; empty where there is none
+    meaning: str
 
 
 class Kind(NamedTuple):
@@ -56,7 +71,7 @@ def describe(subject: str | None) -> list[Kind]:
             for name, found in vars(module).items()
             if family.accepts(found) and _source(found).__module__ == module.__name__
         ]
-    kinds = [_describe("tables", name, table) for name, table in _TABLES.items()]
+    kinds = [_describe("tables", name, table) for name, table in TABLES.items()]
     kinds += [kind for title, family in FAMILIES.items() for kind in _registered(title, family)]
     chosen = [kind for kind in kinds if subject in (None, kind.family, kind.name)]
     if not chosen:
@@ -74,17 +89,44 @@ def _source(found: Any) -> Any:
 
 
 def _describe(family: str, name: str, found: Any) -> Kind:
+    purpose = sections(found)[""].partition("\n\n")[0].replace("\n", " ")
+    return Kind(family, name, purpose, settings_of_kind(found))
+
+
+def sections(found: Any) -> dict[str, str]:
+    """The parts of its docstring by their headings, as numpy writes them. The first has none."""
+    own = inspect.cleandoc(_source(found).__doc__ or "")  # a base class's would mislead
+    parts = ["", *_SECTION.split(own)]
+    return dict(zip(parts[::2], parts[1::2], strict=True))
+
+
+def entries(section: str) -> dict[str, str]:
+    """What a docstring's list of parameters says of each name, or of each run of names."""
+    return {names: " ".join(text.split()) for names, text in _ENTRY.findall(section)}
+
+
+def meanings(found: Any) -> dict[str, str]:
+    """What its docstring says of each setting or, failing that, its nearest base's."""
+    return {
+        name: text
+        for each in reversed(getattr(_source(found), "__mro__", [found]))
+        for names, text in entries(sections(each).get("Parameters", "")).items()
+        for name in names.split(", ")
+    }
+
+
+def settings_of_kind(found: Any) -> list[Setting]:
     is_table = isinstance(found, type) and issubclass(found, BaseModel)
     fields = getattr(found if is_table else getattr(found, "settings", None), "model_fields", {})
-    unused = {"kind", "source", *(() if getattr(found, "learns", True) else ("window", "retrain"))}
-    settings = [
-        Setting(field.alias or key, _type_name(field.annotation), _default(field))
+    unused = {"source", *(() if getattr(found, "learns", True) else ("window", "retrain"))}
+    if found is not Strategy:
+        unused.add("kind")
+    said = meanings(found)
+    return [
+        Setting(name, _type_name(field.annotation), _default(field), said.get(name, ""))
         for key, field in fields.items()
-        if key not in unused and field.annotation != tuple[()]
+        if (name := field.alias or key) not in unused and field.annotation != tuple[()]
     ]
-    own = inspect.cleandoc(_source(found).__doc__ or "")  # a base class's would mislead
-    purpose = own.partition("\n\n")[0].replace("\n", " ")
-    return Kind(family, name, purpose, settings)
 
 
 def _type_name(annotation: Any) -> str:
@@ -98,7 +140,10 @@ def _type_name(annotation: Any) -> str:
     if origin in (tuple, list) and inner:
         return f"list of {_type_name(inner[0])}"
     name = str(getattr(origin or annotation, "__name__", annotation)).lower()
-    return {"str": "text", "float": "number", "int": "integer", "dict": "table"}.get(name, name)
+    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
+        return "table"
+    words = {"str": "text", "float": "number", "int": "integer", "dict": "table", "name": "text"}
+    return words.get(name, name)
 
 
 def _default(field: FieldInfo) -> str:

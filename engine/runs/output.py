@@ -63,6 +63,7 @@ class Report(Output):
         return self._page().html()
 
     def save(self, folder: str | Path, csv: bool = False) -> None:
+        """Write the summary, the tables and the report to a folder."""
         with run_folder(Path(folder), self.hashes) as draft:
             write_json(draft / "summary.json", self.summary)
             if self.scenario:

@@ -31,11 +31,37 @@ class Origin(NamedTuple):
 
 @dataclass(frozen=True, repr=False)
 class Result(Report):
+    """What `run` returns. It prints as the command's tables, and its own tables are polars frames.
+
+    Attributes
+    ----------
+    summary
+        The figures, as `--json` prints them.
+    forecasts
+        A row for each model, repeat and match.
+    market_forecasts
+        The forecasts of the other markets that are bet on.
+    bets
+        A row for each settled bet.
+    unsettled
+        The bets on matches with no result, which count in no figure.
+    defects
+        Every price or row that was left out, with its file, line and reason.
+    differences
+        With a log of bets, where the log and the data differ.
+
+    Examples
+    --------
+    >>> import overround
+    >>> def worst_bets(result: overround.Result):
+    ...     return result.bets.sort("profit").head()
+    """
+
     forecasts: pl.DataFrame
     bets: pl.DataFrame
-    unsettled: pl.DataFrame  # bets on matches with no result, which count in no figure
+    unsettled: pl.DataFrame
     defects: pl.DataFrame
-    differences: pl.DataFrame | None = None  # between us and the logs of bets, if it has any
+    differences: pl.DataFrame | None = None
     market_forecasts: pl.DataFrame = field(default_factory=MARKET_FORECASTS.to_frame)
     origin: Origin | None = None
 

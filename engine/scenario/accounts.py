@@ -36,10 +36,19 @@ class Restriction(Settings):
     ----------
     after_bets
         The fewest settled bets that it judges by.
-    clv_above, profit_above
-        It acts once either is passed. With neither, it acts after that many bets.
+    clv_above
+        It acts when their mean closing-line value is above this. It needs closing prices.
+    profit_above
+        It also acts when they have won more than this. With neither test, it acts after
+        `after_bets`.
     to
-        The share of its limits that is left. 0 closes the account.
+        The share of its limits that is left, for good. 0 closes the account, and any other share
+        needs a limit for every bet.
+
+    Examples
+    --------
+    >>> from overround import Restriction
+    >>> closed = Restriction(after_bets=50, clv_above=0.02, to=0)
     """
 
     after_bets: PositiveInt = 1
@@ -53,16 +62,20 @@ class Account(Settings):
 
     Parameters
     ----------
-    max_stake, max_win
-        The most that it takes, or stands to pay in winnings, on one price. Either may be a table
-        by league, by market or by `LEAGUE.MARKET`, with `default` for the rest.
+    max_stake
+        The most that it takes at one price, which for a lay is the backer's stake. It may be a
+        table by league, by market or by `LEAGUE.MARKET`, with `default` for the rest.
+    max_win
+        The most that one price may win, before commission. It may be such a table too.
     balance
-        The part of the bankroll that is kept there. Without it, the whole bankroll can be used.
+        The part of the bankroll that is kept there. Its own bets add to it and take from it, and no
+        money moves between accounts.
     restrict
         When it cuts the limits, or closes the account.
 
     Examples
     --------
+    >>> from overround import Account
     >>> account = Account(max_stake={"E0": 500, "default": 50}, balance=2000)
     """
 

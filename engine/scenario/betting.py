@@ -82,29 +82,52 @@ class Betting(Settings):
     bankroll
         What each strategy starts with.
     bookmaker
-        Where to bet: a name, or a list to take the best price among.
-    prices, decide
-        When to bet: at "early" or "closing" prices, or at leads such as `["24h", "2h"]`.
+        Where to bet: a name, "average", "best", or a list to take the best price among. It may be
+        left out if the data has only one.
+    prices
+        Which prices to bet at, where they have no times. The default is "early". Leave it out with
+        several decisions.
+    decide
+        When bets are decided: "early", "kickoff", a lead such as "2h", a list of those, or
+        "updates" for every change of price. By default, it follows `prices`.
     delay
-        How long an order takes to reach the prices, such as "30s".
-    markets, sides
-        Such as "1x2" or "totals", and "back" or "lay".
+        An order meets the prices that stand this much later, such as "30s". It needs timed quotes.
+    markets
+        The markets to bet on, such as "1x2", "totals" or "handicap".
+    sides
+        Whether to back, to lay, or both.
     own_markets
         Python files that call `add_market`.
-    reference, margin
-        Whose prices are taken for the market's view, and how their margin is removed.
+    reference
+        The bookmaker whose prices, with the margin removed, stand for the true probabilities.
+        "auto" is the first that there is of Pinnacle, the average, and the bookmaker bet with.
+    margin
+        How the reference's margin is removed.
     min_book
-        Books whose implied probabilities sum to less than this are not bet.
+        A book to back is left out if its implied probabilities, after shopping, sum to less than
+        this. At the best prices, 0.95 drops those most likely to be stale.
     lay_spread
-        Where no lay price is quoted, how far above the price to back one is assumed.
-    commission, slippage
-        An exchange's share of net winnings, and how much worse than quoted a price is taken.
-    min_stake, max_stake, rounding
-        Limits on one stake. The largest may be a share of the bankroll, such as "5%".
-    max_match_exposure, max_exposure
-        The most at risk on one match, and on all open bets.
+        Where the data has no lay price, one is assumed this far above the price to back, such as
+        0.02 for 2%.
+    commission
+        The share of net winnings that an exchange keeps, or a table of shares by bookmaker. The
+        default is 0.05 at an exchange, and nothing elsewhere.
+    slippage
+        The share of the odds above 1 that is lost: 0.1 backs 3.0 at 2.8, and lays it at 3.2.
+        Strategies see the slipped price.
+    min_stake
+        A smaller stake than this is no bet.
+    max_stake
+        The largest stake: an amount, or a share of the bankroll such as "5%".
+    rounding
+        Stakes are rounded down to a multiple of this.
+    max_match_exposure
+        The most at risk on one match, over all its decisions: an amount or a share.
+    max_exposure
+        The most at risk at once, open bets included: an amount or a share.
     capacity
-        Multiples of the stakes at which to show what the accounts would have paid.
+        Multiples of the stakes at which to show what the accounts would have paid, such as `[1, 10,
+        100]`.
 
     Examples
     --------

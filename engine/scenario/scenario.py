@@ -33,25 +33,31 @@ class Scenario(Settings):
     Parameters
     ----------
     name
-        The title of its report.
+        The title of the result. A file's own name is the default.
     seed
-        Decides everything that is random.
+        Seeds the models, the simulated data and the resampling. The same seed gives the same result
+        on any number of cores.
     repeats
-        How many times each random model is run, with a seed each time.
+        How many times each random model is run, up to 1,000, with a new seed each time. Its
+        strategies are replayed for each, and the figures are means.
     data
-        One of `overround.sources`, a `Source` of your own, or a frame of matches.
+        Where the matches and prices come from. From Python, it is one of `overround.sources`, a
+        `Source` of your own, or a frame of matches.
     walk_forward
-        The matches to test, and the window from which models learn.
+        The matches to test, and the window from which models learn. It may be left out if no model
+        learns.
     betting
         The prices to bet at, their costs, and the limits on stakes.
     accounts
-        By bookmaker: an `Account` with its limits.
+        Each bookmaker's limits, under its name.
     models
-        By name: one of `overround.models`, a `Model` of your own, or a scikit-learn classifier.
+        Each model, under a name of your choice. From Python, it is one of `overround.models`, a
+        `Model` of your own, or a scikit-learn classifier.
     strategies
-        By name: a `Strategy`, or a rule alone.
+        Each strategy, under a name of your choice. From Python, it is a `Strategy`, or a rule
+        alone.
     sweep
-        For `overround.sweep`: the values to try for each dotted key, and how to search them.
+        The values to try for each dotted key, and how to search them. Only a sweep reads it.
 
     Examples
     --------

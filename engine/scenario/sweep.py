@@ -18,16 +18,44 @@ _EXAMPLE = '"strategies.value.min_edge" = [0, 0.05, 0.1]'
 
 
 class Search(Settings):
-    """How to search the grid. Every other key of the table is one to vary."""
+    """How to search the grid. Every other key of the table is one to vary.
+
+    Parameters
+    ----------
+    samples
+        Draw this many variants of each strategy or model, by the scenario's `seed`. By default, the
+        whole grid is tried.
+    choose
+        What ranks the variants. The default is "profit" or, with no strategies, "rps". "clv" has
+        far less noise than profit or ROI.
+    period
+        How often the walk-forward chooses again: a number of weeks, or "season".
+    min_count
+        The settled bets, or scored forecasts, that a variant needs before it is chosen or tested.
+        All the fills of one selection count once.
+    """
 
     samples: PositiveInt | None = None
     choose: Literal["profit", "roi", "clv", "rps", "log_loss", "brier", "accuracy"] | None = None
     period: Annotated[str, spelled(r"season|[1-9]\d{0,3}w", '"1w", "4w" or "season"')] = "4w"
-    min_count: PositiveInt = 30  # of bets or forecasts, before a variant can be chosen
+    min_count: PositiveInt = 30
 
 
 class Range(Settings):
-    """Evenly spaced `steps`. Without them: every whole number, or any number in a sample."""
+    """A range of values for one key of a sweep.
+
+    Parameters
+    ----------
+    from
+        The first value.
+    to
+        The last value.
+    steps
+        How many evenly spaced values to take. Without it, a range of whole numbers gives every one,
+        and any other range needs the sweep's `samples`.
+    log
+        Whether the values are evenly spaced in their logarithms, as 0.01, 0.1 and 1 are.
+    """
 
     start: StrictInt | StrictFloat = Field(alias="from")
     to: StrictInt | StrictFloat

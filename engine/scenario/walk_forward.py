@@ -27,19 +27,30 @@ class WalkForward(Settings):
 
     Parameters
     ----------
-    start, end
-        The first and last days to test.
+    start
+        The first day to test. Earlier matches only train, so a model that learns needs a `start` or
+        a `split`.
+    end
+        The last day to test. By default, the test runs to the end of the data.
     window
-        How far back models learn from, such as "3y", "500 matches" or "all".
+        How far back each refit learns from: days, weeks or years of 365 days, such as "3y"; a
+        count, such as "1140 matches"; or "all".
     retrain
-        How often they are refitted, such as "1w", "season" or "never".
-    split, season_share
-        One fit in place of a walk: the share of matches to train on, or a season to hold out and
-        the share of it that trains instead.
+        How often models are refitted: days or weeks, such as "1d" or "4w"; "season"; or "never".
+        "1w" refits at the first decision of each Monday-to-Sunday week.
+    split
+        One fit in place of a walk. A share such as 0.7 trains on the first 70% of the matches up to
+        `end`, and never cuts a day in two. A season such as "2018/19" is held out, and all before
+        it trains. `window` is then "all" and `retrain` is "never", unless you set them.
+    season_share
+        The share of the held-out season that trains instead, counted from its start.
     training
-        "pooled", "per-league" or "leave-one-league-out".
-    skip_rounds, require
-        The first rounds of a season to leave out, and the statistics that a season must have.
+        "pooled" fits one model to all leagues. With "per-league" each league learns from its own
+        matches, and with "leave-one-league-out" from the others'.
+    skip_rounds
+        Leaves a match out until both teams have played this many in that league's season.
+    require
+        Leaves out each league's season that has no value of these statistics, such as "xg".
 
     Examples
     --------
@@ -52,12 +63,10 @@ class WalkForward(Settings):
     window: Window = "3y"
     retrain: Retrain = "1w"
     split: Annotated[float | str, BeforeValidator(_split)] | None = None
-    season_share: float = Field(
-        default=0.0, ge=0, lt=1
-    )  # of the held-out season, that trains instead
+    season_share: float = Field(default=0.0, ge=0, lt=1)
     training: Literal["pooled", "per-league", "leave-one-league-out"] = "pooled"
     skip_rounds: NonNegativeInt = 0
-    require: OneOrMore[str] = ()  # statistics without which a league's season is left out
+    require: OneOrMore[str] = ()
 
     @model_validator(mode="before")
     @classmethod

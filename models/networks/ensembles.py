@@ -15,6 +15,14 @@ _LEAST_ERROR = 1e-6  # keeps a faultless member's vote finite
 
 
 class Averaged(Network):
+    """An ensemble whose forecast is the mean of its members'.
+
+    Parameters
+    ----------
+    members
+        The number of networks. Each starts from its own random weights.
+    """
+
     members: PositiveInt = 50
 
     @property
@@ -23,7 +31,20 @@ class Averaged(Network):
 
 
 class BaggedNetworks(Averaged):
-    """Networks that each see their own draw of the matches and of the features."""
+    """Networks that each see their own draw of the matches and of the features.
+
+    Parameters
+    ----------
+    sample_ratio
+        The share of the matches that each member draws, without replacement.
+    feature_ratio
+        The share of the features that each member draws.
+
+    Examples
+    --------
+    >>> from overround import models
+    >>> model = models.BaggedNetworks(sample_ratio=0.8)
+    """
 
     sample_ratio: Share = 0.5
     feature_ratio: Share = 0.5
@@ -37,16 +58,36 @@ class BaggedNetworks(Averaged):
 
 
 class DropoutNetworks(Averaged):
-    """The mean of networks that are trained with dropout (SADN)."""
+    """The mean of networks that are trained with dropout (SADN).
+
+    Examples
+    --------
+    >>> from overround import models
+    >>> model = models.DropoutNetworks(members=20)
+    """
 
     dropout: Dropout = 0.3
 
 
 class NegativeCorrelation(Averaged):
-    """Networks that are rewarded for differing from their mean."""
+    """Networks that are rewarded for differing from their mean.
+
+    Parameters
+    ----------
+    lambda
+        The reward for differing from the mean, from 0 to 1.
+    ensemble
+        Whose mean that is: the members' as they train, or the untrained members'. "initial" repeats
+        the thesis, and is too sure of favourites to size stakes by.
+
+    Examples
+    --------
+    >>> from overround import models
+    >>> model = models.NegativeCorrelation(**{"lambda": 0.2})
+    """
 
     penalty: float = Field(default=0.1, ge=0, le=1, alias="lambda")
-    ensemble: Literal["current", "initial"] = "current"  # whose mean: as they train, or untrained
+    ensemble: Literal["current", "initial"] = "current"
 
     def _terms(self) -> Terms:
         return super()._terms()._replace(penalty=self.penalty)
@@ -56,7 +97,18 @@ class NegativeCorrelation(Averaged):
 
 
 class AdaBoostNetworks(Network):
-    """Networks trained in turn, each stressing the matches that those before got wrong (SAMME)."""
+    """Networks trained in turn, each stressing the matches that those before got wrong (SAMME).
+
+    Parameters
+    ----------
+    members
+        The most networks to train. Each depends on those before, so this kind is the slowest.
+
+    Examples
+    --------
+    >>> from overround import models
+    >>> model = models.AdaBoostNetworks(members=10)
+    """
 
     members: PositiveInt = 50
 

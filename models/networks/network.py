@@ -27,22 +27,52 @@ _MOST_VALUES = 10**8  # in one step of training
 
 
 class Network(Learner):
-    """One feed-forward network, trained with Adam."""
+    """One feed-forward network, trained with Adam.
+
+    The defaults are those of Mendes-Neves's thesis. With them a single network overfits, so set
+    `patience` or use an ensemble. It needs the `neural` extra.
+
+    Parameters
+    ----------
+    layers
+        The units in each hidden layer. `[]` is a linear model.
+    activation
+        One for all the hidden layers, or a list with one for each.
+    epochs
+        The passes over the training matches. With `patience`, it is the most.
+    batch_size
+        The matches in each step.
+    learning_rate
+        The size of Adam's steps. Its other constants are those of Keras.
+    dropout
+        The share of hidden units that each match loses in training.
+    patience
+        Turns on early stopping: a member stops after this many epochs without a better loss.
+    holdout
+        The share of the window, at its end, that early stopping holds out.
+    loss
+        "return" trains the forecasts to make money, as well as to be right.
+    return_weight
+        The return's share of that loss. The rest is cross-entropy.
+
+    Examples
+    --------
+    >>> from overround import models
+    >>> model = models.Network(layers=[10, 5], epochs=500, patience=10)
+    """
 
     library: ClassVar[str] = "overround.models.networks.trainer"
 
     layers: OneOrMore[PositiveInt] = (15,)
-    activation: OneOrMore[Activation] = ("softmax",)  # one for all the layers, or one each
+    activation: OneOrMore[Activation] = ("softmax",)
     epochs: PositiveInt = 100
     batch_size: PositiveInt = 200
     learning_rate: Share = 0.025
     dropout: Dropout = 0.0
-    patience: PositiveInt | None = None  # epochs without a better hold-out loss before a stop
-    holdout: float = Field(
-        default=0.2, gt=0, lt=1
-    )  # the window's latest share; only with a patience
+    patience: PositiveInt | None = None
+    holdout: float = Field(default=0.2, gt=0, lt=1)
     loss: Literal["cross-entropy", "return"] = "cross-entropy"
-    return_weight: Share = 0.5  # the return's share of that loss; the rest is cross-entropy
+    return_weight: Share = 0.5
 
     _odds: Floats | None = None  # of the window's matches, on a copy that serves one refit
 

@@ -1,11 +1,9 @@
 """Typed settings are the scenario, and TOML is one way to make them."""
 
-import doctest
 import inspect
 
 import pytest
 
-import overround
 from manual import ROOT
 from overround import (
     Betting,
@@ -78,13 +76,3 @@ def test_every_kind_has_a_public_class(family):
     kinds = FAMILIES[family]
     found = {kinds.find(kind, "kind", ROOT) for kind in kinds.kinds()}
     assert found - set(public(HOMES[family])) == set()
-
-
-def test_the_examples_in_docstrings_run():
-    names = {name: getattr(overround, name) for name in dir(overround)}
-    runner, finder = doctest.DocTestRunner(), doctest.DocTestFinder(recurse=False)
-    for each in (each for home in (overround, models, features, sources) for each in public(home)):
-        for example in finder.find(each, globs=names):
-            runner.run(example)
-    assert runner.tries > 50
-    assert not runner.failures

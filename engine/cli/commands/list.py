@@ -58,6 +58,7 @@ def _show_columns(
 
 def _show_kinds(subject: str | None) -> None:
     from rich.console import Group
+    from rich.padding import Padding
     from rich.table import Table
 
     from overround.cli.console import show
@@ -68,14 +69,18 @@ def _show_kinds(subject: str | None) -> None:
     for family, members in groupby(kinds, lambda kind: kind.family):
         view.add_row(plain(family.capitalize(), "bold underline"))
         for kind in members:
-            lines = [
-                f"{s.name}: {s.type}{' = ' * bool(s.default)}{s.default}" for s in kind.settings
-            ]
-            if subject is None:
-                lines = [", ".join(each.name for each in kind.settings)] * bool(lines)
-            about = Group(plain(kind.purpose), *(plain(line, "dim") for line in lines))
+            about = Group(plain(kind.purpose))
+            if subject is not None:
+                for each in kind.settings:
+                    default = f" = {each.default}" if each.default else ""
+                    about.renderables.append(plain(f"{each.name}: {each.type}{default}"))
+                    if each.meaning and subject != family:
+                        about.renderables.append(Padding(plain(each.meaning, "dim"), (0, 0, 0, 4)))
+            elif kind.settings:
+                names = ", ".join(each.name for each in kind.settings)
+                about.renderables.append(plain(names, "dim"))
             view.add_row(plain(f"  {kind.name}", "bold"), about)
         view.add_row()
     if subject is None:
-        view.add_row("", plain("`backtest list KIND` gives each setting's type and default."))
+        view.add_row("", plain("`backtest list KIND` explains each setting of a kind."))
     show({}, view, json=False)

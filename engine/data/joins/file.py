@@ -31,10 +31,8 @@ class JoinedFile(Layout, Join):
 
     Parameters
     ----------
-    path, table
-        Files, folders or patterns; or a polars, pandas or Arrow table.
-    aliases
-        The data's name for each team that this table spells otherwise.
+    path
+        A file, a folder, a pattern such as "feed/*.csv", or a list of them.
 
     Examples
     --------

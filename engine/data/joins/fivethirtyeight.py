@@ -34,7 +34,20 @@ _KNOWN: dict[str, Known] = dict.fromkeys(
 
 
 class FiveThirtyEight(Join):
-    """xG, non-shot xG, SPI and forecasts for about 35 leagues, from 2016 to June 2023."""
+    """xG, non-shot xG, SPI and forecasts for about 35 leagues, from 2016 to June 2023.
+
+    Parameters
+    ----------
+    path
+        Your own copy of spi_matches.csv.
+    url
+        Where to download it from. The default is a web archive.
+
+    Examples
+    --------
+    >>> from overround import sources
+    >>> data = sources.FootballData(leagues="E0", join=sources.FiveThirtyEight())
+    """
 
     path: UserPath | None = None
     url: str = (

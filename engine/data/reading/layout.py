@@ -28,7 +28,26 @@ Ending = Literal["finished", "extra-time", "no-result", "awarded"]
 
 
 class Spelling(Settings):
-    """Where any table is, and how it writes its text, its headers and its dates."""
+    """Where any table is, and how it writes its text, its headers and its dates.
+
+    Parameters
+    ----------
+    table
+        From Python, a polars, pandas or Arrow table in place of `path`.
+    columns
+        The header that holds each thing, where the reader does not know it, as in `{ date = "Tag"
+        }`.
+    encoding
+        The encoding of the text, such as "windows-1250". By default, it is worked out from the
+        file.
+    separator
+        The character between cells. By default, it is worked out from the file.
+    date_order
+        The order of day, month and year, for a file whose dates do not show it.
+    timezone
+        The clock of the times that name no zone, on which a bare date also ends. A header that ends
+        in GMT or UTC names its own. All times are moved to the UK's clock.
+    """
 
     table: UserTable | None = None
     columns: dict[str, str] = {}  # noqa: RUF012
@@ -100,7 +119,39 @@ class Spelling(Settings):
 
 
 class Layout(Spelling):
-    """And when a table's prices and extra columns were known, and how its matches ended."""
+    """When a table's prices and extra columns were known, and how its matches ended.
+
+    Parameters
+    ----------
+    prices
+        What the prices are that have no time and are not marked as early or closing.
+    odds_format
+        How the prices are written. By default it is worked out from them, but Hong Kong, Malay and
+        Indonesian odds are never guessed.
+    handicap_line
+        Whose line an away handicap's row has, where the file does not show it: its "own", or the
+        "home" side's.
+    max_age
+        How long a timed price stands. The default is "1h", and no limit with `changes_only`.
+    changes_only
+        Whether the feed lists only changes, so that each line's price stands until it changes or is
+        blank.
+    opened
+        How long before kick-off its opening prices stood, such as "14d". If it has none, this is
+        for all its early prices. Where headers say open or opening, a run that decides before
+        kick-off needs it.
+    known_before
+        The extra columns that are known before the match is decided, by name or pattern. Any other
+        is known only with the result.
+    known_at_kickoff
+        The extra columns that are known at kick-off, such as line-ups.
+    extra_time
+        Set it to "draw" if the matches that are marked as going to extra time were level after 90
+        minutes.
+    statuses
+        What the file's own words mean, as in `{ Slut = "finished" }`. The other meanings are
+        "no-result", "awarded" and "extra-time".
+    """
 
     prices: Literal["early", "closing"] = "early"
     odds_format: OddsFormat | None = None

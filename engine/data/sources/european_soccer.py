@@ -53,10 +53,10 @@ class EuropeanSoccer(Source):
     ----------
     path
         The file database.sqlite, if it is not in the data folder.
-    leagues, seasons
-        Those to read. By default, all.
-    join
-        Tables to join to it, such as a `JoinedFile`.
+    leagues
+        The leagues to read, by Football-Data.co.uk's codes. By default, all are read.
+    seasons
+        The seasons to read. By default, all are read.
 
     Examples
     --------

@@ -27,12 +27,15 @@ class Files(Layout, Source):
 
     Parameters
     ----------
-    path, table
-        Files, folders or patterns; or a polars, pandas or Arrow table.
-    leagues, seasons
-        Those to read, such as `["E0"]` and `"2015/16..2024/25"`.
-    join
-        Tables to join to it, such as a `JoinedFile`.
+    path
+        A file, a folder, a pattern such as "seasons/*.csv", or a list of them.
+    leagues
+        The leagues to keep. By default, all are kept.
+    seasons
+        The seasons to keep, as a list or like "2015/16..2024/25". A fault in the result of a match
+        that is not kept stops nothing.
+    aliases
+        The usual name for each other spelling of a team, as in `{ "FC Brill" = "Brill" }`.
 
     Examples
     --------

@@ -32,10 +32,14 @@ class FootballData(Source):
 
     Parameters
     ----------
-    leagues, seasons
-        Those to read, such as `["E0"]` and `"2015/16..2024/25"`.
-    join
-        Tables to join to it, such as a `JoinedFile`.
+    leagues
+        The codes of the leagues, such as `["E0", "D1"]`.
+    seasons
+        The seasons, as a list or like "2015/16..2024/25". By default, all are read.
+    aliases
+        The usual name for each other spelling of a team.
+    url
+        The site, or a mirror of it.
 
     Examples
     --------

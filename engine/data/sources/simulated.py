@@ -64,14 +64,29 @@ class Simulated(Source):
 
     Parameters
     ----------
-    seasons, countries, divisions, teams
-        How much to invent. `teams` is the number in each division.
-    margin, noise
-        The bookmakers' margin, and how far their prices stray from the truth.
-    markets
-        Side markets to price, besides any that the scenario bets on.
+    seasons
+        The seasons to invent. There may be 5 million matches in all.
+    countries
+        The number of countries.
+    divisions
+        The number of divisions in each country.
+    teams
+        The number of teams in each division.
+    margin
+        The margin of the bookmaker `soft`. `sharp` has half as much, and `loose` 1.4 times as much.
+    noise
+        How far the prices of `soft` stray from the truth. `sharp` has half as much, and `loose` 1.3
+        times as much.
     seed
-        By default, the scenario's.
+        Decides the matches and the prices. By default, it is the scenario's.
+    updates
+        Above 0, it gives a timed feed, in which each bookmaker quotes each market this many times
+        in the last two days.
+    size
+        The most that can be staked at each of that feed's quotes.
+    markets
+        Side markets, or "btts", to price besides any that the scenario bets on. They change no
+        other price.
 
     Examples
     --------

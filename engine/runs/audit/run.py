@@ -48,6 +48,24 @@ class Finding(NamedTuple):
 
 @dataclass(frozen=True, repr=False)
 class Audit(Output):
+    """What `audit` returns. It prints as the command's findings.
+
+    Attributes
+    ----------
+    summary
+        The figures, as `--json` prints them.
+    findings
+        Each fault that was found.
+    passed
+        Whether there are no findings.
+
+    Examples
+    --------
+    >>> import overround
+    >>> def require_no_leak(audit: overround.Audit):
+    ...     assert audit.passed, audit
+    """
+
     findings: Sequence[Finding]
 
     @property
@@ -68,7 +86,21 @@ def audit(
     cluster: str | None = None,
     observer: Observer | None = None,
 ) -> Audit:
-    """Audit the first repeat of a scenario. The keywords match the options of `backtest audit`."""
+    """Test the first repeat of a scenario for look-ahead, and return an `Audit`.
+
+    Parameters
+    ----------
+    cutoffs
+        The number of times at which the future is altered, up to 1,000.
+    scenario, data, overrides, jobs, cluster, observer
+        As for `run`.
+
+    Examples
+    --------
+    >>> import overround
+    >>> overround.audit("demo", overrides={"walk_forward.start": "2025-01-01"}, cutoffs=1).passed
+    True
+    """
     if not 1 <= cutoffs <= MOST_CUTOFFS:
         raise InputError(f"cutoffs must be from 1 to {MOST_CUTOFFS:,}, not {cutoffs}.")
     plan = make_plan(*load(scenario, {**(overrides or {}), "repeats": 1}))

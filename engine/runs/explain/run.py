@@ -38,7 +38,19 @@ _SHOWN = ("strategy", "member", *_BET[:1], *_BET[5:], "outcome", "profit", "clos
 
 @dataclass(frozen=True, repr=False)
 class Explanation(Output):
-    """It prints itself, and `summary` holds every decision."""
+    """What `explain` returns. It prints as the command's tables.
+
+    Attributes
+    ----------
+    summary
+        Every decision on the match, and under `changes` whatever differs from the stored run.
+
+    Examples
+    --------
+    >>> import overround
+    >>> def is_as_stored(explanation: overround.Explanation):
+    ...     return not explanation.summary["changes"]
+    """
 
     def __rich__(self) -> "RenderableType":
         from overround.report.terminal.explain import explanation_view
@@ -56,7 +68,7 @@ def explain(
     cache: bool = True,
     observer: Observer | None = None,
 ) -> Explanation:
-    """What a run knew of one match, what it forecast, and why each strategy bet or did not.
+    """Show what a run knew of one match, and why each strategy bet or did not.
 
     Parameters
     ----------
@@ -66,6 +78,8 @@ def explain(
         Its teams or parts of their names, a date, or both, as in "Arsenal v Brentford 2024".
     strategies
         Only these are explained. By default, all.
+    data, jobs, cache, observer
+        As for `run`. A `Result` remembers its own `data` and Python objects.
 
     Examples
     --------

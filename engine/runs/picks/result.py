@@ -29,6 +29,24 @@ BET_COLUMNS: dict[str, Any] = {
 
 @dataclass(frozen=True, repr=False)
 class Picks(Output):
+    """What `picks` returns. It prints as the command's tables.
+
+    Attributes
+    ----------
+    summary
+        The same rows, and the backtest's figures.
+    fixtures
+        Each model's forecast of each fixture, beside the prices.
+    bets
+        The bets to place.
+
+    Examples
+    --------
+    >>> import overround
+    >>> def to_stake(picks: overround.Picks):
+    ...     return picks.bets["stake"].sum()
+    """
+
     fixtures: pl.DataFrame
     bets: pl.DataFrame
     hashes: Mapping[str, str]
@@ -37,7 +55,7 @@ class Picks(Output):
         return picks_view(self.summary)
 
     def save(self, folder: str | Path) -> None:
-        """picks.csv is for the user to edit. Once edited, it is never replaced."""
+        """Write the folder. Its picks.csv is yours to edit, and is then never replaced."""
         with run_folder(Path(folder), self.hashes) as draft:
             write_json(draft / "summary.json", self.summary)
             write_csv(draft / "fixtures.csv", self.fixtures)

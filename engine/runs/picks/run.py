@@ -55,9 +55,34 @@ def picks(
     cluster: str | None = None,
     observer: Observer | None = None,
 ) -> Picks:
-    """Forecasts and stakes for a file of fixtures, or else for those that the source publishes.
+    """Forecast and stake matches that are not yet played, and return them as `Picks`.
 
-    `logs` are your bets so far: paths, globs, frames or names of recorded strategies.
+    Parameters
+    ----------
+    fixtures
+        A file of the matches to come. By default, it is the list that the source publishes.
+    logs
+        Your bets so far: paths, patterns, frames or names of recorded strategies.
+    date_order
+        "day-first" or "month-first", where the dates of the list or the logs do not show it.
+    bankroll
+        What you have now, with open stakes at cost. By default, it is the scenario's plus the logs'
+        settled profit.
+    as_of
+        Fixes the clock, in UK time, so that later results and prices are not seen.
+    strategies
+        Pick with only these strategies.
+    new_teams
+        Clubs that the data has never seen, such as one that has just been promoted.
+    scenario, data, out, overrides, jobs, cache, cluster, observer
+        As for `run`.
+
+    Examples
+    --------
+    >>> import overround
+    >>> matches = overround.load_data("demo").matches
+    >>> matches["date", "home", "away"].tail(3).write_csv("fixtures.csv")
+    >>> weekend = overround.picks("demo", fixtures="fixtures.csv", as_of="2025-03-29")
     """
     now = read_moment(as_of)
     whole = make_plan(*load(scenario, overrides))

@@ -35,9 +35,31 @@ _MOST_NOTES = 10
 
 @dataclass(frozen=True, repr=False)
 class SweepResult(Report):
+    """What `sweep` returns. It prints as the command's tables.
+
+    Attributes
+    ----------
+    summary
+        The figures, as `--json` prints them.
+    variants
+        A row for each variant, with its settings and its figures.
+    periods
+        A row for each period, with the variant that was chosen and how it did.
+    bets
+        The walk-forward's bets. A sweep of models has none.
+    defects
+        Every price or row that was left out.
+
+    Examples
+    --------
+    >>> import overround
+    >>> def honest_return(search: overround.SweepResult):
+    ...     return search.summary["walk_forward"]["roi"]
+    """
+
     variants: pl.DataFrame
-    periods: pl.DataFrame  # of the walk-forward
-    bets: pl.DataFrame | None  # of the walk-forward, where strategies are swept
+    periods: pl.DataFrame
+    bets: pl.DataFrame | None
     defects: pl.DataFrame
 
     def __rich__(self) -> "RenderableType":
@@ -63,9 +85,20 @@ def sweep(
     cluster: str | None = None,
     observer: Observer | None = None,
 ) -> SweepResult:
-    """Try the `[sweep]` table of a scenario, given as a path, a shipped name or a mapping.
+    """Try every variant in a scenario's `[sweep]` table, and return a `SweepResult`.
 
-    The keywords match the options of `backtest sweep`. No folder is written without `out`.
+    Parameters
+    ----------
+    scenario, data, out, overrides, jobs, cache, csv, cluster, observer
+        As for `run`.
+
+    Examples
+    --------
+    >>> import overround
+    >>> grid = {"strategies.favourite.max_odds": [1.5, 2, 3]}
+    >>> search = overround.sweep("demo", overrides={"sweep": grid})
+    >>> search.variants.height
+    3
     """
     grid = Grid(*load(scenario, overrides))
     kind = StrategyTrials if grid.bets else ModelTrials

@@ -38,7 +38,27 @@ from overround.timeline.timeline import Timeline
 
 @dataclass(frozen=True, repr=False)
 class Tracking(Output):
-    bets: pl.DataFrame  # of the logs. Those that are open have no profit.
+    """What `track` returns. It prints as the command's tables.
+
+    Attributes
+    ----------
+    summary
+        The figures, as `--json` prints them.
+    bets
+        The logs' bets. Open ones have no profit.
+    pairs
+        Each selection that you or the backtest bet on, with both prices and stakes.
+    differences
+        Where the logs and the data differ.
+
+    Examples
+    --------
+    >>> import overround
+    >>> def missed(record: overround.Tracking):
+    ...     return record.pairs.filter(status="missed")
+    """
+
+    bets: pl.DataFrame
     pairs: pl.DataFrame
     differences: pl.DataFrame
     hashes: Mapping[str, str]
@@ -47,6 +67,7 @@ class Tracking(Output):
         return track_view(self.summary)
 
     def save(self, folder: str | Path) -> None:
+        """Write the summary and the tables to a folder."""
         with run_folder(Path(folder), self.hashes) as draft:
             write_json(draft / "summary.json", self.summary)
             for name in ("bets", "pairs", "differences"):
@@ -68,10 +89,31 @@ def track(
     cluster: str | None = None,
     observer: Observer | None = None,
 ) -> Tracking:
-    """Set logs of bets beside the scenario's backtest. The logs are only read.
+    """Settle logs of your bets, set them beside the backtest, and return a `Tracking`.
 
-    A log is a path, a glob, a frame or the name of one of the scenario's recorded strategies. With
-    none, those strategies are the logs.
+    Parameters
+    ----------
+    logs
+        Paths, patterns, frames or names of the scenario's recorded strategies. With none, those
+        strategies are the logs. They are only read.
+    date_order
+        "day-first" or "month-first", where a log's dates do not show it.
+    bankroll
+        What the logs began with. By default, it is the scenario's.
+    as_of
+        Fixes the clock, in UK time, so that later results are not seen.
+    strategies
+        Those that you followed. By default, they are those that the logs' `strategy` column names,
+        or else each in turn.
+    scenario, data, out, overrides, jobs, cache, cluster, observer
+        As for `run`.
+
+    Examples
+    --------
+    >>> import overround
+    >>> bets = overround.run("demo").bets.filter(strategy="favourite").tail(50)
+    >>> log = bets["date", "home", "away", "selection", "odds", "stake"]
+    >>> record = overround.track("demo", log, strategies=["favourite"])
     """
     now, plan = read_moment(as_of), make_plan(*load(scenario, overrides))
     if bankroll is not None and not 0 < bankroll < np.inf:
