@@ -99,7 +99,8 @@ def _appraise(table: OfferTable, bets: pl.DataFrame) -> None:
     for name in _FROM_PRICES:
         offers[name][apart] = np.nan
     offers["kelly"][apart] = 0.0
-    table.details["closing_edge"][apart] = table.details["reference_age"][apart] = np.nan
+    for name in ("closing_edge", "closing_odds", "reference_age"):
+        table.details[name][apart] = np.nan
     chances = {name: bets[name].to_numpy() for name in CHANCES}
     won = np.where(bets["odds_in_doubt"], np.nan, chances.pop("probability"))
     stated: Flags = ~np.isnan(won) & ~np.isnan(list(chances.values())).all(axis=0)

@@ -21,6 +21,7 @@ SCHEDULE = ("date", "league", "season", "home", "away")
 DETAIL = np.dtype(
     [
         ("closing_edge", "f8"),
+        ("closing_odds", "f4"),  # at which the close would give no edge
         ("closing_margin", "f4"),  # that was taken out of the close
         ("reference_age", "f4"),
         ("decision", "i4"),

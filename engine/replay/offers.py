@@ -229,6 +229,9 @@ def _write(
             offer.fair, offer.fair_edge = offer.probability, offer.edge
             closing = offer_chances(offer, books.closing, book, place)
             detail.closing_edge = edge_of(offer, closing)
+            won, lost = closing[0] + closing[1] / 2, closing[4] + closing[3] / 2
+            backed = lost if lays else won
+            detail.closing_odds = (won + lost) / backed if backed > 0 else np.nan
             if len(losses):
                 losses[slot, 0] = offer.loss + offer.half_loss / 2
                 losses[slot, 1] = closing[4] + closing[3] / 2

@@ -85,6 +85,7 @@ def replay_log(timeline: Timeline, bets: pl.DataFrame, strategy: Strategy, note:
         selection=pl.when(is_other).then(log["bet"]).otherwise("selection"),
         profit=pl.coalesce(log["own_profit"], "profit"),  # to the penny
         outcome=log["outcome"],
+        hours_left=pl.lit(None, pl.Float64),  # its bets are placed at our decisions, not its own
         match=pl.coalesce(log["match"], "match"),  # bets on one match share their luck
     )
     replay = LogReplay(**vars(replace(found, bets=written)), log=log)

@@ -82,7 +82,8 @@ def list_bets(
     arrays = table.offers, table.settlements, table.details, table.settlement_times
     times, codes, prices = _columns(*arrays, offer)
     match, market, selection, side, bookmaker, outcome = codes
-    line, odds, probability, edge, fair, fair_edge, gain, risk, closing, margin, *ages = prices
+    line, odds, probability, edge, fair, fair_edge, gain, risk, closing, margin, *rest = prices
+    price_age, reference_age, closing_odds, hours_left = rest
     has_line = np.array([each.has_line for each in MARKETS.values()]).take(market)
     has_result = table.has_result[offer]
     numbers = {
@@ -95,12 +96,14 @@ def list_bets(
         "market_probability": fair,
         "market_edge": fair_edge,
         "closing_edge": closing,
+        "closing_odds": closing_odds,
         "closing_margin": margin,
         "net_odds": 1 + gain,
         "liability": stake * risk,
         "commission": fee,
-        "price_age": ages[0],
-        "reference_age": ages[1],
+        "price_age": price_age,
+        "reference_age": reference_age,
+        "hours_left": hours_left,
     }
     outcome[~has_result] = len(OUTCOMES)
     matches = table.matches[match]
@@ -128,7 +131,7 @@ def _columns(
     """One pass over the chosen offers. numpy would make one for each field."""
     count = len(chosen)
     times, codes = np.empty((2, count), np.int64), np.empty((6, count), np.uint32)
-    prices = np.empty((12, count))
+    prices = np.empty((14, count))
     for bet in range(count):
         o, settlement, detail = offers[chosen[bet]], settlements[chosen[bet]], details[chosen[bet]]
         times[0, bet], times[1, bet] = o.time, settlement_times[settlement.due]
@@ -143,4 +146,5 @@ def _columns(
         prices[6, bet], prices[7, bet] = o.gain, o.risk
         prices[8, bet], prices[9, bet] = detail.closing_edge, detail.closing_margin
         prices[10, bet], prices[11, bet] = o.price_age, detail.reference_age
+        prices[12, bet], prices[13, bet] = detail.closing_odds, o.hours_left
     return times, codes, prices

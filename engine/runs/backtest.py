@@ -29,7 +29,13 @@ from overround.runs.output import summary_of
 from overround.runs.plan import Plan, make_plan
 from overround.runs.prepared import PreparedRun, prepare_run
 from overround.runs.result import Origin, Result
-from overround.runs.tables import bet_table, difference_table, forecast_table, market_forecast_table
+from overround.runs.tables import (
+    bet_table,
+    difference_table,
+    forecast_table,
+    market_forecast_table,
+    with_counts,
+)
 from overround.scenario.scenario import ScenarioLike, load
 
 
@@ -131,7 +137,7 @@ def backtest(plan: Plan, data: Dataset, environment: Environment) -> Result:
         "strategies": strategies,
         "notes": [*environment.notes, *notes_of_doubt(models, strategies)],
     }
-    bets = bet_table(replays)
+    bets = with_counts(bet_table(replays), timeline)
     unsettled = bets[bets["profit"].is_null().arg_true()]
     return Result(
         summary=summary,

@@ -13,6 +13,7 @@ from overround.replay.offer_table import OfferTable
 from overround.replay.recorded import LogReplay
 from overround.replay.replay import Replay, list_bets
 from overround.timeline.clock import as_datetimes
+from overround.timeline.timeline import Timeline
 
 RATES = ("home_rate", "away_rate")
 _MATCH: dict[str, Any] = {
@@ -99,6 +100,20 @@ def bet_table(replays: Mapping[str, Sequence[Replay]]) -> pl.DataFrame:
         for repeat, each in enumerate(repeats)
     ]
     return pl.concat([pl.DataFrame(schema=_BETS), *frames], how="diagonal")
+
+
+def with_counts(bets: pl.DataFrame, timeline: Timeline) -> pl.DataFrame:
+    """Bets on a statistic other than the score, such as corners, gain each side's count of it."""
+    markets = (name for name in bets["market"].unique() if name in MARKETS)
+    statistics = {name: MARKETS[name].statistics[-1] for name in markets}
+    if set(statistics.values()) <= {"goals"}:
+        return bets
+    match, counts = bets["match"].to_numpy(), np.full((bets.height, 2), np.nan)
+    for name, statistic in statistics.items():
+        if statistic != "goals":
+            own = (bets["market"] == name).to_numpy() & (match < len(timeline))
+            counts[own] = timeline.counts(statistic)[match[own]]
+    return bets.with_columns(_columns(("home_count", "away_count"), counts))
 
 
 def difference_table(logs: Mapping[str, LogReplay]) -> pl.DataFrame | None:

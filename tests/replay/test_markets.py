@@ -158,6 +158,15 @@ def test_a_line_that_moves_is_priced_back_to_the_bet_s_own(tmp_path):
     header = "over_2.5_odds,under_2.5_odds,closing_over_3.5_odds,closing_under_3.5_odds"
     bets = bets_on(tmp_path, header, prices, always("over"), markets="totals")
     assert bets["closing_edge"].item() == pytest.approx(2 * poisson.sf(2, 3) - 1)
+    assert bets["closing_odds"].item() == pytest.approx(1 / poisson.sf(2, 3))
+
+
+def test_the_closing_price_of_a_line_that_can_push_is_the_fair_one(tmp_path):
+    header = "AHh,B365AHH,B365AHA,AHCh,B365CAHH,B365CAHA"
+    for line in (0, -0.25):
+        prices = f"{line},2,2,{line},2.5,{5 / 3}"
+        bets = bets_on(tmp_path, header, prices, always("home"), markets="handicap")
+        assert bets["closing_odds"].item() == pytest.approx(2.5, abs=1e-3)
 
 
 def test_the_market_s_edge_on_a_push_line_counts_the_stake_that_comes_back(tmp_path):
