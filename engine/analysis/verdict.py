@@ -136,7 +136,9 @@ def judge_search(summary: Figures, doubts: Sequence[str]) -> dict[str, Any]:
     if conclusion == "no-edge" and passes:
         conclusion = "unclear"
     if walk["bets"]:
-        verdict += f" Walk-forward made {'' if walk['profit'] > 0 else 'no '}money."
+        share = walk["profit"] / walk["bankroll"]
+        did = "lost" if share < 0 else "made"
+        verdict += f" Walk-forward {did} {abs(share):,.1%} of the bankroll."
         verdict += f" {walk['verdict'].removeprefix(_DOUBTFUL)}"
     if conclusion == "doubtful" or (passes and doubts):
         verdict = _DOUBTFUL + verdict
@@ -148,7 +150,8 @@ def _on_models(summary: Figures) -> str:
     finding = _on_winner(summary, (summary["best"]["gain"] or 0.0) > 0, failure)
     if gain["gain"] is None:
         return finding
-    return f"{finding} Walk-forward did {'' if gain['gain'] > 0 else 'no '}better."
+    how = "better" if gain["gain"] > 0 else "worse" if gain["gain"] < 0 else "no better"
+    return f"{finding} Walk-forward did {how} than the model as written."
 
 
 def _on_winner(summary: Figures, won: bool, failure: str) -> str:
