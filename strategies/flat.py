@@ -1,10 +1,9 @@
-from pydantic import PositiveFloat
-
 from overround.replay.contract import Offer, staking
+from overround.scenario.betting import Money
 
 
 @staking
-def flat(offer: Offer, bankroll: float, amount: PositiveFloat = 1.0) -> float:
+def flat(offer: Offer, bankroll: float, amount: Money = 1.0) -> float:
     """Stake the same amount on every bet.
 
     Parameters

@@ -1,10 +1,9 @@
-from pydantic import PositiveFloat
-
 from overround.replay.contract import Offer, staking
+from overround.scenario.betting import Money
 
 
 @staking
-def to_win(offer: Offer, bankroll: float, amount: PositiveFloat = 1.0) -> float:
+def to_win(offer: Offer, bankroll: float, amount: Money = 1.0) -> float:
     """Stake what it takes to win the same amount on every bet, after commission.
 
     Parameters

@@ -4,7 +4,11 @@ import gc
 import io
 import os
 import pkgutil
+import signal
+import socket
 import sys
+import threading
+import time
 import traceback
 from importlib import import_module
 from typing import Annotated
@@ -44,7 +48,25 @@ def make_app() -> typer.Typer:
     return app
 
 
+def _watch_for_ctrl_c() -> None:
+    """Compiled code never returns to Python's handler while it loops, so a thread listens too."""
+    heard, told = socket.socketpair()
+    told.setblocking(False)
+    signal.set_wakeup_fd(told.detach())
+
+    def watch() -> None:
+        while heard.recv(1)[0] != signal.SIGINT:
+            pass
+        time.sleep(2)  # for the main thread to tidy up, if it can
+        os._exit(130)
+
+    threading.Thread(target=watch, daemon=True).start()
+
+
 def main() -> None:
+    _watch_for_ctrl_c()
+    if sys.stderr is None:  # it was closed
+        sys.stderr = io.StringIO()
     # Imports make half a million objects that all stay alive: collecting them only costs time.
     gc.set_threshold(1_000_000)
     if isinstance(sys.stdout, io.TextIOWrapper):  # its encoding may lack a team's letters

@@ -3,6 +3,7 @@
 import sys
 import time
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -22,7 +23,7 @@ class Progress(Observer):
 
     def say(self, message: str) -> None:
         self._wipe()
-        _console(stderr=True).print(plain(message), soft_wrap=True)
+        _tell(f"{plain(message)}\n")
 
     def progress(self, label: str, done: int, total: int) -> None:
         if done == total:
@@ -32,11 +33,16 @@ class Progress(Observer):
             self._wipe()
             bar = ("━" * (30 * done // total)).ljust(30, "·") if self._live else "..."
             line = f"{plain(label)} {bar} {done:,} of {total:,}"
-            print(line, end="\r" if self._live else "\n", file=sys.stderr, flush=True)
+            _tell(line + ("\r" if self._live else "\n"))
 
     def _wipe(self) -> None:
         if self._live:
-            print("\x1b[K", end="", file=sys.stderr, flush=True)
+            _tell("\x1b[K")
+
+
+def _tell(text: str) -> None:
+    with suppress(OSError):  # the run goes on when nobody is listening
+        print(text, end="", file=sys.stderr, flush=True)
 
 
 def show(

@@ -25,6 +25,10 @@ class DownloadError(Exception):
     """Why an address gave no usable file."""
 
 
+class DroppedError(DownloadError):
+    """The server was reached, but its answer broke off. Another try may work."""
+
+
 @dataclass
 class Downloader:
     """Asks one thing at a time, and no more once the publisher has failed."""
@@ -72,7 +76,13 @@ class Downloader:
         for backoff in (*RETRY_WAITS, None):
             time.sleep(PAUSE if self._requests else 0)
             self._requests += 1
-            response, content = _request(url)
+            try:
+                response, content = _request(url)
+            except DroppedError:
+                if backoff is None:
+                    raise
+                time.sleep(backoff)
+                continue
             if response.status_code == 200:
                 return content
             if response.status_code in (300, 404, 410):  # Apache offers similar names with a 300
@@ -118,6 +128,8 @@ def _request(url: str) -> tuple["httpx.Response", bytes]:
                 content += chunk
                 if len(content) > LARGEST:
                     raise DownloadError(f"it is larger than {LARGEST // 2**20} MB")
+    except (httpx.ReadError, httpx.WriteError, httpx.RemoteProtocolError) as error:
+        raise DroppedError(f"no answer ({error})") from None
     except (httpx.HTTPError, httpx.InvalidURL) as error:
         raise DownloadError(f"no answer ({error})") from None
     except (ImportError, OSError, ValueError) as error:  # httpx reads these from the environment

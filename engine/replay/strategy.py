@@ -14,7 +14,7 @@ from overround.markets.catalogue import MARKETS, SIDES, SideName
 from overround.plugins.lookup import Family, absolute_kind
 from overround.replay.angle import read_where
 from overround.replay.contract import Rule, Staking, rule, staking
-from overround.scenario.betting import Bookmaker, MarketName
+from overround.scenario.betting import Bookmaker, MarketName, Money
 from overround.scenario.settings import OneOrMore, Settings, validate
 
 RULES = Family(
@@ -43,7 +43,7 @@ class Shared(Settings):
     max_odds: PositiveFloat | None = None
     markets: OneOrMore[MarketName] | None = Field(default=None, min_length=1)
     sides: OneOrMore[SideName] | None = Field(default=None, min_length=1)
-    bankroll: PositiveFloat | None = None
+    bankroll: Money | None = None
     bookmaker: OneOrMore[Bookmaker] = ()
     rebet: bool = False
     where: str | None = None

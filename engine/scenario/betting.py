@@ -18,12 +18,22 @@ from pydantic import (
     model_validator,
 )
 
+from overround.errors import InputError
 from overround.markets.catalogue import CHOICES, MARKETS, SideName
 from overround.markets.margin import Method
 from overround.plugins.faults import plugin_errors
 from overround.plugins.modules import load_file
 from overround.scenario.settings import OneOrMore, Settings, UserPath, folder_of
 from overround.scenario.spans import Decide, Delay, seconds
+
+# Beyond these, the squares of a run's profits could overflow or vanish.
+LEAST_MONEY, MOST_MONEY = 1e-9, 1e18
+
+
+def _money(amount: float) -> float:
+    if not LEAST_MONEY <= amount <= MOST_MONEY:
+        raise ValueError(f"should be from {LEAST_MONEY:g} to {MOST_MONEY:g}, not {amount:g}.")
+    return amount
 
 
 def _is_number(value: Any) -> bool:
@@ -68,10 +78,17 @@ def _load_markets(path: Path, info: ValidationInfo) -> Path:
     return path
 
 
+Money = Annotated[PositiveFloat, AfterValidator(_money)]
 MarketName = Annotated[str, PlainValidator(_market)]
 Bookmaker = Annotated[str, StringConstraints(strip_whitespace=True, to_lower=True)]
 Rate = Annotated[float, PlainValidator(_rate)]
 Cap = Annotated[float | str, PlainValidator(_cap)]
+
+
+def check_bankroll(bankroll: float | None) -> None:
+    """For one that is given as an option, in place of the scenario's."""
+    if bankroll is not None and not LEAST_MONEY <= bankroll <= MOST_MONEY:
+        raise InputError(f"--bankroll must be above 0 and at most {MOST_MONEY:g}, not {bankroll}.")
 
 
 class Betting(Settings):
@@ -135,7 +152,7 @@ class Betting(Settings):
     >>> betting = Betting(bookmaker="bet365", markets=["1x2", "totals"], max_stake="2%")
     """
 
-    bankroll: PositiveFloat = 1000.0
+    bankroll: Money = 1000.0
     bookmaker: OneOrMore[Bookmaker] = ()
     prices: Literal["early", "closing"] | None = None
     decide: OneOrMore[Decide] = Field(default=(), max_length=100)

@@ -13,3 +13,17 @@ def test_check_shows_coverage_and_each_defect(tmp_path):
     assert max(map(len, shown.splitlines())) <= 100
     found = json.loads(cli("data", "check", scenario, "--json").stdout)
     assert [(each["bookmaker"], each["matches"]) for each in found["prices"]] == [("bet365", 1)]
+
+
+def test_check_sums_up_many_leagues_and_defects(tmp_path):
+    rows = [
+        f"{league},{day}/03/2020,,{league}{day},{league}x{day},1,0,{home},3.5,4"
+        for league in ("E0", "E1", "E2")
+        for day, home in zip(range(10, 30), [2] * 5 + [22] * 15, strict=True)
+    ]
+    write(tmp_path / "m.csv", HEADER, *rows)
+    scenario = write(tmp_path / "s.toml", "[data]", 'source = "file"', 'path = "m.csv"')
+    shown = cli("data", "check", scenario).stdout
+    assert "(25%)" in shown
+    assert "45 × book: the implied probabilities" in shown
+    assert len(shown.splitlines()) < 25

@@ -1,10 +1,14 @@
 import json
+import os
 import signal
 import subprocess
 import sys
 import time
 
-from support import cli, write
+import pytest
+
+from overround import InputError
+from support import cli, run, small, write
 
 
 def test_the_demo_says_that_it_is_simulated_and_fits_100_columns(tmp_path):
@@ -53,3 +57,51 @@ def test_ctrl_c_stops_a_refit_and_leaves_nothing_behind(tmp_path, cache):
         assert process.wait(10) == 130
     assert not (tmp_path / "runs").exists()
     assert not list(cache.rglob("*.npz"))
+
+
+# As a rule that loops does, it stays in compiled code without the GIL.
+SPINNING = """
+import ctypes, pathlib, overround
+@overround.rule
+class Spin:
+    def choose(self, offers, bankroll):
+        lock = ctypes.create_string_buffer(128)
+        libc = ctypes.CDLL(None)
+        libc.pthread_mutex_init(lock, None)
+        libc.pthread_mutex_lock(lock)
+        pathlib.Path("started").touch()
+        libc.pthread_mutex_lock(lock)
+"""
+TINY = ("run", "demo", "--set", "models={}", "--set", "data.teams=4", "--set")
+
+
+def test_ctrl_c_stops_code_that_never_returns_to_python(tmp_path):
+    kind = f"strategies={{spin={{kind='{write(tmp_path / 'spin.py', SPINNING)}:Spin'}}}}"
+    with subprocess.Popen(
+        [sys.executable, "-m", "overround", *TINY, kind],
+        cwd=tmp_path,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as process:
+        while process.poll() is None and not (tmp_path / "started").exists():
+            time.sleep(0.05)
+        time.sleep(0.1)
+        process.send_signal(signal.SIGINT)
+        try:
+            assert process.wait(20) == 130
+        finally:
+            process.kill()
+
+
+def test_a_run_is_saved_with_stderr_closed(tmp_path):
+    command = [sys.executable, "-m", "overround", *TINY, "strategies={s={kind='favourite'}}"]
+    subprocess.run(command, cwd=tmp_path, preexec_fn=lambda: os.close(2), check=True)
+    assert list(tmp_path.glob("runs/*/summary.json"))
+
+
+@pytest.mark.parametrize("amount", [1e308, 1e-320])
+@pytest.mark.parametrize(
+    "key", ["betting.bankroll", "strategies.s.bankroll", "strategies.s.stake.amount"]
+)
+def test_money_that_would_overflow_is_refused(key, amount):
+    with pytest.raises(InputError, match="should be from"):
+        run(small(strategies={"s": {"kind": "favourite"}}), overrides={key: amount})

@@ -80,6 +80,11 @@ def test_a_copy_from_a_season_in_progress_is_refreshed(site):
     assert site.load().matches.height == 2
 
 
+def test_a_dropped_connection_is_tried_again(site):
+    site.answers = [(200, GOOD[1], {"Content-Length": 9999}), GOOD]
+    assert site.load().matches.height == 1
+
+
 def test_retries_honour_retry_after(site):
     site.answers = [(429, "", {"Retry-After": "7"}), GOOD]
     assert site.load().matches.height == 1
@@ -92,7 +97,7 @@ def test_retries_honour_retry_after(site):
         ((503, "", {}), "503", 3),
         ((503, "", {"Retry-After": "86400"}), "503", 1),
         (PAGE, "not a file of matches", 1),
-        ((200, GOOD[1], {"Content-Length": 9999}), "no answer", 1),
+        ((200, GOOD[1], {"Content-Length": 9999}), "no answer", 3),
     ],
 )
 def test_a_failure_names_the_address_and_cause_and_keeps_nothing(site, answer, cause, requests):

@@ -32,6 +32,7 @@ from overround.runs.picks.upcoming import open_fixtures, read_moment
 from overround.runs.plan import Plan, make_plan
 from overround.runs.prepared import PreparedRun
 from overround.runs.tables import forecast_table
+from overround.scenario.betting import check_bankroll
 from overround.scenario.scenario import ScenarioLike, load
 from overround.scenario.settings import as_list
 from overround.timeline.timeline import Timeline
@@ -87,8 +88,7 @@ def picks(
     now = read_moment(as_of)
     whole = make_plan(*load(scenario, overrides))
     plan = _with_only(whole, as_list(strategies))
-    if bankroll is not None and not 0 < bankroll < np.inf:
-        raise InputError(f"--bankroll must be above 0, not {bankroll}.")
+    check_bankroll(bankroll)
     environment = make_environment(data, jobs, cache, observer, cluster=cluster)
     read = read_logs(whole, logs, out, environment.note, date_order=date_order)
     if out is not None:

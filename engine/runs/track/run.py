@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import polars as pl
 from rich.console import RenderableType
 
@@ -31,6 +30,7 @@ from overround.runs.plan import Plan, make_plan
 from overround.runs.result import Result
 from overround.runs.tables import bet_table, difference_table
 from overround.runs.track.pairs import pair_bets, pair_figures
+from overround.scenario.betting import check_bankroll
 from overround.scenario.scenario import ScenarioLike, load
 from overround.scenario.settings import as_list
 from overround.timeline.timeline import Timeline
@@ -116,8 +116,7 @@ def track(
     >>> record = overround.track("demo", log, strategies=["favourite"])
     """
     now, plan = read_moment(as_of), make_plan(*load(scenario, overrides))
-    if bankroll is not None and not 0 < bankroll < np.inf:
-        raise InputError(f"--bankroll must be above 0, not {bankroll}.")
+    check_bankroll(bankroll)
     logs = logs or tuple(name for name, each in plan.strategies.items() if each.is_recorded)
     environment = make_environment(data, jobs, cache, observer, cluster=cluster)
     read = read_logs(plan, logs, out, environment.note, date_order=date_order)
