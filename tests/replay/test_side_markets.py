@@ -12,7 +12,7 @@ from overround.markets.catalogue import BUILT_IN, MARKETS, SELECTIONS
 from overround.markets.margin import between_sides
 from overround.replay.contract import OFFER
 from overround.replay.joint import joint_stakes
-from support import SMALL, read, run, small, write
+from support import SMALL, read, run, run_on, small, write
 
 RESULTS = ("home", "draw", "away")
 SCORES = [name.replace("-", "_") for name in MARKETS["correct-score"].names]
@@ -308,28 +308,50 @@ def test_side_markets_pass_the_audit():
     assert overround.audit(scenario).passed
 
 
-@pytest.mark.parametrize(
-    ("file", "market", "where", "bets", "profit"),
-    [
-        ("half_time_and_corners", "half-time-1x2", "selection = 'draw'", 36_165, -3270.81),
-        (
-            "half_time_and_corners",
-            "corners-totals",
-            "selection = 'over' and line = 9.5",
-            33_393,
-            -2338.73,
-        ),
-        ("correct_score", "correct-score", "selection = '1-1'", 3322, 55.30),
-        ("correct_score", "correct-score", "selection = 'other-home'", 3322, -1030.79),
-    ],
-)
-def test_real_ledgers(data, file, market, where, bets, profit):
-    source = {"source": "file", "path": str(data / "markets" / f"{file}.csv.gz")}
-    figures = bet(source, market, where, bankroll=1e6).summary["strategies"]["s"]
-    # The first file lists one match twice, and has a few half-time books that fail our checks.
-    fewer = bets - figures["bets"]
-    assert 0 <= fewer <= (8 if file == "half_time_and_corners" else 0)
-    assert figures["profit"] == pytest.approx(profit, abs=0.005 + 1.5 * fewer)
+def ledgers(path, **bets):
+    """The bets and the profit at one unit, for each name's market and `where`."""
+    strategies = {name: {"markets": each[0], "where": each[1]} for name, each in bets.items()}
+    betting = {"markets": sorted({each[0] for each in bets.values()}), "commission": 0}
+    dataset = read(source := {"source": "file", "path": str(path)})
+    tables = {"data": source, "betting": betting | {"bankroll": 1e6}, "strategies": strategies}
+    figures = run_on(dataset, tables).summary["strategies"]
+    return {name: (each["bets"], each["profit"]) for name, each in figures.items()}, dataset.defects
+
+
+def test_real_correct_score_ledgers(data):
+    found, _ = ledgers(
+        data / "markets/correct_score.csv.gz",
+        level=("correct-score", "selection = '1-1'"),
+        other=("correct-score", "selection = 'other-home'"),
+    )
+    assert found["level"] == pytest.approx((3322, 55.30), abs=0.005)
+    assert found["other"] == pytest.approx((3322, -1030.79), abs=0.005)
+
+
+def test_real_half_time_and_corners_ledgers(data):
+    """A plain count of every book that sums to 0.99–1.25 has a few bets that are refused here."""
+    path = data / "markets/half_time_and_corners.csv.gz"
+    found, defects = ledgers(
+        path,
+        draw=("half-time-1x2", "selection = 'draw'"),
+        over=("corners-totals", "selection = 'over' and line = 9.5"),
+    )
+    # Line 28,349's match again, a day later and with other prices.
+    repeated = [28_356]
+    # The half-time and the full-time prices have opposite clear favourites.
+    swapped = [9210, 9719, 12_649, 13_768, 15_908, 19_124, 25_838]
+    reversed_books = defects.filter(pl.col("reason").str.contains("clear underdog"))
+    assert sorted(reversed_books["line"]) == swapped
+
+    rows = pl.read_csv(path, infer_schema_length=None).with_row_index("line", 2)
+    level = pl.col("home_half_time_goals") == pl.col("away_half_time_goals")
+    many = pl.col("home_corners") + pl.col("away_corners") > 9.5
+    for name, refused, returns, plain in (
+        ("draw", repeated + swapped, level * pl.col("half_time_draw_odds"), (36_165, -3270.81)),
+        ("over", repeated, many * pl.col("corners_over_9.5_odds"), (33_393, -2338.73)),
+    ):
+        profit = rows.filter(pl.col("line").is_in(refused)).select((returns - 1).sum()).item()
+        assert np.add(found[name], (len(refused), profit)) == pytest.approx(plain, abs=0.005)
 
 
 def test_a_market_of_ones_own_is_read_settled_and_priced(tmp_path):
