@@ -17,6 +17,7 @@ import cloudpickle
 
 from overround.cluster.variables import module_variables
 from overround.errors import InputError
+from overround.markets.catalogue import BUILT_IN, MARKETS, Market
 from overround.plugins.fingerprint import source_digest
 from overround.plugins.modules import is_own, load_file, own_sources
 
@@ -40,13 +41,17 @@ class Payload(NamedTuple):
     code: Code
     content: bytes  # can be unpickled once `code` is in place
     variables: bytes  # pairs of a module's globals and the values to put in them
+    markets: Mapping[str, Market]  # those beyond the built-in ones, with this machine's codes
 
 
 def pack(shared: object, tasks: Iterable[object]) -> tuple[Payload, list[bytes]]:
     codes: list[Any] = []
     content = _dumps(shared, codes)
     variables = [(_Named(name, "__dict__"), own) for name, own in module_variables(codes).items()]
-    payload = Payload(uuid.uuid4().hex, versions(), _users_code(), content, _dumps(variables))
+    added = {name: each for name, each in MARKETS.items() if name not in BUILT_IN}
+    payload = Payload(
+        uuid.uuid4().hex, versions(), _users_code(), content, _dumps(variables), added
+    )
     return payload, [_dumps(task) for task in tasks]
 
 

@@ -16,6 +16,7 @@ from threadpoolctl import threadpool_limits
 
 from overround.cluster.payload import Code, Payload, versions
 from overround.errors import InputError
+from overround.markets.catalogue import MARKETS
 from overround.plugins.lookup import plugin_errors
 from overround.plugins.modules import COPIES
 
@@ -44,6 +45,7 @@ class _Bench:
                         for scope, variables in pickle.loads(payload.variables):
                             scope.update(variables)
                         self._opened = payload.name, pickle.loads(payload.content)
+                    MARKETS.adopt(payload.markets)
                 content = self._opened[1]
             yield content
         except InputError as error:

@@ -243,6 +243,10 @@ class Catalogue(Mapping[str, Market]):
             self._markets = {**self._markets, name: replace(market, code=code)}
             return self._markets[name]
 
+    def adopt(self, added: Mapping[str, Market]) -> None:
+        """Take the markets that another process has added, in place of those added here."""
+        self._markets = {**{name: self._markets[name] for name in BUILT_IN}, **added}
+
     def __getitem__(self, name: str) -> Market:
         if name in self._markets:
             return self._markets[name]

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from overround import InputError
+from overround import InputError, above, add_market
 from overround.cluster import client, payload
 from overround.environment import Observer, make_environment
 from overround.runs.audit.run import audit_plan
@@ -184,6 +184,20 @@ def test_a_variable_changed_here_is_changed_on_the_workers(nodes, address, monke
     before = run_at(plan, address)
     monkeypatch.setattr("own_config.HOME", 0.25)
     assert run_at(plan, address) == run_at(plan) != before
+
+
+def test_markets_added_here_are_known_on_the_workers(address):
+    many = above(0, 1, by=5.5)
+    add_market("many-away-corners", {"yes": many, "no": ~many}, "corners")
+    scenario = small(
+        betting={"markets": ["many-away-corners", "corners-totals"]},
+        models={"m": {"kind": "negative-binomial", "retrain": "season"}},
+        strategies={"s": {"kind": "value", "model": "m", "where": "market = 'many-away-corners'"}},
+        sweep={"strategies.s.min_edge": [0, 0.1]},
+    )
+    far, near = (sweep(scenario, cluster=each, cache=False).variants for each in (address, None))
+    assert far.equals(near)
+    assert far["profit"].n_unique() == 2
 
 
 def test_a_failure_on_a_worker_names_the_users_own_file_and_line(nodes, address):
