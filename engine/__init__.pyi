@@ -24,6 +24,7 @@ from .markets.catalogue import (
     HOME_OR_AWAY as HOME_OR_AWAY,
     HOME_OR_DRAW as HOME_OR_DRAW,
     LAY as LAY,
+    MONEYLINE as MONEYLINE,
     NO as NO,
     OVER as OVER,
     RESULT as RESULT,

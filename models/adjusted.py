@@ -42,6 +42,7 @@ class Adjusted(Spelling, Model):
     >>> model = models.Adjusted(model="dixon-coles", path="shifts.csv")
     """
 
+    needs_goals: ClassVar[bool] = True
     learns: ClassVar[bool] = False
 
     model: str

@@ -170,6 +170,7 @@ class BivariatePoisson(Model):
     >>> model = models.BivariatePoisson(decay=0.002)
     """
 
+    needs_goals: ClassVar[bool] = True
     form: ClassVar[Form] = "bivariate"
 
     decay: float = Field(default=DECAY, ge=0, le=1)

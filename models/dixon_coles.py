@@ -42,6 +42,7 @@ class Poisson(Model):
     >>> model = models.Poisson(decay=0.002)
     """
 
+    needs_goals: ClassVar[bool] = True
     low_scores: ClassVar[bool] = False
 
     decay: float = Field(default=0.0018, ge=0, le=1)

@@ -66,13 +66,17 @@ class ForecastFile(Spelling, Given):
 
     def build_inputs(self, timeline: Timeline, note: Note) -> Columns:
         """The numbers for each match, and then any probabilities of the `target` that it has."""
-        (market, line), standing = question_of(self.target), self._standing(timeline, note)
+        market, line = question_of(self.target, timeline.sport)
+        standing = self._standing(timeline, note)
         own = np.full((len(timeline), len(MARKETS[market].selections)), np.nan)
         if market in standing.books:
             own = timeline.by_match(standing.books[market], line)
             own[np.isnan(own).any(axis=1)] = np.nan
-        if market == "1x2":
-            own = _either(own, standing.by_match[:, : len(PROBABILITIES)])
+        if market == timeline.sport.market:
+            results = standing.by_match[:, : len(PROBABILITIES)]
+            if not timeline.sport.has_draws:  # a tie returns the stake
+                results = results[:, ::2] / results[:, ::2].sum(axis=1, keepdims=True)
+            own = _either(own, results)
         return Columns((*BY_MATCH, *MARKETS[market].names), np.hstack([standing.by_match, own]))
 
     def build_books(self, timeline: Timeline, note: Note) -> Mapping[str, Books]:
@@ -82,7 +86,7 @@ class ForecastFile(Spelling, Given):
         results, rates, own = np.split(fixtures.features, [len(PROBABILITIES), len(BY_MATCH)], 1)
         if np.isnan(rates[:, 0]).all():
             return Forecast(own)
-        (market, line), grids = question_of(self.target), score_grids(*rates.T.copy())
+        (market, line), grids = question_of(self.target, past.sport), score_grids(*rates.T.copy())
         results = own if market == "1x2" else results
         grids = tilt(grids, results := _either(results, result_probabilities(grids)))
         if market == "1x2":
@@ -111,7 +115,7 @@ class ForecastFile(Spelling, Given):
 
     def _matched(self, timeline: Timeline, note: Note) -> pl.DataFrame:
         cells = self._cells()
-        rows = read_forecasts(cells, self.calendar)
+        rows = read_forecasts(cells, self.calendar, timeline.sport)
         rows = rows.with_columns(find_own_matches(rows, timeline.data.matches, self.aliases, note))
         if (strays := rows.filter(pl.col("match").is_null())).height:
             lost = f"{strays.height:,} forecasts, on lines {listing(strays['line'])}"

@@ -1,5 +1,7 @@
 """FiveThirtyEight's published forecasts as a model."""
 
+from typing import ClassVar
+
 import numpy as np
 
 from overround.data.joins.fivethirtyeight import FORECAST
@@ -21,6 +23,8 @@ class FiveThirtyEight(Given):
     >>> from overround import models
     >>> model = models.FiveThirtyEight()
     """
+
+    needs_goals: ClassVar[bool] = True
 
     def build_inputs(self, timeline: Timeline, note: Note) -> Columns:
         if FORECAST[0] not in timeline.matches.columns:

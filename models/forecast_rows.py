@@ -15,6 +15,7 @@ from overround.data.reading.selections import read_selections
 from overround.data.standing import Books
 from overround.errors import InputError, listing
 from overround.markets.catalogue import MARKETS, Market
+from overround.sports import Sport
 from overround.timeline.clock import as_datetimes
 from overround.timeline.timeline import Timeline
 
@@ -51,7 +52,7 @@ def time_columns(cells: pl.DataFrame) -> list[str]:
     return [name for name in cells.columns if _MADE.fullmatch(header_key(name))]
 
 
-def read_forecasts(cells: pl.DataFrame, calendar: Calendar) -> pl.DataFrame:
+def read_forecasts(cells: pl.DataFrame, calendar: Calendar, sport: Sport) -> pl.DataFrame:
     """Each row's match and time, with its numbers for the match or for one selection."""
     numbers = (*PROBABILITIES, *RATES, "probability")
     if not any(cells[name].count() for name in numbers):
@@ -74,8 +75,8 @@ def read_forecasts(cells: pl.DataFrame, calendar: Calendar) -> pl.DataFrame:
     rows = cells.select(
         *("file", "line", "home", "away"),
         *times,
-        *map(pl.Series, BY_MATCH, [*_probabilities(cells), *_rates(cells)]),
-        *_selections(cells),
+        *map(pl.Series, BY_MATCH, [*_probabilities(cells, sport), *_rates(cells)]),
+        *_selections(cells, sport),
     )
     return rows if made else rows.with_columns(known_at=dt.datetime(1, 1, 1))
 
@@ -84,15 +85,21 @@ def _filled(cells: pl.DataFrame, names: tuple[str, ...]) -> np.ndarray:
     return cells.select(pl.any_horizontal(pl.col(names).is_not_null())).to_series().to_numpy()
 
 
-def _probabilities(cells: pl.DataFrame) -> Floats:
+def _probabilities(cells: pl.DataFrame, sport: Sport) -> Floats:
     (values, _), given = read_numbers(cells, list(PROBABILITIES)), _filled(cells, PROBABILITIES)
+    if not sport.has_draws:
+        goal_rates, rule = _filled(cells, RATES), f"Rates are of goals, and {sport.name} has none."
+        refuse_cell(cells, RATES[0], goal_rates, rule)
+        if not sport.can_tie:
+            refuse_cell(cells, "p_draw", values[1] > 0, f"There are no draws in {sport.name}.")
+        values[1, given] = np.nan_to_num(values[1, given])
     for name, own in zip(PROBABILITIES, values, strict=True):
         refuse_cell(cells, name, given & ~(own >= 0), "It must be a probability, like 0.45 or 45%.")
     total = values.sum(axis=0)
     whole = np.where(total > 2, 100.0, 1.0)  # percentages, with or without their sign
     sums = cells.with_columns(sum=pl.Series(total.round(4)))
     wrong = abs(total / whole - 1) > _ROUNDING
-    refuse_cell(sums, "sum", wrong, "The three probabilities must sum to 1.")
+    refuse_cell(sums, "sum", wrong, "Its probabilities must sum to 1.")
     return np.asarray(values / total)
 
 
@@ -107,7 +114,7 @@ def _rates(cells: pl.DataFrame) -> Floats:
     return values
 
 
-def _selections(cells: pl.DataFrame) -> list[pl.Series]:
+def _selections(cells: pl.DataFrame, sport: Sport) -> list[pl.Series]:
     """The `market`, `place`, `handicap` and `probability` of the rows that have a probability."""
     given = cells["probability"].is_not_null()
     if not given.any():
@@ -117,19 +124,20 @@ def _selections(cells: pl.DataFrame) -> list[pl.Series]:
         probability /= 100
     wrong = given.to_numpy() & ~(abs(probability - 0.5) <= 0.5)
     refuse_cell(cells, "probability", wrong, "It must be from 0 to 1, or like 55%.")
-    meant = read_selections(cells)
+    meant = read_selections(cells, sport)
     if (unclear := given & meant["fault"].is_not_null()).any():
         column, rule = meant["fault", "rule"].filter(unclear).row(0)
         refuse_cell(cells, column, unclear, rule)
     lays = given & (meant["side"] == "lay")
     refuse_cell(cells, "side", lays, "Give the probability that the selection wins, as if backed.")
-    line, limits = meant["handicap"], {name: each.widest_line for name, each in MARKETS.items()}
+    line, limits = meant["handicap"], {name: sport.widest_line(name) for name in MARKETS}
     widest = meant["market"].replace_strict(limits, default=None, return_dtype=pl.Float64)
     refuse_cell(
         cells.with_columns(line),
         "handicap",
         given & ((line * 4 % 1 != 0) | (line.abs() > widest)),
-        "It must be a multiple of 0.25 within ±20, or ±100 if it is not on goals.",
+        f"It must be a multiple of 0.25 within ±{sport.widest_line('totals'):g}, or ±100 if it is "
+        f"not on {sport.unit}.",
     )
     return [*meant["market", "place", "handicap"], pl.Series("probability", probability)]
 

@@ -5,7 +5,7 @@ rates say, from the favourite's side and by its lead. The grid takes that shape,
 until it has the reference's own chances of each result, and of over 2.5.
 """
 
-from typing import Literal
+from typing import ClassVar, Literal
 
 import numpy as np
 
@@ -41,6 +41,7 @@ class Implied(Model):
     >>> model = models.Implied(retrain="4w")
     """
 
+    needs_goals: ClassVar[bool] = True
     features: tuple[()] = ()
     target: Literal["1x2"] = "1x2"
 

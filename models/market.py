@@ -44,7 +44,7 @@ class Market(Given):
     """
 
     def build_inputs(self, timeline: Timeline, note: Note) -> Columns:
-        market, line = question_of(self.target)
+        market, line = question_of(self.target, timeline.sport)
         view = market_view(timeline, market, line)
         if np.isnan(view.values).all():
             raise InputError(

@@ -35,6 +35,7 @@ class PerformanceRatings(Model):
     >>> model = models.PerformanceRatings(retrain="4w")
     """
 
+    needs_goals: ClassVar[bool] = True
     formulas: ClassVar[tuple[Formula, ...]] = (PERFORMANCE,)
 
     features: tuple[()] = ()

@@ -33,10 +33,11 @@ def either_way_round(
     if not len(twice) and not past.neutral.any():
         return forecast(past, fixtures)
     both = fixtures.take(np.concatenate([np.arange(count), twice]))
-    _turn_round(both, slice(count, None))
+    sided = not past.sport.has_draws or past.target.shape[1] == 3  # totals have no sides
+    _turn_round(both, slice(count, None), sided)
     made = forecast(_venue_as_feature(past), _venue_as_feature(both))
     chances = np.array(made.probabilities)
-    chances[twice] = (chances[twice] + _turned(chances[count:])) / 2
+    chances[twice] = (chances[twice] + _turned(chances[count:], sided)) / 2
     return replace(made, probabilities=chances[:count])
 
 
@@ -56,17 +57,16 @@ def turned_features(names: tuple[str, ...], values: Floats) -> Floats:
     return turned
 
 
-def _turn_round(fixtures: Fixtures, rows: slice) -> None:
+def _turn_round(fixtures: Fixtures, rows: slice, sided: bool) -> None:
     home = fixtures.home[rows].copy()
     fixtures.home[rows], fixtures.away[rows] = fixtures.away[rows], home
     fixtures.features[rows] = turned_features(fixtures.feature_names, fixtures.features[rows])
     for base in fixtures.bases.values():
-        base.probabilities[rows] = _turned(base.probabilities[rows])
+        base.probabilities[rows] = _turned(base.probabilities[rows], sided)
 
 
-def _turned(chances: Floats) -> Floats:
-    """Home and away change places. Totals, and whether both score, have no sides."""
-    return chances[:, ::-1] if chances.shape[1] == 3 else chances
+def _turned(chances: Floats, sided: bool) -> Floats:
+    return chances[:, ::-1] if sided else chances
 
 
 def _recoded(values: Floats, source: str, target: str) -> Floats:

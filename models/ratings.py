@@ -1,5 +1,7 @@
 """Each rating as a model: a softmax regression turns it into probabilities."""
 
+from typing import ClassVar
+
 from pydantic import PositiveFloat
 
 from overround.environment import Note
@@ -34,13 +36,21 @@ class Elo(EloSettings, _OnRating):
     on
         What moves a rating. "results" is plain Elo, and "goals" scales `k` by the square root of 1
         plus the goals won by. With "odds", after Wunderlich and Memmert (2018), the result is the
-        match's last P(home) + P(draw) / 2.
+        match's last P(home) + P(draw) / 2. "games" is Angelini, Candila and De Angelis's Weighted
+        Elo for tennis (2022), which scales `k` by the winner's share of the games.
     k
-        How far a match moves a rating. The default is 12 on goals, 18 on results and 175 on odds.
+        How far a match moves a rating. The default is 12 on goals, 18 on results, 175 on odds
+        and 250 on games.
+    k_falls
+        After n matches, a side's `k` is divided by n + 5 to this power. The default is 0.4 on
+        games, and else 0.
     home_advantage
         What a home ground is worth. The default is 60, or 80 on odds.
     newcomer
         Where a team from outside the data starts, against the level of its league.
+    by
+        A column that is known before the match, such as "surface". It adds a second rating, from
+        the earlier matches that had the same value.
     difference
         Whether to give home minus away, in place of a column for each side.
 
@@ -71,6 +81,8 @@ class PiRatings(PiSettings, _OnRating):
     >>> model = models.PiRatings(rate=0.05)
     """
 
+    needs_goals: ClassVar[bool] = True
+
 
 class AttackDefence(AttackDefenceSettings, _OnRating):
     """Attack and defence ratings on goals, shots, corners, xG or any other statistic.
@@ -93,6 +105,7 @@ class AttackDefence(AttackDefenceSettings, _OnRating):
     >>> model = models.AttackDefence(retrain="4w")
     """
 
+    needs_goals: ClassVar[bool] = True
     difference: bool = True
     C: PositiveFloat = 0.01  # its columns are many, and much alike
 

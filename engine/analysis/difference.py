@@ -11,7 +11,6 @@ from overround.analysis.bootstrap import bootstrap_ratio
 from overround.analysis.scores import match_scores, stored_outcomes
 from overround.analysis.verdict import holm
 from overround.arrays import Floats, Ints
-from overround.data.tables import GOAL_NAMES
 from overround.forecast.contract import Target
 from overround.markets.catalogue import MARKETS
 from overround.scenario.spans import DAY
@@ -66,7 +65,7 @@ def rps_differences(
 
 def _rps(market: Target, forecasts: pl.DataFrame) -> pl.DataFrame:
     """Of each match, as a mean over the repeats."""
-    played = forecasts.drop_nulls(GOAL_NAMES)
+    played = forecasts.filter(stored_outcomes(forecasts, market) >= 0)
     probabilities = played.select(f"p_{name}" for name in MARKETS[market].names).to_numpy()
     rps = match_scores(probabilities, stored_outcomes(played, market))["rps"]
     return played.select(*_MATCH, rps=rps).group_by(_MATCH, maintain_order=True).mean()

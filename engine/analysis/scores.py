@@ -9,9 +9,8 @@ from overround.analysis.bootstrap import bootstrap_ratio
 from overround.arrays import Floats, Ints
 from overround.compiled import kernel
 from overround.data.tables import GOAL_NAMES
-from overround.forecast.contract import Target
 from overround.forecast.scored import Priced, Scored
-from overround.forecast.targets import market_probabilities, outcomes, question_of
+from overround.forecast.targets import market_probabilities, outcomes, question_on
 from overround.markets.catalogue import MARKETS
 from overround.markets.settlement import settle
 from overround.timeline.clock import week_of
@@ -35,18 +34,18 @@ def match_scores(probabilities: Floats, outcome: Ints) -> dict[str, Floats]:
     }
 
 
-def stored_outcomes(forecasts: pl.DataFrame, market: Target) -> Ints:
+def stored_outcomes(forecasts: pl.DataFrame, market: str) -> Ints:
     """The place of the winning selection, for each row of a result's table of forecasts."""
     goals = (forecasts[side].to_numpy(writable=True) for side in GOAL_NAMES)
-    return question_of(market).outcomes(*goals)
+    return question_on(market).outcomes(*goals)
 
 
 def model_figures(scored: Scored, seed: int) -> dict[str, Any]:
-    """Means over the played matches and the repeats."""
+    """Means over the repeats, and over the matches in which a selection won."""
     timeline, forecasts = scored.timeline, scored.forecasts
-    rows = np.flatnonzero(forecasts.made & timeline.played)
-    market = forecasts.question.market
-    outcome = outcomes(timeline, forecasts.question)[rows]
+    market, outcome = forecasts.question.market, outcomes(timeline, forecasts.question)
+    rows = np.flatnonzero(forecasts.made & (outcome >= 0))
+    outcome = outcome[rows]
     probabilities = forecasts.probabilities[:, rows]
     scores = match_scores(probabilities, outcome)
     fair = market_probabilities(timeline, forecasts.question, rows)
@@ -58,9 +57,12 @@ def model_figures(scored: Scored, seed: int) -> dict[str, Any]:
         week = week_of(timeline.clock.kickoff[rows[priced]])
         interval = np.clip(bootstrap_ratio(week, gap, np.ones(len(gap)), seed)[:2], -1, 1).tolist()
     markets = {n: _market_figures(timeline, n, each, seed) for n, each in scored.markets.items()}
-    if market == "1x2" and market in timeline.betting.markets and len(rows):
+    if market == timeline.sport.market and market in timeline.betting.markets and len(rows):
         losses = scores["log_loss"].mean(axis=0)
         own = _losses(losses[priced] if len(gap) else losses, rival["log_loss"])
+        if gap.any():
+            excess = losses[priced] - rival["log_loss"]
+            own["log_loss_gap_interval"] = _interval(week, excess, np.ones(len(gap)), seed)
         markets = {market: own} | markets
     return {
         "market": market,
@@ -100,9 +102,13 @@ def _market_figures(timeline: Timeline, name: str, priced: Priced, seed: int) ->
     figures = _losses(own, rival, weight)
     if (gap := (own - rival).round(9)).any():  # the market as a model has none
         week = week_of(timeline.clock.kickoff[priced.match[both]])
-        bounds = np.clip(bootstrap_ratio(week, gap, weight, seed)[:2], -_WIDEST_GAP, _WIDEST_GAP)
-        figures["log_loss_gap_interval"] = bounds.tolist()
+        figures["log_loss_gap_interval"] = _interval(week, gap, weight, seed)
     return figures
+
+
+def _interval(week: Ints, gap: Floats, weight: Floats, seed: int) -> list[float]:
+    bounds = bootstrap_ratio(week, gap, weight, seed)[:2]
+    return [float(np.clip(each, -_WIDEST_GAP, _WIDEST_GAP)) for each in bounds]
 
 
 def _losses(own: Floats, rival: Floats, weight: Floats | None = None) -> dict[str, Any]:

@@ -22,8 +22,8 @@ _EARLIER = ("early", "24h", "6h", "2h")
 
 def older_than_results(timeline: Timeline, rows: Ints) -> Iterator[str]:
     """Prices that knew the teams' last results do not go on to move the way that those point."""
-    known = timeline.by_match(timeline.prices.known("1x2"))
-    close = timeline.by_match(timeline.prices.latest("1x2"))
+    known = timeline.by_match(timeline.prices.known(timeline.sport.market))
+    close = timeline.by_match(timeline.prices.latest(timeline.sport.market))
     move = _lean(close[rows]) - _lean(known[rows])
     moved = np.isfinite(move) & (abs(move) > 1e-9)
     if moved.sum() < _FEWEST_MOVES:
@@ -45,14 +45,14 @@ def older_than_results(timeline: Timeline, rows: Ints) -> Iterator[str]:
 
 def in_play(timeline: Timeline, rows: Ints) -> Iterator[str]:
     """Closing prices that have seen a goal lie far from those of some hours before."""
-    close = _lean(timeline.by_match(timeline.prices.latest("1x2"))[rows])
+    close = _lean(timeline.by_match(timeline.prices.latest(timeline.sport.market))[rows])
     move = np.full(len(rows), np.nan)
     for decide in _EARLIER:
         if 2 * np.isfinite(move).sum() >= np.isfinite(close).sum():
             break
         settings = dict(timeline.betting) | {"decide": decide, "prices": "early"}
         earlier = Timeline(timeline.data, Betting.model_validate(settings))
-        before = _lean(earlier.by_match(earlier.prices.known("1x2"))[rows])
+        before = _lean(earlier.by_match(earlier.prices.known(timeline.sport.market))[rows])
         move = np.where(np.isnan(move), close - before, move)
     jumps, count = np.count_nonzero(abs(move) > _A_GOAL), np.isfinite(move).sum()
     if jumps >= max(_FEWEST_JUMPS, _JUMPED * count):

@@ -34,12 +34,11 @@ class Yardstick:
 
     def __init__(self, timeline: Timeline, question: Question) -> None:
         fair = market_probabilities(timeline, question, np.arange(len(timeline)))
-        self._rows = np.flatnonzero(timeline.played & (fair > 0).all(axis=1))
+        outcome = outcomes(timeline, question)
+        self._rows = np.flatnonzero((outcome >= 0) & (fair > 0).all(axis=1))
         self._fair = fair[self._rows]
         self._known = timeline.prices.known(question.market).at(self._rows, question.line)
-        self._surprise = (
-            np.eye(fair.shape[1])[outcomes(timeline, question)[self._rows]] - self._fair
-        )
+        self._surprise = np.eye(fair.shape[1])[outcome[self._rows]] - self._fair
 
     def advantage(self, column: Floats) -> Advantage | None:
         """`column` has a value or NaN for every match. None where too few can be tested."""

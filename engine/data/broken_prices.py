@@ -31,6 +31,7 @@ from overround.data.tables import (
     list_defects,
 )
 from overround.markets.catalogue import MARKETS
+from overround.sports import Sport
 from overround.workers import in_threads
 
 WRONG_WAY = "the handicap gives a start to the clear favourite"
@@ -90,10 +91,11 @@ class Judge:
         compared = (faults == _SOUND) & np.concatenate(takes_part)
         peers = Peers.of(books, compared)
         faults[find_outliers(peers)] = _OUTLIER
-        if market == "1x2" and any(_follows_result(each.market) for each in self._series):
+        result = self._index.sport.market
+        if market == result and any(_follows_result(each.market) for each in self._series):
             self._home_lead = home_leads(peers, len(self._moments.match))
         if _follows_result(market):
-            self.market("1x2")
+            self.market(result)
             if MARKETS[market].is_handicap:
                 faults[compared & gives_start_to_favourite(peers, self._home_lead)] = _WRONG_WAY
             else:
@@ -123,11 +125,12 @@ def own_faults(index: QuoteIndex, series: Series, books: Books) -> Ints:
             sums = _LOWEST_WIDE_LAY_SUM, sums[1]
         elif not find_exchanges([series.bookmaker], laying):
             sums = lowest, _HIGHEST_WIDE_SUM
-    return _own_faults(books.values, books.line, market.winners, market.widest_line, *sums)
+    widest = index.sport.widest_line(series.market)
+    return _own_faults(books.values, books.line, market.winners, widest, *sums)
 
 
 def find_broken(
-    quotes: pl.DataFrame, locate: Locate, threads: int = 1
+    quotes: pl.DataFrame, locate: Locate, sport: Sport, threads: int = 1
 ) -> tuple[Flags, pl.DataFrame]:
     """Which of these sorted quotes to keep, and the defects.
 
@@ -138,12 +141,12 @@ def find_broken(
     if not timed.all():
         rows = (~timed).arg_true().to_numpy() if timed.any() else None
         plain = quotes if rows is None else quotes[rows]
-        for series, books, faults in _broken_untimed(plain, threads):
+        for series, books, faults in _broken_untimed(QuoteIndex(plain, sport), threads):
             dropped = books.quote[books.quote >= 0]
             kept[dropped if rows is None else rows[dropped]] = False
             defects.append(_describe(plain, series, books, faults))
     if timed.any():
-        own = QuoteIndex(quotes if timed.all() else quotes.filter(timed).rechunk())
+        own = QuoteIndex(quotes if timed.all() else quotes.filter(timed).rechunk(), sport)
         found = in_threads(lambda each: _broken_timed(own, each), own.series, threads)
         defects += found
     if not defects:
@@ -152,8 +155,7 @@ def find_broken(
     return kept, list_defects(broken, "book", broken["reason"], pl.col("detail"), pl.col("market"))
 
 
-def _broken_untimed(quotes: pl.DataFrame, threads: int) -> Iterator[tuple[Series, Books, Ints]]:
-    index = QuoteIndex(quotes)
+def _broken_untimed(index: QuoteIndex, threads: int) -> Iterator[tuple[Series, Books, Ints]]:
     match = np.arange(index.columns["match"].max() + 1)
 
     markets = sorted({each.market for each in index.series}, key=lambda name: MARKETS[name].code)

@@ -19,6 +19,7 @@ from overround.data.tables import QUOTES, Dataset
 from overround.environment import Environment
 from overround.markets.plugin import own_markets
 from overround.plugins.fingerprint import installation
+from overround.sports import SPORTS
 from overround.storage import digest, replacing
 from overround.workers import in_threads
 
@@ -66,8 +67,9 @@ def _restore(path: Path, threads: int) -> Dataset | None:
             parts = in_threads(lambda name: pl.read_ipc(archive.read(name)), names, threads)
             matches, defects, kickoffs, series, *columns = parts
             quotes = _unpacked(series, [each.to_series() for each in columns])
-            known, opening = json.loads(archive.read("known"))
-            return Dataset(matches, quotes, defects, known, kickoffs=kickoffs, opening=opening)
+            known, opening, sport = json.loads(archive.read("known"))
+            data = Dataset(matches, quotes, defects, known, kickoffs=kickoffs, opening=opening)
+            return replace(data, sport=SPORTS[sport])
     except Exception:  # a damaged header can send zipfile to any of its decompressors
         return None
 
@@ -107,4 +109,4 @@ def _store(data: Dataset, path: Path, threads: int) -> None:
     with replacing(path) as draft, zipfile.ZipFile(draft, "w") as archive:
         for number, packed in enumerate(in_threads(_packed, parts, threads)):
             archive.writestr(str(number), packed)
-        archive.writestr("known", json.dumps([data.known, data.opening]))
+        archive.writestr("known", json.dumps([data.known, data.opening, data.sport.name]))

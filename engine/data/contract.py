@@ -12,6 +12,7 @@ from overround.errors import InputError
 from overround.plugins.lookup import Family
 from overround.scenario.objects import as_written, kind_of
 from overround.scenario.settings import AS_ITS_KIND, OneOrMore, Settings, inner_table
+from overround.sports import SportName
 
 
 class Join(Settings):
@@ -51,16 +52,24 @@ class Source(Settings):
 
     Parameters
     ----------
+    sport
+        The sport, which says how scores are read and which markets there are.
     join
         The tables to join to it, in order.
     """
 
     named_by: ClassVar[str] = "source"
 
+    sport: SportName = "football"
     join: OneOrMore[Annotated[Join, BeforeValidator(_read_join), AS_ITS_KIND]] = ()
 
     def load(self, environment: Environment, seed: int) -> Dataset:
         raise NotImplementedError
+
+    @property
+    def has_only_closing_prices(self) -> bool:
+        """If so, they are the ones that are bet at by default."""
+        return False
 
     def pricing(self, markets: Sequence[str]) -> Self:
         """The same source for a run that bets on these markets. Only an invented one cares."""
@@ -79,7 +88,9 @@ class Source(Settings):
 
         if path is None:
             raise InputError("this source publishes no fixtures. Name a file with --fixtures.")
-        return read_match_files([MatchFile(path)], environment, Layout())
+        return read_match_files(
+            [MatchFile(path)], environment, Layout.model_construct(sport=self.sport)
+        )
 
 
 SOURCES = Family(

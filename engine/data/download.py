@@ -1,7 +1,8 @@
 """Downloads a publisher's files into the cache: politely, and whole or not at all."""
 
+import datetime as dt
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
 from pathlib import Path
@@ -15,6 +16,7 @@ from overround.storage import digest, file_digest, replacing
 if TYPE_CHECKING:
     import httpx
 
+FRESH_FOR = 12 * 3600  # seconds
 PAUSE = 0.5  # seconds between requests
 RETRY_WAITS = (2.0, 8.0)
 LONGEST_WAIT = 60.0
@@ -93,6 +95,39 @@ class Downloader:
                 break
             time.sleep(wait)
         raise DownloadError(f"the server answered {response.status_code} {response.reason_phrase}")
+
+
+def refresh(
+    final_from: Mapping[Path, dt.date],
+    root: Path,
+    url: str,
+    credit: str,
+    check: Callable[[bytes], object],
+    environment: Environment,
+) -> None:
+    """Download the files that may have changed. Each lies under `url` as it does under `root`.
+
+    `final_from` has the day after which each one no longer changes.
+    """
+    stale = [
+        path for path, day in final_from.items() if not _is_current(path, day) or is_altered(path)
+    ]
+    downloader = Downloader(credit, environment)
+    for done, path in enumerate(stale, 1):
+        if not downloader.fetch(
+            f"{url.rstrip('/')}/{path.relative_to(root).as_posix()}", path, check
+        ):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.with_suffix(".absent").touch()
+        environment.observer.progress("Downloading", done, len(stale))
+
+
+def _is_current(path: Path, final_from: dt.date) -> bool:
+    """Whether the publisher was asked lately, or gave the file once it no longer changed."""
+    marks = [each for each in (path, path.with_suffix(".absent")) if each.exists()]
+    asked = max((each.stat().st_mtime for each in marks), default=0.0)
+    is_final = path in marks and dt.date.fromtimestamp(asked) >= final_from
+    return is_final or time.time() - asked < FRESH_FOR
 
 
 def is_altered(path: Path) -> bool:

@@ -60,7 +60,9 @@ def refuse_undated_openings(data: Dataset, decisions: Collection[str]) -> None:
 
 def relevant_defects(data: Dataset, markets: Collection[str]) -> pl.DataFrame:
     """All but the books of other markets. The result's always count, as forecasts are scored."""
-    return data.defects.filter(pl.col("market").is_in(["1x2", *markets]).fill_null(True))
+    return data.defects.filter(
+        pl.col("market").is_in([data.sport.market, *markets]).fill_null(True)
+    )
 
 
 def joined_matches(data: Dataset) -> dict[str, np.ndarray]:

@@ -8,13 +8,31 @@ from overround.data.contract import SOURCES, Source
 from overround.data.matches.fixtures import add_fixtures
 from overround.data.tables import Dataset
 from overround.environment import Environment
+from overround.errors import InputError
+from overround.scenario.betting import Betting
 from overround.scenario.settings import validate
+from overround.sports import SPORTS
 
 
 def read_source(values: Mapping[str, Any], folder: Path) -> Source:
     settings = dict(values)
     kind: type[Source] = SOURCES.find(settings.pop("source", None), "data.source", folder)
     return validate(kind, settings, "data", folder)
+
+
+def betting_on(source: Source, betting: Betting) -> Betting:
+    """With the defaults that depend on the data: the sport's own market, and the prices it has."""
+    sport, usual = SPORTS[source.sport], dict[str, object]()
+    if "markets" not in betting.model_fields_set:
+        usual["markets"] = (sport.market,)
+    elif absent := [name for name in betting.markets if not sport.has_market(name)]:
+        raise InputError(
+            f"betting.markets: {sport.name} has no market {absent[0]}. Choose {sport.choices}, or "
+            "set `sport` under [data]."
+        )
+    if source.has_only_closing_prices and not betting.prices and len(betting.decide) < 2:
+        usual["prices"] = "closing"
+    return betting.model_copy(update=usual)
 
 
 def load_data(

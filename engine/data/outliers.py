@@ -76,7 +76,8 @@ def home_leads(peers: Peers, moments: int) -> Floats:
     while start < len(peers.order):
         group = peers.order[start : _end_of_moment(peers, start)]
         home = _consensus(peers, group, 0.0, 0, 1, scratch)
-        lead[peers.moment[group[0]]] = home - _consensus(peers, group, 0.0, 2, 1, scratch)
+        away = _consensus(peers, group, 0.0, peers.implied.shape[1] - 1, 1, scratch)
+        lead[peers.moment[group[0]]] = home - away
         start += len(group)
     return lead
 
@@ -118,7 +119,10 @@ def _end_of_moment(peers: Peers, start: int) -> int:
 def _consensus(
     peers: Peers, group: np.ndarray, line: Any, place: int, fewest: int, ranked: Floats
 ) -> float:
-    """The median of three or more bookmakers, else the average, else the median of `fewest`."""
+    """The median of three or more bookmakers, else the average, else the median of `fewest`.
+
+    An average can be corrupt too, so beside two bookmakers it is only a third opinion.
+    """
     count, average = 0, np.nan
     for book in group:
         value = peers.implied[book, place]
@@ -135,4 +139,6 @@ def _consensus(
         count += 1
     if count >= 3 or (count >= fewest and np.isnan(average)):
         return float(ranked[count // 2] + ranked[(count - 1) // 2]) / 2.0
+    if count == 2 and not np.isnan(average):
+        return float(min(max(average, ranked[0]), ranked[1]))
     return average

@@ -18,6 +18,7 @@ from overround.compiled import kernel, step
 from overround.data.quotes import Series, find_series
 from overround.data.tables import CLOSING, EARLY, LADDER, TIMED, TIMINGS
 from overround.markets.catalogue import MARKETS
+from overround.sports import FOOTBALL, Sport
 
 _SECOND = 10**6
 _FOREVER = 2**32 - 1
@@ -88,8 +89,8 @@ def first_of(choices: Iterable[Books]) -> Books:
 class QuoteIndex:
     """Sorted quotes as arrays, with the rows of each series."""
 
-    def __init__(self, quotes: pl.DataFrame) -> None:
-        self.quotes, self.series = quotes, find_series(quotes)
+    def __init__(self, quotes: pl.DataFrame, sport: Sport = FOOTBALL) -> None:
+        self.quotes, self.series, self.sport = quotes, find_series(quotes), sport
         columns = quotes.select(pl.col(*_Series._fields[:6]).to_physical())
         self.columns = {each.name: frozen(each) for each in columns}
         self.has_timed = bool(self.columns["timing"].max(initial=0) == TIMED)

@@ -7,9 +7,11 @@ from typing import Literal
 import polars as pl
 
 from overround.markets.catalogue import BUILT_IN, SELECTIONS, SIDES
+from overround.sports import FOOTBALL, Sport
 
 # Matches hold these, and any statistic as a pair of Float64 columns `home_NAME` and `away_NAME`.
 # A match with no result has no goals. An awarded one has only the score that the table counts.
+# Where a player retired, `retired_after` has the complete sets, and the match is awarded 1-0.
 # Teams of one `country` are one pool, in which a name is one club. `tier` 0 is the top division.
 MATCHES = pl.Schema(
     {
@@ -131,6 +133,7 @@ class Dataset:
     kickoffs: pl.DataFrame = field(default_factory=KICKOFFS.to_frame)  # where a feed shows them
     # The file of each bookmaker whose opening prices have no time, since `opened` is not set.
     opening: Mapping[str, str] = field(default_factory=dict)
+    sport: Sport = FOOTBALL
 
     @property
     def statistics(self) -> list[str]:

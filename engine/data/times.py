@@ -7,25 +7,35 @@ import datetime as dt
 
 import polars as pl
 
+from overround.data.matches.knockouts import next_starts, paired_at
 from overround.data.sources.football_data_habits import collection_time
 from overround.data.tables import KICKOFF
-
-MATCH_LENGTH = dt.timedelta(hours=3)
-# With no time, the result is known when the day ends.
-RESULT_AT = (
-    pl.when(pl.col("time").is_null())
-    .then(pl.col("date").cast(pl.Datetime("us")) + dt.timedelta(days=1))
-    .otherwise(KICKOFF + MATCH_LENGTH)
-)
+from overround.sports import Sport
 
 
-def stamp_times(matches: pl.DataFrame) -> pl.DataFrame:
-    """Fill the gaps in `early_at` and `result_at`.
-
-    Most files of early prices are copies of Football-Data.co.uk's, so its days are the default.
-    """
-    early_at = pl.col("early_at").fill_null(collection_time(matches["date"]))
-    return matches.with_columns(
-        early_at=pl.min_horizontal(early_at, KICKOFF),
-        result_at=pl.col("result_at").fill_null(RESULT_AT),
+def usual_result_at(sport: Sport) -> pl.Expr:
+    """With no time, the result is known when the day ends."""
+    return (
+        pl.when(pl.col("time").is_null())
+        .then(pl.col("date").cast(pl.Datetime("us")) + dt.timedelta(days=1))
+        .otherwise(KICKOFF + sport.lasts)
     )
+
+
+def stamp_times(matches: pl.DataFrame, sport: Sport) -> pl.DataFrame:
+    """Fill the gaps in `early_at` and `result_at`. The matches are in order of kick-off.
+
+    Most files of football's early prices are copies of Football-Data.co.uk's, so its days are the
+    default there.
+    """
+    usual = KICKOFF - sport.early_prices if sport.early_prices else collection_time(matches["date"])
+    early_at, result_at = pl.col("early_at").fill_null(usual), pl.col("result_at")
+    matches = matches.with_columns(result_at.fill_null(usual_result_at(sport)))
+    if sport.knockout:
+        # A result never comes before its own match's last decision.
+        over, earliest = next_starts(matches), KICKOFF + dt.timedelta(seconds=1)
+        matches = matches.with_columns(
+            result_at=pl.max_horizontal(pl.min_horizontal(result_at, over), earliest)
+        )
+        early_at = pl.max_horizontal(early_at, paired_at(matches))
+    return matches.with_columns(early_at=pl.min_horizontal(early_at, KICKOFF))

@@ -4,6 +4,8 @@ A rating on the two sides' difference is attack plus defence, and one on their s
 defence. So two Kalman filters give both, in the statistic's own units.
 """
 
+from typing import ClassVar
+
 import numpy as np
 from pydantic import Field
 
@@ -77,6 +79,8 @@ class AttackDefence(AttackDefenceSettings, Feature):
     >>> from overround import features
     >>> feature = features.AttackDefence(statistics=["shots", "corners"])
     """
+
+    needs_goals: ClassVar[bool] = True
 
 
 KINDS = {"attack-defence": AttackDefence}

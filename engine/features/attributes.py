@@ -1,5 +1,7 @@
 """Columns that are known before a match, with text as categories: teams, formations, attributes."""
 
+from typing import ClassVar
+
 import polars as pl
 from pydantic import Field
 
@@ -25,6 +27,7 @@ class Attributes(Feature):
     >>> feature = features.Attributes(names=["*_line_up_*"])
     """
 
+    needs_goals: ClassVar[bool] = True
     names: OneOrMore[str] = Field(min_length=1)
 
     def build(self, timeline: Timeline) -> Columns:

@@ -8,6 +8,7 @@ import numpy as np
 from pydantic import BeforeValidator, ValidationInfo
 
 from overround.arrays import Floats
+from overround.errors import InputError
 from overround.plugins.held import why_lost
 from overround.plugins.lookup import Family, absolute_kind
 from overround.scenario.objects import kind_of
@@ -37,6 +38,7 @@ class Category(str):
 class Feature(Settings):
     named_by: ClassVar[str] = "kind"
     follows_prices: ClassVar[bool] = False  # it can change between one result and the next
+    needs_goals: ClassVar[bool] = False  # it is refused in sports that are not scored in goals
     kind: str = ""
 
     def build(self, timeline: Timeline) -> Columns:
@@ -79,6 +81,11 @@ Features = OneOrMore[Annotated[Feature, BeforeValidator(_read_feature), AS_ITS_K
 def build_features(timeline: Timeline, features: Sequence[Feature]) -> Columns:
     parts = []
     for feature in features:
+        if feature.needs_goals and not timeline.sport.on_goals:
+            raise InputError(
+                f"the feature {feature.kind} is for football, and has no meaning in "
+                f"{timeline.sport.name}. Use elo, form, rest or a column of the data."
+            )
         key = (type(feature), repr(feature.model_dump(mode="json")))
         if key not in timeline.built:
             timeline.built[key] = feature.build(timeline)

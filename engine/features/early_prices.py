@@ -29,6 +29,7 @@ class EarlyPrices(Feature):
     >>> feature = features.EarlyPrices()
     """
 
+    needs_goals: ClassVar[bool] = True
     follows_prices: ClassVar[bool] = True
 
     def build(self, timeline: Timeline) -> Columns:

@@ -12,7 +12,7 @@ from overround.scenario.settings import OneOrMore
 from overround.timeline.clock import Events
 from overround.timeline.timeline import Ids, Timeline
 
-_USUAL = ("goals", "shots", "shots_on_target")
+_USUAL: tuple[str, ...] = ("goals", "shots", "shots_on_target")
 
 
 class Form(Feature):
@@ -42,8 +42,10 @@ class Form(Feature):
     difference: bool = True
 
     def build(self, timeline: Timeline) -> Columns:
-        series = {}
-        for name in self.statistics or _USUAL:
+        series, usual = {}, _USUAL
+        if not timeline.sport.on_goals:
+            usual = ("goals", *(name for name in timeline.data.statistics if name == "games"))
+        for name in self.statistics or usual:
             home, away = timeline.statistic(name, required=bool(self.statistics))
             if self.net:
                 series[f"net_{name}"] = home - away, away - home

@@ -8,7 +8,7 @@ from overround.timeline.timeline import Timeline
 
 
 class MarketView(Feature):
-    """The reference's margin-free probabilities of home, draw and away.
+    """The reference's margin-free probabilities of home, any draw, and away.
 
     Examples
     --------
@@ -19,7 +19,7 @@ class MarketView(Feature):
     follows_prices: ClassVar[bool] = True
 
     def build(self, timeline: Timeline) -> Columns:
-        return market_view(timeline, "1x2")
+        return market_view(timeline, timeline.sport.market)
 
 
 def market_view(timeline: Timeline, market: str, line: float = 0.0) -> Columns:

@@ -1,6 +1,6 @@
 """Team strength as earlier matches' prices show it."""
 
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
@@ -25,6 +25,8 @@ class PastPrices(Feature):
     >>> from overround import features
     >>> feature = features.PastPrices()
     """
+
+    needs_goals: ClassVar[bool] = True
 
     def build(self, timeline: Timeline) -> Columns:
         market, performance = past_prices(timeline), performances(timeline)

@@ -1,7 +1,7 @@
 """Team strength as goals, shots, corners and xG show it. A lead is in goals."""
 
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
@@ -26,6 +26,8 @@ class Performance(Feature):
     >>> from overround import features
     >>> feature = features.Performance()
     """
+
+    needs_goals: ClassVar[bool] = True
 
     def build(self, timeline: Timeline) -> Columns:
         constants, (shown, rated, total) = constants_of(timeline), performances(timeline)

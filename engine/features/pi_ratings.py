@@ -1,5 +1,7 @@
 """Pi-ratings (Constantinou and Fenton, 2013): a rating at home and one away, on goal margins."""
 
+from typing import ClassVar
+
 import numpy as np
 from pydantic import Field
 
@@ -43,6 +45,8 @@ class PiRatings(PiSettings, Feature):
     >>> from overround import features
     >>> feature = features.PiRatings(rate=0.05)
     """
+
+    needs_goals: ClassVar[bool] = True
 
 
 @step

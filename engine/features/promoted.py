@@ -1,5 +1,7 @@
 """Which teams are new to their league, from where the data had them in the season before."""
 
+from typing import ClassVar
+
 import polars as pl
 
 from overround.features.contract import Columns, Feature, by_side
@@ -23,6 +25,7 @@ class Promoted(Feature):
     >>> feature = features.Promoted()
     """
 
+    needs_goals: ClassVar[bool] = True
     difference: bool = False
 
     def build(self, timeline: Timeline) -> Columns:

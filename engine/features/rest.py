@@ -3,7 +3,7 @@
 import numpy as np
 from pydantic import PositiveInt
 
-from overround.arrays import Floats, Ints
+from overround.arrays import Flags, Floats, Ints
 from overround.compiled import kernel
 from overround.features.contract import Columns, Feature, by_side
 from overround.scenario.spans import DAY
@@ -30,19 +30,25 @@ class Rest(Feature):
     difference: bool = False
 
     def build(self, timeline: Timeline) -> Columns:
-        day = timeline.clock.kickoff[: timeline.data.matches.height] // DAY
-        days = _days_since(timeline.ids, day).take(timeline.match, axis=0)
+        count = timeline.data.matches.height
+        # In a knockout the earlier match is over by now, so a walkover is known to be one.
+        began = timeline.played | (timeline.column("retired_after") >= 0)
+        counts = began | (not timeline.sport.knockout)
+        since = _time_since(timeline.ids, timeline.clock.kickoff[:count], counts)
+        # To the nearest day, since an evening in America is the next day on the UK's clock.
+        days = np.floor(since.take(timeline.match, axis=0) / DAY + 0.5)
         return by_side(["rest_days"], np.minimum(days, self.most), self.difference)
 
 
 @kernel
-def _days_since(ids: Ids, day: Ints) -> Floats:
-    found, previous = np.empty((len(day), 2, 1)), np.full(ids.teams, -np.inf)
-    for match in range(len(day)):
+def _time_since(ids: Ids, kickoff: Ints, counts: Flags) -> Floats:
+    found, previous = np.empty((len(kickoff), 2, 1)), np.full(ids.teams, -np.inf)
+    for match in range(len(kickoff)):
         for side in range(2):
             team = ids.away[match] if side else ids.home[match]
-            found[match, side, 0] = day[match] - previous[team]
-            previous[team] = day[match]
+            found[match, side, 0] = kickoff[match] - previous[team]
+            if counts[match]:
+                previous[team] = kickoff[match]
     return found
 
 

@@ -5,6 +5,8 @@ one that can neither rise nor fall, and the more so the fewer matches remain. A 
 judged from the league's last two, so the figure needs no list of fixtures to come.
 """
 
+from typing import ClassVar
+
 import numpy as np
 
 from overround.arrays import Floats, Ints
@@ -44,6 +46,7 @@ class Stakes(Feature):
     >>> feature = features.Stakes()
     """
 
+    needs_goals: ClassVar[bool] = True
     difference: bool = False
 
     def build(self, timeline: Timeline) -> Columns:

@@ -1,5 +1,7 @@
 """The league table, as the results known at the decision have it."""
 
+from typing import ClassVar
+
 import numpy as np
 
 from overround.arrays import Floats, Ints
@@ -24,6 +26,7 @@ class Table(Feature):
     >>> feature = features.Table(difference=True)
     """
 
+    needs_goals: ClassVar[bool] = True
     difference: bool = False
 
     def build(self, timeline: Timeline) -> Columns:

@@ -18,6 +18,7 @@ from overround.markets.scores import COUNTS
 from overround.plugins.faults import is_built_in, users_fault
 from overround.scenario.settings import Settings
 from overround.scenario.spans import Retrain, Window
+from overround.sports import FOOTBALL, Sport
 from overround.timeline.timeline import Timeline
 
 _NEARLY_WHOLE = 0.005
@@ -57,6 +58,10 @@ class Forecast:
     chosen: str = ""
     # By statistic, square grids of the two sides' counts, up to 64 wide.
     counts: Mapping[str, Floats] = field(default_factory=dict)
+    # In a sport of points, where a side can score up to `sport.highest`: the chance of each home
+    # lead from minus that to plus that, and of each total from 0 to twice that.
+    leads: Floats | None = None
+    totals: Floats | None = None
 
 
 class Base(NamedTuple):
@@ -104,6 +109,8 @@ class Fixtures:
     feature_names: tuple[str, ...]
     neutral: Flags = field(kw_only=True)
     bases: Mapping[str, Base] = field(default_factory=dict, kw_only=True)
+    sport: Sport = field(default=FOOTBALL, kw_only=True)
+    markets: tuple[str, ...] = field(default=(), kw_only=True)  # the side markets that are bet
 
     def __len__(self) -> int:
         return len(self.home)
@@ -158,7 +165,8 @@ class Past(Fixtures):
     bet_on: Mapping[str, Floats] = field(default_factory=dict, kw_only=True)
 
 
-Target = Literal["1x2", "closing", "totals", "btts"]
+Target = Literal["1x2", "moneyline", "closing", "totals", "btts"]
+ON_GOALS_TARGETS = ("totals", "btts")
 
 
 class Model(Settings):
@@ -194,6 +202,8 @@ class Model(Settings):
 
     named_by: ClassVar[str] = "kind"
     learns: ClassVar[bool] = True
+    needs_goals: ClassVar[bool] = False  # it is refused in sports that are not scored in goals
+    learns_from_ties: ClassVar[bool] = False  # on a moneyline, where their `outcome` is -1
     reads_grids: ClassVar[bool] = False  # it needs its bases' grids, whatever the markets
     libraries: ClassVar[tuple[str, ...]] = ()  # imported before the refits start
 
@@ -221,6 +231,16 @@ class Model(Settings):
     def forecast(self, past: Past, fixtures: Fixtures, seed: int) -> Forecast | Floats:
         """Learn from `past`, and forecast each of `fixtures` from its own row alone."""
         raise NotImplementedError
+
+    def for_sport(self, sport: Sport) -> "Model":
+        """The model that stands for this one in a sport."""
+        if not sport.on_goals and (self.needs_goals or self.target in ON_GOALS_TARGETS):
+            what = "it" if self.needs_goals else f"its target, {self.target},"
+            raise InputError(
+                f"{what} is for football's goals, and {sport.name} is scored in {sport.unit}. Use "
+                "market-ratings, performance-ratings, elo, or a learner on who wins."
+            )
+        return self
 
     @property
     def is_random(self) -> bool:
@@ -286,6 +306,8 @@ def _checked_forecast(model: Model, past: Past, fixtures: Fixtures, seed: int) -
     given, count = model.forecast(past, fixtures, seed), len(fixtures)
     made = given if isinstance(given, Forecast) else Forecast(given)
     probabilities, grids = made.probabilities, made.grids
+    if grids is not None and not fixtures.sport.on_goals:
+        raise InputError(f"it gave grids of goals, and {fixtures.sport.name} has none.")
     if grids is not None:
         grids = _shaped(grids, "grids", (count, GOALS, GOALS))
         if not is_built_in(model):
@@ -298,7 +320,13 @@ def _checked_forecast(model: Model, past: Past, fixtures: Fixtures, seed: int) -
     counts = made.counts
     if not is_built_in(model):
         counts = {name: _whole(_square(each, name, count)) for name, each in counts.items()}
-    return replace(made, probabilities=probabilities, grids=grids, counts=counts)
+    shape = (count, 2 * fixtures.sport.highest + 1)
+    leads, totals = (
+        None if rows is None else _whole(_shaped(rows, name, shape)[:, None])[:, 0]
+        for name, rows in (("leads", made.leads), ("totals", made.totals))
+    )
+    made = replace(made, probabilities=probabilities, grids=grids, counts=counts)
+    return replace(made, leads=leads, totals=totals)
 
 
 def _square(grids: Floats, name: str, count: int) -> Floats:

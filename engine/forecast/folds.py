@@ -44,10 +44,14 @@ def period_rows(timeline: Timeline, plan: WalkForward) -> Ints:
     return rows
 
 
-def make_folds(timeline: Timeline, rows: Ints, plan: WalkForward) -> list[Fold]:
-    """A fold for each refit, cut off at its first decision, in the order of the cut-offs."""
+def make_folds(timeline: Timeline, rows: Ints, plan: WalkForward, ties: bool = True) -> list[Fold]:
+    """A fold for each refit, cut off at its first decision, in the order of the cut-offs.
+
+    `ties` says whether a match that ended level can be trained on.
+    """
     results = timeline.events.match[timeline.events.is_result]
-    results = results[_eligible(timeline, plan)[results]]
+    taught = _eligible(timeline, plan) & (ties | (timeline.home_goals != timeline.away_goals))
+    results = results[taught[results]]
     if plan.training == "pooled":
         return _slide(timeline, results, rows, plan)
     league, own = timeline.ids.league, plan.training == "per-league"

@@ -1,6 +1,7 @@
 """From a `[models.NAME]` table to a model, and the order in which models run."""
 
 from collections.abc import Mapping
+from functools import partial
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 from typing import Any
@@ -8,9 +9,10 @@ from typing import Any
 from overround.errors import InputError, unknown
 from overround.forecast.contract import Model
 from overround.forecast.tuning import read_tuned
-from overround.plugins.faults import is_built_in, plugin_errors
+from overround.plugins.faults import errors_at, is_built_in, plugin_errors
 from overround.plugins.lookup import Family, absolute_kind
 from overround.scenario.settings import validate
+from overround.sports import FOOTBALL, Sport
 
 MODELS = Family(
     "model",
@@ -20,9 +22,11 @@ MODELS = Family(
 )
 
 
-def read_model(values: Mapping[str, Any], where: str, folder: Path) -> Model:
+def read_model(
+    values: Mapping[str, Any], where: str, folder: Path, sport: Sport = FOOTBALL
+) -> Model:
     if "tune" in values:
-        return read_tuned(values, where, folder, read_model)
+        return read_tuned(values, where, folder, partial(read_model, sport=sport))
     settings = dict(values)
     name = settings.pop("kind", None)
     kind: type[Model] | Model = MODELS.find(name, f"{where}.kind", folder)
@@ -39,10 +43,11 @@ def read_model(values: Mapping[str, Any], where: str, folder: Path) -> Model:
     if not is_built_in(model):
         with plugin_errors(where):  # these may be its own properties, which the engine reads later
             _ = model.bases, model.is_random, model.learns, model.libraries, model.past_statistics
-    return model
+    with errors_at(where):
+        return model.for_sport(sport)
 
 
-def in_order(models: Mapping[str, Model]) -> dict[str, Model]:
+def in_order(models: Mapping[str, Model], sport: Sport) -> dict[str, Model]:
     """Each model after those that it reads. A base that no table names is a kind, as it comes."""
     every, waiting = dict(models), list(models)
     while waiting:
@@ -54,7 +59,7 @@ def in_order(models: Mapping[str, Model]) -> dict[str, Model]:
                 raise InputError(
                     f"models.{name}: {unknown('model', base, [*models, *MODELS.kinds()])}"
                 )
-            every[base] = read_model({"kind": base}, f"models.{name}: {base}", Path.cwd())
+            every[base] = read_model({"kind": base}, f"models.{name}: {base}", Path.cwd(), sport)
             waiting.append(base)
     try:
         order = TopologicalSorter({name: model.bases for name, model in every.items()})

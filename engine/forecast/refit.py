@@ -4,7 +4,7 @@ import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from importlib import import_module
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,6 +17,7 @@ from overround.markets.grid import grid_rates
 from overround.plugins.faults import errors_at, is_built_in
 from overround.plugins.generators import shared_seed, shared_state
 from overround.scenario.spans import DAY
+from overround.sports import FOOTBALL, Sport
 
 
 @dataclass(frozen=True)
@@ -34,21 +35,22 @@ class Inputs:
     bases: Mapping[str, Base] = field(default_factory=dict)  # by repeat, then match
     bet_on: Mapping[str, Floats] = field(default_factory=dict)
     side_markets: tuple[str, ...] = ()
+    sport: Sport = FOOTBALL
 
     def fixtures(self, rows: Ints, cutoff: int, repeat: int = 0) -> Fixtures:
-        bases = self._bases(rows, repeat, grids=True)
-        return Fixtures(*self._before(rows, cutoff), neutral=self.neutral.take(rows), bases=bases)
+        return Fixtures(*self._before(rows, cutoff), **self._named(rows, repeat, grids=True))
 
     def past(self, rows: Ints, cutoff: int, repeat: int = 0) -> Past:
         home_goals, away_goals = self.goals.take(rows, axis=1)
         statistics = {name: values.take(rows, axis=0) for name, values in self.statistics.items()}
         results = (self.outcome.take(rows), self.target.take(rows, axis=0), statistics)
-        bases = self._bases(rows, repeat, grids=False)
-        before, neutral = self._before(rows, cutoff), self.neutral.take(rows)
+        before, named = self._before(rows, cutoff), self._named(rows, repeat, grids=False)
         bet_on = {name: values.take(rows, axis=0) for name, values in self.bet_on.items()}
-        return Past(
-            *before, home_goals, away_goals, *results, neutral=neutral, bases=bases, bet_on=bet_on
-        )
+        return Past(*before, home_goals, away_goals, *results, bet_on=bet_on, **named)
+
+    def _named(self, rows: Ints, repeat: int, grids: bool) -> dict[str, Any]:
+        own = {"neutral": self.neutral.take(rows), "bases": self._bases(rows, repeat, grids)}
+        return own | {"sport": self.sport, "markets": self.side_markets}
 
     def _bases(self, rows: Ints, repeat: int, grids: bool) -> dict[str, Base]:
         def pick(repeats: Floats) -> Floats:

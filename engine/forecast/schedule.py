@@ -34,10 +34,20 @@ class Schedule:
         ids = {
             f"{name}_id": getattr(timeline.ids, name).copy() for name in ("home", "away", "league")
         }
-        self.matches = timeline.matches.select(_LISTED).hstack(pl.DataFrame(ids))
+        listed = timeline.matches.select(_LISTED).hstack(pl.DataFrame(ids))
+        self._matches, self._count = None if timeline.sport.knockout else listed, listed.height
+
+    @property
+    def matches(self) -> pl.DataFrame:
+        if self._matches is None:
+            raise InputError(
+                "in a knockout, the list of matches shows who won each round, so `inputs` cannot "
+                "see it. Join your table to the data, and name its columns as features."
+            )
+        return self._matches
 
     def __len__(self) -> int:
-        return self.matches.height
+        return self._count
 
     def __getattr__(self, name: str) -> NoReturn:
         raise AttributeError(

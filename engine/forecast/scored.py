@@ -59,8 +59,9 @@ class Scored:
 
     @cached_property
     def markets(self) -> dict[str, Priced]:
-        """Each market that is bet and that it prices, but for a 1X2 that `forecasts` hold."""
-        held = "1x2" if self.every.question.market == "1x2" else None
+        """Each market that is bet and that it prices, but for the result if `forecasts` hold it."""
+        result = self.timeline.sport.market
+        held = result if self.every.question.market == result else None
         names = [name for name in MARKETS if name in self.timeline.betting.markets and name != held]
         priced = {name: self._price(name) for name in names if self.every.prices_any([name])}
         return {name: each for name, each in priced.items() if len(each.match)}

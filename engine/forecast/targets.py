@@ -5,9 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from overround.arrays import Floats, Ints
-from overround.forecast.contract import Target
+from overround.forecast.contract import ON_GOALS_TARGETS, Target
 from overround.markets.catalogue import MARKETS
 from overround.markets.settlement import winners
+from overround.sports import Sport
 from overround.timeline.timeline import Timeline
 
 
@@ -18,13 +19,18 @@ class Question(NamedTuple):
     line: float = 0.0
 
     def outcomes(self, home_goals: Floats, away_goals: Floats) -> Ints:
-        """The place of the winning selection at each score; -1 with no result."""
+        """The place of the winning selection at each score; -1 with no result, or no winner."""
         scores = np.stack([home_goals, away_goals], axis=1)
         return winners(MARKETS[self.market], self.line, scores)
 
 
-def question_of(target: Target) -> Question:
-    return Question("1x2" if target == "closing" else target, 2.5 if target == "totals" else 0.0)
+def question_of(target: Target, sport: Sport) -> Question:
+    """Any target on the result stands for the sport's own market on who wins."""
+    return question_on(target if target in ON_GOALS_TARGETS else sport.market)
+
+
+def question_on(market: str) -> Question:
+    return Question(market, 2.5 if market == "totals" else 0.0)
 
 
 def outcomes(timeline: Timeline, question: Question) -> Ints:
@@ -38,8 +44,10 @@ def market_probabilities(timeline: Timeline, question: Question, rows: Ints) -> 
 
 def training_targets(timeline: Timeline, target: Target, outcome: Ints) -> Floats:
     """A match with no closing prices is trained towards its result, which has the same mean."""
-    results = np.eye(len(MARKETS[question_of(target).market].selections))[outcome]
+    market = question_of(target, timeline.sport).market
+    results = np.eye(len(MARKETS[market].selections))[outcome]
+    results[outcome < 0] = 1 / results.shape[1]  # a tie is half a win for each side
     if target != "closing":
         return results
-    closing = timeline.by_match(timeline.prices.fair("1x2", "closing"))
+    closing = timeline.by_match(timeline.prices.fair(market, "closing"))
     return np.where(np.isnan(closing), results, closing)

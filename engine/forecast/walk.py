@@ -29,6 +29,7 @@ from overround.forecast.work import plan_work
 from overround.markets.catalogue import BY_RESULT, MARKETS
 from overround.markets.distribution import ScoreDistribution, outcome_distribution
 from overround.markets.grid import GOALS, grid_distribution
+from overround.markets.points import point_distribution
 from overround.markets.scores import classes_of
 from overround.plugins.faults import errors_at
 from overround.scenario.scenario import Scenario
@@ -96,6 +97,8 @@ class Forecasts:
             return outcome_distribution(asked, self.probabilities[repeat], line), line
         if self.grids is not None and MARKETS[market].statistics == ("goals",):
             return grid_distribution(self.grids[repeat]), np.nan
+        if market in self.side and asked == "moneyline" and MARKETS[market].on_goals:
+            return point_distribution(MARKETS[market], self.side[market][repeat]), np.nan
         if market in self.side:
             scores = classes_of(MARKETS[market]).scores
             return ScoreDistribution(scores, self.side[market][repeat]), np.nan
@@ -110,7 +113,7 @@ def forecast_all(
     environment: Environment,
 ) -> dict[str, Forecasts]:
     """Every model's inputs are built first, so that a mistake in the last shows at once."""
-    work = plan_work(timeline, in_order(models), rows, scenario, environment)
+    work = plan_work(timeline, in_order(models, timeline.sport), rows, scenario, environment)
     read = {base for each in work.values() for base in each.job.model.bases}
     found: dict[str, Forecasts] = {}
     bases: dict[str, Base] = {}
@@ -185,7 +188,7 @@ def _walk(
             kept.write(stored)
     chosen = zip(refits, stored["chosen"].tolist(), strict=True)
     return Forecasts(
-        question=question_of(job.model.target),
+        question=question_of(job.model.target, timeline.sport),
         probabilities=by_match(stored["probabilities"]),
         grids=by_match(stored["grids"]) if "grids" in stored else None,
         importance=dict(stored["importance"].tolist()),

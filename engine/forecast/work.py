@@ -36,7 +36,7 @@ def plan_work(
     environment: Environment,
 ) -> dict[str, Work]:
     """Readers come before their bases here, since they say which earlier matches they need."""
-    keep_grids = dict.fromkeys(models, scenario.betting.markets != ("1x2",))
+    keep_grids = dict.fromkeys(models, scenario.betting.markets != (timeline.sport.market,))
     needed = {name: np.zeros(len(timeline), bool) for name in models}
     work = {}
     for name, model in reversed(list(models.items())):
@@ -47,7 +47,10 @@ def plan_work(
             warm_up = _warm_up_folds(timeline, model, np.flatnonzero(needed[name]), scenario)
         work[name] = Work(job, test, warm_up)
         for base in model.bases:
-            if question_of(models[base].target) != question_of(model.target):
+            if (
+                len({question_of(each.target, timeline.sport) for each in (model, models[base])})
+                > 1
+            ):
                 raise InputError(
                     f"models.{name}: its target is {model.target!r}, but it reads {base}, whose "
                     f"target is {models[base].target!r}. Give them the same market."
@@ -59,8 +62,8 @@ def plan_work(
 
 
 def _inputs(timeline: Timeline, model: Model, environment: Environment) -> Inputs:
-    ids, outcome = timeline.ids, outcomes(timeline, question_of(model.target))
-    markets = side_markets(timeline.betting.markets)
+    ids, outcome = timeline.ids, outcomes(timeline, question_of(model.target, timeline.sport))
+    markets = side_markets(timeline.betting.markets, timeline.sport)
     counted = {each for name in markets for each in MARKETS[name].statistics} - {"goals"}
     return Inputs(
         ids=np.stack([ids.league, ids.country, ids.tier, ids.home, ids.away]),
@@ -73,13 +76,15 @@ def _inputs(timeline: Timeline, model: Model, environment: Environment) -> Input
         statistics={name: np.stack(timeline.statistic(name), 1) for name in model.past_statistics},
         bet_on={name: timeline.counts(name) for name in sorted(counted)},
         side_markets=markets,
+        sport=timeline.sport,
     )
 
 
 def _folds(timeline: Timeline, model: Model, rows: Ints, plan: WalkForward) -> list[Fold]:
     if not model.learns:
         return [Fold(rows[:0], int(timeline.clock.decided_at[rows].min()), rows)]
-    return [fold for fold in make_folds(timeline, rows, plan) if len(fold.train)]
+    ties = timeline.sport.has_draws or model.learns_from_ties
+    return [fold for fold in make_folds(timeline, rows, plan, ties) if len(fold.train)]
 
 
 def _schedule(model: Model, scenario: Scenario) -> WalkForward:

@@ -32,7 +32,7 @@ SELECTIONS = (
 HOME, DRAW, AWAY, OVER, UNDER, YES, NO = range(7)
 HOME_OR_DRAW, HOME_OR_AWAY, DRAW_OR_AWAY = range(7, 10)
 
-RESULT, TOTALS, HANDICAP, BOTH_SCORE, DRAW_NO_BET, DOUBLE_CHANCE = range(6)
+RESULT, TOTALS, HANDICAP, BOTH_SCORE, DRAW_NO_BET, DOUBLE_CHANCE, MONEYLINE = range(7)
 
 SIDES = ("back", "lay")
 BACK, LAY = range(len(SIDES))
@@ -127,8 +127,8 @@ class Market:
 
     @property
     def is_main(self) -> bool:
-        """Whether it is one of the six that trade most. The others' books are often thin."""
-        return self.code <= DOUBLE_CHANCE
+        """Whether it is one of those that trade most. The others' books are often thin."""
+        return self.code <= MONEYLINE
 
     @property
     def on_goals(self) -> bool:
@@ -137,10 +137,6 @@ class Market:
     @property
     def is_handicap(self) -> bool:
         return any(need.mirrored for need in self.needs.values())
-
-    @property
-    def widest_line(self) -> float:
-        return 20.0 if self.on_goals else 100.0
 
     @cached_property
     def places(self) -> Ints:
@@ -267,11 +263,13 @@ class Catalogue(Mapping[str, Market]):
 
 def _built_in() -> Catalogue:
     either = {HOME_OR_DRAW: ~_AWAY_WIN, HOME_OR_AWAY: ~_DRAW, DRAW_OR_AWAY: ~_HOME_WIN}
+    winner = {HOME: above(1, -1), AWAY: above(-1, 1)}  # a tie returns the stake
     markets = {
         **{name: Market(0, FORMS[name]) for name in ("1x2", "totals", "handicap")},
         "btts": Market(0, {YES: _BOTH, NO: ~_BOTH}),
-        "draw-no-bet": Market(0, {HOME: above(1, -1), AWAY: above(-1, 1)}),
+        "draw-no-bet": Market(0, winner),
         "double-chance": Market(0, either, winners=2),
+        "moneyline": Market(0, winner),
         "correct-score": Market(0, _correct_scores()),
         "half-time-full-time": Market(0, _both_results(), ON_GOALS),
     }
@@ -286,7 +284,7 @@ def _built_in() -> Catalogue:
 MARKETS = _built_in()
 BUILT_IN = tuple(MARKETS)
 CHOICES = (
-    f"{', '.join(BUILT_IN[:10])}, or a statistic and then one of {', '.join(FORMS)}, as in "
+    f"{', '.join(BUILT_IN[:11])}, or a statistic and then one of {', '.join(FORMS)}, as in "
     "half-time-1x2 or corners-totals"
 )
 SideName = Literal["back", "lay"]

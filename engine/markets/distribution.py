@@ -48,6 +48,7 @@ def outcome_distribution(
     """From the probabilities of a market's selections, of which exactly one wins."""
     plain = {
         "1x2": [(1, 0), (0, 0), (0, 1)],
+        "moneyline": [(1, 0), (0, 1)],
         "totals": [(math.ceil(line), 0), (0, 0)],
         "btts": [(1, 1), (0, 0)],
     }

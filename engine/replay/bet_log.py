@@ -28,6 +28,7 @@ from overround.errors import InputError, listing
 from overround.markets.catalogue import MARKETS
 from overround.replay.log_results import columns_named, read_results
 from overround.scenario.settings import OneOrMore, UserPath
+from overround.sports import Sport
 
 CHANCES = ("probability", "half_win", "push", "half_loss")
 _REQUIRED = ("date", "selection", "odds", "stake")
@@ -90,9 +91,9 @@ def _or_picks(path: Path) -> Path:
     return path / "picks.csv" if os.path.exists(path / "picks.csv") else path  # noqa: PTH110
 
 
-def read_log(record: Recorded, note: Note) -> pl.DataFrame:
+def read_log(record: Recorded, sport: Sport, note: Note) -> pl.DataFrame:
     """A row for each bet. Each file has its own way of writing dates, amounts and prices."""
-    parts = [_read(_rows(origin, record, note), record, note) for origin in record.origins()]
+    parts = [_read(_rows(origin, record, note), record, sport, note) for origin in record.origins()]
     return _without_copies(pl.concat(parts), note)
 
 
@@ -122,7 +123,7 @@ def _rows(origin: Origin, record: Recorded, note: Note) -> pl.DataFrame:
     return rows
 
 
-def _read(rows: pl.DataFrame, record: Recorded, note: Note) -> pl.DataFrame:
+def _read(rows: pl.DataFrame, record: Recorded, sport: Sport, note: Note) -> pl.DataFrame:
     rows = _with_usual_names(rows)
     (stake,), (garbled,) = read_numbers(rows, ["stake"])
     refuse_cell(rows, "stake", garbled | (stake < 0), "It must be a number, 0 or more.")
@@ -132,7 +133,7 @@ def _read(rows: pl.DataFrame, record: Recorded, note: Note) -> pl.DataFrame:
     rows, stake = rows.filter(stake > 0), stake[stake > 0]
 
     refuse_cell(rows, "date", rows["date"].is_null(), "Every bet needs its date.")
-    odds, meant = _odds(rows, record.odds_format), _meanings(rows)
+    odds, meant = _odds(rows, record.odds_format), _meanings(rows, sport)
     risked = pl.Series(stake * np.where(meant["side"] == "lay", odds - 1, 1))
     placed = rows.with_columns(
         pl.when(pl.col("placed_at").str.contains(r"\d\D+\d")).then("placed_at")
@@ -177,13 +178,13 @@ def _with_usual_names(rows: pl.DataFrame) -> pl.DataFrame:
     return rows
 
 
-def _meanings(rows: pl.DataFrame) -> pl.DataFrame:
+def _meanings(rows: pl.DataFrame, sport: Sport) -> pl.DataFrame:
     """What each bet is on. Where that is no market of ours, only its `bet` and `side` say."""
     market, side = pl.col("market"), pl.col("side").str.to_lowercase()
     rows = rows.with_columns(pl.when(~market.str.contains(_SINGLE)).then(market))
     unclear = rows.select(~side.str.contains("^(back|lay|b|l)$").fill_null(True)).to_series()
     refuse_cell(rows, "side", unclear, "It must be back or lay.")
-    meant, line = read_selections(rows), pl.col("handicap")
+    meant, line = read_selections(rows, sport), pl.col("handicap")
     laid = side.str.starts_with("l") | market.str.ends_with("_lay")
     kinds = (pl.col(name) for name in columns_named(rows, _KINDS))
     kind = pl.coalesce(*(pl.when(k.str.contains(_NOT_SINGLE)).then(k) for k in kinds), None)
@@ -196,7 +197,7 @@ def _meanings(rows: pl.DataFrame) -> pl.DataFrame:
         side=pl.when(laid).then(pl.lit("lay")).otherwise(pl.lit("back")),
     )
     fault = pl.col("fault").replace("handicap", "line")
-    limits = {name: int(each.widest_line) for name, each in MARKETS.items()}
+    limits = {name: int(sport.widest_line(name)) for name in MARKETS}
     widest = pl.col("market").replace_strict(limits, default=None, return_dtype=pl.Int64)
     obstacle = pl.coalesce(
         pl.format("It is no single bet on a match, but {}.", "kind"),

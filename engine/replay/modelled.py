@@ -14,6 +14,7 @@ from overround.markets.catalogue import LAY, MARKETS, Market
 from overround.markets.distribution import ScoreDistribution
 from overround.replay.offer_table import OfferTable
 from overround.replay.pricing import apply_forecasts, appraise
+from overround.sports import Sport
 
 
 def modelled_offers(
@@ -26,7 +27,7 @@ def modelled_offers(
     markets, count = table.betting.markets, forecasts.probabilities.shape[1]
     sources = {name: forecasts.distribution(name, repeat) for name in markets}
     if not forecasts.prices_any(markets):
-        raise InputError(cannot_price(markets))
+        raise InputError(cannot_price(markets, table.sport))
     rates = np.full((count, 3), np.nan) if forecasts.rates is None else forecasts.rates[repeat]
     offers = table.offers.copy()
     rows = offers["match"].astype(np.int64) if row_of is None else row_of[table.details["decision"]]
@@ -40,8 +41,13 @@ def modelled_offers(
     return offers
 
 
-def cannot_price(markets: Sequence[str]) -> str:
-    if all(MARKETS[name].on_goals for name in markets):
+def cannot_price(markets: Sequence[str], sport: Sport) -> str:
+    if not sport.on_goals:
+        could = (
+            "Handicaps and totals on the score are priced by market-ratings and "
+            "performance-ratings, and any market by a file"
+        )
+    elif all(MARKETS[name].on_goals for name in markets):
         could = (
             "A goal model, such as dixon-coles or implied, prices every market on goals, a file "
             "the markets and lines that it lists, and any other only its `target`: 1x2 (with "

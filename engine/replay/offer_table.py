@@ -12,6 +12,7 @@ from overround.arrays import Flags, Floats, Ints, Records
 from overround.compiled import step
 from overround.scenario.betting import Betting
 from overround.scenario.spans import seconds
+from overround.sports import Sport
 from overround.timeline.timeline import describe_match
 from overround.workers import CORES, in_threads
 
@@ -66,6 +67,7 @@ class OfferTable:
     matches: pl.DataFrame  # all of the timeline's: the `SCHEDULE` and the goals
     priced: Ints  # the matches that have an offer
     betting: Betting
+    sport: Sport
     # Where orders may not be filled in full. `losses` has each offer's chance of losing under the
     # reference's view and the close's. A table of orders has `routes` in place of the other two.
     depth: Depth | None = None

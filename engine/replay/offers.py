@@ -130,7 +130,15 @@ def lay_out(
         slots.append(books.slot)
     matches = timeline.matches[[*SCHEDULE, *GOAL_NAMES]]
     return OfferTable(
-        *columns, times, bookmakers, accounts, matches, priced, timeline.betting, losses=losses
+        *columns,
+        times,
+        bookmakers,
+        accounts,
+        matches,
+        priced,
+        timeline.betting,
+        timeline.sport,
+        losses=losses,
     ), slots
 
 

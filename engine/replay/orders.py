@@ -20,6 +20,7 @@ from overround.replay.offer_table import OfferTable, facts_of
 from overround.replay.shown import shown_offers
 from overround.replay.strategy import Strategy
 from overround.scenario.settings import Settings
+from overround.sports import Sport
 
 
 class Orders(NamedTuple):
@@ -108,19 +109,24 @@ def check_offers(table: OfferTable, strategy: Strategy) -> None:
             )
     if strategy.staking.together and strategy.staking.is_built_in:
         markets = own["markets"] or table.betting.markets
-        if added := [name for name in markets if name not in BUILT_IN]:
+        if added := [name for name in markets if not _is_joint(name, table.sport)]:
             raise InputError(
                 f"joint-kelly does not know how bets on {listing(added)} go together. Stake them "
                 "with kelly, or list the strategy's own `markets`."
             )
-    if strategy.model and set(table.betting.markets) != {"1x2"}:
+    if strategy.model and set(table.betting.markets) not in ({"1x2"}, {"moneyline"}):
         listed, priced = (
             np.bincount(table.offers["market"], counted, len(MARKETS)) > 0
             for counted in (None, ~np.isnan(table.offers["edge"]))
         )
         markets = own["markets"] or table.betting.markets
         if unpriced := [name for name in markets if (listed & ~priced)[MARKETS[name].code]]:
-            raise InputError(cannot_price(unpriced))
+            raise InputError(cannot_price(unpriced, table.sport))
+
+
+def _is_joint(market: str, sport: Sport) -> bool:
+    """Whether joint Kelly's grids of goals and counts hold all that a market can be settled on."""
+    return market in BUILT_IN and (sport.on_goals or not MARKETS[market].has_line)
 
 
 @rule

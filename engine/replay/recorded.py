@@ -59,7 +59,7 @@ def replay_recorded(
 ) -> LogReplay:
     """The bets on these matches, and those of the `period` that have no match in the data."""
     note = note or (lambda _: None)
-    bets = read_log(cast("Recorded", strategy.rule_settings), note)
+    bets = read_log(cast("Recorded", strategy.rule_settings), timeline.sport, note)
     bets = find_matches(timeline, bets, strategy, note)
     within = pl.coalesce(pl.col("match").is_in(rows.tolist()), pl.col("date").is_between(*period))
     if (outside := bets.filter(~within)).height:

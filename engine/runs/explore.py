@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from overround.arrays import Ints
-from overround.data.load import load_data, read_source
+from overround.data.load import betting_on, load_data, read_source
 from overround.environment import Observer, make_environment
 from overround.errors import InputError
 from overround.forecast.targets import Question, market_probabilities, outcomes
@@ -86,10 +86,10 @@ def explore(
     if out is not None:
         check_destination(Path(out))
     dataset = load_data(source, environment, settings.seed)
-    timeline = Timeline(dataset, settings.betting)
+    timeline = Timeline(dataset, betting_on(source, settings.betting))
     if not timeline.played.any():
         raise InputError("the data has no played match to chart.")
-    outcome = outcomes(timeline, Question("1x2"))
+    outcome = outcomes(timeline, Question(timeline.sport.market))
     played = _played(timeline, outcome)
     leagues = played.group_by("league").agg(**_FIGURES).sort("league")
     summary = {
@@ -113,7 +113,7 @@ def explore(
 
 
 def _played(timeline: Timeline, outcome: Ints) -> pl.DataFrame:
-    fair = market_probabilities(timeline, Question("1x2"), np.arange(len(timeline)))
-    right = np.where(np.isnan(fair[:, 0]), np.nan, fair.argmax(axis=1) == outcome)
+    fair = market_probabilities(timeline, Question(timeline.sport.market), np.arange(len(timeline)))
+    right = np.where(np.isnan(fair[:, 0]) | (outcome < 0), np.nan, fair.argmax(axis=1) == outcome)
     columns = pl.Series("outcome", outcome), pl.Series("favourite", right, nan_to_null=True)
     return timeline.matches.with_columns(columns).filter(timeline.played)

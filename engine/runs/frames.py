@@ -165,7 +165,9 @@ def feature_table(
     environment = make_environment(data, cache=cache, observer=observer)
     dataset = loading.load_data(source, environment, settings.seed)
     refuse_undated_openings(dataset, settings.betting.decisions)
-    timeline = Timeline(dataset, settings.betting, threads=environment.threads)
+    timeline = Timeline(
+        dataset, loading.betting_on(source, settings.betting), threads=environment.threads
+    )
     match, time, _ = timeline.decisions
     row = match
     if timeline.has_later_decisions:
@@ -221,7 +223,7 @@ def offer_table(
     if model is not None and model not in plan.models:
         raise InputError(unknown("model", model, plan.models))
     needed = {model}
-    for name, each in reversed(in_order(plan.models).items()):
+    for name, each in reversed(in_order(plan.models, plan.sport).items()):
         if name in needed:
             needed.update(each.bases)
     plan = replace(

@@ -55,7 +55,7 @@ def read_logs(plan: Plan, logs: Any, out: str | Path | None, note: Note, **spell
     for origin in (each for record in records for each in record.origins()):
         if out and isinstance(origin, Path) and Path(out).resolve() in origin.resolve().parents:
             raise InputError(f"{out} holds the log {origin.name}. Name another folder.")
-    return Logs(strategies, [read_log(record, note) for record in records])
+    return Logs(strategies, [read_log(record, plan.sport, note) for record in records])
 
 
 def placed_for(bets: pl.DataFrame, name: str, plan: Plan) -> pl.DataFrame:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from overround.data.contract import Source
-from overround.data.load import read_source
+from overround.data.load import betting_on, read_source
 from overround.errors import InputError
 from overround.forecast.contract import Model
 from overround.forecast.kinds import read_model
@@ -18,6 +18,7 @@ from overround.replay.strategy import Strategy, read_strategies
 from overround.scenario.objects import kind_of
 from overround.scenario.scenario import Scenario
 from overround.scenario.settings import Settings
+from overround.sports import SPORTS, Sport
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,10 @@ class Plan:
     models: Mapping[str, Model]
     strategies: Mapping[str, Strategy]
     lists_offers: bool = False  # even if no strategy needs them
+
+    @property
+    def sport(self) -> Sport:
+        return SPORTS[self.source.sport]
 
     @property
     def needs_prices(self) -> bool:
@@ -62,9 +67,11 @@ def _name(kind: str, folder: Path) -> str:
 
 
 def make_plan(scenario: Scenario, folder: Path) -> Plan:
-    source = read_source(scenario.data, folder).pricing(scenario.betting.markets)
+    source = read_source(scenario.data, folder)
+    scenario = scenario.model_copy(update={"betting": betting_on(source, scenario.betting)})
+    source = source.pricing(scenario.betting.markets)
     models = {
-        name: read_model(values, f"models.{name}", folder)
+        name: read_model(values, f"models.{name}", folder, SPORTS[source.sport])
         for name, values in scenario.models.items()
     }
     strategies: dict[str, Strategy] = {}

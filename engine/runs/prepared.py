@@ -163,7 +163,7 @@ def prepare_run(
 
 def _forecast_later(plan: Plan, prepared: PreparedRun, environment: Environment) -> LaterDecisions:
     """The same models, trained on the same matches, forecast at each later decision."""
-    follows_prices = any(each.follows_prices for each in in_order(plan.models).values())
+    follows_prices = any(each.follows_prices for each in in_order(plan.models, plan.sport).values())
     later, row = prepared.timeline.with_later_decisions(prepared.rows, follows_prices)
     count = len(prepared.timeline)
     if len(later) == count or not plan.models:

@@ -63,6 +63,7 @@ def _cap(value: Any) -> float | str:
 
 
 def _market(value: Any) -> str:
+    value = "handicap" if value == "spread" else value
     if not isinstance(value, str) or value not in MARKETS:
         close = "".join(
             f" Did you mean {each!r}?" for each in get_close_matches(str(value), MARKETS, 1)
@@ -110,9 +111,13 @@ class Betting(Settings):
     delay
         An order meets the prices that stand this much later, such as "30s". It needs timed quotes.
     markets
-        The markets to bet on, such as "1x2", "totals" or "handicap".
+        The markets to bet on, such as "1x2", "totals" or "handicap". The default is the sport's
+        own on who wins: "1x2" in football, and else "moneyline".
     sides
         Whether to back, to lay, or both.
+    retirement
+        What becomes of a bet on the winner when a player retires. It is "void", or stands once
+        "one-set" is complete, or always "stands". A walkover is always void.
     own_markets
         Python files that call `add_market`.
     reference
@@ -157,6 +162,7 @@ class Betting(Settings):
     prices: Literal["early", "closing"] | None = None
     decide: OneOrMore[Decide] = Field(default=(), max_length=100)
     delay: Delay | None = None
+    retirement: Literal["void", "one-set", "stands"] = "void"
     own_markets: OneOrMore[Annotated[UserPath, AfterValidator(_load_markets)]] = ()
     markets: OneOrMore[MarketName] = Field(default=("1x2",), min_length=1)
     sides: OneOrMore[SideName] = Field(default=("back",), min_length=1)

@@ -10,6 +10,7 @@ import polars as pl
 from overround.arrays import Flags, Floats, Ints
 from overround.compiled import step
 from overround.data.broken_prices import own_faults
+from overround.data.matches.knockouts import paired_at
 from overround.data.quotes import Series
 from overround.data.standing import Books, Moments, QuoteIndex
 from overround.data.tables import EARLY, TIMINGS, Dataset
@@ -39,12 +40,18 @@ def list_decisions(
             Moments.of(match, _time_of(when, data, clock), TIMINGS.index(betting.timing_at(when)))
             for when in betting.decisions
         ]
+    if data.sport.knockout and betting.decisions != ("kickoff",):
+        paired = as_seconds(paired_at(data.matches).fill_null(dt.datetime(1, 1, 1)))
+        earliest = np.minimum(paired, clock.kickoff)
+        parts = [each._replace(time=np.maximum(each.time, earliest[each.match])) for each in parts]
+        parts = [_merged(parts)]
     if (count := sum(len(part.match) for part in parts)) > MOST_DECISIONS:
         raise InputError(
             f"betting.decide: that is {count:,} decisions, and the limit is {MOST_DECISIONS:,}. "
             'Decide at a few leads, such as ["24h", "2h"], or load fewer matches.'
         )
-    return _merged(parts)
+    filled = [part for part in parts if len(part.match)]
+    return filled[0] if len(filled) == 1 else _merged(filled)
 
 
 def series_bet_on(index: QuoteIndex, bookmakers: Sequence[str], betting: Betting) -> list[Series]:
@@ -133,10 +140,8 @@ def _mark_changes(
 
 
 def _merged(parts: Sequence[Moments]) -> Moments:
-    filled = [part for part in parts if len(part.match)]
-    if len(filled) == 1:
-        return filled[0]
-    table = pl.concat(pl.DataFrame(part._asdict()) for part in filled).sort(Moments._fields)
+    """In order, and each once."""
+    table = pl.concat(pl.DataFrame(part._asdict()) for part in parts).sort(Moments._fields)
     repeats = pl.all_horizontal(pl.all() == pl.all().shift()).fill_null(False)
     return Moments.of(*(each.to_numpy() for each in table.filter(~repeats)))
 

@@ -9,7 +9,7 @@ from overround.arrays import Flags, Floats, Ints
 from overround.data.broken_prices import Judge
 from overround.data.quotes import Series
 from overround.data.standing import Books, Moments, QuoteIndex, first_of, rows_or
-from overround.data.tables import AVERAGE, BEST, CLOSING, EARLY, Dataset
+from overround.data.tables import AVERAGE, BEST, CLOSING, EARLY, GOAL_NAMES, Dataset
 from overround.errors import InputError, unknown
 from overround.markets.catalogue import BY_RESULT, MARKETS, market_name
 from overround.markets.distribution import (
@@ -18,8 +18,10 @@ from overround.markets.distribution import (
     outcome_distribution,
 )
 from overround.markets.margin import between_sides, remove_margin
+from overround.markets.points import AtLines
 from overround.scenario.betting import Betting
-from overround.timeline.clock import Clock
+from overround.timeline.clock import Clock, read_clock
+from overround.timeline.point_lines import PointLines
 
 Timing = Literal["early", "closing"]
 _FURTHEST_LINE = 1.0  # from the reference's, at which a Poisson shape is trusted for other counts
@@ -29,8 +31,9 @@ class PriceHistory:
     """All the quotes, and whose are bet with and judged by."""
 
     def __init__(self, data: Dataset, betting: Betting) -> None:
-        self.quotes, self.betting = data.quotes, betting
-        self.index = QuoteIndex(data.quotes)
+        self.quotes, self.betting, self._matches = data.quotes, betting, data.matches
+        self.index = QuoteIndex(data.quotes, data.sport)
+        self._point_lines: dict[str, PointLines] = {}
         self.series, self.has_timed = self.index.series, self.index.has_timed
         self.quoted = sorted({each.bookmaker for each in self.series})
         self.laying = {each.bookmaker for each in self.series if each.side == "lay"}
@@ -59,6 +62,20 @@ class PriceHistory:
             return [self.betting.reference]
         others = self.bookmakers or [name for name in self.quoted if name != BEST]
         return list(dict.fromkeys(["pinnacle", AVERAGE, *others]))
+
+    def point_lines(self, market: str) -> PointLines:
+        if market not in self._point_lines:
+            clock, match = read_clock(self._matches), np.arange(self._matches.height)
+            moments = (
+                Moments.of(match, clock.kickoff, CLOSING),
+                Moments.of(match, clock.early_at, EARLY),
+            )
+            fair = first_of([Snapshot(self, each).fair(market) for each in moments])
+            scores, highest = self._matches[list(GOAL_NAMES)].to_numpy(), self.index.sport.highest
+            self._point_lines[market] = PointLines(
+                MARKETS[market], fair, scores, clock.result_at, highest
+            )
+        return self._point_lines[market]
 
 
 class View(NamedTuple):
@@ -143,8 +160,12 @@ class Snapshot:
         values = rows_or(fair.values, found, np.nan)
         if not has_line:
             return View(outcome_distribution(_source_of(market), values), fair, found)
-        result = market_name(MARKETS[market].statistics[0], "1x2")
-        lines, draw = rows_or(fair.line, found, 0.0), self.fair(result).at(moment)[:, 1]
+        lines = rows_or(fair.line, found, 0.0)
+        if MARKETS[market].on_goals and not self.history.index.sport.on_goals:
+            time, known = self.moments.time.take(moment), self.history.point_lines(market)
+            chances = known.chances(time, lines, values[:, 0], line)
+            return View(AtLines(np.empty((0, 2)), chances), fair, found)
+        draw = self.fair(market_name(MARKETS[market].statistics[0], "1x2")).at(moment)[:, 1]
         if not MARKETS[market].on_goals:
             values[abs(lines - line) > _FURTHEST_LINE] = np.nan
         return View(line_distribution(market, lines, values[:, 0], draw), fair, found)

@@ -11,7 +11,7 @@ import polars as pl
 from overround.arrays import Flags, Floats, Ints
 from overround.data.joins.dated import fill_dated
 from overround.data.standing import Books, Moments
-from overround.data.tables import CLOSING, GOAL_NAMES, SIDE_NAMES, Dataset
+from overround.data.tables import AWARDED_NAMES, CLOSING, GOAL_NAMES, SIDE_NAMES, Dataset
 from overround.errors import InputError, unknown
 from overround.markets.catalogue import HALF_TIME, MARKETS
 from overround.scenario.betting import Betting
@@ -51,7 +51,7 @@ class Timeline:
     def __init__(
         self, data: Dataset, betting: Betting, now: int | None = None, threads: int = CORES
     ) -> None:
-        self.betting, self.threads = betting, threads
+        self.betting, self.threads, self.sport = betting, threads, data.sport
         clock = read_clock(data.matches)
         self.data = data = data if now is None else _stopped_at(now, data, clock)
         history = PriceHistory(data, betting)
@@ -118,9 +118,7 @@ class Timeline:
         row = np.where(first, match, len(self) + np.cumsum(new) - 1)[starts]
         order = np.concatenate([np.flatnonzero(first), np.flatnonzero(new)])
         rows = Moments(*(each.take(order) for each in self.decisions))
-        unplayed = dict.fromkeys(
-            (*GOAL_NAMES, "awarded_home", "awarded_away"), pl.lit(None, pl.Float64)
-        )
+        unplayed = dict.fromkeys((*GOAL_NAMES, *AWARDED_NAMES), pl.lit(None, pl.Float64))
         table = pl.concat(
             [self.data.matches, self.data.matches[match[new]].with_columns(**unplayed)]
         )
@@ -171,7 +169,16 @@ class Timeline:
 
     def scores(self, market: str) -> Floats:
         """The counts of each of a market's statistics, side by side."""
-        return np.hstack([self.counts(each) for each in MARKETS[market].statistics])
+        scores = np.hstack([self.counts(each) for each in MARKETS[market].statistics])
+        if market == self.sport.market and self.betting.retirement != "void":
+            stands = self.column("retired_after") >= (self.betting.retirement == "one-set")
+            scores[stands] = np.column_stack([self.column(each) for each in AWARDED_NAMES])[stands]
+            if len(untold := np.flatnonzero(stands & np.isnan(scores[:, 0]))):
+                raise InputError(
+                    f"betting.retirement: a player retired in {self.describe(int(untold[0]))}, "
+                    "and the data does not say who went through. Give it a `winner` column."
+                )
+        return scores
 
     @cached_property
     def events(self) -> Events:
@@ -200,6 +207,7 @@ def describe_match(matches: pl.DataFrame, match: int) -> str:
 def _stopped_at(now: int, data: Dataset, clock: Clock) -> Dataset:
     coming = clock.kickoff >= now
     columns = {f"{side}_{name}" for name in data.statistics for side in ("home", "away")}
+    columns |= {"retired_after"} & set(data.matches.columns)
     results = pl.when(pl.Series(clock.result_at <= now)).then(pl.col(columns - data.known.keys()))
     unclosed = pl.Series(coming).gather(data.quotes["match"]) & (pl.col("timing") == "closing")
     later = (pl.col("known_at") > as_datetimes(np.array([now]))[0]).fill_null(False)

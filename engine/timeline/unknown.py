@@ -7,9 +7,10 @@ import polars as pl
 
 from overround.arrays import Flags
 from overround.data.joins.dated import fill_dated
-from overround.data.tables import CLOSING, MATCHES, Dataset
+from overround.data.tables import AWARDED_NAMES, CLOSING, GOAL_NAMES, MATCHES, Dataset
 from overround.markets.catalogue import MARKETS, SELECTIONS
 from overround.scenario.betting import Betting
+from overround.sports import Sport
 from overround.timeline.clock import as_datetimes
 from overround.timeline.timeline import Timeline
 
@@ -32,7 +33,7 @@ def alter_unknown(data: Dataset, betting: Betting, time: int, seed: int = 0) -> 
         )
     altered = replace(
         data,
-        matches=_other_results(_swapped(data.matches, flags, random), unplayed, random),
+        matches=_other_results(_swapped(data.matches, flags, random), unplayed, data.sport, random),
         quotes=_other_prices(data.quotes, time, unclosed, random),
         dated=tuple(dated),
     )
@@ -57,18 +58,29 @@ def _swapped(
 
 
 def _other_results(
-    matches: pl.DataFrame, unknown: Flags, random: np.random.Generator
+    matches: pl.DataFrame, unknown: Flags, sport: Sport, random: np.random.Generator
 ) -> pl.DataFrame:
     """A different winner every time. A match with no score still has none."""
     home, away = (matches[name].to_numpy() for name in ("home_goals", "away_goals"))
     winner = (np.sign(home - away) + 1 + random.integers(1, 3, len(home))) % 3 - 1
     least = (np.minimum(home, away) == 0) + random.integers(0, 4, len(home)) // 3
     lead = winner * random.integers(1, 4, len(home))
-    scores = {"home_goals": least + np.maximum(lead, 0), "away_goals": least - np.minimum(lead, 0)}
-    change = pl.Series(unknown & ~np.isnan(lead))
+    scores = least + np.maximum(lead, 0), least - np.minimum(lead, 0)
+    if not sport.has_draws:  # the scores change sides, and the loser's falls if it can
+        scores = (
+            np.where(away <= home, away - (away > 0), away),
+            home - ((home < away) & (home > 0)),
+        )
+    change, retired = pl.Series(unknown & ~np.isnan(lead)), pl.Series(unknown & sport.knockout)
     return matches.with_columns(
-        pl.when(change).then(pl.Series(goals)).otherwise(name).alias(name)
-        for name, goals in scores.items()
+        *(
+            pl.when(change).then(pl.Series(goals)).otherwise(name).alias(name)
+            for name, goals in zip(GOAL_NAMES, scores, strict=True)
+        ),
+        *(
+            pl.when(retired).then(other).otherwise(name).alias(name)
+            for name, other in zip(AWARDED_NAMES, AWARDED_NAMES[::-1], strict=True)
+        ),
     )
 
 

@@ -23,7 +23,10 @@ _GRID_MATCHES, _LEAST_EXPECTED = 20_000, 5.0
 
 def fit_formulas(timeline: Timeline, fit: Fit) -> None:
     columns = build_features(timeline, [formula.feature for formula in FORMULAS])
-    kickoff, outcome = timeline.clock.kickoff, outcomes(timeline, question_of("1x2"))
+    kickoff, outcome = (
+        timeline.clock.kickoff,
+        outcomes(timeline, question_of("1x2", timeline.sport)),
+    )
     settled = timeline.played & (kickoff > kickoff.min() + _SETTLING)
     goals = timeline.home_goals + timeline.away_goals
     defaults = {name: constant.default for name, constant in fit.listed.items()}

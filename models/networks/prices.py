@@ -12,7 +12,7 @@ from overround.timeline.timeline import Timeline
 
 def known_prices(timeline: Timeline, target: Target) -> Columns:
     """The best odds among the bookmakers bet with, as each match's own decision saw them."""
-    prices, (market, line) = timeline.prices, question_of(target)
+    prices, (market, line) = timeline.prices, question_of(target, timeline.sport)
     if not prices.bookmakers:
         raise InputError(
             'loss = "return" needs prices, so set betting.bookmaker. '

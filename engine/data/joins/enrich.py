@@ -11,7 +11,6 @@ from overround.data.matches.assemble import arrange, in_order
 from overround.data.quotes import Series, find_series, sort_quotes, stamp_quotes
 from overround.data.reading.refusals import refuse_clash
 from overround.data.tables import KICKOFF, MATCHES, Dataset, list_defects
-from overround.data.times import MATCH_LENGTH
 from overround.errors import InputError
 from overround.scenario.spans import seconds
 
@@ -100,7 +99,7 @@ def with_kickoffs(data: Dataset, rows: pl.DataFrame) -> tuple[Dataset, pl.Series
     """
     timed = rows.drop_nulls("time").sort("date", "time").unique("match", keep="first")
     theirs = data.matches.select("match").join(
-        timed.select("match", "date", "time", end=KICKOFF + MATCH_LENGTH),
+        timed.select("match", "date", "time", end=KICKOFF + data.sport.lasts),
         on="match",
         how="left",
         maintain_order="left",

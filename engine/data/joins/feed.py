@@ -60,6 +60,7 @@ def join_feed(
             data.matches.with_columns(pl.col("match").alias(_WAS)),
             QUOTES.to_frame(),
             known=data.known,
+            sport=data.sport,
         )
         joined, strays = join_rows(bare, _finals(listings), aliases)
         check_clock(joined, bare.matches, feed, layout)
@@ -140,7 +141,7 @@ def _place(
     def locate(faulty: pl.DataFrame) -> pl.DataFrame:
         return faulty.rename({"row": "line"}).with_columns(labels["file"].gather(faulty["label"]))
 
-    sound, broken = find_broken(quotes, locate, threads)
+    sound, broken = find_broken(quotes, locate, data.sport, threads)
     quotes = quotes.select(*QUOTES)
     opening = labels.filter("opening", timing="early")["file"]
     return replace(

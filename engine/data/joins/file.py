@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import polars as pl
+from pydantic import Field
 
 from overround.data.contract import Join
 from overround.data.joins.dated import add_dated
@@ -20,6 +21,7 @@ from overround.data.tables import SIDE_NAMES, Dataset, list_defects
 from overround.environment import Environment
 from overround.errors import InputError, listing
 from overround.scenario.settings import OneOrMore, UserPath
+from overround.sports import SportName
 
 _NOT_FACTS = {"file", "line", "key", "team", *LABELS} - {"score", "status"}
 
@@ -41,8 +43,12 @@ class JoinedFile(Layout, Join):
     """
 
     path: OneOrMore[UserPath] = ()
+    sport: SportName = Field(default="football", exclude=True)  # it is always the data's
 
     def apply(self, data: Dataset, environment: Environment) -> Dataset:
+        return self.model_copy(update={"sport": data.sport.name})._join(data, environment)
+
+    def _join(self, data: Dataset, environment: Environment) -> Dataset:
         paths = self.origins()
         if is_feed(paths, self):
             return join_feed(data, self, self.aliases, environment)

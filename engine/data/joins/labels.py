@@ -11,12 +11,16 @@ from overround.data.reading.selections import read_selections
 from overround.data.tables import KICKOFF, QUOTES, SIDE_NAMES, list_defects
 from overround.errors import InputError, listing
 from overround.scenario.spans import seconds
+from overround.sports import SPORTS, Sport
 
 _NO = r"(?i)^(false|f|no|n|0|0\.0)$"
 _NOT_ON_OFFER = r"(?i)^(suspended|in.?play|live|inactive|removed|unavailable)$"
 # Markets of many lines, one of which is often also a market of its own.
 _ALTERNATE = r"(?i)^(alt|goal.?lines)"
 _IS_HANDICAP = pl.col("market").str.ends_with("handicap")
+_DRAW = (
+    r"(?i)^(?:(?:h2h|ml|money.?line|match.?\w+|winner) )?(?:(?:the )?draw|tie|x)(?: back| lay)?$"
+)
 _ALWAYS = dt.datetime(1, 1, 1)
 
 
@@ -27,6 +31,7 @@ def read_labels(
 
     Each has its `kickoff`, the one that was `listed` with it, and the `stamp` of an untimed price.
     """
+    sport = SPORTS[layout.sport]
     about = listings["match", "reversed", "date", *SIDE_NAMES, "kickoff", "final", "status"]
     labels = feed.labels.hstack(about[feed.labels["listing"]])
     words = pl.col("period", "market", "selection", "handicap", "side")
@@ -34,7 +39,8 @@ def read_labels(
         written=pl.concat_str(words, separator=" ", ignore_nulls=True),
         alternate=pl.col("market").str.contains(_ALTERNATE).fill_null(False),
     )
-    labels = labels.with_columns(*read_selections(labels))
+    labels = labels.with_columns(*read_selections(labels, sport))
+    _refuse_draws(labels, sport)
     usable = pl.all_horizontal(pl.col("date", *SIDE_NAMES, "place").is_not_null())
     defects = _unusable(feed, labels, usable)
     labels = _home_lines(labels.with_columns(pl.when(usable).then("match")), layout.handicap_line)
@@ -43,6 +49,17 @@ def read_labels(
         pl.col("handicap").cast(QUOTES["line"]),
     )
     return _with_times(labels, listings, matches, layout), defects
+
+
+def _refuse_draws(labels: pl.DataFrame, sport: Sport) -> None:
+    """Beside a draw, the sides' prices lose on a tie or in overtime, so they are no moneyline."""
+    draws = labels.filter(pl.col("place").is_null(), pl.col("written").str.contains(_DRAW))
+    if draws.height and not sport.has_draws and (labels["market"] == "moneyline").any():
+        three_way = ", or name their market 1x2" if sport.has_market("1x2") else ""
+        raise InputError(
+            f"{draws['file'][0]} has prices on a draw ({draws['written'][0]}), and a moneyline in "
+            f"{sport.name} has none. Leave those books out{three_way}."
+        )
 
 
 def _unusable(feed: Feed, labels: pl.DataFrame, usable: pl.Expr) -> pl.DataFrame:

@@ -9,6 +9,7 @@ import polars as pl
 from overround.data.broken_prices import find_broken
 from overround.data.matches.copies import merge_copies, refuse_differences
 from overround.data.matches.faults import refuse_faults
+from overround.data.matches.knockouts import in_turn
 from overround.data.matches.seasons import name_seasons
 from overround.data.quotes import sort_quotes, stamp_quotes
 from overround.data.reading.cells import respelled, team_key
@@ -17,6 +18,7 @@ from overround.data.sources.football_data_habits import stale_pinnacle
 from overround.data.tables import KICKOFFS, MATCHES, SIDE_NAMES, Dataset
 from overround.data.times import stamp_times
 from overround.errors import InputError, unknown
+from overround.sports import Sport
 
 _IDENTITY = ("date", "home", "away")
 _BOOK = ("match", "bookmaker", "timing", "known_at", "market", "side", "selection", "line")
@@ -36,7 +38,9 @@ def assemble(
     if raw.matches.is_empty():
         raise InputError("the data has no matches: no row has a date and two teams.")
     matches = _one_spelling(_one_spelling(raw.matches, SIDE_NAMES), ("league",))
-    matches, copies = merge_copies(_of_leagues(matches, leagues))
+    matches, copies = merge_copies(_of_leagues(matches, leagues), raw.sport)
+    if raw.sport.knockout:
+        matches = in_turn(matches)
     matches = refuse_faults(_of_seasons(name_seasons(in_order(matches)), seasons))
     raw = _once_each(raw, copies.filter(pl.col("first").is_in(matches["match"].implode())))
     data = arrange(raw, matches)
@@ -45,7 +49,7 @@ def assemble(
     def locate(quotes: pl.DataFrame) -> pl.DataFrame:
         return quotes.join(places, on="match", maintain_order="left")
 
-    kept, broken = find_broken(data.quotes, locate, threads)
+    kept, broken = find_broken(data.quotes, locate, data.sport, threads)
     defects = [raw.defects, broken]
     if its_pinnacle:
         stale, listed = stale_pinnacle(data)
@@ -68,7 +72,7 @@ def arrange(data: Dataset, matches: pl.DataFrame) -> Dataset:
     listed = data.kickoffs["match"].to_numpy()
     numbers = np.full(max(each.max(initial=0) for each in (old, owners, listed)) + 1, -1, np.int32)
     numbers[old] = np.arange(matches.height)
-    matches, owner = numbered(matches), numbers.take(owners)
+    matches, owner = numbered(matches, data.sport), numbers.take(owners)
     kept = owner >= 0
     quotes = data.quotes.with_columns(match=np.maximum(owner, 0, out=owner).view(np.uint32))
     kickoffs = data.kickoffs.with_columns(match=numbers[listed]).filter(pl.col("match") >= 0)
@@ -80,13 +84,14 @@ def arrange(data: Dataset, matches: pl.DataFrame) -> Dataset:
     )
 
 
-def numbered(matches: pl.DataFrame) -> pl.DataFrame:
+def numbered(matches: pl.DataFrame, sport: Sport) -> pl.DataFrame:
     """The matches numbered as they come, with the defaults for all that their source left out."""
     matches = matches.drop("match").with_row_index("match")
     matches = matches.with_columns(
         pl.lit(None, dtype).alias(name) for name, dtype in MATCHES.items() if name not in matches
     )
-    matches = stamp_times(matches).with_columns(pl.col("neutral").fill_null(False))
+    neutral = pl.col("neutral").fill_null(False) | (not sport.has_home)
+    matches = stamp_times(matches, sport).with_columns(neutral)
     return matches.select(*MATCHES, pl.exclude(*MATCHES)).rechunk()
 
 

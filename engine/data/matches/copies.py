@@ -8,13 +8,14 @@ from overround.data.joins.pairing import DAYS_OFF
 from overround.data.reading.headers import NUMBERS
 from overround.data.reading.refusals import refuse_clash
 from overround.data.tables import GOAL_NAMES, KICKOFF, SIDE_NAMES
-from overround.data.times import RESULT_AT
+from overround.data.times import usual_result_at
+from overround.sports import Sport
 
 _DAILY = 0.1  # the share of matches on the day after another that marks a daily schedule
 _day = pl.col("date").cast(pl.Int32)
 
 
-def merge_copies(rows: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
+def merge_copies(rows: pl.DataFrame, sport: Sport) -> tuple[pl.DataFrame, pl.DataFrame]:
     """One row a match, and the rows that were merged, each with the `first` of its match's.
 
     Copies that differ in date kick off at the earlier and end at the later, so whichever is right,
@@ -32,7 +33,7 @@ def merge_copies(rows: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
         pl.col("date").min(),
         pl.col("time").filter(earliest).min(),
         result_at=pl.when(moved)
-        .then(result_at.fill_null(RESULT_AT).max())
+        .then(result_at.fill_null(usual_result_at(sport)).max())
         .when(pl.col("time").count() > 0)
         .then(result_at.filter(pl.col("time").is_not_null()).max())
         .otherwise(result_at.max()),

@@ -18,6 +18,7 @@ from overround.data.matches.misplaced import refuse_misplaced, refuse_wrong_way
 from overround.data.matches.results import read_results, void_awarded
 from overround.data.matches.rows import Parsed, parse_sheet
 from overround.data.matches.schedule import check_dates, stamp_results
+from overround.data.matches.sport_rules import check_scores, refuse_draw_prices
 from overround.data.matches.statuses import read_neutral
 from overround.data.matches.teams import apply_aliases
 from overround.data.reading.cells import clean, respelled
@@ -29,6 +30,7 @@ from overround.data.reading.origins import Origin, content_of
 from overround.data.reading.sheets import read_sections, read_sheets
 from overround.data.sources.football_data_habits import is_its_pinnacle
 from overround.data.tables import (
+    DEFECTS,
     GOAL_NAMES,
     SIDE_NAMES,
     Dataset,
@@ -37,6 +39,7 @@ from overround.data.tables import (
 from overround.environment import Environment
 from overround.errors import InputError
 from overround.scenario.frames import Frame
+from overround.sports import FOOTBALL, SPORTS
 from overround.storage import digest
 from overround.workers import in_threads
 
@@ -118,14 +121,17 @@ def combine(
     rows = pl.concat([each.rows for each in parsed], how="diagonal", rechunk=True)
     rows, bad_rows = _matches(rows.with_row_index("match"))
     extras = list(dict.fromkeys(name for each in parsed for name in each.extras))
+    sport = SPORTS[layout.sport] if layout else FOOTBALL
     rows = read_results(apply_aliases(rows, aliases or {}).with_columns(NO_FAULT), extras, layout)
     calendar = layout.calendar if layout else Calendar("day-first")
     stamps = read_stamps(rows, "date", calendar, rows["time"])
     untimed = rows.filter(stamps["unreadable"])
     rows = rows.with_columns(stamps["date"], stamps["time"], result_at=pl.lit(None, pl.Datetime))
     rows = void_awarded(_leagues(_without_venues(rows) if layout else rows))
+    ties = DEFECTS.to_frame()
     if layout:
-        rows = stamp_results(check_dates(read_neutral(rows, extras)), layout.timezone)
+        rows, ties = check_scores(check_dates(read_neutral(rows, extras)), sport)
+        rows = stamp_results(rows, layout.timezone, sport)
     quotes = list_quotes([each.prices for each in parsed], threads)
     if layout:
         for file, line, time in untimed["file", "line", "time"][:1].rows():
@@ -133,12 +139,14 @@ def combine(
                 f"{file}, line {line}: {time!r} is not a time like 15:00. Mend it, or leave it "
                 "blank. If seasons are pasted together, keep each under its own header."
             )
+        refuse_draw_prices(quotes, sport, str(rows["file"].first()))
         refuse_misplaced(rows, quotes)
 
     rows, bad_extras = type_columns(rows, extras)
     known = layout.known(extras) if layout else {}
     defects = [
         bad_rows,
+        ties,
         bad_extras.filter(pl.col("detail").str.extract(r"^(\S+)").is_in(list(known))),
         list_defects(untimed, "value", "not a time", pl.col("time")),
         *(found for each in parsed for found in each.defects),
@@ -146,7 +154,7 @@ def combine(
     matches = rows.drop("score", "status", "known_at", "overhang", "day_first")
     opening = {name: file for each in parsed for name, file in each.opening.items()}
     copied = any(is_its_pinnacle(book) for each in parsed for book in each.prices.books)
-    raw = Dataset(matches, quotes, pl.concat(defects), known, opening=opening)
+    raw = Dataset(matches, quotes, pl.concat(defects), known, opening=opening, sport=sport)
     data = assemble(raw, leagues, seasons, threads, its_pinnacle=copied)
     if layout:
         refuse_wrong_way(data)

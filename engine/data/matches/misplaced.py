@@ -92,6 +92,7 @@ def _summarise(rows: pl.DataFrame, quotes: pl.DataFrame) -> pl.DataFrame:
 
     expected = (
         pl.when(market="1x2").then(lead)
+        .when(market="moneyline").then(first - second)
         .when(market="handicap").then(first - second - pl.col("handicap"))
         .when(market="totals").then(first - second + pl.col("handicap"))
     )  # fmt: skip

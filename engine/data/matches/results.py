@@ -1,4 +1,4 @@
-"""Reads each match's score after 90 minutes, and finds fault with one that is half there.
+"""Reads the score that bets are settled on, and finds fault with one that is half there.
 
 Results are seldom lost at random. A spreadsheet makes a date of 2-1 but not of 2-0, and may show no
 zeros. Matches that went to extra time were draws. Betting on the rest would make a false profit.
@@ -9,13 +9,14 @@ from collections.abc import Sequence
 import polars as pl
 
 from overround.data.matches.faults import about_cell, add_fault
+from overround.data.matches.sets import read_sets, with_retirements
 from overround.data.matches.statuses import read_endings
 from overround.data.reading.layout import Layout
 from overround.data.tables import AWARDED_NAMES, GOAL_NAMES, SIDE_NAMES
+from overround.sports import SPORTS
 
-_SCORE = (
-    r"^(?:\(\d+\) ?)?(0|[1-9]\d?) ?[-–—:] ?(0|[1-9]\d?)(?:[^-–—:/\d][^-–—:/]*)?(?:[(,a-zA-Z].*)?$"
-)
+_COUNT = r"(0|[1-9]\d{0,2})"
+_SCORE = rf"^(?:\(\d+\) ?)?{_COUNT} ?[-–—:] ?{_COUNT}(?:[^-–—:/\d][^-–—:/]*)?(?:[(,a-zA-Z].*)?$"
 _CLOCK = r"^\d+:\d\d"
 _AT_90 = tuple(f"{side}_goals_90" for side in SIDE_NAMES)
 _HALF_TIME = "home_half_time_goals"
@@ -41,15 +42,17 @@ _scored = _home.is_not_null() & _away.is_not_null()
 
 def read_results(rows: pl.DataFrame, extras: Sequence[str], layout: Layout | None) -> pl.DataFrame:
     """Both goals or neither. A publisher's rows have no `layout`, and nothing but goals."""
-    ending = pl.lit("finished")
+    ending, in_sets = pl.lit("finished"), layout and SPORTS[layout.sport].unit == "sets"
     if layout:
-        rows = _after_90_minutes(_with_goals(rows), extras, layout)
+        rows = _as_settled(read_sets(rows) if in_sets else rows, extras, layout)
         ending = pl.col("ending").fill_null("finished")
+    rows = rows.with_columns(
+        pl.when(_scored & (ending == "awarded")).then(goals).alias(name)
+        for goals, name in zip(GOAL_NAMES, AWARDED_NAMES, strict=True)
+    )
+    if in_sets:
+        rows = with_retirements(rows, ending == "retired")
     return rows.with_columns(
-        *(
-            pl.when(_scored & (ending == "awarded")).then(goals).alias(name)
-            for goals, name in zip(GOAL_NAMES, AWARDED_NAMES, strict=True)
-        ),
         pl.when(_scored & (ending == "finished")).then(pl.col(GOAL_NAMES)).name.keep(),
     ).drop("ending", "mark", "has_goals", "went_on", *_AT_90, strict=False)
 
@@ -86,9 +89,11 @@ def void_awarded(rows: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _with_goals(rows: pl.DataFrame) -> pl.DataFrame:
+def _with_goals(rows: pl.DataFrame, overtime_counts: bool) -> pl.DataFrame:
     """The goals from their own columns, or else from a `score` or those after 90 minutes."""
     rows = rows.with_columns(pl.lit(None, pl.Float64).alias(n) for n in _AT_90 if n not in rows)
+    if overtime_counts:
+        rows = rows.with_columns(pl.lit(None, pl.Float64).alias(name) for name in _AT_90)
     score = pl.when(~pl.col("has_goals")).then("score")
     readable = score.str.contains(_SCORE) & ~score.str.contains(_CLOCK)
     rows = add_fault(rows, score.str.contains(r"\d") & ~readable, about_cell("score", _NO_SCORE))
@@ -101,14 +106,17 @@ def _with_goals(rows: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _after_90_minutes(rows: pl.DataFrame, extras: Sequence[str], layout: Layout) -> pl.DataFrame:
+def _as_settled(rows: pl.DataFrame, extras: Sequence[str], layout: Layout) -> pl.DataFrame:
     """A match that went to extra time ends as "finished" once its goals are those before it."""
-    rows = read_endings(rows, extras, layout.statuses)
+    overtime_counts = SPORTS[layout.sport].overtime_counts
+    rows = read_endings(_with_goals(rows, overtime_counts), extras, layout.statuses)
     ending = pl.col("ending").fill_null("finished")
     played = ending.is_in(["finished", "extra-time"])
     one_side = _home.is_null() != _away.is_null()
     half_given = pl.col(_AT_90[0]).is_null() != pl.col(_AT_90[1]).is_null()
     rows = add_fault(rows, played & (one_side | half_given), _ONE_SIDE)
+    if overtime_counts:
+        return rows.with_columns(ending=pl.when(~played).then("ending"))
     too_late = (ending == "extra-time") & _scored & pl.col(_AT_90[0]).is_null()
     if layout.extra_time != "draw":
         rows = add_fault(rows, too_late, pl.col("mark") + _EXTRA_TIME)

@@ -12,16 +12,24 @@ from overround.data.matches.teams import split_teams
 from overround.data.reading.cells import column_name, read_numbers, refuse_other_odds
 from overround.data.reading.dates import marked_utc
 from overround.data.reading.delimited import Sheet
-from overround.data.reading.headers import BOTH_TEAMS, LABELS, NUMBERS, name_columns, require
+from overround.data.reading.headers import (
+    BOTH_TEAMS,
+    LABELS,
+    NUMBERS,
+    in_sports_words,
+    name_columns,
+    require,
+)
 from overround.data.reading.layout import Layout
 from overround.data.reading.price_headers import BookColumns, find_books, is_price, says_opening
 from overround.data.tables import GOAL_NAMES, MATCHES, SIDE_NAMES, list_defects
 from overround.errors import InputError
 from overround.markets.plugin import own_markets
+from overround.sports import FOOTBALL, SPORTS, Sport
 
-_MOST_GOALS = 99
+_MOST_GOALS = 999  # in any sport. Each has its own limit too.
 _TAKEN = {*MATCHES, "row", "first", "overhang", "day_first", "unreadable"}
-_TAKEN |= {"fault", "ending", "mark", "has_goals", "went_on"}
+_TAKEN |= {"fault", "ending", "mark", "has_goals", "went_on", "retired_after"}
 
 
 class Parsed(NamedTuple):
@@ -42,6 +50,8 @@ def parse_sheet(sheet: Sheet, layout: Layout | None) -> Parsed:
     cells, places = sheet
     headers = cells.columns
     names = name_columns(headers, layout.columns if layout else {}, sheet.file)
+    sport = SPORTS[layout.sport] if layout else FOOTBALL
+    names = in_sports_words(names, sport)
     both = next((names[name] for name in BOTH_TEAMS if name in names), None)
     if both and not names.keys() & SIDE_NAMES:
         teams = split_teams(cells.get_column(both)).select(pl.all().name.prefix(f"{both} "))
@@ -54,7 +64,7 @@ def parse_sheet(sheet: Sheet, layout: Layout | None) -> Parsed:
     wished = () if "score" in names else GOAL_NAMES
     require(needed, names, headers, sheet.file, settable=layout is not None, wished=wished)
 
-    books = _books(sheet, tuple(names), layout)
+    books = _books(sheet, tuple(names), layout, sport)
     statistics = [name for name in NUMBERS if name in names]
     counts, wrong = _counts(cells, statistics, names)
     defects = [
@@ -95,16 +105,20 @@ def parse_sheet(sheet: Sheet, layout: Layout | None) -> Parsed:
 
 
 @lru_cache(256)
-def _find_books(names: tuple[str, ...], timing: str, _added: object) -> list[BookColumns]:
+def _find_books(
+    names: tuple[str, ...], timing: str, sport: Sport, _added: object
+) -> list[BookColumns]:
     """A market that a user adds may change what the same headers mean."""
-    return find_books(names, timing)
+    return find_books(names, timing, sport)
 
 
-def _books(sheet: Sheet, names: tuple[str, ...], layout: Layout | None) -> list[BookColumns]:
+def _books(
+    sheet: Sheet, names: tuple[str, ...], layout: Layout | None, sport: Sport
+) -> list[BookColumns]:
     # Results under new/ have closing prices whatever their headers; its fixture list does not.
     closing_only = {"Country", "League", "Season", "HG", "Res"} <= set(sheet.cells.columns)
     timing = "closing" if closing_only else layout.prices if layout else "early"
-    books = _find_books(names, timing, tuple(own_markets().values()))
+    books = _find_books(names, timing, sport, tuple(own_markets().values()))
     for name in map(column_name, layout.columns if layout else ()):
         if is_price(name) and not any(name in book.columns for book in books):
             raise InputError(

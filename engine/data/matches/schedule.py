@@ -8,7 +8,7 @@ import polars as pl
 from overround.data.matches.faults import add_fault
 from overround.data.reading.clocks import UK, in_uk
 from overround.data.tables import KICKOFF
-from overround.data.times import MATCH_LENGTH
+from overround.sports import Sport
 
 _EARLY, _LATE = 300, 450  # days from the middle of a season. Play-offs have been 420 days after it.
 _YEAR, _MONTH = 330, 20  # the least that a wrong year, and a wrong month, move a date in its order
@@ -36,7 +36,7 @@ def check_dates(rows: pl.DataFrame) -> pl.DataFrame:
     return add_fault(rows, pl.lit(_out_of_season(days)), outside)
 
 
-def stamp_results(rows: pl.DataFrame, zone: str) -> pl.DataFrame:
+def stamp_results(rows: pl.DataFrame, zone: str, sport: Sport) -> pl.DataFrame:
     """With no time, a result is known when the day ends in the table's own zone.
 
     So it is at midnight, which many files write for a time that they lack. Football-Data.co.uk's
@@ -54,7 +54,7 @@ def stamp_results(rows: pl.DataFrame, zone: str) -> pl.DataFrame:
     # Some zones put their clocks forward at midnight, and in the far east a day ends before noon.
     end = pl.col("result_at")
     moved = pl.coalesce(in_uk(end, zone), in_uk(end + pl.duration(hours=1), zone))
-    latest = pl.max_horizontal(moved, KICKOFF + MATCH_LENGTH)
+    latest = pl.max_horizontal(moved, KICKOFF + sport.lasts)
     return rows.with_columns(result_at=pl.when(end.is_not_null()).then(latest))
 
 

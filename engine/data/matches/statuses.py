@@ -15,7 +15,7 @@ from overround.data.reading.cells import clean, read_numbers, respelled
 from overround.data.reading.layout import Ending
 
 # Where columns differ, the later of these holds: "Match Finished" stands beside "AET".
-ENDING = pl.Enum(["finished", "extra-time", "no-result", "awarded", "unknown"])
+ENDING = pl.Enum(["finished", "extra-time", "no-result", "awarded", "retired", "unknown"])
 
 _SHOOT_OUT = r"pen(s|alty|alties)?( shoot ?outs?| kicks)?|pso|pks?|shoot ?outs?"
 _WORDS: dict[Ending, str] = {
@@ -23,13 +23,15 @@ _WORDS: dict[Ending, str] = {
     r"closed|result|done|settled|post|regular( time)?|normal( time)?|ft 90|90 min(ute)?s?|"
     r"beendet|finalizado|terminado|encerrado|termine|finita|terminata|afgelopen",
     "extra-time": rf"((ft|final|finished|ended) )?((after|on) )?(a ?e ?t|e ?t|extra ?time|"
-    rf"{_SHOOT_OUT})( {_SHOOT_OUT})?|a ?p|n ?v|[ni] ?e|d ?t ?s|d ?c ?r|t ?a ?b|prorroga",
+    rf"{_SHOOT_OUT})( {_SHOOT_OUT})?|a ?p|n ?v|[ni] ?e|d ?t ?s|d ?c ?r|t ?a ?b|prorroga|"
+    r"((f|ft|final) )?(after )?(\d ?)?(a?ot|overtime|so) ?\d?",
     "no-result": r"incomplete|unfinished|unplayed|not (started|played|finished)|ns|tbd|tba|timed|"
     r"time to be defined|(re)?scheduled?|fixture|upcoming|pending|pre|delayed|deleted|void(ed)?|"
     r"postponed?|postp|post?pd?|pst|ppd?|p p|cancell?(ed)?|canc?|annulled|abandon(ed)?|aband?|abd|"
     r"abn|suspend(ed)?|susp|interrupted|int|paused|break( time)?|bt|live|in ?play|in ?progress|"
     r"started|playing|[12] ?h|(first|second|1st|2nd) half( kick off)?|ht|half ?time|\d+( \d+)? min",
     "awarded": r"awarded|award|awd|aw|walk ?over|w ?o|forfeit(ed)?|technical (loss|defeat)",
+    "retired": r"retired|retirement|ret|rtd|ret d|def|default(ed)?|disqualified|dq",
 }
 # What a remark may say among other words. "Postponed" would be about an earlier date.
 _PHRASES: dict[Ending, str] = {
@@ -37,6 +39,11 @@ _PHRASES: dict[Ending, str] = {
     "no-result": r"\babandoned\b",
     "extra-time": r"\b(a ?e ?t|(after|following|required|in|to) extra time|shoot ?out|"
     r"on (pens|penalties|penalty kicks))\b",
+}
+# And what it may say alone.
+_REMARKS: dict[Ending, str] = {
+    "extra-time": r"e ?t|extra ?time|pens|penalties|pso",
+    "retired": _WORDS["retired"],
 }
 _YES, _NO = r"true|t|yes|y|x|1( 0)?", r"false|f|no|n|0( 0)?"
 
@@ -51,7 +58,8 @@ _FLAGS: dict[str, tuple[Ending, Ending | None]] = {
     r"finished|completed?|played|ended|(?<=is_)result|(?<=is)result": ("finished", "no-result"),
     r"cancell?ed|abandoned": ("no-result", None),
     r"awarded|walkover|forfeit(ed)?": ("awarded", None),
-    r"extra_?time|a?et|(penalty_)?shoot_?out|pso|(?<=to_)penalties": ("extra-time", None),
+    r"retired|retirement": ("retired", None),
+    r"extra_?time|overtime|a?et|(penalty_)?shoot_?out|pso|(?<=to_)penalties": ("extra-time", None),
 }
 _FLAG = r"(?:(?:is|was|has|went_to|after|match|status|score)_?)*(?:{})"
 _LATE_GOALS = re.compile(
@@ -62,7 +70,7 @@ _SCORES = r"(ht:? ?)?\d+ ?[-–—:] ?\d+"
 
 _UNKNOWN = (
     "That is not known to mean that the match was played out, or that it was not. Say which with "
-    'statuses = { "the word" = "finished" }, or "no-result", "awarded" or "extra-time".'
+    'statuses = { "the word" = "finished" }, or "no-result", "awarded", "retired" or "extra-time".'
 )
 
 Reader = Callable[[str], str | None]
@@ -149,8 +157,8 @@ def _phrase(key: str) -> Ending | None:
 
 def _remark(text: str, own: Mapping[str, Ending]) -> str | None:
     key = _key(text)
-    whole = re.fullmatch(r"e ?t|extra ?time|pens|penalties|pso", key)
-    return own.get(key) or ("extra-time" if whole else _phrase(key))
+    whole = (ending for ending, words in _REMARKS.items() if re.fullmatch(words, key))
+    return own.get(key) or next(whole, _phrase(key))
 
 
 def _flag(text: str, yes: Ending, no: Ending | None, own: Mapping[str, Ending]) -> str | None:

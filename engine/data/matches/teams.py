@@ -8,7 +8,7 @@ from difflib import SequenceMatcher
 import polars as pl
 
 from overround.data.reading.cells import clean, respelled, team_key, team_names
-from overround.data.tables import GOAL_NAMES, SIDE_NAMES
+from overround.data.tables import GOAL_NAMES, SIDE_NAMES, Dataset
 from overround.environment import Note
 from overround.errors import InputError
 
@@ -41,17 +41,19 @@ def apply_aliases(rows: pl.DataFrame, aliases: Mapping[str, str]) -> pl.DataFram
     return rows.with_columns(pl.col(SIDE_NAMES).replace(names, usual))
 
 
-def check_spellings(matches: pl.DataFrame, aliases: Mapping[str, str], note: Note) -> None:
+def check_spellings(data: Dataset, aliases: Mapping[str, str], note: Note) -> None:
     """Refuse two names that are surely one team, and tell of those that may be.
 
     A name in `aliases`, even as itself, is settled.
     """
     sides = pl.concat(
-        matches.select(*_SEASON, "date", "file", "line", *GOAL_NAMES, name=own, opponent=other)
+        data.matches.select(*_SEASON, "date", "file", "line", *GOAL_NAMES, name=own, opponent=other)
         for own, other in (SIDE_NAMES, SIDE_NAMES[::-1])
     )
     settled = {name.casefold() for name in aliases}
-    for row in [*_listed_twice(sides), *_strays(sides)]:
+    # In a knockout, two players with like names need not ever play on one day.
+    strays = [] if data.sport.knockout else _strays(sides)
+    for row in [*_listed_twice(sides), *strays]:
         name, usual = row["name"], row["usual"]
         if name.casefold() in settled:
             continue

@@ -14,6 +14,7 @@ from overround.data.reading.layout import Layout
 from overround.data.reading.price_headers import find_books, says_opening
 from overround.markets.catalogue import MARKETS
 from overround.scenario.spans import HOUR
+from overround.sports import SPORTS, Sport
 
 _ON_A_BOOK = ("known_at", "bookmaker", "period", "market", "side", "in_play")
 # Beside no bookmaker, `timestamp` and `updated_at` are more often the match's and the row's.
@@ -69,7 +70,7 @@ def feed_layout(headers: Sequence[str], layout: Layout, file: str) -> FeedLayout
     elif is_long:
         prices = list(_betfair(names))
     else:
-        prices = list(_odds_api(names, timing)) or list(_books(names, timing))
+        prices = list(_odds_api(names, timing)) or list(_books(names, timing, SPORTS[layout.sport]))
     used = {*quote.values(), *(h for each in prices for h in (each.header, *each.cells.values()))}
     return FeedLayout({n: h for n, h in names.items() if h not in used}, quote, prices)
 
@@ -113,9 +114,9 @@ def _odds_api(names: Mapping[str, str], timing: str) -> Iterator[PriceColumn]:
         yield PriceColumn(names[draw], {}, {"selection": "draw"}, timing)
 
 
-def _books(names: Mapping[str, str], plain_timing: str) -> Iterator[PriceColumn]:
+def _books(names: Mapping[str, str], plain_timing: str, sport: Sport) -> Iterator[PriceColumn]:
     """A row's time is that of its prices, but for those that are marked as opening or closing."""
-    for book in find_books(tuple(names), plain_timing):
+    for book in find_books(tuple(names), plain_timing, sport):
         for selection, name in zip(MARKETS[book.market].names, book.prices, strict=True):
             fixed = {"selection": selection, "market": book.market, "side": book.side}
             fixed |= {"bookmaker": book.bookmaker, "whose": "home"}

@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 
 from overround.data.reading.cells import column_name, header_key
 from overround.errors import InputError, listing, unknown
+from overround.sports import Sport
 
 # Case, spaces and punctuation do not count. Where a file has two spellings, the first does.
 LABELS = {
@@ -13,8 +14,8 @@ LABELS = {
     "date": "date match_date date_gmt date_utc utc_date datetime commence_time start_time "
     "kickoff kickoff_time game_date event_date timestamp",
     "time": "time kickoff_time kickoff ko time_gmt time_utc start_time",
-    "home": "home_team home ht home_team_name home_name team1 team_home host",
-    "away": "away_team away at away_team_name away_name team2 team_away guest visitor",
+    "home": "home_team home ht home_team_name home_name team1 team_home host player1",
+    "away": "away_team away at away_team_name away_name team2 team_away guest visitor player2",
     "score": "score ft final_score full_time",
     "status": "status",
     "known_at": "known_at quoted_at odds_time snapshot_time",
@@ -130,6 +131,18 @@ def name_columns(
     for header in reversed(free.values()):
         names.setdefault(column_name(header), header)
     return names
+
+
+def in_sports_words(names: dict[str, str], sport: Sport) -> dict[str, str]:
+    """The score may be under `home_points` or `home_sets`, and a knockout's round under `round`."""
+    if sport.on_goals:
+        return names
+    renamed = {"round": "tournament_round"} if sport.knockout else {}
+    for side, number in (("home", 1), ("away", 2)):
+        for unit in (sport.unit, "pts") if f"{side}_goals" not in names else ():
+            words = (f"{side}_{unit}", f"{unit}_{side}", f"{unit}{number}", f"{unit}_{number}")
+            renamed |= dict.fromkeys(words, f"{side}_goals")
+    return {renamed.get(name, name): header for name, header in names.items()}
 
 
 def require(

@@ -21,10 +21,11 @@ from overround.scenario.frames import UserTable
 from overround.scenario.keys import dotted
 from overround.scenario.settings import OneOrMore, Settings, as_list
 from overround.scenario.spans import spelled
+from overround.sports import SportName
 
 Span = Annotated[str, spelled(r"[1-9]\d{0,3}(min|h|d|w)", '"30min", "6h" or "14d"')]
 
-Ending = Literal["finished", "extra-time", "no-result", "awarded"]
+Ending = Literal["finished", "extra-time", "no-result", "awarded", "retired"]
 
 
 class Spelling(Settings):
@@ -123,6 +124,8 @@ class Layout(Spelling):
 
     Parameters
     ----------
+    sport
+        The sport, which says how scores are read and which markets there are.
     prices
         What the prices are that have no time and are not marked as early or closing.
     odds_format
@@ -150,9 +153,10 @@ class Layout(Spelling):
         minutes.
     statuses
         What the file's own words mean, as in `{ Slut = "finished" }`. The other meanings are
-        "no-result", "awarded" and "extra-time".
+        "no-result", "awarded", "retired" and "extra-time".
     """
 
+    sport: SportName = "football"
     prices: Literal["early", "closing"] = "early"
     odds_format: OddsFormat | None = None
     handicap_line: Literal["own", "home"] | None = None

@@ -20,6 +20,8 @@ _STATISTICS = {
     "shots_on_target": "shots on target",
     "shots": "shots",
     "fouls": "fouls",
+    "games": "games",
+    "sets": "sets",
     "offsides": "offsides",
     "booking_points": "booking points",
 }

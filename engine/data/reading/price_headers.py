@@ -19,6 +19,7 @@ from overround.data.reading.market_words import (
 from overround.data.tables import AVERAGE, BEST, UNNAMED
 from overround.markets.catalogue import FORMS, MARKETS, market_name
 from overround.markets.plugin import own_markets
+from overround.sports import FOOTBALL, Sport
 
 # By prefix. Where a file has two prefixes for one bookmaker, the first counts.
 BOOKMAKERS = {
@@ -62,11 +63,11 @@ _WORDS = {
     "closing": "closing|close|final",
     "early": "opening|open|early",
     "lay": "lay",
-    "handicap": "asianhandicap|handicap|ah",
+    "handicap": "asianhandicap|handicap|ah|spread",
     "draw_no_bet": "drawnobet|dnb",
     "totals": "totals?",
     "line": "line",
-    "odds": "odds?|price",
+    "odds": "odds?|price|moneyline|ml",
     "selection": r"homeordraw|homeoraway|draworaway|home|draw|away|yes|no|(?:over|under)[\d.]*",
     "filler": "back|ft|1x2|btts|bts|doublechance|(?<=home)win|(?<=away)win|team(?:win)?",
 }
@@ -118,12 +119,14 @@ def bookmaker_names(written: pl.Series) -> pl.Series:
     return written.replace({name: bookmaker_name(name) for name in written.drop_nulls().unique()})
 
 
-def find_books(names: tuple[str, ...], plain_timing: str) -> list[BookColumns]:
+def find_books(
+    names: tuple[str, ...], plain_timing: str, sport: Sport = FOOTBALL
+) -> list[BookColumns]:
     """The books among these columns. Those not marked as early or closing have `plain_timing`."""
     by_key = {header_key(name): name for name in reversed(names)}
     found = [*_coded(by_key, "c", "closing"), *_coded(by_key, "", plain_timing)]
     books: dict[tuple[object, ...], BookColumns] = {}
-    for book in (*_worded(by_key, plain_timing), *found):
+    for book in (*_worded(by_key, plain_timing, sport), *found):
         books.setdefault((*book[:4], isinstance(book.line, str) or book.line), book)
     return sorted(books.values(), key=lambda book: book.timing)
 
@@ -264,7 +267,7 @@ def _market(form: str, words: Mapping[str | None, str]) -> str | None:
     return market_name(words.get("statistic", "goals"), form)
 
 
-def _worded(names: Mapping[str, str], plain_timing: str) -> Iterator[BookColumns]:
+def _worded(names: Mapping[str, str], plain_timing: str, sport: Sport) -> Iterator[BookColumns]:
     books = defaultdict[tuple[str, str, str, str, float | None], dict[str, str]](dict)
     for book, selection, name in _worded_prices(names, plain_timing):
         books[book].setdefault(header_key(selection), name)
@@ -275,6 +278,8 @@ def _worded(names: Mapping[str, str], plain_timing: str) -> Iterator[BookColumns
         if market in words and "odds" not in words and words.get("selection", "home") == "home"
     }
     for (bookmaker, timing, market, side, number), prices in books.items():
+        if market == "1x2" and "draw" not in prices:
+            market = sport.market
         line: str | float | None = number if MARKETS[market].has_line else 0.0
         if line is None:
             line = lines.get((bookmaker, timing, market)) or lines.get((UNNAMED, timing, market))

@@ -26,11 +26,13 @@ from overround.markets.catalogue import (
     market_name,
 )
 from overround.markets.plugin import own_markets
+from overround.sports import FOOTBALL, Sport
 
 # Patterns, in which a space may also be a hyphen, a slash or nothing.
 _MARKETS = {
-    "1x2": "1x2|h2h(?: 3 way)?|result|match (?:result|odds|winner)|full time result|money line|"
-    "ml|(?:to )?win",
+    "1x2": "1x2|h2h 3 way|result|(?:match|full time) result",
+    # In football these are on the result too, draw included.
+    "moneyline": "h2h|match (?:odds|winner)|money line|ml|(?:to )?win",
     "totals": "(?:alternate )?totals?|total goals|(?:goals )?over under|o u|goal lines|"
     "alt total goals|over under [0-8]5",
     "handicap": "(?:asian )?handicap|ah|(?:alternate )?spreads?",
@@ -91,7 +93,7 @@ class _UnclearError(Exception):
     """The column at fault, and what would work."""
 
 
-def read_selections(rows: pl.DataFrame) -> pl.DataFrame:
+def read_selections(rows: pl.DataFrame, sport: Sport = FOOTBALL) -> pl.DataFrame:
     """Each row's `market`, `selection`, `place`, `handicap` and `side`, or else nulls.
 
     Then `fault` names the column that is unclear, and `rule` says what would work. `rows` have
@@ -121,7 +123,7 @@ def read_selections(rows: pl.DataFrame) -> pl.DataFrame:
         dict(zip("abcdefg", (selection, home, away, market, line, side, period), strict=True))
     )
     distinct = written.unique()
-    found = pl.DataFrame([_explain(*row) for row in distinct.rows()], _FOUND, orient="row")
+    found = pl.DataFrame([_explain(sport, *row) for row in distinct.rows()], _FOUND, orient="row")
     return written.join(
         distinct.hstack(found), on=written.columns, nulls_equal=True, maintain_order="left"
     ).select(*_FOUND)
@@ -138,6 +140,7 @@ def side_columns(cells: pl.DataFrame) -> list[str]:
 
 
 def _explain(
+    sport: Sport,
     text: str | None,
     home: str | None,
     away: str | None,
@@ -158,8 +161,10 @@ def _explain(
             raise _UnclearError("handicap", "It must be a number like -0.75.")
         market, texts = market.removesuffix("_lay"), (_placed(text or "", home, away), text or "")
         name, selection, line = _own_selection(texts[0], market, half) or _on_statistic(
-            texts, market, line, half
+            texts, market, line, half, sport
         )
+        if not sport.has_market(name):
+            raise _UnclearError("market", f"In {sport.name} it must be {sport.choices}.")
         return name, selection, MARKETS[name].names.index(selection), line, side, None, None
     except _UnclearError as error:
         return (*[None] * len(_MEANING), *error.args)
@@ -196,7 +201,7 @@ def _own_selection(text: str, market: str, half: bool) -> tuple[str, str, float]
 
 
 def _on_statistic(
-    texts: tuple[str, str], market: str, line: float, half: bool
+    texts: tuple[str, str], market: str, line: float, half: bool, sport: Sport
 ) -> tuple[str, str, float]:
     """The words for a statistic or a team's total come out. The rest reads as it does on goals."""
     statistics, teams, rests = {HALF_TIME} if half else set(), set(), []
@@ -217,9 +222,9 @@ def _on_statistic(
         raise _UnclearError("period" if half else "market", "No statistic of the data settles it.")
     statistic = statistics.pop() if statistics else "goals"
     parts = _parts(rests[1:])
-    if statistic != "goals":  # so a high line is no surprise
+    if statistic != "goals" or not sport.on_goals:  # so a high line is no surprise
         parts["goals"] = statistic
-    form, selection, line = _meaning(parts, rests[0], line)
+    form, selection, line = _meaning(parts, rests[0], line, sport)
     form = f"{teams.pop()}-{form}" if teams else form
     if (statistic != "goals" and form not in FORMS) or form not in MARKETS:
         raise _UnclearError("period" if half else "market", f"It must be one of {CHOICES}.")
@@ -270,7 +275,9 @@ def _quarter_line(halves: re.Match[str]) -> str:
     return f"{other_sign or sign}{(first + second) / 2}"
 
 
-def _meaning(parts: Mapping[str, str | None], market: str, line: float) -> tuple[str, str, float]:
+def _meaning(
+    parts: Mapping[str, str | None], market: str, line: float, sport: Sport
+) -> tuple[str, str, float]:
     if not (stated := _MARKET.fullmatch(market)):
         raise _UnclearError("market", f"It must be one of {CHOICES}.")
     own = stated.groupdict()
@@ -278,11 +285,13 @@ def _meaning(parts: Mapping[str, str | None], market: str, line: float) -> tuple
     lines = {float(each.replace(",", ".")) for each in (parts["line"], own.get("line")) if each}
     lines |= set() if math.isnan(line) or (lines and not line) else {line}  # 0 may mean none
     words = (own.get("market"), parts["before"], parts["between"], parts["after"])
-    markets = {str(_name(word, _MARKETS)) for word in words if word}
+    markets = {
+        str(_name(word, _MARKETS)).replace("moneyline", sport.market) for word in words if word
+    }
     if len(lines) > 1 or len(markets) > 1:
         raise _UnclearError("selection", "The row gives it another line or market as well.")
     line = lines.pop() if lines else math.nan
-    market = markets.pop() if markets else _implied_market(selection, line, parts)
+    market = markets.pop() if markets else _implied_market(selection, line, parts, sport)
 
     choices = MARKETS[market].names
     if selection not in choices:
@@ -295,7 +304,9 @@ def _meaning(parts: Mapping[str, str | None], market: str, line: float) -> tuple
     return market, selection, line
 
 
-def _implied_market(selection: str, line: float, parts: Mapping[str, str | None]) -> str:
+def _implied_market(
+    selection: str, line: float, parts: Mapping[str, str | None], sport: Sport
+) -> str:
     """The market of a row that names none, unless bets so written are settled in two ways."""
     inline, doubt = parts["line"], ""
     if selection in ("yes", "no"):
@@ -305,10 +316,10 @@ def _implied_market(selection: str, line: float, parts: Mapping[str, str | None]
     elif selection in ("home", "away") and (inline or abs(line) > 0):
         if inline and line and inline[0] not in "+-":
             doubt = "The number has no sign. If it is a handicap, add + or -"
-        elif inline and line and line % 1 == 0:
+        elif inline and line and line % 1 == 0 and sport.has_draws:
             doubt = "That could be a three-way handicap, which has no push. If it is Asian, add AH"
         else:
             return "handicap"
     if doubt:
         raise _UnclearError("selection", f"{doubt}, or name the market in a `market` column.")
-    return next(n for n, each in MARKETS.items() if selection in each.names)
+    return next(n for n in (sport.market, *MARKETS) if selection in MARKETS[n].names)

@@ -8,6 +8,7 @@ from contextlib import closing
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import Literal
 
 import polars as pl
 
@@ -64,6 +65,7 @@ class EuropeanSoccer(Source):
     >>> data = sources.EuropeanSoccer(seasons="2010/11..2015/16")
     """
 
+    sport: Literal["football"] = "football"
     path: UserPath | None = None
     leagues: OneOrMore[str] = ()
     seasons: Seasons | None = None

@@ -8,6 +8,7 @@ from overround.data.contract import Source
 from overround.data.joins.enrich import with_opened
 from overround.data.joins.feed import load_feed
 from overround.data.matches.files import MatchFile, read_match_files
+from overround.data.matches.sport_rules import refuse_ordered_by_result
 from overround.data.matches.teams import check_spellings
 from overround.data.reading.cells import header_key
 from overround.data.reading.feeds import is_feed
@@ -50,7 +51,8 @@ class Files(Layout, Source):
 
     def load(self, environment: Environment, seed: int) -> Dataset:
         data = self._read(environment)
-        check_spellings(data.matches, self.aliases, environment.note)
+        check_spellings(data, self.aliases, environment.note)
+        refuse_ordered_by_result(data)
         return data
 
     def fixtures(self, path: Path | None, environment: Environment) -> Dataset:

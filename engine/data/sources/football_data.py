@@ -1,29 +1,28 @@
 """`source = "football-data"`: Football-Data.co.uk, from a folder or through the cache."""
 
 import datetime as dt
-import time
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
+from typing import Literal
 
 from pydantic import Field, field_validator
 
 from overround.data.contract import Source
-from overround.data.download import Downloader, is_altered
+from overround.data.download import Downloader, refresh
 from overround.data.leagues import COUNTRIES, LEAGUES, by_country
 from overround.data.matches.files import MatchFile, read_match_files
 from overround.data.tables import Dataset
 from overround.environment import Environment
 from overround.errors import InputError, listing
 from overround.scenario.settings import OneOrMore
-from overround.scenario.spans import HOUR, Seasons, season_name
+from overround.scenario.spans import Seasons, season_name
 from overround.storage import decode, read_text
 
 CREDIT = (
     "Downloading from Football-Data.co.uk, published by Joseph Buchdahl. Its data has no open "
     "licence and is for private use: read the terms on its site, and do not pass the files on."
 )
-FRESH_FOR = 12 * HOUR
 _FIXTURE_LISTS = ("fixtures.csv", "new_league_fixtures.csv")
 
 
@@ -47,6 +46,7 @@ class FootballData(Source):
     >>> data = sources.FootballData(leagues=["E0", "E1"], seasons="2015/16..2024/25")
     """
 
+    sport: Literal["football"] = "football"
     leagues: OneOrMore[str] = Field(min_length=1)
     seasons: Seasons | None = None
     aliases: dict[str, str] = {}  # noqa: RUF012
@@ -92,7 +92,8 @@ class FootballData(Source):
         root = (environment.data or environment.cache) / "football-data"
         wanted = list(self._wanted(root))
         if environment.data is None:
-            self._download(wanted, root, environment)
+            final = {file.path: self._final_from(file) for file in wanted}
+            refresh(final, root, self.url, CREDIT, _check, environment)
         elif not root.exists() and any((root.parent / n).is_dir() for n in ("mmz4281", "new")):
             raise InputError(
                 f"there is no {root}. The data folder is the one that holds football-data/: "
@@ -126,23 +127,10 @@ class FootballData(Source):
                     path = root / "mmz4281" / folder / f"{league}.csv"
                     yield MatchFile(path, league, season_name(year))
 
-    def _download(self, wanted: list[MatchFile], root: Path, environment: Environment) -> None:
-        stale = [file for file in wanted if not self._is_current(file) or is_altered(file.path)]
-        downloader = Downloader(CREDIT, environment)
-        for done, file in enumerate(stale, 1):
-            url = f"{self.url.rstrip('/')}/{file.path.relative_to(root).as_posix()}"
-            if not downloader.fetch(url, file.path, _check):
-                file.path.parent.mkdir(parents=True, exist_ok=True)
-                file.path.with_suffix(".absent").touch()
-            environment.observer.progress("Downloading", done, len(stale))
-
-    def _is_current(self, file: MatchFile) -> bool:
-        """Whether the publisher was asked lately, or after the last wanted season had ended."""
-        marks = [path for path in (file.path, file.path.with_suffix(".absent")) if path.exists()]
-        asked = max((path.stat().st_mtime for path in marks), default=0.0)
+    def _final_from(self, file: MatchFile) -> dt.date:
+        """A day by which the last wanted season in the file has ended."""
         year = int(file.season[:4]) if file.season else max(self.seasons or [dt.date.today().year])
-        ended = dt.datetime(year + 1, 9, 1).timestamp()
-        return (asked > ended and file.path in marks) or time.time() - asked < FRESH_FOR
+        return dt.date(year + 1, 9, 1)
 
 
 def _check(content: bytes, may_be_empty: bool = False) -> None:

@@ -26,19 +26,22 @@ from overround.data.sources.simulated_prices import (
     blank_books,
     draw_errors,
     price,
+    quotes_around,
     side_quotes,
 )
-from overround.data.tables import MATCHES, Dataset
+from overround.data.sources.simulated_sports import play_knockouts, play_league
+from overround.data.tables import MATCHES, SIDE_NAMES, Dataset, Known
 from overround.environment import Environment
 from overround.errors import InputError
 from overround.markets.catalogue import BY_RESULT, MARKETS
 from overround.scenario.betting import MarketName
 from overround.scenario.settings import OneOrMore
 from overround.scenario.spans import Seasons, season_name
+from overround.sports import FOOTBALL, SPORTS, Sport
 from overround.workers import in_threads
 
 MOST_MATCHES = 5_000_000
-_ALWAYS_PRICED = (*BY_RESULT, "totals", "handicap")
+_ALWAYS_PRICED = (*BY_RESULT, "moneyline", "totals", "handicap")
 
 _GOAL_LEVEL, _HOME_ADVANTAGE = 0.12, 0.25  # on the log of the scoring rate, as are the next three
 _TEAM_SPREAD, _DRIFT, _TIER_GAP = 0.22, 0.015, 0.3
@@ -130,6 +133,8 @@ class Simulated(Source):
     def load(self, environment: Environment, seed: int) -> Dataset:
         seed = seed if self.seed is None else self.seed
         random, side = np.random.default_rng(seed), self.pricing(()).markets
+        if not SPORTS[self.sport].on_goals:
+            return self._other_sport(SPORTS[self.sport], random)
         width = sum(len(MARKETS[name].selections) for name in side)
         if self._size * max(self.updates, 1) * width > 7 * MOST_MATCHES:
             raise InputError(
@@ -138,7 +143,7 @@ class Simulated(Source):
         books = blank_books(self._size)
         # One stream of numbers plays the seasons in turn, while threads price those that are over.
         seasons = in_threads(partial(self._price, books), self._play(random), environment.threads)
-        matches = numbered(pl.concat(table for table, _ in seasons))
+        matches = numbered(pl.concat(table for table, _ in seasons), FOOTBALL)
         quotes = as_quotes(books, matches)
         if self.updates:
             quotes = as_feed(quotes, self.updates, self.noise, self.size, random)
@@ -147,6 +152,60 @@ class Simulated(Source):
             more = (self._side_market(name, matches, rates, seed) for name in side)
             quotes = sort_quotes(pl.concat([quotes, *more], rechunk=True))
         return Dataset(matches, quotes, simulated=True)
+
+    def _other_sport(self, sport: Sport, random: np.random.Generator) -> Dataset:
+        """A league, or a tour of knockouts, for each country. It has no divisions."""
+        played, size = [], 4 * self.teams if sport.knockout else self.teams
+        for country in range(self.countries):
+            seasons = (
+                play_knockouts(self.seasons, size, random)
+                if sport.knockout
+                else play_league(
+                    sport,
+                    self.seasons,
+                    _round_robin(size),
+                    partial(_kickoffs, random=random),
+                    random,
+                )
+            )
+            played += [(country, *each) for each in seasons]
+        names = pl.Series([_team_name(team) for team in range(size * self.countries)])
+        rows = pl.concat(matches.with_columns(country=number) for number, matches, _ in played)
+        truth = {
+            market: [
+                np.concatenate(each)
+                for each in zip(*(own[market] for *_, own in played), strict=True)
+            ]
+            for market in played[0][2]
+        }
+        year = pl.col("year")
+        rows = rows.with_row_index("match").with_columns(
+            *(names.gather(rows[side] + size * rows["country"]).alias(side) for side in SIDE_NAMES),
+            *map(pl.Series, ("true_p_home", "true_p_away"), truth[sport.market][1].T),
+            league=pl.format("SIM{}", pl.col("country") + 1),
+            country=pl.format("Simulated {}", pl.col("country") + 1),
+            tier=pl.lit(0, pl.Int8),
+            season=year.replace_strict(
+                {n: str(n) if sport.knockout else season_name(n) for n in self.seasons}
+            ),
+            file=pl.lit("simulated"),
+            line=pl.col("match"),
+        )
+        rows = in_order(rows.drop("year"))
+        order, matches = rows["match"].to_numpy(), numbered(rows, sport)
+        quotes = pl.concat(
+            quotes_around(
+                chances[order], lines[order], market, matches, self.margin, self.noise, random
+            )
+            for market, (lines, chances) in truth.items()
+        )
+        quotes = sort_quotes(quotes.rechunk())
+        if self.updates:
+            quotes = as_feed(quotes, self.updates, self.noise, self.size, random)
+        known: dict[str, Known] = {
+            n: "before" for n in ("surface", "tournament_round") if n in matches
+        }
+        return Dataset(matches, quotes, known=known, simulated=True, sport=sport)
 
     def _side_market(
         self, market: str, matches: pl.DataFrame, rates: Floats, seed: int

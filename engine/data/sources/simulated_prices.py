@@ -83,6 +83,19 @@ def side_quotes(
     lines, truth = map(
         np.concatenate, zip(*(true_books(market, each) for each in batches), strict=True)
     )
+    return quotes_around(truth, lines, market, matches, margin, noise, random)
+
+
+def quotes_around(
+    truth: Floats,
+    lines: Floats,
+    market: str,
+    matches: pl.DataFrame,
+    margin: float,
+    noise: float,
+    random: np.random.Generator,
+) -> pl.DataFrame:
+    """Every bookmaker's quotes on a market, whose selections break even at the chances `truth`."""
     books = np.empty((len(_QUOTERS), 2, len(lines), len(_NOISE), truth.shape[1]))
     books[:, 0] = lines[:, None, None]
     for place, timing in enumerate(_NOISE):

@@ -42,7 +42,7 @@ def differences(plan: Plan, old: Trace, new: Trace, time: int) -> Iterator[Diffe
     rows = np.argsort(timeline.clock.decided_at, kind="stable")
     rows = rows[timeline.clock.decided_at[rows] <= time]
     spoilt: set[str] = set()
-    for name, model in in_order(plan.models).items():
+    for name, model in in_order(plan.models, plan.sport).items():
         found = [
             Difference("feature", f"models.{name}", kind_name(feature.kind), *first)
             for feature in features_of(model)

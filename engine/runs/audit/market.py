@@ -89,7 +89,9 @@ def _other_leads(
 ) -> Iterator[Lead]:
     """Of the markets that a file states beside its target, and of forecasts that came late."""
     first, scored = prepared.forecasts[name], prepared.scored[name].forecasts
-    for question in dict.fromkeys(map(question_of, get_args(Target))):
+    for question in dict.fromkeys(
+        question_of(each, prepared.timeline.sport) for each in get_args(Target)
+    ):
         if question != first.question and question.market in first.books:
             stated = prepared.timeline.by_match(first.books[question.market], question.line)
             columns = _log_odds(replace(first, question=question, probabilities=stated[None]))

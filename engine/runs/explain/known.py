@@ -75,7 +75,7 @@ def _columns(timeline: Timeline, row: int) -> dict[str, Any]:
 
 
 def _features(plan: Plan, timeline: Timeline) -> Iterator[tuple[str, Columns]]:
-    for name, model in in_order(plan.models).items():
+    for name, model in in_order(plan.models, plan.sport).items():
         if isinstance(model, Tuned):
             columns = build_features(timeline, features_of(model))
         elif model.learns or model.bases or model.features:

@@ -37,6 +37,7 @@ def read_list(
     if not file:
         return source.fixtures(None, environment)
     spelling = dict(source) if isinstance(source, Files) else {}
+    spelling["sport"] = source.sport
     spelling |= {"date_order": date_order} if date_order else {}
     spelling["path"] = (Path(file),)
     return _OwnList.model_construct(**spelling).fixtures(Path(file), environment)

@@ -15,7 +15,7 @@ from overround.data.load import load_data
 from overround.environment import Environment, Observer, make_environment
 from overround.errors import InputError, unknown
 from overround.forecast.walk import forecast_all
-from overround.markets.catalogue import BACK, RESULT, RESULTS
+from overround.markets.catalogue import BACK, MARKETS, RESULTS
 from overround.plugins.faults import errors_at
 from overround.replay.offers import list_offers
 from overround.replay.pricing import worst_odds
@@ -201,8 +201,8 @@ def _with_only(plan: Plan, names: Sequence[str]) -> Plan:
 def _with_prices(table: pl.DataFrame, prepared: PreparedRun) -> pl.DataFrame:
     """Each forecast of the result, beside its fair odds, the price on offer and the edge."""
     timeline, rows, offers = prepared.timeline, prepared.rows, prepared.offer_table.offers
-    odds = np.full((len(timeline), 3), np.nan)
-    backs = offers[(offers["market"] == RESULT) & (offers["side"] == BACK)]
+    odds, market = np.full((len(timeline), len(RESULTS)), np.nan), MARKETS[timeline.sport.market]
+    backs = offers[(offers["market"] == market.code) & (offers["side"] == BACK)]
     odds[backs["match"], backs["selection"]] = backs["odds"]
     keys = ["date", "league", "home", "away"]
     prices = timeline.matches[[*keys, "time"]][rows].with_columns(

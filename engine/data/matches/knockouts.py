@@ -1,0 +1,86 @@
+"""Keeps a draw from being known in advance: who plays in the next round is itself a result."""
+
+import datetime as dt
+
+import polars as pl
+
+from overround.data.reading.cells import team_key
+from overround.data.tables import KICKOFF, SIDE_NAMES
+from overround.errors import InputError
+
+_ROUNDS = {
+    r"^(round.?robin|rr|group.*)$": 0,
+    r"^(quarter.?finals?|qf)$": 1001,
+    r"^(semi.?finals?|sf)$": 1002,
+    r"^((the )?finals?|f)$": 1003,
+}
+_DRAW_SIZE = r"^(?:r|round of |last )(16|32|64|128)$"
+_BETWEEN_ROUNDS = dt.timedelta(minutes=30)
+
+
+def round_order(rounds: pl.Expr) -> pl.Expr:
+    """A number that grows from round to round, from words like 2nd Round, R16 or QF. Else null."""
+    text = team_key(rounds.cast(pl.String))
+    return pl.coalesce(
+        *(pl.when(text.str.contains(words)).then(order) for words, order in _ROUNDS.items()),
+        1000 - text.str.extract(_DRAW_SIZE).cast(pl.Int32),
+        text.str.extract(r"^(?:r|round )?(\d)(?:\.0|(?:st|nd|rd|th) round)?$").cast(pl.Int32),
+    )
+
+
+def in_turn(matches: pl.DataFrame) -> pl.DataFrame:
+    """Where a player has several matches on a day with no times, put them in order of round.
+
+    Each later one starts half an hour after the one before, and is over when the day ends.
+    """
+    untimed = matches.filter(pl.col("time").is_null())
+    sides = pl.concat(
+        untimed.select("match", "country", "date", player=each) for each in SIDE_NAMES
+    )
+    again = sides.filter(pl.struct("country", "date", "player").is_duplicated())["match"]
+    busy = untimed.filter(pl.col("match").is_in(again.implode()))
+    if busy.is_empty():
+        return matches
+    rounds = busy.get_column("tournament_round", default=pl.Series([None] * busy.height))
+    busy = busy.with_columns(order=round_order(pl.lit(rounds))).sort("order", "file", "line")
+    if busy["order"].has_nulls():
+        file, line, date = busy["file", "line", "date"].row(0)
+        raise InputError(
+            f"{file}, line {line}: one of these players has another match on {date}, and the later "
+            "would give away who won the earlier. Give them a `time`, or a `round` like R16 or QF."
+        )
+    played: dict[tuple[object, ...], int] = {}
+    times = {}
+    for match, country, date, *players in busy["match", "country", "date", *SIDE_NAMES].rows():
+        turn = max(played.get((country, date, player), 0) for player in players)
+        played |= {(country, date, player): turn + 1 for player in players}
+        if turn:
+            noon = dt.datetime.combine(date, dt.time(12))
+            times[match] = (noon + min(turn, 23) * _BETWEEN_ROUNDS).time()
+    later = pl.col("match").replace_strict(times, default=None, return_dtype=pl.Time)
+    day_end = pl.col("date").cast(pl.Datetime("us")) + dt.timedelta(days=1)
+    return matches.with_columns(
+        pl.col("time").fill_null(later),
+        pl.col("result_at").fill_null(pl.when(later.is_not_null()).then(day_end)),
+    )
+
+
+def next_starts(matches: pl.DataFrame) -> pl.Series:
+    """When either player's next match starts, by when this one's result must have been known."""
+    return _of_either_player(matches, KICKOFF, -1).min_horizontal()
+
+
+def paired_at(matches: pl.DataFrame) -> pl.Series:
+    """When both players' earlier matches had their results. Null if neither has had one."""
+    return _of_either_player(matches, pl.col("result_at"), 1).max_horizontal()
+
+
+def _of_either_player(matches: pl.DataFrame, time: pl.Expr, back: int) -> pl.DataFrame:
+    """A column a side, from its player's match before or after. `matches` are in order."""
+    rows = matches.with_row_index("row")
+    sides = pl.concat(
+        rows.select("row", "country", side=place, player=name, time=time)
+        for place, name in enumerate(SIDE_NAMES)
+    ).sort("row", "side")
+    found = sides.select(pl.col("time").shift(back).over("country", "player")).to_series()
+    return pl.DataFrame({name: found.gather_every(2, at) for at, name in enumerate(SIDE_NAMES)})

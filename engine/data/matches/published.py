@@ -1,0 +1,69 @@
+"""Makes a dataset of a publisher's table, once its source has put the columns under our names."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import polars as pl
+
+from overround.data.cache import cached
+from overround.data.matches.books import list_quotes, read_prices
+from overround.data.matches.faults import NO_FAULT
+from overround.data.reading.cells import OddsFormat, read_numbers
+from overround.data.reading.price_headers import BookColumns
+from overround.data.reading.sheets import read_sheets
+from overround.data.tables import Dataset, Known
+from overround.environment import Environment
+from overround.errors import InputError, listing
+from overround.sports import Sport
+from overround.storage import digest, read_bytes
+
+
+def read_published(
+    read: Callable[[Mapping[Path, bytes]], Dataset],
+    paths: Sequence[Path],
+    settings: object,
+    environment: Environment,
+) -> Dataset:
+    """What `read` makes of the files, through the cache. It may depend on `settings` too."""
+    contents = {path: read_bytes(path) for path in paths}
+    hashes = {str(path): digest(content) for path, content in contents.items()}
+    size = sum(map(len, contents.values()))
+    return replace(
+        cached(lambda: read(contents), (hashes, settings), size, environment), hashes=hashes
+    )
+
+
+def published_cells(path: Path, content: bytes, needed: Sequence[str]) -> pl.DataFrame:
+    """A file's cells as text, with the `file` and `line` of each row."""
+    sheet = read_sheets(path, content, needed)[0]
+    if absent := [name for name in needed if name not in sheet.cells]:
+        raise InputError(
+            f"{path} is not as its publisher lays it out: it has no {listing(absent)}."
+        )
+    return sheet.cells.hstack(sheet.places["file", "line"])
+
+
+def as_numbers(cells: pl.DataFrame, headers: Sequence[str]) -> list[pl.Series]:
+    """Null where a cell holds no number, and throughout for a header that the cells lack."""
+    whole = cells.with_columns(pl.lit(None, pl.String).alias(h) for h in headers if h not in cells)
+    values, _ = read_numbers(whole, list(headers))
+    return [
+        pl.Series(name, own, nan_to_null=True) for name, own in zip(headers, values, strict=True)
+    ]
+
+
+def unassembled(
+    matches: pl.DataFrame,
+    prices: pl.DataFrame,
+    books: list[BookColumns],
+    odds_format: OddsFormat,
+    known: Mapping[str, Known],
+    sport: Sport,
+) -> Dataset:
+    """`prices` have the text of the `books`, with a row for each match."""
+    quotes = list_quotes(
+        [read_prices(prices, {n: n for n in prices.columns}, books, odds_format)], 1
+    )
+    matches = matches.with_row_index("match").with_columns(NO_FAULT, tier=pl.lit(0, pl.Int8))
+    return Dataset(matches, quotes, known=known, sport=sport)

@@ -1,0 +1,76 @@
+"""Refuses a user's matches where they do not fit their sport."""
+
+import polars as pl
+
+from overround.data.matches.faults import add_fault
+from overround.data.tables import GOAL_NAMES, Dataset, list_defects
+from overround.errors import InputError
+from overround.sports import SPORTS, Sport
+
+_MOST_USUAL_GOALS = 6  # a side's median. Futsal and ice hockey are under it.
+_STRAY_TIES = 0.001  # the share of level scores that pass for slips of the pen
+_FEWEST, _ONE_SIDED = 30, 0.95  # results, and the share of them that one side cannot win by merit
+_CHOICES = ", ".join(f'"{name}"' for name in SPORTS)
+
+_home, _away = map(pl.col, GOAL_NAMES)
+
+
+def check_scores(rows: pl.DataFrame, sport: Sport) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The rows, with a fault where a score is impossible, and the stray ties that are left out."""
+    higher, score = pl.max_horizontal(GOAL_NAMES), _score()
+    usual = pl.concat([rows[name] for name in GOAL_NAMES]).median()
+    if sport.on_goals and isinstance(usual, float) and usual > _MOST_USUAL_GOALS:
+        first = rows.filter(higher > _MOST_USUAL_GOALS).select("file", "line", score)
+        raise InputError(
+            "{}, line {}: scores like {} are not football's. ".format(*first.row(0))
+            + f"Set `sport` under [data] to one of {_CHOICES}."
+        )
+    too_high = pl.format(
+        f"{{}} is no score in {sport.name}, where a side has at most {sport.highest} {sport.unit}. "
+        f"Mend it, or set `sport` under [data] to one of {_CHOICES}.",
+        score,
+    )
+    rows = add_fault(rows, higher > sport.highest, too_high)
+    ties = rows.clear() if sport.can_tie else rows.filter(_home == _away)
+    if ties.height > _STRAY_TIES * rows.height:
+        no_draws = pl.format(
+            f"{{}} is a draw, and {sport.name} has none. Give the final score, with any overtime, "
+            "or leave it blank. If draws can happen, change `sport` under [data].",
+            score,
+        )
+        return add_fault(rows, _home == _away, no_draws), list_defects(ties[:0], "value", "", score)
+    if ties.height:
+        rows = rows.with_columns(pl.when(_home != _away).then(pl.col(GOAL_NAMES)).name.keep())
+    return rows, list_defects(ties, "value", f"{sport.name} has no draws", score)
+
+
+def refuse_draw_prices(quotes: pl.DataFrame, sport: Sport, file: str) -> None:
+    """A price on the draw is on regulation time, which the final score does not settle."""
+    if not sport.has_market("1x2") and "1x2" in quotes["market"].unique().to_list():
+        raise InputError(
+            f"{file} has prices on a draw, and {sport.name} has no such bet. Leave those books "
+            "out, or change `sport` under [data]."
+        )
+
+
+def refuse_ordered_by_result(data: Dataset) -> None:
+    """Where the winner is listed first, to back the first side would win every bet."""
+    decided = data.matches.filter(_home != _away)
+    files = decided.group_by("file").agg(pl.len(), home=(_home > _away).mean()).sort("file")
+    lopsided = (pl.col("home") - 0.5).abs() >= _ONE_SIDED - 0.5
+    whole = files.select(
+        pl.first("file"), pl.sum("len"), home=pl.col("home").dot("len") / pl.sum("len")
+    )
+    found = pl.concat([files, whole]).filter(lopsided, pl.col("len") >= _FEWEST)
+    if found.height:
+        file, count, home = found.row(0)
+        side, share = ("first", home) if home > 0.5 else ("second", 1 - home)
+        raise InputError(
+            f"{file} is ordered by the result: the {side} side won {share:.0%} of {count:,} "
+            "matches, so every column gives the winner away. List the sides in an order that "
+            'tells nothing, such as by name. source = "tennis-data" does that for its own files.'
+        )
+
+
+def _score() -> pl.Expr:
+    return pl.format("{}–{}", _home.cast(pl.Int64), _away.cast(pl.Int64))
