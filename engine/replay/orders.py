@@ -10,7 +10,7 @@ import numpy as np
 from overround.arrays import Floats, Ints
 from overround.environment import Note
 from overround.errors import InputError, listing
-from overround.markets.catalogue import BUILT_IN, MARKETS, SIDES
+from overround.markets.catalogue import BUILT_IN, DRAW, MARKETS, SIDES
 from overround.replay.compile import compile_rule, why_uncompiled
 from overround.replay.contract import Offer, Plugin, rule
 from overround.replay.depth import with_fallbacks
@@ -107,6 +107,9 @@ def check_offers(table: OfferTable, strategy: Strategy) -> None:
             raise InputError(
                 f"its {key} must be among betting.{key}, which lacks {listing(absent)}."
             )
+    on_draw = getattr(strategy.rule_settings, "selection", None) == DRAW
+    if on_draw and not table.sport.has_draws and not any("1x2" in m for m in table.betting.markets):
+        raise InputError("its selection is the draw, and the moneyline has no draw to bet on.")
     if strategy.staking.together and strategy.staking.is_built_in:
         markets = own["markets"] or table.betting.markets
         if added := [name for name in markets if not _is_joint(name, table.sport)]:

@@ -8,6 +8,7 @@ import polars as pl
 from overround.data.joins.finding import find_either_way
 from overround.data.joins.neutral import turn_columns, turn_quotes
 from overround.data.matches.assemble import arrange, in_order
+from overround.data.matches.knockouts import paired_at
 from overround.data.quotes import Series, find_series, sort_quotes, stamp_quotes
 from overround.data.reading.refusals import refuse_clash
 from overround.data.tables import KICKOFF, MATCHES, Dataset, list_defects
@@ -83,6 +84,8 @@ def with_opened(data: Dataset, opened: str | None) -> Dataset:
     if not opened:
         return data
     times = data.matches.select(KICKOFF.dt.truncate("1s") - pl.duration(seconds=seconds(opened)))
+    if data.sport.knockout:  # no price is older than the pairing
+        times = times.select(pl.max_horizontal(pl.first(), paired_at(data.matches)))
     early = pl.col("timing") == "early"
     if data.opening:
         early &= pl.col("bookmaker").cast(pl.String).is_in(list(data.opening))
