@@ -157,6 +157,7 @@ def data_summary(prepared: PreparedRun) -> dict[str, Any]:
     timeline, rows = prepared.timeline, prepared.rows
     first, last = timeline.matches["date"].gather(rows[[0, -1]])
     return {
+        "sport": timeline.sport.name,
         "matches": int(timeline.played.sum()),
         "tested": int(timeline.played[rows].sum()),
         "start": first.isoformat(),

@@ -55,7 +55,7 @@ LEARNERS = {
     "elo": {"on": "odds", "target": "closing"},
     "lightgbm": {},
     "xgboost": {},
-    "forest": {"trees": 10},
+    "forest": {"n_estimators": 10},
     "knn": {},
     "svm": {},
     "network": {"epochs": 3},
@@ -106,7 +106,7 @@ def test_the_audit_passes(sport):
     models = {"elo": ELO | {"features": ["form", "rest"]}}
     betting = {"retirement": "stands", "decide": ["early", "kickoff"]}
     settings = scenario(sport, models=models, strategies={"value": VALUE}, betting=betting)
-    audit = overround.audit(settings, cutoffs=2)
+    audit = overround.audit(settings | {"seed": 1}, cutoffs=2)
     assert audit.passed, audit
 
 
@@ -153,7 +153,7 @@ def test_picks_give_the_backtests_forecasts(tmp_path):
     assert both.height == coming.height
     np.testing.assert_allclose(both["p_home"], both["p_home_right"], atol=1e-9)
     assert set(picks.bets["market"]) == {"moneyline"}
-    assert "raw" not in str(picks).lower().replace("drawdown", "")
+    assert "draw" not in str(picks).lower()
 
 
 def key_numbers():

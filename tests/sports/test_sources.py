@@ -17,7 +17,10 @@ from overround import InputError
 from overround.data import download
 from support import books_of, read, run, write
 
-TENNIS = "ATP,Tournament,Date,Surface,Round,Winner,Loser,WRank,LRank,W1,L1,W2,L2,Wsets,Lsets,Comment,PSW,PSL"
+TENNIS = (
+    "ATP,Tournament,Date,Surface,Round,Winner,Loser,WRank,LRank,W1,L1,W2,L2,Wsets,Lsets,Comment,"
+    "PSW,PSL"
+)
 CUP = (
     "1,Cup,2023-05-01,Clay,Quarterfinals,Young Z. ,Able A.,5,80,6,1,7,6,2,0,Completed,1.2,5",
     "1,Cup,2023-05-01,Clay,Quarterfinals,De Witt B.C.,Moss M.,9,NR,3,6,2,1,0,1,Rrtired,1.5,2.7",
@@ -36,19 +39,15 @@ NFL = (
 
 
 def workbook(*lines):
-    def row(line):
-        cells = (
-            f'<c t="inlineStr"><is><t xml:space="preserve">{escape(each)}</t></is></c>'
-            for each in line.split(",")
-        )
-        return f"<row>{''.join(cells)}</row>"
-
-    link = '<Relationship Id="{}" Type="http://x/{}" Target="{}"/>'
+    cell = '<c t="inlineStr"><is><t xml:space="preserve">{}</t></is></c>'.format
+    link = '<Relationships><Relationship Id="s" Type="/relationships/{}" Target="{}"/>{}'.format
+    rows = (f"<row>{''.join(map(cell, escape(line).split(',')))}</row>" for line in lines)
+    sheets = '<sheets><sheet name="a" r:id="s"/></sheets>'
     parts = {
-        "_rels/.rels": f"<Relationships>{link.format('w', 'relationships/officeDocument', 'xl/workbook.xml')}</Relationships>",
-        "xl/workbook.xml": '<workbook xmlns:r="r"><sheets><sheet name="a" r:id="s"/></sheets></workbook>',
-        "xl/_rels/workbook.xml.rels": f"<Relationships>{link.format('s', 'relationships/worksheet', 'worksheets/a.xml')}</Relationships>",
-        "xl/worksheets/a.xml": f"<worksheet><sheetData>{''.join(map(row, lines))}</sheetData></worksheet>",
+        "_rels/.rels": link("officeDocument", "xl/workbook.xml", "</Relationships>"),
+        "xl/workbook.xml": f'<workbook xmlns:r="r">{sheets}</workbook>',
+        "xl/_rels/workbook.xml.rels": link("worksheet", "worksheets/a.xml", "</Relationships>"),
+        "xl/worksheets/a.xml": f"<worksheet><sheetData>{''.join(rows)}</sheetData></worksheet>",
     }
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w") as book:

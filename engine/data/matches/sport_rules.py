@@ -9,7 +9,7 @@ from overround.sports import SPORTS, Sport
 
 _MOST_USUAL_GOALS = 6  # a side's median. Futsal and ice hockey are under it.
 _STRAY_TIES = 0.001  # the share of level scores that pass for slips of the pen
-_FEWEST, _ONE_SIDED = 30, 0.95  # results, and the share of them that one side cannot win by merit
+_FEWEST, _ONE_SIDED = 20, 0.95  # results, and the share of them that one side cannot win by merit
 _CHOICES = ", ".join(f'"{name}"' for name in SPORTS)
 
 _home, _away = map(pl.col, GOAL_NAMES)
@@ -56,6 +56,8 @@ def refuse_draw_prices(quotes: pl.DataFrame, sport: Sport, file: str) -> None:
 def refuse_ordered_by_result(data: Dataset) -> None:
     """Where the winner is listed first, to back the first side would win every bet."""
     decided = data.matches.filter(_home != _away)
+    if data.sport.has_draws and decided.height == data.matches["home_goals"].count():
+        return  # football with no draw at all is made up
     files = decided.group_by("file").agg(pl.len(), home=(_home > _away).mean()).sort("file")
     lopsided = (pl.col("home") - 0.5).abs() >= _ONE_SIDED - 0.5
     whole = files.select(

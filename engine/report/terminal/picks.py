@@ -24,9 +24,11 @@ def picks_view(summary: Row) -> Group:
     parts.append(plain(f"Fixtures: {summary['data']['fixtures']:,}, as of {summary['as_of']}"))
     if summary["strategies"]:
         parts.append(plain(bankrolls(summary["strategies"])))
+    draws = any(row["p_draw"] is not None for row in summary["fixtures"])
+    order = "Home, draw, away" if draws else "Chances"
     results = (row for row in summary["fixtures"] if row["p_home"] is not None)
     for model, rows in groupby(results, lambda row: row["model"]):
-        headers = ("Home, draw, away", "Fair odds", "Prices")
+        headers = (order, "Fair odds", "Prices")
         parts += ["", table(f"Model {model}", headers, map(_forecast, rows))]
     for name in summary["strategies"]:
         bets = [bet for bet in summary["bets"] if bet["strategy"] == name]
@@ -46,8 +48,9 @@ def _fixture(row: Row) -> str:
 
 def _forecast(row: Row) -> list[str]:
     specs = {"p": "5.1%", "fair": "5.2f", "odds": "5.2f"}
+    results = [name for name in RESULTS if row[f"p_{name}"] is not None]
     triples = (
-        " ".join(number(row[f"{key}_{name}"], spec).rjust(5) for name in RESULTS)
+        " ".join(number(row[f"{key}_{name}"], spec).rjust(5) for name in results)
         for key, spec in specs.items()
     )
     return [_fixture(row), *triples]
