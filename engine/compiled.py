@@ -131,6 +131,8 @@ def _stamp(function: FunctionType) -> str:
 
 
 def _is_editable(module: ModuleType) -> bool:
+    if module is np:  # nearly every kernel reads it, and finding who installed it can be slow
+        return False
     return module.__name__.startswith("overround.") or is_users_module(module)
 
 

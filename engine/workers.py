@@ -18,19 +18,21 @@ Task = TypeVar("Task")
 Done = TypeVar("Done")
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+STRETCH = 2**15  # rows whose working arrays stay in the processor's cache
 
 
 def in_threads(work: Callable[[Task], Done], tasks: Iterable[Task], threads: int) -> list[Done]:
     """For short tasks that stay on this machine, and need no limit on BLAS or OpenMP."""
+    if threads == 1:
+        return list(map(work, tasks))
     with ThreadPoolExecutor(threads) as pool:
         return list(pool.map(work, tasks))
 
 
-def stretches(match: Ints, count: int) -> list[tuple[int, int]]:
-    """About equal stretches of rows, which part no match. A match's rows come together."""
-    firsts = np.concatenate([[0], np.flatnonzero(match[1:] != match[:-1]) + 1, [len(match)]])
-    cuts = np.linspace(0, len(match), count + 1, dtype=int)
-    return list(pairwise(firsts[np.searchsorted(firsts, cuts)].tolist()))
+def stretches(match: Ints, size: int | None = None) -> list[slice]:
+    """Stretches of about `size` rows, by default `STRETCH`, which part no match. It is sorted."""
+    starts = np.searchsorted(match, match[:: size or STRETCH]).tolist()
+    return [slice(*each) for each in pairwise([*dict.fromkeys(starts), len(match)])]
 
 
 class Workers(Protocol):

@@ -5,7 +5,8 @@ closing books have one time, so they are left out as the data is read. A timed b
 each moment at which it is looked at, since the next quote may mend it.
 """
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import chain, product
 
 import numpy as np
 import polars as pl
@@ -32,7 +33,7 @@ from overround.data.tables import (
 )
 from overround.markets.catalogue import MARKETS
 from overround.sports import Sport
-from overround.workers import in_threads
+from overround.workers import in_threads, stretches
 
 WRONG_WAY = "the handicap gives a start to the clear favourite"
 REASONS = (
@@ -52,6 +53,7 @@ _FEW_SELECTIONS, _HIGHEST_WIDE_SUM, _LOWEST_WIDE_LAY_SUM = 3, 1.7, 0.5
 _END_OF_TIME = 2**40
 
 Judged = dict[Series, tuple[Books, Ints]]  # each series' books, and the fault of each or 0
+_Broken = tuple[Books, Ints]  # those that have a fault
 Locate = Callable[[pl.DataFrame], pl.DataFrame]
 
 
@@ -83,7 +85,12 @@ class Judge:
         return books.moment[np.isin(faults, (_OUTLIER, _WRONG_WAY, _REVERSED))]
 
     def _judge(self, market: str, books: Mapping[Series, Books]) -> Judged:
-        faults = np.concatenate([own_faults(self._index, *each) for each in books.items()])
+        own = {
+            series: (each, own_faults(self._index, series, each)) for series, each in books.items()
+        }
+        if len(self._series) == 1:
+            return own
+        faults = np.concatenate([each for _, each in own.values()])
         takes_part = [
             (each.live | (not self._live_only)) & (series.side == "back")
             for series, each in books.items()
@@ -141,39 +148,42 @@ def find_broken(
     if not timed.all():
         rows = (~timed).arg_true().to_numpy() if timed.any() else None
         plain = quotes if rows is None else quotes[rows]
-        for series, books, faults in _broken_untimed(QuoteIndex(plain, sport), threads):
+        found = list(_broken_untimed(QuoteIndex(plain, sport), threads))
+        for books, _ in found:
             dropped = books.quote[books.quote >= 0]
             kept[dropped if rows is None else rows[dropped]] = False
-            defects.append(_describe(plain, series, books, faults))
+        defects += _describe(plain, found)
     if timed.any():
         own = QuoteIndex(quotes if timed.all() else quotes.filter(timed).rechunk(), sport)
-        found = in_threads(lambda each: _broken_timed(own, each), own.series, threads)
-        defects += found
+        parts = [(series, rows) for series in own.series for rows in own.stretches(series)]
+        defects += _describe(
+            own.quotes, in_threads(lambda each: _broken_timed(own, *each), parts, threads)
+        )
     if not defects:
         return kept, DEFECTS.to_frame()
     broken = locate(pl.concat(defects))
     return kept, list_defects(broken, "book", broken["reason"], pl.col("detail"), pl.col("market"))
 
 
-def _broken_untimed(index: QuoteIndex, threads: int) -> Iterator[tuple[Series, Books, Ints]]:
+def _broken_untimed(index: QuoteIndex, threads: int) -> Iterator[_Broken]:
     match = np.arange(index.columns["match"].max() + 1)
-
     markets = sorted({each.market for each in index.series}, key=lambda name: MARKETS[name].code)
 
-    def judge(timing: int) -> list[Judged]:
-        moments = Moments.of(match, np.full(len(match), _END_OF_TIME), timing)
+    def judge(part: tuple[int, slice]) -> list[_Broken]:
+        timing, own = part[0], match[part[1]]
+        moments = Moments.of(own, np.full(len(own), _END_OF_TIME), timing)
         every = Judge(index, moments, live_only=False)
-        return [every.market(name) for name in markets]
+        judged = (each for name in markets for each in every.market(name).values())
+        return [
+            (books.only(faults > 0), faults[faults > 0]) for books, faults in judged if faults.any()
+        ]
 
-    for found in in_threads(judge, (CLOSING, EARLY), threads):
-        for each, (books, faults) in (item for judged in found for item in judged.items()):
-            if faults.any():
-                yield each, books.only(faults > 0), faults[faults > 0]
+    return chain(*in_threads(judge, product((CLOSING, EARLY), stretches(match)), threads))
 
 
-def _broken_timed(index: QuoteIndex, series: Series) -> pl.DataFrame:
-    """Its books that are broken when they are quoted, or that never have all their prices."""
-    moments = index.update_times(series)
+def _broken_timed(index: QuoteIndex, series: Series, rows: slice) -> _Broken:
+    """The books that are broken when they are quoted, or that never have all their prices."""
+    moments = index.update_times(rows)
     books = index.standing(series, moments)
     faults = own_faults(index, series, books)
     partial = faults == _PRICE
@@ -185,22 +195,29 @@ def _broken_timed(index: QuoteIndex, series: Series) -> pl.DataFrame:
         never = table.select((pl.col("partial").all() & first).over("match", "line"))
         faults[partial] = _SOUND
         faults[never.to_series().to_numpy()] = _PARTIAL
-    return _describe(index.quotes, series, books.only(faults > 0), faults[faults > 0])
+    return books.only(faults > 0), faults[faults > 0]
 
 
-def _describe(quotes: pl.DataFrame, series: Series, books: Books, faults: Ints) -> pl.DataFrame:
-    """Each book's newest quote, with the `reason` and the `detail` of its defect."""
-    prices = [pl.Series(column, nan_to_null=True).round(3) for column in books.values.T]
-    words = pl.lit(series.bookmaker), pl.col("timing").cast(pl.String), pl.lit(series.market)
-    newest: Ints = books.quote.max(axis=1)
-    return (
-        quotes[newest]
-        .rename({"line": "handicap"})
-        .with_columns(
-            reason=pl.Series(REASONS).gather(faults),
-            detail=pl.concat_str(*words, *prices, separator=" ", ignore_nulls=True),
-        )
+def _describe(quotes: pl.DataFrame, found: Sequence[_Broken]) -> list[pl.DataFrame]:
+    """A table, if any is broken, of each one's newest quote with its `reason` and `detail`."""
+    if not (found := [(books, faults) for books, faults in found if len(faults)]):
+        return []
+    width = max(books.values.shape[1] for books, _ in found)
+    values = np.concatenate(
+        [
+            np.pad(b.values, [(0, 0), (0, width - b.values.shape[1])], constant_values=np.nan)
+            for b, _ in found
+        ]
     )
+    prices = [pl.Series(column, nan_to_null=True).round(3) for column in values.T]
+    words = pl.col("bookmaker", "timing", "market").cast(pl.String)
+    newest = quotes[np.concatenate([books.quote.max(axis=1) for books, _ in found])]
+    return [
+        newest.rename({"line": "handicap"}).with_columns(
+            reason=pl.Series(REASONS).gather(np.concatenate([faults for _, faults in found])),
+            detail=pl.concat_str(words, *prices, separator=" ", ignore_nulls=True),
+        )
+    ]
 
 
 @kernel

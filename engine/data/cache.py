@@ -63,28 +63,25 @@ def _restore(path: Path, threads: int) -> Dataset | None:
     """None if it is absent or damaged: the archive's checksums catch a changed byte."""
     try:
         with zipfile.ZipFile(path) as archive:
-            names = [name for name in archive.namelist() if name != "known"]
-            parts = in_threads(lambda name: pl.read_ipc(archive.read(name)), names, threads)
-            matches, defects, kickoffs, series, *columns = parts
-            quotes = _unpacked(series, [each.to_series() for each in columns])
-            known, opening, sport = json.loads(archive.read("known"))
-            data = Dataset(matches, quotes, defects, known, kickoffs=kickoffs, opening=opening)
-            return replace(data, sport=SPORTS[sport])
+            known, opening, sport, names = json.loads(archive.read("known"))
+            series = pl.read_ipc(archive.read("series"))
+
+            def unpack(name: str) -> pl.DataFrame:
+                if name in Series._fields:
+                    runs = (series[name].new_from_index(*run) for run in enumerate(series["rows"]))
+                    return pl.concat([series[name].clear(), *runs], rechunk=True).to_frame()
+                table = pl.read_ipc(archive.read(name))
+                if isinstance(dtype := QUOTES.get(name), pl.Enum):
+                    return pl.Series(name, dtype.categories, dtype).gather(table[name]).to_frame()
+                return table
+
+            matches, defects, kickoffs, *columns = in_threads(unpack, names, threads)
+        quotes = pl.DataFrame([each.to_series() for each in columns])
+        quotes = quotes.match_to_schema(QUOTES, missing_columns="insert")
+        data = Dataset(matches, quotes, defects, known, kickoffs=kickoffs, opening=opening)
+        return replace(data, sport=SPORTS[sport])
     except Exception:  # a damaged header can send zipfile to any of its decompressors
         return None
-
-
-def _unpacked(series: pl.DataFrame, columns: list[pl.Series]) -> pl.DataFrame:
-    if series.is_empty():
-        return QUOTES.to_frame()
-    labels = [
-        pl.concat([each.new_from_index(*run) for run in enumerate(series["rows"])], rechunk=True)
-        for each in series.drop("rows")
-    ]
-    for at, each in enumerate(columns):
-        if isinstance(dtype := QUOTES[each.name], pl.Enum):
-            columns[at] = pl.Series(each.name, dtype.categories, dtype).gather(each)
-    return pl.DataFrame([*labels, *columns]).match_to_schema(QUOTES, missing_columns="insert")
 
 
 def _packed(table: pl.DataFrame) -> memoryview:
@@ -100,13 +97,13 @@ def _store(data: Dataset, path: Path, threads: int) -> None:
     series = data.quotes[[rows.start for rows in found.values()], Series._fields].with_columns(
         rows=pl.Series([rows.stop - rows.start for rows in found.values()], dtype=pl.Int64)
     )
-    columns = (
-        (each.to_physical() if each.dtype == pl.Enum else each).to_frame()
-        for each in data.quotes.drop(Series._fields)
-        if each.count()
-    )
-    parts = (data.matches, data.defects, data.kickoffs, series, *columns)
+    parts = {"matches": data.matches, "defects": data.defects, "kickoffs": data.kickoffs}
+    for each in reversed(data.quotes.drop(Series._fields).get_columns()):  # the slowest first
+        if each.count():
+            parts[each.name] = (each.to_physical() if each.dtype == pl.Enum else each).to_frame()
     with replacing(path) as draft, zipfile.ZipFile(draft, "w") as archive:
-        for number, packed in enumerate(in_threads(_packed, parts, threads)):
-            archive.writestr(str(number), packed)
-        archive.writestr("known", json.dumps([data.known, data.opening, data.sport.name]))
+        for name, packed in zip(parts, in_threads(_packed, parts.values(), threads), strict=True):
+            archive.writestr(name, packed)
+        archive.writestr("series", _packed(series))
+        about = data.known, data.opening, data.sport.name, [*parts, *Series._fields]
+        archive.writestr("known", json.dumps(about))

@@ -7,7 +7,7 @@ import numpy as np
 
 from overround.arrays import Flags, Floats, Ints
 from overround.compiled import kernel, step
-from overround.data.quotes import Series, sorted_by
+from overround.data.quotes import Series
 from overround.data.standing import Books
 from overround.data.tables import AVERAGE, BEST
 from overround.markets.catalogue import Market
@@ -25,7 +25,7 @@ _BOOKMAKER, _AVERAGE, _BEST = range(3)
 class Peers(NamedTuple):
     """Several series' books on one market, end to end."""
 
-    order: np.ndarray  # those that take part, in order of moment
+    order: Ints  # those that take part, in order of moment
     moment: Ints
     line: Floats
     implied: Floats
@@ -39,7 +39,8 @@ class Peers(NamedTuple):
         )
         roles = [{AVERAGE: _AVERAGE, BEST: _BEST}.get(each.bookmaker, _BOOKMAKER) for each in books]
         role = np.array(roles, np.int8).repeat([len(each.line) for each in books.values()])
-        order = sorted_by(moment, np.flatnonzero(compared).astype(np.uint32))
+        order = np.flatnonzero(compared)
+        order = order[np.argsort(moment[order], kind="stable")]
         with np.errstate(divide="ignore"):
             return cls(order, moment, line, np.reciprocal(odds, out=odds), role)
 

@@ -12,11 +12,9 @@ import numpy as np
 import polars as pl
 
 from overround.arrays import Flags, Ints, frozen
-from overround.compiled import kernel
-from overround.data.tables import KICKOFF
+from overround.compiled import step
+from overround.data.tables import CLOSING, KICKOFF
 from overround.markets.catalogue import SIDES
-
-_MOST_CODES = 256  # of a market, in one byte
 
 
 class Series(NamedTuple):
@@ -46,10 +44,9 @@ def stamp_quotes(quotes: pl.DataFrame, matches: pl.DataFrame) -> pl.DataFrame:
     if not quotes["known_at"].has_nulls():
         return quotes
     times = matches.select("early_at", KICKOFF).select(pl.all().dt.truncate("1s"))
-    by_timing = np.concatenate([each.to_physical().to_numpy() for each in times])
-    closing = (quotes["timing"] == "closing").to_numpy()
-    own = by_timing.take(quotes["match"].to_numpy() + closing * np.uint32(matches.height))
-    stamped = pl.Series("known_at", own.view("datetime64[us]"))
+    rows = (quotes["timing"].to_physical().to_numpy() == CLOSING) * np.uint32(matches.height)
+    rows += quotes["match"].to_numpy()
+    stamped = pl.concat(times, rechunk=True).gather(rows).alias("known_at")
     if quotes["known_at"].count():
         stamped = quotes["known_at"].fill_null(stamped)
     return quotes.with_columns(stamped)
@@ -68,56 +65,64 @@ def sort_quotes(quotes: pl.DataFrame, kept: Flags | None = None) -> pl.DataFrame
 
 def order_quotes(quotes: pl.DataFrame, kept: Flags | None = None) -> np.ndarray:
     """The rows of the `kept` quotes, of which there are some, in order."""
-    names = quotes["bookmaker"].unique().sort()
-    rank = np.zeros(int(names.to_physical().to_numpy().max()) + 1, np.uint32)
-    rank[names.to_physical().to_numpy()] = np.arange(len(names))
-    bookmaker, market, side, match, known_at = (
-        frozen(quotes[name].to_physical()) for name in (*Series._fields, "match", "known_at")
-    )
-    series = _number_series(rank, bookmaker, market, side, _MOST_CODES, len(SIDES))
-    series.flags.writeable = False
+    keys = _Keys._make(frozen(quotes[name].to_physical()) for name in _Keys._fields)
     rows = np.arange(quotes.height, dtype=np.uint32)
     rows = rows if kept is None or kept.all() else rows[kept]
-    rows = sorted_by(series, sorted_by(match, rows))
-    if not _is_in_time(rows, series, match, known_at):
-        rows = rows[pl.Series(known_at.take(rows)).arg_sort().to_numpy()]
-        rows = sorted_by(series, sorted_by(match, rows))
+    by_match = np.zeros(int(keys.match.max()) + 1, np.int64)
+    by_series = np.zeros(
+        (int(keys.bookmaker.max()) + 1, int(keys.market.max()) + 1, len(SIDES)), np.int64
+    )
+    example = np.zeros(len(by_series), np.int64)
+    _count(keys, rows, by_match, by_series, example)
+    # A bookmaker's code depends on what the process has read before, and its name does not.
+    codes = np.flatnonzero(by_series.any(axis=(1, 2)))
+    codes = codes[quotes["bookmaker"].gather(example[codes]).arg_sort().to_numpy()]
+    by_series[codes] = _starts(by_series[codes])
+    spare, latest = np.empty_like(rows), np.full((*by_series.shape, 2), -1)
+    if not _sort(keys, rows, spare, _starts(by_match), by_series.copy(), latest):
+        rows = rows[pl.Series(keys.known_at.take(rows)).arg_sort().to_numpy()]
+        _sort(keys, rows, spare, _starts(by_match), by_series, latest)
     return rows
 
 
-@kernel
-def sorted_by(keys: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    """`rows` in order of their small `keys`, by a counting sort, which keeps ties in order."""
-    most = 0
-    for key in keys:
-        most = max(most, key)
-    starts = np.zeros(most + 2, np.int64)
+class _Keys(NamedTuple):
+    bookmaker: Ints
+    market: Ints
+    side: Ints
+    match: Ints
+    known_at: Ints
+
+
+def _starts(counts: Ints) -> Ints:
+    return np.asarray(counts.cumsum().reshape(counts.shape) - counts)
+
+
+@step
+def _count(keys: _Keys, rows: np.ndarray, by_match: Ints, by_series: Ints, example: Ints) -> None:
+    """Count the rows of each match and series, and find one of each bookmaker."""
     for row in rows:
-        starts[keys[row] + 1] += 1
-    for key in range(1, len(starts)):
-        starts[key] += starts[key - 1]
-    ordered = np.empty(len(rows), np.uint32)
+        by_match[keys.match[row]] += 1
+        by_series[keys.bookmaker[row], keys.market[row], keys.side[row]] += 1
+        example[keys.bookmaker[row]] = row
+
+
+@step
+def _sort(
+    keys: _Keys, rows: np.ndarray, spare: np.ndarray, by_match: Ints, by_series: Ints, latest: Ints
+) -> bool:
+    """Sort `rows` by series and match, given where each starts, and keep ties in order.
+
+    Gives whether they are then in order of time too. `latest` has a series' last match and time.
+    """
     for row in rows:
-        ordered[starts[keys[row]]] = row
-        starts[keys[row]] += 1
-    return ordered
-
-
-@kernel
-def _number_series(
-    rank: np.ndarray, bookmaker: Ints, market: Ints, side: Ints, markets: int, sides: int
-) -> np.ndarray:
-    series = np.empty(len(bookmaker), np.uint32)
-    for row in range(len(series)):
-        series[row] = (rank[bookmaker[row]] * markets + market[row]) * sides + side[row]
-    return series
-
-
-@kernel
-def _is_in_time(rows: np.ndarray, series: np.ndarray, match: Ints, known_at: Ints) -> bool:
-    for place in range(1, len(rows)):
-        row, before = rows[place], rows[place - 1]
-        together = series[row] == series[before] and match[row] == match[before]
-        if together and known_at[row] < known_at[before]:
-            return False
-    return True
+        spare[by_match[keys.match[row]]] = row
+        by_match[keys.match[row]] += 1
+    in_time = True
+    for row in spare:
+        series = keys.bookmaker[row], keys.market[row], keys.side[row]
+        rows[by_series[series]] = row
+        by_series[series] += 1
+        last = latest[series]
+        in_time &= last[0] != keys.match[row] or last[1] <= keys.known_at[row]
+        last[0], last[1] = keys.match[row], keys.known_at[row]
+    return in_time

@@ -19,11 +19,11 @@ from overround.data.quotes import Series, find_series
 from overround.data.tables import CLOSING, EARLY, LADDER, TIMED, TIMINGS
 from overround.markets.catalogue import MARKETS
 from overround.sports import FOOTBALL, Sport
+from overround.workers import stretches
 
 _SECOND = 10**6
-_FOREVER = 2**32 - 1
 _NEVER = -(2**62)
-_NO_LIMITS = tuple(frozen(pl.Series(dtype=each)) for each in (pl.UInt32, pl.Boolean))
+_NO_LIMITS = (frozen(pl.Series(dtype=pl.Float64)),) * 2
 
 
 class Moments(NamedTuple):
@@ -38,6 +38,9 @@ class Moments(NamedTuple):
         """Arrays of one layout share one compiled lookup."""
         columns = match, time, np.full(len(match), timing)
         return cls(*(np.require(each, np.int64, ["C", "W"]) for each in columns))
+
+    def only(self, which: Ints | Flags | slice) -> "Moments":
+        return Moments._make(each[which] for each in self)
 
 
 class Books(NamedTuple):
@@ -120,32 +123,37 @@ class QuoteIndex:
         """Whether any of its quotes is."""
         return self.has_timed and bool(self.columns["timing"][self.series[series]].max() == TIMED)
 
-    def update_times(self, series: Series) -> Moments:
-        """The first whole second at which each of its quotes is known, once each."""
-        match, timing, known_at = (
-            self.columns[n][self.series[series]] for n in _Series._fields[:3]
-        )
+    def stretches(self, series: Series) -> list[slice]:
+        """Its rows, a few matches at a time."""
+        rows = self.series[series]
+        found = stretches(self.columns["match"][rows])
+        return [slice(rows.start + each.start, rows.start + each.stop) for each in found]
+
+    def update_times(self, rows: slice) -> Moments:
+        """The first whole second at which each of these quotes is known, once each."""
+        match, timing, known_at = (self.columns[name][rows] for name in _Series._fields[:3])
         found = Moments(*np.empty((3, len(match)), np.int64))
-        count = _list_updates(match, timing, known_at, found)
-        return Moments._make(each[:count] for each in found)
+        return found.only(slice(_list_updates(match, timing, known_at, found)))
 
     def standing(self, series: Series, moments: Moments) -> Books:
         """Its books at these moments. They may be partial or broken."""
-        rows, market = self.series[series], MARKETS[series.market]
+        rows, market = self._rows_for(series, moments.match), MARKETS[series.market]
+        if rows.start == rows.stop:
+            return Books.empty(0, len(market.selections))
         own = {name: column[rows] for name, column in self.columns.items()}
-        limits = self._limits(rows) if self.is_timed(series) else _NO_LIMITS
+        limits = self._limits(rows) if own["timing"].max() == TIMED else _NO_LIMITS
         quotes = _Series._make([*own.values(), *limits, self.levels[rows], rows.start])
         lines = self.quotes["line"][rows].n_unique() if market.has_line else 1
         shape, width = (len(TIMINGS), lines), len(market.selections)
         state = _State(
-            np.bincount(moments.timing, minlength=len(TIMINGS)) > 0,
+            np.array([EARLY in moments.timing, CLOSING in moments.timing, True]),
             np.zeros(len(TIMINGS), np.int64),
             np.empty(len(TIMINGS), np.int64),
             np.empty(shape),
             np.empty(shape, np.int64),
             np.empty((*shape, width), np.int64),
         )
-        state.wanted[TIMED], size = True, len(moments.match)
+        size = len(moments.match)
         while True:  # a second time if there are more books than moments
             books = Books.empty(size, width)
             count = _look_up(quotes, market.places, moments, state, books)
@@ -153,9 +161,15 @@ class QuoteIndex:
                 return books.head(count)
             size = count
 
+    def _rows_for(self, series: Series, match: Ints) -> slice:
+        """Its rows from the first of these matches to the last."""
+        rows = self.series[series]
+        ends = np.array([match.min(), match.max() + 1] if len(match) else [0, 0], np.uint32)
+        return slice(*(rows.start + self.columns["match"][rows].searchsorted(ends)).tolist())
+
     def _limits(self, rows: slice) -> tuple[np.ndarray, ...]:
-        max_age, changes_only = (self.quotes[name][rows] for name in ("max_age", "changes_only"))
-        return frozen(max_age.fill_null(_FOREVER)), frozen(changes_only.fill_null(False))
+        names = ("max_age", "changes_only")
+        return tuple(frozen(self.quotes[name][rows].cast(pl.Float64)) for name in names)
 
 
 class _Series(NamedTuple):
@@ -165,8 +179,8 @@ class _Series(NamedTuple):
     selection: Ints
     line: Floats
     odds: Floats
-    max_age: Ints  # this and the next are empty if no quote is timed
-    changes_only: Flags
+    max_age: Floats  # this and the next are NaN where not set, and empty if no quote is timed
+    changes_only: Floats
     level: Ints  # empty if no quote is below another in a ladder
     first_row: int
 
@@ -206,7 +220,7 @@ def _look_up(series: _Series, places: Ints, moments: Moments, state: _State, boo
         timing = TIMED if state.updated[TIMED] >= state.updated[timing] else timing
         for line in range(state.lines[timing]):
             newest = state.newest[timing, line]
-            lasts = timing == TIMED and series.changes_only[newest]
+            lasts = timing == TIMED and series.changes_only[newest] > 0
             if lasts or series.known_at[newest] == state.updated[timing]:
                 count += _write(series, state, timing, line, now, moment, books, count)
     return count
@@ -278,7 +292,7 @@ def _write(
         row = state.quote[timing, line, place]
         stands = row >= 0
         if stands and timing == TIMED:
-            stands = now - series.known_at[row] <= np.int64(series.max_age[row]) * _SECOND
+            stands = not now - series.known_at[row] > series.max_age[row] * _SECOND
         priced |= stands and not np.isnan(series.odds[row])
         if room:
             books.values[at, place] = series.odds[row] if stands else np.nan

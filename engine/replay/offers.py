@@ -114,19 +114,28 @@ def lay_out(
     bookmakers: Sequence[str],
     accounts: Records,
     deep: bool = False,
+    to_bet: bool = True,
 ) -> tuple[OfferTable, list[Ints]]:
-    """The table, and for each of `found`, the place in it of each book's first offer."""
+    """The table, and for each of `found`, the place in it of each book's first offer.
+
+    Unless it is `to_bet`, it has no settlements, and its details have only their decisions.
+    """
     decisions, times, priced, total = _schedule(timeline, found)
     history = timeline.prices.history
     quotes = _Quotes(
         history.index.columns["known_at"], history.index.sizes, accounts["commission"].copy()
     )
-    columns = np.empty(total, OFFER), np.empty(total, SETTLEMENT), np.empty(total, DETAIL)
+    columns = (
+        np.empty(total, OFFER),
+        np.empty(total if to_bet else 0, SETTLEMENT),
+        np.empty(total, DETAIL),
+    )
     slots, losses = [], np.empty((total if deep else 0, 2))
     for prices in found:
         books = _appraised(timeline, prices)
         write = partial(_write, books, decisions, quotes, *columns, losses)
-        in_threads(write, stretches(books.decision, timeline.threads), timeline.threads)
+        parts = [(each.start, each.stop) for each in stretches(books.decision)]
+        in_threads(write, parts, timeline.threads)
         slots.append(books.slot)
     matches = timeline.matches[[*SCHEDULE, *GOAL_NAMES]]
     return OfferTable(
@@ -219,7 +228,7 @@ def _write(
             odds, quote = books.odds[book, place], books.quote[book, place]
             if np.isnan(odds):
                 continue
-            offer, settlement, detail = offers[slot], settlements[slot], details[slot]
+            offer, detail = offers[slot], details[slot]
             offer.time, offer.match = time, match
             offer.at_close = decisions.timing[decision] == CLOSING
             offer.hours_left = (decisions.kickoff[decision] - time) / 3600
@@ -235,19 +244,21 @@ def _write(
                 offers[slot - 1].last = False
             appraise(offer, offer_chances(offer, books.fair, book, place))
             offer.fair, offer.fair_edge = offer.probability, offer.edge
+            detail.decision, detail.quote, slot = decision, quote, slot + 1
+            if not len(settlements):
+                continue
+            settlement = settlements[slot - 1]
             closing = offer_chances(offer, books.closing, book, place)
             detail.closing_edge = edge_of(offer, closing)
             won, lost = closing[0] + closing[1] / 2, closing[4] + closing[3] / 2
             backed = lost if lays else won
             detail.closing_odds = (won + lost) / backed if backed > 0 else np.nan
             if len(losses):
-                losses[slot, 0] = offer.loss + offer.half_loss / 2
-                losses[slot, 1] = closing[4] + closing[3] / 2
+                losses[slot - 1, 0] = offer.loss + offer.half_loss / 2
+                losses[slot - 1, 1] = closing[4] + closing[3] / 2
             detail.closing_margin, detail.reference_age = books.closing_margin[book], reference_age
-            detail.decision, detail.quote = decision, quote
             detail.has_result = not np.isnan(books.scores[match, 0] + books.scores[match, -1])
             share = settle(books.terms[place], offer.line, books.scores[match])
             settlement.payoff = net_return(0.0 - share if lays else share, gross, offer.risk)
             settlement.due, settlement.passed = decisions.due[match], decisions.passed[decision]
-            slot += 1
         decisions.slot[decision] = slot

@@ -33,14 +33,19 @@ class MarketPrices(NamedTuple):
 
 
 def shop(
-    timeline: Timeline, rows: Ints, sellers: Sequence[int], commissions: Floats, lacking: Note
+    timeline: Timeline,
+    rows: Ints,
+    sellers: Sequence[int],
+    commissions: Floats,
+    lacking: Note | None = None,
 ) -> list[MarketPrices]:
     """In the catalogue's order, so that the order of a list in the scenario changes nothing.
 
     `lacking` hears of prices that the scenario asks for and the data does not have.
     """
     if not timeline.prices.quoted:
-        lacking(_no_quotes(timeline))
+        if lacking:
+            lacking(_no_quotes(timeline))
         return []
     _check(timeline)
     betting, tested = timeline.betting, np.zeros(len(timeline), bool)
@@ -52,14 +57,15 @@ def shop(
             books, seller = _best(timeline.decided, market, side, sellers, commissions)
             kept = tested.take(books.moment)
             if not kept.any():
-                lacking(_no_prices(timeline, rows, market, side))
+                if lacking:
+                    lacking(_no_prices(timeline, rows, market, side))
                 continue
             if betting.min_book and side == "back":
                 total = (1 / books.values).sum(axis=1) / MARKETS[market].winners
                 kept &= ~(total < betting.min_book)
             books, seller = books.only(kept), seller.compress(kept, axis=0)
             found.append(MarketPrices(market, side, _slipped(books, side, betting), seller))
-    if found and not any(len(each.seller) for each in found):
+    if lacking and found and not any(len(each.seller) for each in found):
         lacking(f"betting.min_book = {betting.min_book} leaves out every book.")
     return found
 

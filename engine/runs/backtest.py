@@ -95,7 +95,7 @@ def run(
 
 
 def backtest(plan: Plan, data: Dataset, environment: Environment) -> Result:
-    prepared = prepare_run(plan, data, environment)
+    prepared = prepare_run(plan, data, environment, every_offer=False)
     timeline, seed = prepared.timeline, plan.scenario.seed
     replays = prepared.replay(plan.strategies, environment.note)
     for name, each in replays.items():

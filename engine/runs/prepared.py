@@ -19,6 +19,7 @@ from overround.forecast.scored import Scored
 from overround.forecast.walk import Forecasts, check_coverage, forecast_all
 from overround.plugins.faults import errors_at
 from overround.replay.angle import angle_notes, with_facts
+from overround.replay.idle import without_idle_decisions
 from overround.replay.modelled import modelled_offers
 from overround.replay.offer_table import OfferTable
 from overround.replay.offers import list_offers
@@ -130,14 +131,23 @@ class PreparedRun:
 
 
 def prepare_run(
-    plan: Plan, data: Dataset, environment: Environment, later_workers: Workers | None = None
+    plan: Plan,
+    data: Dataset,
+    environment: Environment,
+    later_workers: Workers | None = None,
+    every_offer: bool = True,
 ) -> PreparedRun:
-    """`later_workers` take the refits for later decisions, if not the environment's own."""
+    """`later_workers` take the refits for later decisions, if not the environment's own.
+
+    Without `every_offer`, it may serve only to replay the plan's own strategies.
+    """
     refuse_undated_openings(data, plan.scenario.betting.decisions)
     timeline = Timeline(data, plan.scenario.betting, threads=environment.threads)
     rows = period_rows(timeline, plan.scenario.walk_forward)
     note_gaps(data, rows, plan.scenario.betting.markets, environment.note)
     accounts = plan.scenario.accounts
+    if not (every_offer or plan.models):
+        timeline = without_idle_decisions(timeline, rows, [*plan.strategies.values()], accounts)
     offer_table = list_offers(timeline, rows if plan.needs_prices else rows[:0], accounts=accounts)
     if plan.needs_prices:
         if timeline.betting.capacity and offer_table.depth is None:

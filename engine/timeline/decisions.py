@@ -1,7 +1,7 @@
 """The table of decisions: each is a match, and a time at which bets on it are decided."""
 
 import datetime as dt
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
 
 import numpy as np
@@ -25,15 +25,23 @@ MOST_DECISIONS = 20_000_000
 
 
 def list_decisions(
-    data: Dataset, clock: Clock, betting: Betting, index: QuoteIndex, watched: Iterable[Series]
+    data: Dataset,
+    clock: Clock,
+    betting: Betting,
+    index: QuoteIndex,
+    watched: Iterable[Series],
+    threads: int,
 ) -> Moments:
     """In order of match and time. Every match has one. `watched` are the series that set them."""
     match = np.arange(len(clock.kickoff))
     if betting.decisions == ("updates",):
-        parts = list(_updates(index, clock, watched))
-        unpriced = np.ones(len(match), bool)
-        for part in parts:
-            unpriced[part.match] = False
+        parts, unpriced = [], np.ones(len(match), bool)
+        for series in watched:
+            found = in_threads(
+                partial(_updates, index, clock, series), index.stretches(series), threads
+            )
+            parts.append(Moments._make(map(np.concatenate, zip(*found, strict=True))))
+            unpriced[parts[-1].match] = False
         parts.append(Moments.of(match[unpriced], clock.early_at[unpriced], EARLY))
     else:
         parts = [
@@ -70,17 +78,18 @@ def early_times(index: QuoteIndex, series: Iterable[Series], usual: Ints) -> Int
     """When each match's first early price among these series stood, or else its `usual` time."""
     first = np.full(len(usual), np.iinfo(np.int64).max)
     for each in series:
-        columns = (
+        match, timing, known_at = (
             index.columns[name][index.series[each]] for name in ("match", "timing", "known_at")
         )
-        _lower_to_early(first, *columns)
+        early = np.flatnonzero(timing == EARLY)
+        np.minimum.at(first, match[early], known_at[early])
     return np.where(first < np.iinfo(np.int64).max, first // 10**6, usual)
 
 
 def expected_kickoffs(data: Dataset, clock: Clock, decisions: Moments) -> Ints:
     """Each decision's kick-off, as it was listed then."""
     real = clock.kickoff.take(decisions.match)
-    if data.kickoffs.is_empty():
+    if (as_seconds(data.kickoffs["kickoff"]) == clock.kickoff[data.kickoffs["match"]]).all():
         return real
     asked = pl.DataFrame({"match": decisions.match, "since": as_datetimes(decisions.time)})
     listed = asked.cast({"match": pl.UInt32}).join_asof(
@@ -114,16 +123,16 @@ def _listings(data: Dataset) -> pl.DataFrame:
     return data.kickoffs.sort("match", "known_at").select("match", "kickoff", since=since)
 
 
-def _updates(index: QuoteIndex, clock: Clock, watched: Iterable[Series]) -> Iterator[Moments]:
-    """The times by kick-off at which a series has a sound book that it lacked a second before."""
-    for series in watched:
-        times = index.update_times(series)
-        both = times, times._replace(time=times.time - 1)
-        after, before = in_threads(partial(index.standing, series), both, 2)
-        earlier, kept = before.find(after.moment, after.line), np.zeros(len(times.match), bool)
-        _mark_changes(after, own_faults(index, series, after), before, earlier, index.sizes, kept)
-        kept &= times.time <= clock.kickoff.take(times.match)
-        yield times if kept.all() else Moments._make(each[kept] for each in times)
+def _updates(index: QuoteIndex, clock: Clock, series: Series, rows: slice) -> Moments:
+    """The times by kick-off at which these quotes make a sound book that is new that second."""
+    times = index.update_times(rows)
+    after, before = (
+        index.standing(series, times._replace(time=times.time - lag)) for lag in (0, 1)
+    )
+    earlier, kept = before.find(after.moment, after.line), np.zeros(len(times.match), bool)
+    _mark_changes(after, own_faults(index, series, after), before, earlier, index.sizes, kept)
+    kept &= times.time <= clock.kickoff.take(times.match)
+    return times if kept.all() else times.only(kept)
 
 
 @step
@@ -144,10 +153,3 @@ def _merged(parts: Sequence[Moments]) -> Moments:
     table = pl.concat(pl.DataFrame(part._asdict()) for part in parts).sort(Moments._fields)
     repeats = pl.all_horizontal(pl.all() == pl.all().shift()).fill_null(False)
     return Moments.of(*(each.to_numpy() for each in table.filter(~repeats)))
-
-
-@step
-def _lower_to_early(first: Ints, match: Ints, timing: Ints, known_at: Ints) -> None:
-    for row in range(len(match)):
-        if timing[row] == EARLY:
-            first[match[row]] = min(first[match[row]], known_at[row])

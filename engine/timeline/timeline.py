@@ -58,9 +58,9 @@ class Timeline:
         bet_on = series_bet_on(history.index, history.bookmakers, betting)
         clock = clock._replace(early_at=early_times(history.index, bet_on, clock.early_at))
         watched = series_bet_on(history.index, [*history.bookmakers, *history.references], betting)
-        self.decisions = list_decisions(data, clock, betting, history.index, watched)
-        first = np.flatnonzero(np.diff(self.decisions.match, prepend=-1))
-        match, time, timing = (each.take(first) for each in self.decisions)
+        self.decisions = list_decisions(data, clock, betting, history.index, watched, threads)
+        first = np.searchsorted(self.decisions.match, np.arange(data.matches.height))
+        match, time, timing = self.decisions.only(first)
         if now is not None:
             time = np.where(clock.kickoff >= now, now, time)
             clock = clock._replace(early_at=np.minimum(clock.early_at, now))
@@ -94,6 +94,14 @@ class Timeline:
         """Each decision's kick-off, as it was listed then."""
         return expected_kickoffs(self.data, self.clock, self.decisions)
 
+    def deciding(self, which: Ints | slice, threads: int) -> Self:
+        """The same timeline with only these decisions."""
+        some = copy(self)
+        for name in ("decided", "expected_kickoffs"):
+            vars(some).pop(name, None)
+        some.decisions, some.threads = self.decisions.only(which), threads
+        return some
+
     @property
     def has_later_decisions(self) -> bool:
         return len(self.decisions.match) > self.data.matches.height
@@ -117,7 +125,7 @@ class Timeline:
         starts = np.flatnonzero(first | new)
         row = np.where(first, match, len(self) + np.cumsum(new) - 1)[starts]
         order = np.concatenate([np.flatnonzero(first), np.flatnonzero(new)])
-        rows = Moments(*(each.take(order) for each in self.decisions))
+        rows = self.decisions.only(order)
         unplayed = dict.fromkeys((*GOAL_NAMES, *AWARDED_NAMES), pl.lit(None, pl.Float64))
         table = pl.concat(
             [self.data.matches, self.data.matches[match[new]].with_columns(**unplayed)]

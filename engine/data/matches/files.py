@@ -73,7 +73,8 @@ def read_match_files(
         return combine(parsed, layout, leagues, seasons, threads, aliases)
 
     contents = [content_of(file.table or file.path) for file in files]
-    hashes = {str(f.path): digest(content) for f, content in zip(files, contents, strict=True)}
+    digests = in_threads(digest, contents, environment.threads)
+    hashes = dict(zip((str(file.path) for file in files), digests, strict=True))
     inputs = (files, hashes, layout, leagues, seasons, aliases)
     return replace(cached(read, inputs, sum(map(len, contents)), environment), hashes=hashes)
 

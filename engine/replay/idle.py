@@ -1,0 +1,74 @@
+"""Leaves out the decisions at which no strategy would order anything.
+
+Most of a feed's updates lead to no bet, and holding their offers takes far longer than working
+them out. So the rules first see the offers of a few matches at a time, in memory that is reused.
+"""
+
+from collections.abc import Mapping, Sequence
+from functools import partial
+
+import numpy as np
+
+from overround.arrays import Flags, Ints
+from overround.replay.accounts import open_accounts
+from overround.replay.offers import lay_out
+from overround.replay.orders import chosen_by_rule
+from overround.replay.shop import shop
+from overround.replay.strategy import Strategy
+from overround.scenario.accounts import Account
+from overround.timeline.timeline import Timeline
+from overround.workers import in_threads, stretches
+
+_MANY = 10  # decisions a match
+
+
+def without_idle_decisions(
+    timeline: Timeline, rows: Ints, strategies: Sequence[Strategy], accounts: Mapping[str, Account]
+) -> Timeline:
+    """A timeline on which these strategies, which have no model, make the same bets and notes."""
+    parts, match = [part for each in strategies for part in each.parts], timeline.decisions.match
+    plain = parts and all(map(_needs_only_offers, parts)) and not timeline.betting.min_book
+    first, *rest = stretches(match)
+    if not (plain and rest and len(match) > _MANY * len(timeline)):
+        return timeline
+    needed = partial(_needed, timeline, rows, parts, accounts)
+    sample = needed(first)
+    if sample.mean() > 0.5:
+        return timeline
+    kept = np.flatnonzero(np.concatenate([sample, *in_threads(needed, rest, timeline.threads)]))
+    return timeline.deciding(kept, timeline.threads)
+
+
+def _needs_only_offers(strategy: Strategy) -> bool:
+    """A user's rule is asked only once, as it may not give the same answer twice."""
+    rule = strategy.rule
+    plain = rule.is_built_in and not (rule.remembers or rule.is_recorded)
+    return plain and not (strategy.where or strategy.columns or strategy.bookmakers)
+
+
+def _needed(
+    timeline: Timeline,
+    rows: Ints,
+    strategies: Sequence[Strategy],
+    accounts: Mapping[str, Account],
+    stretch: slice,
+) -> Flags:
+    """Which decisions of a stretch have an order, or bear on what is said of the run."""
+    timeline = timeline.deciding(stretch, threads=1)
+    history, match = timeline.prices.history, timeline.decisions.match
+    opened = open_accounts(timeline.betting, history.bookmakers, history.laying, accounts)
+    found = shop(timeline, rows, range(len(history.bookmakers)), opened["commission"])
+    table, _ = lay_out(timeline, found, history.bookmakers, opened, to_bet=False)
+    decision, needed = table.details["decision"], np.zeros(len(match), bool)
+    for strategy in strategies:
+        needed[decision[chosen_by_rule(table, strategy)]] = True
+    # Each match keeps its first and last decisions, and one with an offer.
+    firsts, priced = np.flatnonzero(np.diff(match, prepend=-1)), np.zeros(len(timeline), np.int32)
+    priced[table.offers["match"]] = decision
+    needed[firsts] = needed[firsts - 1] = needed[priced[table.priced]] = True
+    for _, _, books, _ in found:
+        needed[books.moment[np.unique(books.line, return_index=True)[1]]] = True
+    for bookmaker in history.bookmakers:
+        for market in timeline.betting.markets:
+            needed[timeline.decided.outliers(bookmaker, market)] = True
+    return needed
