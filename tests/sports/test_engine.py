@@ -57,7 +57,7 @@ LEARNERS = {
     "xgboost": {},
     "forest": {"n_estimators": 10},
     "knn": {},
-    "svm": {},
+    "svc": {},
     "network": {"epochs": 3},
     "blend": {"models": ["elo", "market"]},
     "calibrated": {"model": "elo"},
