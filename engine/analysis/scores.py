@@ -1,5 +1,6 @@
 """Scores forecasts, beside the market on the same matches."""
 
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -22,15 +23,15 @@ _WIDEST_GAP = 35.0  # no two log losses differ by more, given that least probabi
 
 def match_scores(probabilities: Floats, outcome: Ints) -> dict[str, Floats]:
     """Each score of each forecast. The last axis of `probabilities` is the selection."""
-    happened = np.eye(probabilities.shape[-1])[outcome]
-    error = probabilities - happened
+    # numpy is slow over a short last axis, so the selections go first.
+    chances = np.ascontiguousarray(np.moveaxis(probabilities, -1, 0))
+    errors = [own - (outcome == place) for place, own in enumerate(chances)]
+    given = np.choose(outcome, chances)
     return {
         "accuracy": (probabilities.argmax(axis=-1) == outcome).astype(float),
-        "rps": (error.cumsum(axis=-1)[..., :-1] ** 2).mean(axis=-1),
-        "log_loss": -np.log(
-            np.maximum((probabilities * happened).sum(axis=-1), _LEAST_PROBABILITY)
-        ),
-        "brier": (error**2).sum(axis=-1),
+        "rps": np.square([*accumulate(errors[:-1])]).sum(axis=0) / (len(errors) - 1),
+        "log_loss": -np.log(np.maximum(given, _LEAST_PROBABILITY)),
+        "brier": np.square(errors).sum(axis=0),
     }
 
 
