@@ -5,7 +5,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 ROOT = Path(__file__).parent.parent
-PAGES = {path.stem: path for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
+OUTSIDE = {
+    "README": "README.md",
+    "CONTRIBUTING": "CONTRIBUTING.md",
+    "examples": "examples/README.md",
+}
+PAGES = {name: ROOT / path for name, path in OUTSIDE.items()} | {
+    path.stem: path for path in sorted(ROOT.glob("docs/*.md"))
+}
 
 
 class Block(NamedTuple):
@@ -29,10 +36,14 @@ def blocks(page):
     return found
 
 
+def write_file(block, folder):
+    """Save a block that names a file. Those that name the same one follow each other in it."""
+    (folder / block.file).parent.mkdir(parents=True, exist_ok=True)
+    with (folder / block.file).open("a", encoding="utf-8") as file:
+        file.write(block.text)
+
+
 def write_files(page, folder):
-    """Save the blocks that name a file. Those that name the same one follow each other in it."""
     for block in blocks(page):
         if block.file:
-            (folder / block.file).parent.mkdir(parents=True, exist_ok=True)
-            with (folder / block.file).open("a", encoding="utf-8") as file:
-                file.write(block.text)
+            write_file(block, folder)

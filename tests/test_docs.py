@@ -1,10 +1,14 @@
 """The manual's examples run as they are written.
 
 Each page is followed from top to bottom in a folder of its own, which holds `BASE` as
-scenario.toml. A block that names a file after its language is saved under that name. Any other is
-run by its entry in `RUNNERS`.
+scenario.toml. A block that names a file after its language is saved under that name, or added to
+that file. An `output` block must be what the block before it printed. Any other is run by its entry
+in `RUNNERS`.
+
+With OVERROUND_REWRITE=1, each `output` block is rewritten instead. Read the page again afterwards.
 """
 
+import os
 import re
 import runpy
 import shlex
@@ -19,7 +23,7 @@ import pytest
 from typer.main import get_command
 
 import overround
-from manual import PAGES, ROOT, blocks, text_of, write_files
+from manual import PAGES, ROOT, blocks, text_of, write_file
 from overround.cli import make_app
 from overround.runs.plan import make_plan
 from overround.scenario.scenario import load
@@ -46,8 +50,10 @@ ADDED = {
 
 # The only commands that are not run. Their options must still exist.
 NOT_RUN = {
-    r"python3 -m venv |uv venv|(uv )?pip install ": "it installs, as .ci/run does",
+    r"python3 -m venv |uv |pip install ": "it installs, as .ci/run does",
     r"pytest ": "it is this suite",
+    r"mkdocs |\.ci/run|python tests/reference": "it is part of .ci/run, or of this suite",
+    r"(python|backtest sweep) examples/": "tests/test_examples.py runs it",
     r"python -m benchmarks": "it takes minutes; .ci/run runs the small form",
     r"dask |backtest .* --cluster ": "it needs other machines; tests/cluster starts its own",
 }
@@ -79,13 +85,15 @@ def check_exists(command):
             assert options <= {"--help", *(name for each in found.params for name in each.opts)}
         case [*_, "install", "-e", target] | [*_, "install", target]:
             project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
-            extras = re.fullmatch(r"\.(?:\[(.*)\])?", target)[1]
+            extras = re.fullmatch(r"(?:\.|overround)(?:\[(.*)\])?(?: @ git\+.*)?", target)[1]
             assert not extras or set(extras.split(",")) <= set(project["optional-dependencies"])
         case ["python", "-m", "benchmarks", *rest]:
             named = {word for word in rest if word.islower()}
             assert named <= set(re.findall(r"[\w-]+", help_of("benchmarks")))
         case ["dask", name, *_]:
             assert options <= set(re.findall(r"[\w-]+", help_of("dask", name)))
+        case ["uv", "pip", "compile", project, *_]:
+            assert (ROOT / project).exists()
         case ["pytest", *_]:
             assert options <= set(re.findall(r"[\w-]+", help_of("pytest")))
         case _:
@@ -144,19 +152,45 @@ def run_block(block, page):
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page)])
-def test_the_examples_run(page, data, tmp_path, monkeypatch):
+def test_the_examples_run(page, data, tmp_path, monkeypatch, capfd):
     monkeypatch.setenv("OVERROUND_DATA", str(data))  # so nothing is downloaded
     monkeypatch.chdir(tmp_path)
     Path("scenario.toml").write_text(BASE, encoding="utf-8")
     for name, place in BORROWED.items():
         shutil.copyfile(data / place, name)
-    write_files(page, tmp_path)
+    # A file may be shown after the example that reads it, so each one's first block is saved now.
+    firsts = {block.file: block for block in reversed(blocks(page)) if block.file}.values()
+    for block in firsts:
+        write_file(block, tmp_path)
+    stale = {}
     for block in blocks(page):
+        printed = capfd.readouterr().out
         try:
-            run_block(block, page)
+            if block.file and block not in firsts:
+                write_file(block, tmp_path)
+            if block.language != "output":
+                run_block(block, page)
+            elif block.text != tidy(printed):
+                stale[block] = tidy(printed)
         except Exception as error:
             error.add_note(f"In the block at {PAGES[page].name}, line {block.line}.")
             raise
+    check_outputs(page, stale)
+
+
+def tidy(printed):
+    assert printed.strip(), "the block before this output printed nothing"
+    return "".join(f"{line.rstrip()}\n" for line in printed.strip("\n").splitlines())
+
+
+def check_outputs(page, stale):
+    for block, printed in reversed(stale.items()):
+        if os.environ.get("OVERROUND_REWRITE"):
+            lines = text_of(page).splitlines(keepends=True)
+            lines[block.line : block.line + block.text.count("\n")] = [printed]
+            PAGES[page].write_text("".join(lines), encoding="utf-8")
+        else:
+            assert block.text == printed, f"{page}, line {block.line}: set OVERROUND_REWRITE=1"
 
 
 def test_nothing_is_listed_in_vain():
@@ -181,7 +215,7 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text("utf-8").lower(), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", each).replace(" ", "-") for each in headings]
-    assert page == "README" or f"(docs/{page}.md)" in text_of("README")
+    assert page == "README" or f"({PAGES[page].relative_to(ROOT).as_posix()})" in text_of("README")
 
 
 @pytest.mark.parametrize("path", sorted(ROOT.glob("scenarios/**/*.toml")), ids=lambda p: p.stem)

@@ -70,6 +70,13 @@ def test_an_angle_picks_what_its_backtest_bet(league, tmp_path):
     assert found.bets["home", "selection", "odds"].equals(expected)
 
 
+def test_no_worse_price_is_offered_than_an_angle_is_known_to_take(league, tmp_path):
+    scenario = league("history") | {"strategies": {"s": VALUE | {"where": "edge > 0.05"}}}
+    bets = picks(scenario, tmp_path).bets
+    assert bets.height
+    assert (bets["worst_odds"] * bets["probability"] - 1 > 0.05).all()
+
+
 def test_a_scenario_tested_at_the_close_stakes_at_the_list_s_prices(league, tmp_path):
     early = picks(league("history"), tmp_path).bets
     path = tmp_path / "history.csv"

@@ -37,6 +37,8 @@ from overround.scenario.scenario import ScenarioLike, load
 from overround.scenario.settings import as_list
 from overround.timeline.timeline import Timeline
 
+_FOLLOW_THE_PRICE = {"odds", "edge", "fair_edge", "kelly", "gain", "risk"}
+
 
 def picks(
     scenario: ScenarioLike,
@@ -181,10 +183,10 @@ def _bets(name: str, strategy: Strategy, taken: Replay, prepared: PreparedRun) -
 def _last_worth_taking(offers: Records, strategy: Strategy) -> Floats:
     """The price at which each bet stops clearing its strategy's `min_edge` and odds filter."""
     odds = worst_odds(offers, max(0.0, getattr(strategy.rule_settings, "min_edge", 0.0)))
-    backed = offers["side"] == BACK
-    return np.where(
-        backed, np.maximum(odds, strategy.min_odds), np.minimum(odds, strategy.max_odds)
-    )
+    shortest, longest = strategy.min_odds, strategy.max_odds
+    if strategy.where and not _FOLLOW_THE_PRICE.isdisjoint(strategy.where.columns):
+        shortest = longest = offers["odds"]  # the only price that is known to pass
+    return np.where(offers["side"] == BACK, np.maximum(odds, shortest), np.minimum(odds, longest))
 
 
 def _with_only(plan: Plan, names: Sequence[str]) -> Plan:
