@@ -24,6 +24,12 @@ CREDIT = (
     "licence and is for private use: read the terms on its site, and do not pass the files on."
 )
 _FIXTURE_LISTS = ("fixtures.csv", "new_league_fixtures.csv")
+# Clubs whose spelling changes in the middle of a season.
+_RESPELLED = {
+    "NOR": {"Ham-Kam": "HamKam"},
+    "POL": {"Gornik Z.": "Gornik Zabrze"},
+    "ROU": {"U Craiova": "Univ. Craiova"},
+}
 
 
 class FootballData(Source):
@@ -60,9 +66,15 @@ class FootballData(Source):
                 raise ValueError(f"unknown league {league!r}. Choose from: {by_country()}.")
         return tuple(dict.fromkeys(league.upper() for league in leagues))
 
+    def _all_aliases(self) -> dict[str, str]:
+        """The user's own word on a name stands, whichever way round it is."""
+        named = {*self.aliases, *self.aliases.values()}
+        known = (pair for league in self.leagues for pair in _RESPELLED.get(league, {}).items())
+        return {old: new for old, new in known if old not in named} | self.aliases
+
     def load(self, environment: Environment, seed: int) -> Dataset:
         files, seasons = self.files(environment), self.seasons or ()
-        return read_match_files(files, environment, seasons=seasons, aliases=self.aliases)
+        return read_match_files(files, environment, seasons=seasons, aliases=self._all_aliases())
 
     def fixtures(self, path: Path | None, environment: Environment) -> Dataset:
         if path is not None:
@@ -85,7 +97,7 @@ class FootballData(Source):
                 "Football-Data.co.uk lists no fixtures now. Name a file with --fixtures."
             )
         return read_match_files(
-            [MatchFile(path) for path in filled], environment, aliases=self.aliases
+            [MatchFile(path) for path in filled], environment, aliases=self._all_aliases()
         )
 
     def files(self, environment: Environment) -> list[MatchFile]:

@@ -183,7 +183,8 @@ def _bets(name: str, strategy: Strategy, taken: Replay, prepared: PreparedRun) -
 def _last_worth_taking(offers: Records, strategy: Strategy) -> Floats:
     """The price at which each bet stops clearing its strategy's `min_edge` and odds filter."""
     odds = worst_odds(offers, max(0.0, getattr(strategy.rule_settings, "min_edge", 0.0)))
-    shortest, longest = strategy.min_odds, strategy.max_odds
+    shortest: float | Floats = strategy.min_odds
+    longest: float | Floats = strategy.max_odds
     if strategy.where and not _FOLLOW_THE_PRICE.isdisjoint(strategy.where.columns):
         shortest = longest = offers["odds"]  # the only price that is known to pass
     return np.where(offers["side"] == BACK, np.maximum(odds, shortest), np.minimum(odds, longest))
