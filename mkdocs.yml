@@ -61,6 +61,7 @@ nav:
           - data.md
           - files.md
           - joins.md
+          - sports.md
       - Forecasts:
           - models.md
           - features.md
