@@ -9,6 +9,7 @@ from overround.data.joins.finding import find_teams
 from overround.data.reading.cells import read_numbers, respelled, team_key, team_names
 from overround.data.reading.dates import read_dates, read_instants
 from overround.data.reading.layout import Spelling
+from overround.data.reading.origins import place
 from overround.data.reading.refusals import refuse_cell
 from overround.environment import Note
 from overround.errors import InputError, listing, unknown
@@ -102,9 +103,10 @@ class Adjusted(Spelling, Model):
         first, until = (read_dates(rows, column, self.calendar) for column in ("date", "until"))
         refuse_cell(rows, "until", until < first, "It must not be before the date.")
         team = find_teams(rows.with_columns(first), timeline.data.matches, self.aliases, note)
-        for file, line, name in rows.filter(team.is_null())["file", "line", "team"][:1].rows():
+        if team.has_nulls():
+            file, line, name = rows.filter(team.is_null())["file", "line", "team"].row(0)
             teams = team_names(timeline.matches)
-            raise InputError(f"{file}, line {line}: {unknown('team', name, teams)}")
+            raise InputError(f"{place(file, line)}: {unknown('team', name, teams)}")
         known_at = read_instants(rows, "date", self.calendar)
         return rows.select(
             "line", until, team=team, shift=pl.Series(shift), first=first, known_at=known_at

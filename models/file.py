@@ -150,7 +150,7 @@ def _strangers(strays: pl.DataFrame, timeline: Timeline) -> str:
         f"{name} ({likely}?)" if (likely := nearest(name, teams)) else name
         for name in counts["name"][:_MOST_NAMED]
     ]
-    more = " and others" * (counts.height > _MOST_NAMED)
+    more = " and others" if counts.height > _MOST_NAMED else ""
     advice = f" It has no team named {', '.join(found)}{more}: pair them with `aliases`."
     return advice if found else ""
 

@@ -52,8 +52,8 @@ class Stack(Combined):
     def _a_learner(cls, table: Any, info: ValidationInfo) -> Mapping[str, Any]:
         table = as_written(table)
         table, folder = table if isinstance(table, Mapping) else {"kind": table}, folder_of(info)
-        for key in table.keys() & Model.model_fields.keys():
-            raise ValueError(f"set {key} on the stack itself.")
+        if shared := sorted(table.keys() & Model.model_fields.keys()):
+            raise ValueError(f"set {shared[0]} on the stack itself.")
         try:
             learner = read_model(table, "", folder)
             if isinstance(learner, Learner):  # and can it learn the stack's target?

@@ -12,7 +12,7 @@ import polars as pl
 from overround.arrays import Ints
 from overround.errors import InputError
 from overround.features.attributes import Attributes
-from overround.features.column import Column
+from overround.features.column import Column, require_known
 from overround.features.contract import FEATURES, Category, Feature, build_features
 from overround.plugins.faults import is_built_in
 from overround.timeline.timeline import Timeline
@@ -97,18 +97,8 @@ class MatchColumns:
         return self._found[name]
 
     def require_known(self, name: str) -> None:
-        known = self._found[name].known
-        if known == "after the match":
-            raise InputError(
-                f"the column {name!r} is only known after its match, so it would be look-ahead. "
-                "For earlier matches, name a feature's column, such as home_goals_for_mean_5. A "
-                "column of your own that really is known sooner goes in data.known_before."
-            )
-        if known == "at kick-off" and not self._timeline.at_kickoff:
-            raise InputError(
-                f"the column {name!r} is only known at kick-off, so deciding sooner would be "
-                'look-ahead. Set betting.prices = "closing".'
-            )
+        if self._found[name].source == "data":
+            require_known(self._timeline, name)
 
     def by_decision(self, name: str) -> pl.Series:
         """A column that has been found, as it stood at each decision."""

@@ -31,7 +31,7 @@ def _options(
 def make_app() -> typer.Typer:
     """Each module under `commands` has a `command`: a function, or a group of them."""
     app = typer.Typer(
-        help="Walk-forward backtesting for football betting. Start with: backtest run demo",
+        help="Walk-forward backtesting for sports betting. Start with: backtest run demo",
         no_args_is_help=True,
         add_completion=False,
         pretty_exceptions_enable=False,

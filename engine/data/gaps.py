@@ -26,7 +26,7 @@ def note_gaps(data: Dataset, rows: Ints, markets: Collection[str], note: Note) -
     for reason in defects.filter(whole)["reason"].unique(maintain_order=True):
         note(f"{reason}.")
     if counts := sorted(defects.filter(~whole)["what"].value_counts().rows()):
-        parts = ", ".join(f"{count:,} {what}{'s' * (count > 1)}" for what, count in counts)
+        parts = ", ".join(f"{count:,} {what}{'s' if count > 1 else ''}" for what, count in counts)
         note(f"Left out: {parts}. `backtest data check` lists them with their reasons.")
     for name, has in joined_matches(data).items():
         if len(missing := rows[~has[rows]]):

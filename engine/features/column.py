@@ -54,9 +54,10 @@ def require_known(timeline: Timeline, name: str) -> None:
     known = timeline.data.known.get(name)
     if known is None:
         raise InputError(
-            f"the column {name!r} is only known after its match, so as a feature it would "
-            'be look-ahead. The "form" feature averages a statistic over earlier matches. A '
-            "column of your own that really is known sooner goes in data.known_before."
+            f"the column {name!r} is only known after its match, so it would be look-ahead. For "
+            'earlier matches, use a feature such as "form", or a column of one, such as '
+            "home_goals_for_mean_5. A column of your own that really is known sooner goes in "
+            "data.known_before."
         )
     if known == "kickoff" and not timeline.at_kickoff:
         raise InputError(

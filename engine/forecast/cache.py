@@ -44,7 +44,14 @@ def _inputs_digest(job: Job, refits: Sequence[Refit]) -> str:
     inputs = job.inputs
     plan = [(r.repeat, r.seed, r.fold.cutoff, len(r.fold.train), len(r.fold.test)) for r in refits]
     sides = [(name, MARKETS[name].needs) for name in inputs.side_markets]
-    described = (job.keep_grids, inputs.features.names, list(inputs.bases), plan, sides)
+    described = (
+        job.keep_grids,
+        inputs.features.names,
+        list(inputs.bases),
+        plan,
+        sides,
+        inputs.sport,
+    )
     digest = hashlib.sha256(repr(described).encode())
     for array in (
         *(inputs.ids, inputs.kickoff, inputs.features.values, inputs.goals, inputs.target),

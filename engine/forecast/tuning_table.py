@@ -48,8 +48,8 @@ def read_candidates(values: Mapping[str, Any], where: str, folder: Path) -> Cand
     tune = table.pop("tune")
     share = {"tune_on": table.pop("tune_on")} if "tune_on" in table else {}
     changes = _changes(tune, f"{where}.tune")
-    for key in (key for each in changes for key in each if key.partition(".")[0] in _FIXED):
-        raise InputError(f"{where}.tune: {key} cannot be tuned. Write a model for each value.")
+    if fixed := [key for each in changes for key in each if key.partition(".")[0] in _FIXED]:
+        raise InputError(f"{where}.tune: {fixed[0]} cannot be tuned. Write a model for each value.")
     tables = [reduce(lambda done, item: with_key(done, *item), c.items(), table) for c in changes]
     return Candidates(tables, changes, validate(Tuning, share, where, folder).tune_on)
 

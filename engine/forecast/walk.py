@@ -251,7 +251,8 @@ def _shares(totals: Mapping[str, float], refits: int) -> Records:
 def _check(probabilities: Floats, timeline: Timeline) -> None:
     declined = np.isnan(probabilities).all(axis=2)
     sound = (probabilities >= 0).all(axis=2) & (abs(probabilities.sum(axis=2) - 1) < 1e-6)
-    for repeat, match in np.argwhere(~sound & ~declined)[:1].tolist():
+    if len(wrong := np.argwhere(~sound & ~declined)):
+        repeat, match = wrong[0].tolist()
         given = probabilities[repeat, match].round(6).tolist()
         raise InputError(
             f"for {timeline.describe(match)} it gave {given}, but probabilities must sum to 1."

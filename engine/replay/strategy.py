@@ -110,8 +110,8 @@ def read_strategies(
     if values.get("where") is not None and values.get("kind") is None:
         values = {**values, "kind": "every"}
     rule: Rule = RULES.find(values.get("kind"), f"{where}.kind", folder)
-    for key in rule.settings.model_fields.keys() & {"kind", "model"}:
-        raise InputError(f"{where}: {rule.name} cannot have a setting named {key}. Rename it.")
+    if taken := sorted(rule.settings.model_fields.keys() & {"kind", "model"}):
+        raise InputError(f"{where}: {rule.name} cannot have a setting named {taken[0]}. Rename it.")
     keys: Any = create_model("Strategy", __base__=(rule.settings, Shared))
     whole: Shared = validate(keys, values, where, folder)
     own = {key: getattr(whole, key) for key in rule.settings.model_fields}

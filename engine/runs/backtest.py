@@ -198,7 +198,7 @@ def _why_no_offer(strategy: Strategy, offer_table: OfferTable) -> str:
     if hasattr(strategy.rule_settings, "min_edge"):
         return f"{hint}."
     lines = [f"{line:g}" for line in np.unique(offer_table.offers["line"])]
-    at = f", at the lines {listing(lines, 12)}" * (lines != ["0"])
+    at = f", at the lines {listing(lines, 12)}" if lines != ["0"] else ""
     return f"The offers are on {listing(offer_table.betting.markets, 6)}{at}."
 
 

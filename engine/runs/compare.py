@@ -198,8 +198,8 @@ def _owners(results: Mapping[str, Result], part: str) -> dict[str, Owner]:
 
 def _choose(owners: dict[str, Owner], wanted: Sequence[str]) -> dict[str, Owner]:
     known = {*owners, *(name for _, name in owners.values())}
-    for name in set(wanted) - known:
-        raise InputError(unknown("strategy", name, known))
+    if absent := [name for name in wanted if name not in known]:
+        raise InputError(unknown("strategy", absent[0], known))
     return {
         label: each for label, each in owners.items() if not wanted or {label, each[1]} & {*wanted}
     }

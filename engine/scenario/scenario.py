@@ -150,5 +150,5 @@ def _parse(path: Path) -> dict[str, Any]:
         # The line's repr shows what cannot be seen, such as a no-break space.
         found = re.search(r"line (\d+),? column \d+(\)| \(char \d+\))$", str(error))
         line = text.split("\n")[int(found[1]) - 1].rstrip("\r")[:200] if found else ""
-        shown = f"\n  {line!r}" * bool(line)
+        shown = f"\n  {line!r}" if line else ""
         raise InputError(f"{path} is not a valid scenario: {error}.{shown}") from None

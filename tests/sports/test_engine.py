@@ -211,3 +211,14 @@ def test_a_model_of_your_own_can_price_the_spread():
     settings["betting"]["markets"] = "handicap"
     bets = run(settings).bets
     assert (set(bets["selection"]), set(bets["probability"])) == ({"home"}, {1.0})
+
+
+def test_a_sweep_of_models_leaves_ties_out_as_a_run_does():
+    settings = scenario("points")
+    figures = run(settings).summary["models"]["elo"]
+    swept = overround.sweep(settings | {"sweep": {"models.elo.C": [1.0, 0.001]}}).variants
+    first = swept.sort("variant").row(0, named=True)
+    assert (first["forecasts"], first["rps"]) == (
+        figures["forecasts"],
+        pytest.approx(figures["rps"]),
+    )

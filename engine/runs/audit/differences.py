@@ -130,11 +130,12 @@ def _bet(old: pl.DataFrame, new: pl.DataFrame, time: int) -> tuple[str, str] | N
     before, after = (bets.filter(placed).select(*key, "stake", copy=copy) for bets in (old, new))
     both = before.join(after, on=[*key, "copy"], how="full", coalesce=True, nulls_equal=True)
     both = both.with_columns(pl.col("stake", "stake_right").fill_null(0.0))
-    for bet in both.filter(pl.col("stake") != pl.col("stake_right")).sort(_BET)[:1].to_dicts():
-        what = "the stake on {selection} at {odds:g}".format(**bet)
-        match = "{home} v {away} on {date}".format(**bet)
-        return match, _moved(what, bet["stake"], bet["stake_right"])
-    return None
+    changed = both.filter(pl.col("stake") != pl.col("stake_right"))
+    if changed.is_empty():
+        return None
+    bet = changed.sort(_BET).row(0, named=True)
+    what = "the stake on {selection} at {odds:g}".format(**bet)
+    return "{home} v {away} on {date}".format(**bet), _moved(what, bet["stake"], bet["stake_right"])
 
 
 def _moved(what: str, old: float, new: float) -> str:

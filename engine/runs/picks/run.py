@@ -192,8 +192,8 @@ def _last_worth_taking(offers: Records, strategy: Strategy) -> Floats:
 
 def _with_only(plan: Plan, names: Sequence[str]) -> Plan:
     live = {name: each for name, each in plan.strategies.items() if not each.is_recorded}
-    for name in set(names) - live.keys():
-        raise InputError(unknown("strategy", name, live))
+    if absent := [name for name in names if name not in live]:
+        raise InputError(unknown("strategy", absent[0], live))
     if not live and not plan.models:
         raise InputError(
             "the scenario has no [models.NAME] or [strategies.NAME] table to pick with."

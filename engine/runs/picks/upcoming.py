@@ -11,7 +11,7 @@ from overround.arrays import Ints
 from overround.data.reading.clocks import UK
 from overround.data.tables import Dataset
 from overround.environment import Note
-from overround.errors import InputError, listing
+from overround.errors import InputError
 from overround.timeline.clock import as_datetimes, read_clock
 
 _STALE = dt.timedelta(days=14)
@@ -82,4 +82,4 @@ def _between_known_teams(
 
 def _likely(team: str, clubs: list[str]) -> str:
     nearest = get_close_matches(team, sorted(clubs), n=2, cutoff=0.4)
-    return f" Did you mean {listing(map(repr, nearest)).replace(', ', ' or ')}?" * bool(nearest)
+    return f" Did you mean {' or '.join(map(repr, nearest))}?" if nearest else ""

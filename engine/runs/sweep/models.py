@@ -84,10 +84,11 @@ class ModelTrials(Trials):
         return self._baselines[subject.name]
 
     def _scores(self, prepared: PreparedRun, name: str) -> pl.DataFrame:
-        """A row for each played match that the model forecast, as a mean over its repeats."""
+        """A row for each forecast on which a selection won, as a mean over its repeats."""
         timeline, forecasts = prepared.timeline, prepared.scored[name].forecasts
-        rows, question = np.flatnonzero(forecasts.made & timeline.played), forecasts.question
-        outcome = outcomes(timeline, question)[rows]
+        question, outcome = forecasts.question, outcomes(timeline, forecasts.question)
+        rows = np.flatnonzero(forecasts.made & (outcome >= 0))
+        outcome = outcome[rows]
         scores = match_scores(forecasts.probabilities[:, rows], outcome)
         rival = match_scores(market_probabilities(timeline, question, rows), outcome)
         return timeline.matches[_MATCH][rows].with_columns(
