@@ -1,4 +1,4 @@
-"""python -m benchmarks.wide [--data DIR] [--size NAME]... [--only TEXT] [--python]
+"""python -m benchmarks.wide [--data DIR] [--size NAME]... [--only PATTERN] [--python]
 
 Each work is timed through Python and as a whole process, with the caches of data and forecasts off.
 Through Python, a kind's time leaves out reading the data, and is the quicker of two runs.
@@ -7,6 +7,7 @@ Through Python, a kind's time leaves out reading the data, and is the quicker of
 import argparse
 import json
 import os
+import re
 import sys
 import tempfile
 import time
@@ -32,7 +33,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.wide")
     parser.add_argument("--data", type=Path, default=os.environ.get("OVERROUND_DATA"))
     parser.add_argument("--size", action="append", help="season, real, simulated or tenfold")
-    parser.add_argument("--only", default="", metavar="TEXT", help="the works with this in them")
+    parser.add_argument("--only", default="", metavar="PATTERN", help="the works that fit it")
     parser.add_argument("--python", action="store_true", help="leave out the whole processes")
     asked = parser.parse_args()
     if asked.data is None:
@@ -46,7 +47,7 @@ def main() -> None:
             base = every[size]
             data = _read(bench, json.dumps(base["data"]))
             files = write_files(data, base["betting"]["bookmaker"], bench.scratch)
-            for work in (each for each in works(base, files) if asked.only in each.label):
+            for work in (each for each in works(base, files) if re.search(asked.only, each.label)):
                 scenario = base | work.tables
                 call = _python(bench, work, scenario, files)
                 times = [min(_seconds(call) for _ in range(1 if work.reads else 2))]
@@ -74,11 +75,15 @@ def _python(bench: Bench, work: Work, scenario: Tables, files: Files) -> Callabl
         return partial(backtest, plan, data, make_environment(cache=False))
     given = partial(partial, scenario=scenario, data=bench.data)
     stored = bench.scratch / "stored"
-    if work.command == "compare":
+    if work.command in ("compare", "explain"):
         overround.run(scenario, data=bench.data, out=stored)
     return {
         "run": given(overround.run, cache=False),
         "compare": partial(overround.compare, stored),
+        "explain": partial(
+            overround.explain, stored, files.last_match, data=bench.data, cache=False
+        ),
+        "track": given(overround.track, logs=files.bets, cache=False),
         "sweep": given(overround.sweep, cache=False),
         "audit": given(overround.audit),
         "picks": given(overround.picks, fixtures=files.fixtures, as_of=files.last_day, cache=False),
@@ -96,6 +101,8 @@ def _process(bench: Bench, work: Work, scenario: Tables, files: Files) -> Callab
     fresh = (*given, "--no-cache", *out)
     arguments = {
         "compare": (bench.scratch / "stored", *out),
+        "explain": (bench.scratch / "stored", files.last_match, "--data", bench.data, "--no-cache"),
+        "track": (path, files.bets, *fresh[1:]),
         "audit": given,
         "picks": (*fresh, "--fixtures", files.fixtures, "--as-of", files.last_day),
         "data check": (*given, "--no-cache"),

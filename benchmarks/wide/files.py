@@ -20,6 +20,7 @@ class Files(NamedTuple):
     bets: str
     fixtures: str  # the last day's matches
     last_day: dt.date
+    last_match: str
 
 
 def write_files(data: Dataset, bookmaker: str, folder: Path) -> Files:
@@ -41,4 +42,4 @@ def write_files(data: Dataset, bookmaker: str, folder: Path) -> Files:
     paths = [str(folder / f"{name}.csv") for name in Files._fields[: len(tables)]]
     for path, table in zip(paths, tables, strict=True):
         table.write_csv(path, time_format="%H:%M", float_precision=4)
-    return Files(*paths, last_day)
+    return Files(*paths, last_day, "{1} v {2} {0}".format(*rows[_MATCH].row(-1)))

@@ -62,7 +62,7 @@ def works(scenario: Tables, files: Files) -> Iterator[Work]:
         model = {"kind": kind, **settings.get(kind, {}), **_ONE_FIT}
         if (needs := special.get(kind, {})) is not None:
             yield Work(f"model {kind}", {"models": {"m": model}} | needs)
-    for kind in RULES.kinds():
+    for kind in (each for each in RULES.kinds() if each != "portfolio"):
         model = {} if kind == "recorded" else {"model": "m"}
         strategy = {"kind": kind, **model, **settings.get(kind, {})}
         yield Work(f"rule {kind}", _MARKET | {"strategies": {"s": strategy}})
@@ -71,13 +71,61 @@ def works(scenario: Tables, files: Files) -> Iterator[Work]:
         best = {"betting": {"bookmaker": "best"}, "strategies": {"s": strategy}}
         yield Work(f"stake {kind}", _MARKET | best)
 
+    yield from _beyond_kinds(scenario)
+
     whole = {
         "models": {"goals": {"kind": "dixon-coles"}},
         "strategies": {"value": {"kind": "value", "model": "goals"}, "s": {"kind": "favourite"}},
         "sweep": {"strategies.value.min_edge": {"from": 0, "to": 0.2, "steps": 1000}},
     }
-    for command in ("run", "compare", "sweep", "audit", "picks", "data check", "data explore"):
+    commands = ("run", "compare", "explain", "sweep", "audit", "picks", "track")
+    for command in (*commands, "data check", "data explore"):
         yield Work(f"command {command}", whole, command, reads=True)
+
+
+def _beyond_kinds(scenario: Tables) -> Iterator[Work]:
+    """Angles, accounts, decisions, markets and sports."""
+    data, betting, invented = scenario["data"], scenario["betting"], "countries" in scenario["data"]
+    angle = {"where": "selection = 'away' and team_rest_days <= 6 and opponent_win_streak > 1"}
+    yield Work("angle", {"strategies": {"s": angle}})
+    names = ["soft", "sharp", "loose"] if invented else ["bet365", "bwin", "william-hill"]
+    limited = {
+        "betting": {"bookmaker": names, "bankroll": 1e6, "capacity": [1, 10]},
+        "accounts": {name: {"max_stake": 0.4} for name in names},
+    }
+    yield Work("accounts", _FAVOURITE | limited)
+    both = {"kind": "portfolio", "strategies": {"s": 1, "a": 2}}
+    parts = {"strategies": {"s": {"kind": "favourite"}, "a": angle, "both": both}}
+    yield Work("accounts, portfolio", limited | parts)
+
+    def value(model: Tables, **changes: Any) -> Tables:
+        strategies = {"s": {"kind": "value", "model": "m", "rebet": True}}
+        return {"models": {"m": model}, "strategies": strategies, "betting": betting | changes}
+
+    goals = {"kind": "dixon-coles", **_ONE_FIT}
+    yield Work("decide twice", value(goals, decide=["early", "kickoff"]))
+    if invented:
+        feed = {"data": data | {"updates": 3}}
+        yield Work("decide at updates", value(goals, decide="updates") | feed)
+        for market in ("half-time-1x2", "corners-totals"):
+            implied = value({"kind": "implied", **_ONE_FIT}, markets=market)
+            yield Work(f"market {market}", implied | {"data": data | {"markets": market}})
+    ratings = {"kind": "market-ratings", **_ONE_FIT}
+    for sport, own in _sports(data).items():
+        markets = ["moneyline"] + ([] if sport == "tennis" else ["handicap", "totals"])
+        prices = betting if invented else {"bookmaker": "bet365"} if sport == "tennis" else {}
+        tables = value(ratings) | {"data": own, "betting": prices | {"markets": markets}}
+        yield Work(f"sport {sport}", tables)
+
+
+def _sports(data: Tables) -> dict[str, Tables]:
+    if data["source"] == "simulated":
+        return {sport: data | {"sport": sport} for sport in ("tennis", "basketball")}
+    seasons = {"seasons": data["seasons"]}
+    return {
+        "tennis": {"source": "tennis-data", **seasons},
+        "american-football": {"source": "nflverse", **seasons},
+    }
 
 
 def _settings(files: Files) -> dict[str, Tables]:

@@ -222,3 +222,10 @@ def test_a_sweep_of_models_leaves_ties_out_as_a_run_does():
         figures["forecasts"],
         pytest.approx(figures["rps"]),
     )
+
+
+def test_a_tennis_match_is_explained_whichever_player_is_named_first():
+    result = run(scenario("tennis", strategies={"value": VALUE}))
+    home, away, date = result.bets["home", "away", "date"].row(0)
+    found = overround.explain(result, f"{away} v {home} {date}").summary
+    assert (found["match"]["home"], len(found["bets"]), found["changes"]) == (home, 1, [])

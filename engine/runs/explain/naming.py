@@ -42,6 +42,8 @@ def find_match(matches: pl.DataFrame, text: str) -> int:
         first, second = (_teams_called(each, teams) for each in sides)
         fits = home.is_in(first) & away.is_in(second)
         turned = home.is_in(second) & away.is_in(first)
+        if "neutral" in matches:  # either side may be named first there
+            fits |= turned & pl.col("neutral")
     else:
         fits = turned = _any_way(rest, teams, matches["league"].unique().to_list())
     rows = matches.with_row_index("row")
