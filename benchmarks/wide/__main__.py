@@ -83,7 +83,7 @@ def _python(bench: Bench, work: Work, scenario: Tables, files: Files) -> Callabl
         "explain": partial(
             overround.explain, stored, files.last_match, data=bench.data, cache=False
         ),
-        "track": given(overround.track, logs=files.bets, cache=False),
+        "track": partial(overround.track, scenario, files.bets, data=bench.data, cache=False),
         "sweep": given(overround.sweep, cache=False),
         "audit": given(overround.audit),
         "picks": given(overround.picks, fixtures=files.fixtures, as_of=files.last_day, cache=False),
