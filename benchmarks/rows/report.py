@@ -47,7 +47,7 @@ def measure(bench: Bench) -> Iterator[Limit]:
         "strategies": {name: {"kind": "favourite", "stake": plan} for name, plan in plans.items()},
     }
     result = overround.run(scenario, data=bench.data, out=folder)
-    bets = result.bets.height + result.unsettled.height
+    bets = result.bets.height
     if bets < BETS and not bench.small:
         sys.exit(f"The data gives {bets:,} bets, and the limits are for {BETS:,}.")
     page = folder / "report.html"
@@ -63,7 +63,7 @@ def _open(path: Path) -> tuple[float, int]:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET)
         page = browser.new_page(viewport={"width": 1280, "height": 900})
         began = time.perf_counter()
-        page.goto(path.as_uri())
+        page.goto(f"{path.as_uri()}#strategy=")  # all of them, which is the most work
         page.locator("[data-chart=bankroll]").scroll_into_view_if_needed()
         page.wait_for_selector(".scatterlayer .trace", state="attached")
         page.wait_for_selector("#bet-list td", state="attached")

@@ -53,10 +53,11 @@ def account_sheets(summary: Mapping[str, Any]) -> Iterator[FigureTable]:
         )
         yield FigureTable("Fills", _FILLS, rows, note)
     for name, each in strategies.items():
+        own = {"strategy": name}
         if limited and each.get("bookmakers"):
             cut = Column("Restricted", "restricted_on", lambda date: date or "–")
             rows = [Row(*part) for part in each["bookmakers"].items()]
-            yield FigureTable(f"{name}, by bookmaker", (*_PART, cut), rows)
+            yield FigureTable(f"{name}, by bookmaker", (*_PART, cut), rows, when=own)
         if each.get("members"):
             rows = [Row(*part) for part in each["members"].items()]
             yield FigureTable(f"{name}, by member", _PART, rows)
@@ -67,4 +68,4 @@ def account_sheets(summary: Mapping[str, Any]) -> Iterator[FigureTable]:
         if steps := each.get("capacity"):
             note = "The bankroll, the balances and the stakes grow together, and the limits stay."
             rows = [Row(f"{step['scale']:g}×", step) for step in steps]
-            yield FigureTable(f"{name}, as stakes grow", _CAPACITY, rows, note)
+            yield FigureTable(f"{name}, as stakes grow", _CAPACITY, rows, note, when=own)

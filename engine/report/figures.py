@@ -40,6 +40,10 @@ def percent(value: float | None) -> str:
     return number(value, "+.1%")
 
 
+def p_value(value: float | None) -> str:
+    return "<0.001" if value is not None and value < 0.001 else number(value, ".3f")
+
+
 def interval(bounds: Sequence[float] | None, spec: str = "+.1%") -> str:
     return NONE if bounds is None else f"{bounds[0]:{spec}} to {bounds[1]:{spec}}"
 

@@ -1,21 +1,27 @@
 """A summary as lines and tables of text, which the terminal, the page and a notebook all show."""
 
+import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import partial
 from itertools import chain
 from statistics import mode
 from typing import Any, NamedTuple
 
 from overround.data.leagues import NO_LEAGUE
-from overround.data.tables import UNNAMED
+from overround.data.tables import AVERAGE, BEST, UNNAMED
 from overround.errors import listing
 from overround.markets.catalogue import RESULTS
-from overround.report.figures import interval, money, number, percent
+from overround.report.figures import interval, money, number, p_value, percent
+from overround.report.words import league_name
 from overround.scenario.settings import as_list
 
 SIMULATED = "Simulated data: the teams, results and prices are invented."
 Figures = Mapping[str, Any]
-_MOST_PAIRS = 28  # of eight strategies
+_COLOURS = 8
+_SELLERS = {
+    UNNAMED: "your file",
+    BEST: "whichever bookmaker pays most (`best`)",
+    AVERAGE: "the average bookmaker (`average`)",
+}
 
 
 class Column(NamedTuple):
@@ -30,6 +36,7 @@ class Row(NamedTuple):
     figures: Figures
     series: int | None = None  # the place of its colour in the charts
     remark: str = ""
+    detail: str = ""  # how it was set up, in the scenario's own words
 
 
 class FigureTable(NamedTuple):
@@ -37,6 +44,10 @@ class FigureTable(NamedTuple):
     columns: Sequence[Column]
     rows: Sequence[Row]
     note: str = ""
+    # On the page: what a click on a row chooses, the choice that shows it, and its pairs' name.
+    chooses: str = ""
+    when: Mapping[str, str] = {}
+    pairs: str = ""
 
     def cells(self, row: Row) -> list[str]:
         return [column.write(row.figures.get(column.key)) for column in self.columns]
@@ -62,6 +73,17 @@ class FigureTable(NamedTuple):
 def shown_doubts(figures: Figures) -> Sequence[str]:
     """They are reasons to distrust a good result, so a plainly bad one is spared them."""
     return () if figures.get("conclusion") == "no-edge" else figures.get("doubts", ())
+
+
+def series_places(rivals: Mapping[str, Figures]) -> dict[str, int]:
+    """Each strategy's or model's colour. Only the first few lines show, so those are the best."""
+
+    def shortfall(name: str) -> float:
+        gap = rivals[name].get("rps_gap")
+        return float(-rivals[name].get("profit", -math.inf if gap is None else -gap))
+
+    names = sorted(rivals, key=shortfall) if len(rivals) > _COLOURS else rivals
+    return {name: place for place, name in enumerate(names)}
 
 
 def written(spec: str) -> Callable[[float | None], str]:
@@ -101,26 +123,14 @@ _MARKET = (
 )
 _AS_WRITTEN = Column("RPS as\nwritten", "baseline_rps", written(".4f"))
 _LUCK = (
-    Column("p-value", "p_value", written(".3f")),
-    Column("Corrected", "p_value_adjusted", written(".3f")),
-    Column("CLV p-value", "clv_p_value_adjusted", written(".3f")),
+    Column("p-value", "p_value", p_value),
+    Column("Corrected", "p_value_adjusted", p_value),
+    Column("CLV p-value", "clv_p_value_adjusted", p_value),
     Column("Bets to confirm", "bets_to_confirm", written(",")),
     Column("Rank, model", "model_rank", written(".0%")),
     Column("Rank, market", "market_rank", written(".0%")),
     Column("Ruin, record", "record_ruin", written(".1%")),
     Column("Ruin, market", "market_ruin", written(".1%")),
-)
-_DIFFERENCE = (
-    Column("ROI difference", "roi_difference", percent),
-    Column("95% interval", "interval", interval),
-    Column("p-value", "p_value", written(".3f")),
-)
-_MODEL_DIFFERENCE = (
-    Column("Matches", "matches", written(",")),
-    Column("RPS", "rps", written(".4f")),
-    Column("Lead", "rps_lead", written("+.4f")),
-    Column("95% interval", "interval", lambda bounds: interval(bounds, "+.4f")),
-    Column("p-value", "p_value", written(".3f")),
 )
 _LEAGUE = (
     Column("Matches", "matches", written(",")),
@@ -135,12 +145,16 @@ _LEAGUE = (
 def facts(summary: Figures) -> Iterator[str]:
     """What was tested, and at what prices."""
     data, betting = summary["data"], summary.get("betting")
+    if "as_of" in summary:
+        yield f"Logs from {data['start']} to {data['end']}, as of {summary['as_of']}"
+        return
     count = data.get("tested", data.get("matches"))
     matches = "" if count is None else f"{count:,} matches "
-    leagues = "" if data["leagues"] == [NO_LEAGUE] else f"{listing(data['leagues'], 6)}: "
+    names = listing(map(league_name, data["leagues"]), 3)
+    leagues = "" if data["leagues"] == [NO_LEAGUE] else f"{names}: "
     yield f"{leagues}{matches}from {data['start']} to {data['end']}"
     if betting and summary.get("strategies"):
-        whose = listing("your file" if name == UNNAMED else name for name in betting["bookmaker"])
+        whose = listing(_SELLERS.get(name, name) for name in betting["bookmaker"])
         prices = f"{betting['prices']} prices of {whose}"
         if betting["decide"] == "updates":
             prices = f"prices of {whose} at every update"
@@ -167,34 +181,33 @@ def verdict_of(figures: Figures) -> str:
 
 
 def strategy_sheet(strategies: Mapping[str, Figures]) -> FigureTable:
-    rows = [
-        Row(name, each, series, verdict_of(each))
-        for series, (name, each) in enumerate(strategies.items())
-    ]
+    places = series_places(strategies)
+    rows = [Row(name, each, places[name], verdict_of(each)) for name, each in strategies.items()]
     note = "An interval that spans 0 could be luck. CLV is the edge at closing prices."
-    return FigureTable("Strategy", STRATEGY, rows, note)
+    return FigureTable("Strategy", STRATEGY, rows, note, "strategy")
 
 
 def luck_sheet(strategies: Mapping[str, Figures]) -> FigureTable:
-    rows = []
-    for series, (name, each) in enumerate(strategies.items()):
+    rows, places = [], series_places(strategies)
+    for name, each in strategies.items():
         luck, risk = each["luck"] or {}, each["risk"] or {}
         ranks = {f"{key}_rank": view["percentile"] for key, view in luck.items() if view}
         ruin = {f"{key}_ruin": risk[key]["ruin"] for key in ("record", "market") if risk.get(key)}
-        rows.append(Row(name, {**each, **ranks, **ruin}, series))
+        rows.append(Row(name, {**each, **ranks, **ruin}, places[name]))
     note = (
         "Corrected and CLV p-values allow for trying several strategies. A rank is the share of "
         "simulated profits below the real one, were the model or the market right. Ruin is its "
         "chance in another such period, at the record's ROI or the market's."
     )
-    return FigureTable("Strategy", _LUCK, rows, note)
+    return FigureTable("Strategy", _LUCK, rows, note, "strategy")
 
 
 def model_sheet(models: Mapping[str, Figures]) -> FigureTable:
     """The models, then each market as a baseline, on the most matches that any model forecast."""
+    places = series_places(models)
     rows = [
-        Row(name, {**each, "rps": each["priced_rps" if each["priced"] else "rps"]}, series)
-        for series, (name, each) in enumerate(models.items())
+        Row(name, {**each, "rps": each["priced_rps" if each["priced"] else "rps"]}, places[name])
+        for name, each in models.items()
         if each["forecasts"] or not each.get("markets")
     ]
     by_count = sorted(models.values(), key=lambda each: each["priced"])
@@ -203,31 +216,23 @@ def model_sheet(models: Mapping[str, Figures]) -> FigureTable:
         scores = {key: each[f"market_{key}"] for key in ("accuracy", "log_loss", "brier", "rps")}
         label = "the market" if len(widest) == 1 else f"{market} market"
         rows.append(Row(label, {"forecasts": each["priced"], **scores}))
-    note = "Lower RPS is better. Both are on the matches that the market priced."
-    return FigureTable("Model", MODEL, rows, note)
+    note = (
+        "RPS is forecast error, so lower is better. Both are on the matches that the market priced."
+    )
+    return FigureTable("Model", MODEL, rows, note, "model")
 
 
 def market_sheet(models: Mapping[str, Figures]) -> FigureTable:
     """Each model on the markets that are bet, but for the one that `model_sheet` has."""
+    places = series_places(models)
     rows = [
-        Row(name, {**figures, "market": market}, series)
-        for series, (name, each) in enumerate(models.items())
+        Row(name, {**figures, "market": market}, places[name])
+        for name, each in models.items()
         for market, figures in each.get("markets", {}).items()
         if market != each["market"] or not each["forecasts"]
     ]
     note = "Lower log loss is better. Both are at the bookmaker's lines, with pushes left out."
-    return FigureTable("Model", _MARKET, rows, note)
-
-
-def difference_sheet(
-    title: str, columns: Sequence[Column], differences: Sequence[Figures]
-) -> FigureTable:
-    note = "An interval that spans 0 could be luck. The p-values allow for all the pairs."
-    if len(differences) > _MOST_PAIRS:
-        note += f" The {_MOST_PAIRS} clearest are shown; summary.json has all."
-        differences = sorted(differences, key=lambda each: each["p_value"])[:_MOST_PAIRS]
-    rows = [Row(f"{each['first']} over {each['second']}", each) for each in differences]
-    return FigureTable(title, columns, rows, note)
+    return FigureTable("Model", _MARKET, rows, note, "model")
 
 
 def choice_sheet(summary: Figures, rows: Sequence[Row], note: str) -> FigureTable:
@@ -238,7 +243,7 @@ def choice_sheet(summary: Figures, rows: Sequence[Row], note: str) -> FigureTabl
 
 
 def league_sheet(leagues: Mapping[str, Figures]) -> FigureTable:
-    rows = [Row(name, figures) for name, figures in leagues.items()]
+    rows = [Row(league_name(name), figures) for name, figures in leagues.items()]
     return FigureTable(
         "League", _LEAGUE, rows, "The favourite is the market's, where it gave prices."
     )
@@ -250,8 +255,6 @@ def sheets(summary: Figures) -> dict[str, FigureTable]:
         "models": model_sheet,
         "markets": market_sheet,
         "strategies": strategy_sheet,
-        "differences": partial(difference_sheet, "Strategies", _DIFFERENCE),
-        "model_differences": partial(difference_sheet, "Models", _MODEL_DIFFERENCE),
         "leagues": league_sheet,
     }
     parts = {**summary, "markets": summary.get("models")}

@@ -68,7 +68,7 @@ class Result(Report):
     def _page(self) -> "Page":
         from overround.report.pages.run import run_page
 
-        return run_page(self.summary, self.bets, self.forecasts, self.unsettled)
+        return run_page(self.summary, self.bets, self.forecasts, self.unsettled, self.scenario)
 
     @classmethod
     def load(cls, folder: str | Path) -> Self:

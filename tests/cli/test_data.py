@@ -24,6 +24,8 @@ def test_check_sums_up_many_leagues_and_defects(tmp_path):
     write(tmp_path / "m.csv", HEADER, *rows)
     scenario = write(tmp_path / "s.toml", "[data]", 'source = "file"', 'path = "m.csv"')
     shown = cli("data", "check", scenario).stdout
-    assert "(25%)" in shown
-    assert "45 × book: the implied probabilities" in shown
-    assert len(shown.splitlines()) < 25
+    lines = [" ".join(line.split()) for line in shown.splitlines()]
+    assert {"E0 2019/20 20 20 5", "bet365 2019/20 25% early: 1x2"} <= set(lines)
+    assert "45 books: the implied probabilities" in shown
+    assert len(lines) < 25
+    assert cli("data", "check", scenario, "--detail").stdout.count("book: the implied") == 45

@@ -1,6 +1,8 @@
 import os
 import shutil
+from types import SimpleNamespace
 
+import polars as pl
 import pytest
 from playwright.sync_api import sync_playwright
 
@@ -27,6 +29,27 @@ def result():
 
 
 @pytest.fixture(scope="package")
+def wide(tmp_path_factory):
+    """The page and bets.parquet of a run on two leagues, two bookmakers and five markets."""
+    folder = tmp_path_factory.mktemp("wide")
+    markets = ["1x2", "totals", "handicap", "draw-no-bet", "double-chance"]
+    scenario = small(
+        betting={"bookmaker": ["soft", "loose"], "markets": markets},
+        walk_forward={"start": "2020-07-01", "retrain": "season"},
+        models={"goals": {"kind": "dixon-coles"}, "form": {"kind": "softmax"}},
+        strategies={
+            "every": {"kind": "every-value", "model": "goals"},
+            "value": {"kind": "value", "model": "form", "markets": "1x2"},
+            "long": {"where": "market = '1x2' and odds > least", "parameters": {"least": 3}},
+            "both": {"kind": "portfolio", "strategies": {"value": 1, "long": 0.5}},
+        },
+    )
+    run(scenario, out=folder)
+    html = (folder / "report.html").read_text(encoding="utf-8")
+    return SimpleNamespace(folder=folder, html=html, bets=pl.read_parquet(folder / "bets.parquet"))
+
+
+@pytest.fixture(scope="package")
 def browser():
     if not (chromium := shutil.which("chromium")):
         reason = "install chromium (Debian's package) to test the page"
@@ -37,10 +60,10 @@ def browser():
 
 @pytest.fixture
 def visit(browser, tmp_path):
-    """Opens a page with every chart drawn, and fails on an error or a request for anything else."""
+    """Opens a page, and fails on an error, a blank chart or a request for anything else."""
     faults, pages = [], []
 
-    def open_page(html, width=1280, **options):
+    def open_page(html, width=1280, state="", drawn=True, **options):
         path = tmp_path / "report.html"
         path.write_text(html, encoding="utf-8")
         page = browser.new_page(viewport={"width": width, "height": 800}, offline=True, **options)
@@ -49,9 +72,10 @@ def visit(browser, tmp_path):
         page.on("request", lambda sent: sent.url.startswith(own) or faults.append(sent.url))
         page.on("console", lambda said: said.type == "error" and faults.append(said.text))
         page.on("pageerror", lambda error: faults.append(error))
-        page.goto(path.as_uri())
-        page.evaluate("dispatchEvent(new Event('beforeprint'))")
-        assert page.locator("figure:not(:has(.trace, .hm))").count() == 0
+        page.goto(path.as_uri() + state)
+        if drawn:
+            page.evaluate("dispatchEvent(new Event('beforeprint'))")
+            assert page.locator("figure .plot:visible:not(:has(.trace, .hm))").count() == 0
         assert page.evaluate("document.documentElement.scrollWidth") <= width
         return page
 

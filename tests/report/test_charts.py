@@ -28,7 +28,7 @@ def check_money(result, name):
     closing = traces(charts["clv"])[name].y[-1]
     assert closing == pytest.approx(figures["clv"] * figures["staked"], abs=0.01)
     splits = [figure for key, figure in charts.items() if key.startswith("by_")]
-    assert len(splits) == 6
+    assert len(splits) == 9
     for figure in splits:
         assert sum(traces(figure)["ROI"].customdata) == pytest.approx(figures["profit"], abs=0.05)
     return charts

@@ -11,7 +11,7 @@ EDGE, ODDS = "strategies.value.min_edge", "strategies.value.max_odds"
 def swept(**tables):
     scenario = small(models={"goals": {"kind": "dixon-coles", "retrain": "season"}}, **tables)
     result = sweep(scenario, cache=False, jobs=1)
-    return result, sweep_page(result.summary, result.variants, result.periods)
+    return result, sweep_page(result.summary, result.variants, result.periods, result.bets)
 
 
 def test_a_sweeps_charts_agree_with_its_tables(visit):
@@ -40,6 +40,7 @@ def test_a_sweeps_charts_agree_with_its_tables(visit):
     shown = visit(page.html(), width=360)
     assert shown.inner_text("#verdict") == summary["verdict"]
     assert shown.locator("figure").count() == 5
+    assert f"profit {summary['walk_forward']['profit']:+,.2f}" in shown.inner_text("#totals")
     leader = shown.locator("#leaders tbody th").first.inner_text()
     assert leader == f"Variant {summary['best']['variant']}"
 

@@ -33,9 +33,7 @@ def test_the_headline_allows_for_trying_several(result, profit, p_value, headlin
 def test_the_terminal_has_each_verdict_and_the_market_as_a_baseline(result):
     text, model = as_text(summary_view(result.summary)), result.summary["models"]["goals"]
     for name, figures in result.summary["strategies"].items():
-        assert re.search(
-            rf"^{name} +(Unclear\. )?{re.escape(figures['verdict'][:40])}", text, re.MULTILINE
-        )
+        assert re.search(rf"\b{name}\b.* {re.escape(figures['verdict'][:25])}", text)
     baseline = next(line for line in text.splitlines() if line.startswith("the market"))
     scores = [format(model[f"market_{key}"], ".4f") for key in ("log_loss", "rps")]
     assert baseline.split()[3:6] == [f"{model['market_accuracy']:.1%}", *scores]

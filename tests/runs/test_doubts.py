@@ -1,5 +1,6 @@
 """Each cause of doubt is found, and goes wherever the result goes."""
 
+import re
 from pathlib import Path
 
 import numpy as np
@@ -35,8 +36,8 @@ def test_an_edge_at_best_prices_is_doubtful_and_stays_so():
     assert (swept.summary["conclusion"], swept.summary["doubts"]) == ("doubtful", [doubt])
     for result in (best, compared, swept):
         assert doubt in shown(result)
-        assert doubt in result.html()
-        assert doubt in result._repr_html_()
+        for html in (result.html(), result._repr_html_()):
+            assert doubt in re.sub("</?code>", "`", html)
 
 
 def test_picks_show_the_doubts_and_notes_of_their_backtest(tmp_path):

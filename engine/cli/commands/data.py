@@ -1,4 +1,4 @@
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -34,9 +34,12 @@ def check(
     data: opt.Data = None,
     settings: opt.Set = None,
     no_cache: opt.NoCache = False,
+    detail: Annotated[
+        bool, typer.Option("--detail", help="List every season, and every row that is left out.")
+    ] = False,
     json: opt.Json = False,
 ) -> None:
-    """Show what a scenario's data covers, and every row or price that is left out."""
+    """Show what a scenario's data covers, and what is left out, by cause."""
     from overround.cli.console import Progress, show
     from overround.data.coverage import coverage
     from overround.environment import make_environment
@@ -44,7 +47,7 @@ def check(
 
     environment = make_environment(data, cache=not no_cache, observer=Progress())
     found = coverage(_load(scenario, settings, environment)) | {"notes": environment.notes}
-    show(found, coverage_view(found), json)
+    show(found, coverage_view(found, detail), json)
 
 
 @command.command()

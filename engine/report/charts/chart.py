@@ -63,6 +63,8 @@ class View(NamedTuple):
     choice: Mapping[str, str]
     traces: Sequence[Json]
     layout: Mapping[str, Any] = {}
+    note: str = ""  # what this view shows
+    is_blank: bool = False  # so the page shows only its note
 
 
 @dataclass(frozen=True)
@@ -115,11 +117,14 @@ def line(name: str, colour: str, dash: str = "solid", width: float = 2, **trace:
     return {"type": "scatter", "mode": "lines", "name": escaped(name), "line": style, **trace}
 
 
-def series(index: int, name: str, **trace: Any) -> Json:
-    """One of many lines. Those past the last colour start hidden, and differ by their dashes."""
+def series(index: int, choice: str, name: str, **trace: Any) -> Json:
+    """One of many lines, which stands out when its name is the page's `choice`.
+
+    Those past the last colour start hidden, and differ by their dashes.
+    """
     lap = index // len(SERIES)
-    shown = {"visible": "legendonly"} if lap else {}
-    return line(name, colour(index), _DASHES[lap % len(_DASHES)], 1.6, **shown, **trace)
+    trace |= {"meta": [choice, name]} | ({"visible": "legendonly"} if lap else {})
+    return line(name, colour(index), _DASHES[lap % len(_DASHES)], 1.6, **trace)
 
 
 def band(name: str, low: list[Any], high: list[Any], **trace: Any) -> list[Json]:

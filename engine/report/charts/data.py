@@ -7,6 +7,7 @@ import polars as pl
 
 from overround.report.charts import chart as c
 from overround.report.charts.chart import Chart, Json, View
+from overround.report.words import league_name
 
 _STRONG = 0.4  # the thesis's cut for correlations
 _MOST_BINS = 30
@@ -18,7 +19,7 @@ _SHARE = c.axis(spec="~%", hover=".1%")
 
 def result_charts(leagues: dict[str, Json], matches: pl.DataFrame) -> Iterator[Chart]:
     """`matches` are the played ones, with an `outcome` of 0, 1 or 2."""
-    y = c.labels(leagues)
+    y = c.labels(map(league_name, leagues))
 
     def bars(name: str, colour: str, key: str) -> Json:
         x = c.numbers([each[key] for each in leagues.values()])

@@ -10,6 +10,7 @@ from overround.analysis.scores import match_scores, stored_outcomes
 from overround.arrays import Floats, Ints
 from overround.report.charts import chart as c
 from overround.report.charts.chart import Chart, Json, Steps, View
+from overround.report.sheets import series_places
 
 _FEWEST_IN_BIN = 10
 _MOST_FEATURES = 20
@@ -34,12 +35,12 @@ class _Scored(NamedTuple):
 
 
 def forecast_charts(models: Mapping[str, Any], forecasts: pl.DataFrame) -> Iterator[Chart]:
-    priced = list(_scored(models, forecasts))
+    priced, places = list(_scored(models, forecasts)), series_places(models)
     share = c.axis(spec=".0%", hover=".1%")
     yield Chart(
         "against_market",
         "Models against the market",
-        "The market's ranked probability score less the model's, added up match by match. "
+        "The market's forecast error (RPS) less the model's, added up match by match. "
         "A line rises while its model forecasts better than the market.",
         list(_race([each for each in priced if each.has_market])),
         c.over_time(c.axis(hover="+.2f")),
@@ -80,15 +81,16 @@ def forecast_charts(models: Mapping[str, Any], forecasts: pl.DataFrame) -> Itera
         f"The features that the model leaned on most, up to {_MOST_FEATURES}, as a mean over its "
         "refits. Features that overlap share the credit.",
         [
-            _importance(name, c.colour(number), model["importance"])
-            for number, (name, model) in enumerate(models.items())
+            _importance(name, c.colour(places[name]), model["importance"])
+            for name, model in models.items()
             if any(model["importance"].values())
         ],
     )
 
 
 def _scored(models: Mapping[str, Any], forecasts: pl.DataFrame) -> Iterator[_Scored]:
-    for number, (name, model) in enumerate(models.items()):
+    places = series_places(models)
+    for name, model in models.items():
         rows = forecasts.filter(model=name).drop_nulls(["home_goals", "away_goals"])
         if model["priced"]:
             rows = rows.drop_nulls(f"market_{model['selections'][0]}")
@@ -97,7 +99,7 @@ def _scored(models: Mapping[str, Any], forecasts: pl.DataFrame) -> Iterator[_Sco
         selections = model["selections"]
         yield _Scored(
             name,
-            number,
+            places[name],
             model["repeats"],
             selections,
             day=rows["date"].to_physical().to_numpy(),
@@ -113,7 +115,9 @@ def _race(models: list[_Scored]) -> Iterator[View]:
         for each in models:
             own, market = (match_scores(p, each.outcome)["rps"] for p in (each.own, each.market))
             lead = steps.total(each.day, market - own) / each.repeats
-            traces.append(c.series(each.number, each.name, y=c.numbers(lead, 3), **steps.x))
+            traces.append(
+                c.series(each.number, "model", each.name, y=c.numbers(lead, 3), **steps.x)
+            )
         yield View({}, traces)
 
 

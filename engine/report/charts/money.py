@@ -1,4 +1,4 @@
-"""Each strategy's money over time and by kind of bet, beside what was expected."""
+"""Each strategy's money over time, beside what was expected."""
 
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -7,20 +7,15 @@ import numpy as np
 import polars as pl
 
 from overround.arrays import Floats
-from overround.markets.catalogue import SELECTIONS
 from overround.report.charts import chart as c
 from overround.report.charts.chart import Chart, Json, Steps, View
+from overround.report.sheets import series_places
+from overround.report.splits import spread
 
-_ODDS = (1.5, 2, 3, 5, 10)
-_EDGES = (-0.05, 0, 0.05, 0.1, 0.2, 0.4)
-_SPLITS = {
-    "season": "Is the result steady, or the work of one season?",
-    "league": "Does one league carry the rest?",
-    "market": "Margins, and so losses, differ by market.",
-    "selection": "A lean to one selection often marks a bias in the model.",
-    "odds band": "Long odds carry more margin and more luck.",
-    "edge band": "If the model's edges are real, the return rises with them.",
-}
+_UNSEEN = 0.001
+_NO_RISK = (
+    "Its stakes are so small beside its bankroll that a fall of 10% has under 1 chance in 1,000."
+)
 
 
 def amounts_of(strategies: Mapping[str, Any], bets: pl.DataFrame) -> pl.DataFrame:
@@ -28,10 +23,7 @@ def amounts_of(strategies: Mapping[str, Any], bets: pl.DataFrame) -> pl.DataFram
     number = pl.col("strategy").cast(pl.Enum(list(strategies))).to_physical()
     repeats = pl.Series([each["repeats"] for each in strategies.values()])
     share, stake = 1 / pl.lit(repeats).gather("number"), pl.col("stake")
-    # Bets are taken to win or lose in full, and on one match together, which errs on the wide side.
-    expected = stake * pl.col("market_edge").fill_null(0)
-    above, below = stake * (pl.col("net_odds") - 1) - expected, expected + pl.col("liability")
-    spread = (above * below).clip(0).sqrt()
+    expected, deviation = stake * pl.col("market_edge").fill_null(0), stake * spread()
     return bets.with_columns(number=number).with_columns(
         day=pl.col("settled_at").dt.date().to_physical(),
         count=share,
@@ -40,7 +32,8 @@ def amounts_of(strategies: Mapping[str, Any], bets: pl.DataFrame) -> pl.DataFram
         by_model=stake * pl.col("edge").fill_null(0) * share,
         by_market=expected * share,
         by_close=stake * pl.col("closing_edge").fill_null(0) * share,
-        variance=spread * spread.sum().over("number", "repeat", "match") * share,
+        # Bets on one match are taken to win or lose together, which errs on the wide side.
+        variance=deviation * deviation.sum().over("number", "repeat", "match") * share,
     )
 
 
@@ -50,7 +43,7 @@ def time_charts(summary: Mapping[str, Any], bets: pl.DataFrame) -> Iterator[Char
     steps = Steps.over(bets["day"].to_numpy())
     digits = int(np.clip(2 - np.floor(np.log10(np.median(bets["stake"]))), 2, 8))
     equity, falls, closes = (list[Json]() for _ in range(3))
-    expectations, steep = [], False
+    expectations, steep, places = [], False, series_places(summary["strategies"])
     for (number,), own in sorted(bets.partition_by("number", as_dict=True).items()):
         name, figures = names[number], summary["strategies"][names[number]]
         start = figures["bankroll"] * funded
@@ -65,8 +58,8 @@ def time_charts(summary: Mapping[str, Any], bets: pl.DataFrame) -> Iterator[Char
             (falls, c.numbers(fall / figures["repeats"], 4 if start else digits)),
             (closes, c.numbers(totals["by_close"], digits)),
         ):
-            traces.append(c.series(number, name, y=y, **steps.x))
-        lines = _expectation(totals, figures, c.colour(number), digits)
+            traces.append(c.series(places[name], "strategy", name, y=y, **steps.x))
+        lines = _expectation(totals, figures, c.colour(places[name]), digits)
         expectations.append(View({"strategy": name}, [each | steps.x for each in lines]))
 
     repeated = any(each["repeats"] > 1 for each in summary["strategies"].values())
@@ -84,8 +77,8 @@ def time_charts(summary: Mapping[str, Any], bets: pl.DataFrame) -> Iterator[Char
     yield Chart(
         "expectation",
         "Profit against expectation",
-        "With no edge, profit follows the market's line, and ends inside the band 19 times in 20. "
-        "With the edge that the model claims, it follows the model's." + mean,
+        "If the market is right, profit follows its line, and ends inside the band 19 times in 20. "
+        "If the model is right, it follows the model's." + mean,
         expectations,
         money,
     )
@@ -94,7 +87,7 @@ def time_charts(summary: Mapping[str, Any], bets: pl.DataFrame) -> Iterator[Char
         "Drawdown",
         "How far each strategy stood below its own peak: the losses you would have to sit through.",
         [View({}, falls)],
-        c.over_time(c.axis(spec=".0%", hover=".1%")) if funded else money,
+        c.over_time(c.axis(spec="~%", hover=".1%")) if funded else money,
     )
     if bets["closing_edge"].count():
         yield Chart(
@@ -132,76 +125,19 @@ def _expectation(
     yield c.line("Realised", colour, y=c.numbers(totals["realised"], digits))
 
 
-def breakdown_charts(strategies: Mapping[str, Any], bets: pl.DataFrame) -> Iterator[Chart]:
-    """`bets` come from `amounts_of`."""
-    names, amounts = list(strategies), ("count", "staked", "realised", "by_market", "variance")
-    groups = {
-        "selection": _selection(),
-        "odds band": _band("odds", _ODDS, "g"),
-        "edge band": _band("edge", _EDGES, ".0%"),
-    }
-    for split, question in _SPLITS.items():
-        totals = (
-            bets.group_by("number", groups.get(split, pl.col(split)).alias("group"))
-            .agg(pl.col(amounts).sum())
-            .drop_nulls("group")
-            .sort("number", "group")
-        )
-        views = [
-            _breakdown(own, names[number], c.colour(number), strategies[names[number]])
-            for (number,), own in totals.partition_by("number", as_dict=True).items()
-        ]
-        yield Chart(f"by_{split.replace(' ', '_')}", f"By {split}", question, views)
-
-
-def _selection() -> pl.Expr:
-    """Laying a selection is apart from backing it."""
-    name = pl.col("selection")
-    laid = pl.when(side="lay").then("lay " + name).otherwise(name)
-    return laid.cast(pl.Enum([*SELECTIONS, *(f"lay {each}" for each in SELECTIONS)]), strict=False)
-
-
-def _band(column: str, bounds: tuple[float, ...], spec: str) -> pl.Expr:
-    names = c.band_names(bounds, spec)
-    place = pl.sum_horizontal([pl.col(column) >= bound for bound in bounds], ignore_nulls=False)
-    return pl.lit(pl.Series(names, dtype=pl.Enum(names))).gather(place)
-
-
-def _breakdown(totals: pl.DataFrame, name: str, colour: str, figures: Mapping[str, Any]) -> View:
-    y = c.labels(f"{group} ({count:,.0f})" for group, count in totals["group", "count"].rows())
-    staked = totals["staked"].to_numpy()
-    traces = [
-        c.bars(
-            "ROI",
-            colour,
-            x=c.numbers(totals["realised"].to_numpy() / staked),
-            y=y,
-            orientation="h",
-            width=0.62,
-            customdata=c.numbers(totals["realised"], 2),
-            hovertemplate="%{x}, a profit of %{customdata:,.2f}",
-        )
-    ]
-    if figures["market_expected_profit"] is not None:
-        luck = c.whiskers(c.Z95 * np.sqrt(totals["variance"].to_numpy()) / staked, c.INK)
-        expected = c.numbers(totals["by_market"].to_numpy() / staked)
-        traces.append(
-            c.dots("Market expects ± luck", c.INK, "diamond", x=expected, y=y, error_x=luck)
-        )
-    return View({"strategy": name}, traces, c.in_rows(len(y), c.axis(spec="~%", hover=".1%")))
-
-
 def risk_chart(strategies: Mapping[str, Any]) -> Chart:
-    views = []
-    for number, (name, each) in enumerate(strategies.items()):
-        truths = {"record": c.colour(number), "market": c.MARKET}
+    views, places = [], series_places(strategies)
+    for name, each in strategies.items():
+        truths = {"record": c.colour(places[name]), "market": c.MARKET}
         if traces := [
             c.bars(f"At the {truth}'s ROI", colour, x=list(chances), y=list(chances.values()))
             for truth, colour in truths.items()
             if each["risk"] and each["risk"][truth]
             for chances in [each["risk"][truth]["drawdown"]]
         ]:
-            views.append(View({"strategy": name}, traces))
+            is_blank = max(max(each["y"]) for each in traces) < _UNSEEN
+            note = _NO_RISK if is_blank else ""
+            views.append(View({"strategy": name}, traces, note=note, is_blank=is_blank))
     return Chart(
         "risk",
         "The chance of a drawdown",

@@ -9,6 +9,7 @@ import polars as pl
 
 from overround.arrays import Floats, Ints
 from overround.data.standing import Books
+from overround.data.tables import AVERAGE, BEST
 from overround.markets.catalogue import MARKETS
 from overround.report.charts import chart as c
 from overround.report.charts.chart import Chart, Json, View
@@ -16,6 +17,7 @@ from overround.timeline.prices import Timing
 from overround.timeline.timeline import Timeline
 
 _ODDS = (1.3, 1.6, 2, 2.5, 3, 4, 6, 10)
+_SUMMARIES = {AVERAGE: "the average price", BEST: "the highest price"}
 
 
 def price_charts(timeline: Timeline, outcome: Ints) -> Iterator[Chart]:
@@ -35,18 +37,15 @@ def price_charts(timeline: Timeline, outcome: Ints) -> Iterator[Chart]:
             margin = (1 / books.values).sum(axis=1) / MARKETS[market].winners - 1
             years, of_year = np.unique(year[books.moment], return_inverse=True)
             by_year = c.numbers(np.bincount(of_year, margin) / np.bincount(of_year))
-            lines.append(c.series(place, name, x=years.tolist(), y=by_year, mode="lines+markers"))
+            points = {"x": years.tolist(), "y": by_year, "mode": "lines+markers"}
+            lines.append(c.series(place, "", _SUMMARIES.get(name, name), **points))
             means[name] = margin.mean()
             if market == "1x2" and (outcome[books.moment] >= 0).any():
                 returns.append(
                     View({"bookmaker": name, "prices": timing}, [_return(books, outcome)])
                 )
         if means:
-            names = sorted(means, key=means.__getitem__)
-            x, y = c.numbers([means[name] for name in names]), c.labels(names)
-            bars = c.bars("Margin", c.BLUE, x=x, y=y, orientation="h", width=0.62)
-            layout = c.in_rows(len(y), c.axis(spec="~%", hover=".2%")) | {"showlegend": False}
-            margins.append(View(choice, [bars], layout))
+            margins.append(_margins(choice, means))
             trends.append(View(choice, lines))
     yield Chart(
         "margins",
@@ -78,6 +77,23 @@ def price_charts(timeline: Timeline, outcome: Ints) -> Iterator[Chart]:
             "showlegend": False,
         },
     )
+
+
+def _margins(choice: dict[str, str], means: dict[str, float]) -> View:
+    """The bookmakers in order, and apart from them the summaries of them all."""
+    ranked = sorted((name for name in means if name not in _SUMMARIES), key=means.__getitem__)
+    summaries = [name for name in _SUMMARIES if name in means]
+    traces = []
+    for title, colour, names in (
+        ("Bookmakers", c.BLUE, ranked),
+        ("Summaries of them, where nobody can bet", c.MARKET, summaries),
+    ):
+        x = c.numbers([means[name] for name in names])
+        y = c.labels(_SUMMARIES.get(name, name) for name in names)
+        if names:
+            traces.append(c.bars(title, colour, x=x, y=y, orientation="h", width=0.62))
+    layout = c.in_rows(len(means), c.axis(spec="~%", hover=".2%"))
+    return View(choice, traces, layout | {"showlegend": bool(summaries), "barmode": "overlay"})
 
 
 def _return(books: Books, outcome: Ints) -> Json:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import combinations, islice
+from itertools import combinations
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,7 +16,7 @@ _MOST_LEVELS = 30
 _MOST_PAIRS = 15
 
 
-class _Setting(NamedTuple):
+class Setting(NamedTuple):
     """A swept key's values in order, with neighbours pooled where there are too many to draw."""
 
     name: str
@@ -25,8 +25,20 @@ class _Setting(NamedTuple):
     place: pl.Series  # of each variant
 
 
-def setting_charts(summary: Mapping[str, Any], variants: pl.DataFrame) -> Iterator[Chart]:
-    settings = [_setting(name, variants[key]) for key, name in varied(summary, variants).items()]
+def settings_of(summary: Mapping[str, Any], variants: pl.DataFrame) -> list[Setting]:
+    return [_setting(name, variants[key]) for key, name in varied(summary, variants).items()]
+
+
+def setting_charts(
+    summary: Mapping[str, Any], variants: pl.DataFrame, ranked: Sequence[str]
+) -> Iterator[Chart]:
+    """The settings named in `ranked` come first, in its order."""
+    place = {name: place for place, name in enumerate(ranked)}
+    settings = settings_of(summary, variants)
+
+    def rank(*some: Setting) -> int:
+        return sum(place.get(each.name, len(place)) for each in some)
+
     measures = [key for key in dict.fromkeys([summary["choose"], *MEASURES]) if key in variants]
     figures = variants.select(pl.col(measures).cast(pl.Float64).fill_nan(None))
     winner = variants["variant"].index_of(summary["best"]["variant"])
@@ -34,9 +46,9 @@ def setting_charts(summary: Mapping[str, Any], variants: pl.DataFrame) -> Iterat
     yield Chart(
         "settings",
         "Each setting",
-        "The mean of the variants at each value, inside their range. Trust a broad hill more than "
-        "a lone peak.",
-        [view for setting in settings for view in _curves(setting, figures, winner)],
+        "The mean of the variants at each value, inside their range. Trust a broad stretch of "
+        "good values more than a lone one.",
+        [view for each in sorted(settings, key=rank) for view in _curves(each, figures, winner)],
     )
     yield Chart(
         "variants",
@@ -49,7 +61,7 @@ def setting_charts(summary: Mapping[str, Any], variants: pl.DataFrame) -> Iterat
             if figures[key].count()
         ],
     )
-    pairs = islice(combinations(settings, 2), _MOST_PAIRS)
+    pairs = sorted(combinations(settings, 2), key=lambda pair: rank(*pair))[:_MOST_PAIRS]
     yield Chart(
         "pairs",
         "Settings in pairs",
@@ -71,7 +83,7 @@ def varied(summary: Mapping[str, Any], variants: pl.DataFrame) -> dict[str, str]
     return short_names([*summary["keys"], *["name"] * (variants["name"].n_unique() > 1)])
 
 
-def _setting(name: str, values: pl.Series) -> _Setting:
+def _setting(name: str, values: pl.Series) -> Setting:
     levels = values.drop_nulls().unique(maintain_order=True)
     levels = levels.sort() if values.dtype.is_numeric() else levels
     count = min(len(levels), _MOST_LEVELS)
@@ -83,7 +95,7 @@ def _setting(name: str, values: pl.Series) -> _Setting:
             break
     title = name if count == len(levels) else f"{name}, in groups that start at"
     place = values.replace_strict(levels, pools, default=None)
-    return _Setting(name, labels, c.categories(title, nticks=8, zeroline=False), place)
+    return Setting(name, labels, c.categories(title, nticks=8, zeroline=False), place)
 
 
 def _rounded(value: object, digits: int) -> str:
@@ -92,12 +104,12 @@ def _rounded(value: object, digits: int) -> str:
     return str(value)
 
 
-def _curves(setting: _Setting, figures: pl.DataFrame, winner: int) -> Iterator[View]:
+def _curves(setting: Setting, figures: pl.DataFrame, winner: int) -> Iterator[View]:
     groups = figures.with_columns(place=setting.place).drop_nulls("place").group_by("place")
     low, mean, high = (each.sort("place") for each in (groups.min(), groups.mean(), groups.max()))
     x, place = c.labels(setting.labels), setting.place[winner]
     for name in figures.columns:
-        title, spec, _ = MEASURES[name]
+        title, spec, sign = MEASURES[name]
         least, most = c.numbers(low[name], 6), c.numbers(high[name], 6)
         traces = c.band("Worst to best", least, most, x=x) if least != most else []
         traces.append(c.line("Mean", c.BLUE, x=x, y=c.numbers(mean[name], 6), mode="lines+markers"))
@@ -108,10 +120,11 @@ def _curves(setting: _Setting, figures: pl.DataFrame, winner: int) -> Iterator[V
             "yaxis": c.axis(title, _ticks(spec), spec),
             "hovermode": "x unified",
         }
-        yield View({"setting": setting.name, "figure": title}, traces, layout)
+        note = f"{'Higher' if sign > 0 else 'Lower'} is better."
+        yield View({"setting": setting.name, "figure": title}, traces, layout, note)
 
 
-def _heat_maps(x: _Setting, y: _Setting, figures: pl.DataFrame, winner: int) -> Iterator[View]:
+def _heat_maps(x: Setting, y: Setting, figures: pl.DataFrame, winner: int) -> Iterator[View]:
     cells = (
         figures.with_columns(x=x.place, y=y.place).drop_nulls(["x", "y"]).group_by("x", "y").mean()
     )

@@ -6,7 +6,7 @@ from overround.arrays import Ints
 from overround.report.charts.data import result_charts, statistic_charts
 from overround.report.charts.price import price_charts
 from overround.report.figures import number
-from overround.report.pages.page import Page, PageSection, Tile
+from overround.report.pages.page import Page, PageSection, Panel, Tile
 from overround.report.sheets import Figures, league_sheet
 from overround.timeline.timeline import Timeline
 
@@ -26,4 +26,6 @@ def data_page(summary: Figures, timeline: Timeline, played: pl.DataFrame, outcom
         Tile("The favourite wins", number(overall["favourite"], ".1%"), "of matches with prices"),
     ]
     chosen = {"statistic": "shots on target"}
-    return Page("Data", summary, headline.format(**overall), tiles, sections, chosen=chosen)
+    return Page(
+        "Data", summary, headline.format(**overall), [Panel(tiles)], sections, chosen=chosen
+    )

@@ -1,6 +1,7 @@
 """A page: one HTML file that holds its tables, charts and scripts, and so works offline."""
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from importlib.resources import files
@@ -8,18 +9,29 @@ from typing import Any, NamedTuple
 
 import polars as pl
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup, escape
 
 from overround import __version__
 from overround.errors import InputError, unknown
 from overround.report.charts.chart import IN_THE_DARK, SERIES, TEMPLATE, Chart
 from overround.report.pages.bet_list import pack_bets
-from overround.report.sheets import SIMULATED, Figures, FigureTable, facts, shown_doubts
+from overround.report.sheets import SIMULATED, Figures, FigureTable, facts
+from overround.report.words import terms_in, without_folders
 
 
 class Tile(NamedTuple):
     label: str
     value: str
     detail: str = ""
+
+
+class Panel(NamedTuple):
+    """What stands under the headline, while the page's choice is `when`."""
+
+    tiles: Sequence[Tile]
+    when: Mapping[str, str] = {}
+    remark: str = ""
+    doubts: Sequence[str] = ()
 
 
 class PageSection(NamedTuple):
@@ -38,40 +50,51 @@ class Page:
     kind: str
     summary: Figures  # for its name, data and notes
     headline: str
-    tiles: Sequence[Tile]
+    panels: Sequence[Panel]
     sections: Sequence[PageSection]
     bets: Sequence[pl.DataFrame] = ()
+    # The page makes tables from its bets, so it needs these only if it cannot hold them all.
+    breakdowns: Callable[[], Iterable[Chart]] = tuple
+    options: Mapping[str, Sequence[str]] = field(default_factory=dict)  # of page-wide choices
     chosen: Mapping[str, str] = field(default_factory=dict)  # the views with which it opens
-
-    @property
-    def drawn(self) -> list[Chart]:
-        return [chart for section in self.sections for chart in section.drawn]
+    models: Mapping[str, str] = field(default_factory=dict)  # by strategy
 
     def tables_html(self) -> str:
         """The tables alone, for a notebook."""
         sheets = [sheet for section in self.sections for sheet in section.sheets]
-        return _render("notebook.html", self.summary, headline=self.headline, sheets=sheets)
+        return _render("notebook.html", self, sheets=sheets)
 
     def html(self) -> str:
+        bets, sections = pack_bets(self.bets), list(self.sections)
+        if bets and bets["count"] < bets["total"]:
+            intro = "Bars show the ROI of every bet, with the number of them in brackets."
+            sections.append(PageSection("Whole run", charts=list(self.breakdowns()), intro=intro))
+        sections = [each for each in sections if each.sheets or each.drawn]
         charts = {
             chart.key: {"layout": chart.layout, "views": [view._asdict() for view in chart.views]}
-            for chart in self.drawn
+            for section in sections
+            for chart in section.drawn
         }
-        bets, look = pack_bets(self.bets), {"template": TEMPLATE, "dark": IN_THE_DARK}
+        choices = {"options": self.options, "chosen": self.chosen, "models": self.models}
+        look = {"template": TEMPLATE, "dark": IN_THE_DARK}
         return _render(
             "page.html",
-            self.summary,
-            page=self,
-            sections=[each for each in self.sections if each.sheets or each.drawn],
+            self,
+            sections=sections,
             bets=bets,
-            payload={"charts": charts, "chosen": self.chosen, "bets": bets} | look,
+            terms=terms_in(self._texts()),
+            payload={"charts": charts, "bets": bets} | choices | look,
             plotly=(files("plotly") / "package_data/plotly.min.js").read_text(encoding="utf-8"),
         )
 
     def charts(self, **choice: str) -> dict[str, Any]:
         """Plotly figures by name. A choice such as `strategy="value"` works as a menu does."""
+        every = [
+            *(each for section in self.sections for each in section.charts),
+            *self.breakdowns(),
+        ]
         offered: dict[str, set[str]] = {}
-        for view in (view for chart in self.drawn for view in chart.views):
+        for view in (view for chart in every for view in chart.views):
             for name, value in view.choice.items():
                 offered.setdefault(name, set()).add(value)
         for name, value in choice.items():
@@ -79,16 +102,33 @@ class Page:
                 raise InputError(unknown("choice of chart", name, offered))
             if value not in offered[name]:
                 raise InputError(unknown(name, value, offered[name]))
-        figures = {chart.key: chart.figure(choice, self.chosen) for chart in self.drawn}
+        preferred = dict(self.chosen)
+        if model := self.models.get((preferred | choice).get("strategy", "")):
+            preferred["model"] = model
+        figures = {chart.key: chart.figure(choice, preferred) for chart in every}
         return {key: figure for key, figure in figures.items() if figure is not None}
 
+    def _texts(self) -> Iterator[str]:
+        yield from (self.headline, *facts(self.summary), *self.summary["notes"])
+        for panel in self.panels:
+            yield from (panel.remark, *panel.doubts, *(tile.label for tile in panel.tiles))
+        for section in self.sections:
+            yield from (chart.reading for chart in section.drawn)
+            for sheet in section.sheets:
+                yield from (sheet.note, *(column.header for column in sheet.columns))
 
-def _render(template: str, summary: Figures, **values: Any) -> str:
+
+def _render(template: str, page: Page, **values: Any) -> str:
+    summary = page.summary
+    about = {"page": page, "summary": summary, "facts": list(facts(summary))}
     warning = SIMULATED if summary["data"]["simulated"] else ""
-    about = {"summary": summary, "facts": list(facts(summary)), "warning": warning}
-    return (
-        _templates().get_template(template).render(**about, doubts=shown_doubts(summary), **values)
-    )
+    return _templates().get_template(template).render(**about, warning=warning, **values)
+
+
+def _prose(text: str) -> Markup:
+    """A message written for the terminal, with its `code` set as code."""
+    safe = str(escape(without_folders(text)))
+    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", safe))
 
 
 @cache
@@ -101,6 +141,7 @@ def _templates() -> Environment:
         lstrip_blocks=True,
     )
     templates.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
+    templates.filters["prose"] = _prose
     templates.globals |= {"version": __version__, "colours": len(SERIES), "asset": _asset}
     templates.globals["palette"] = [(each, IN_THE_DARK.get(each, each)) for each in SERIES]
     return templates

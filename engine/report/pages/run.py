@@ -1,7 +1,6 @@
 """What the pages of a run and of a comparison hold."""
 
-from collections.abc import Callable, Iterator, Sequence
-from typing import Any
+from collections.abc import Iterator, Sequence
 
 import polars as pl
 
@@ -9,12 +8,16 @@ from overround.analysis.doubts import beat_the_market
 from overround.analysis.verdict import LEVEL
 from overround.errors import listing
 from overround.report.accounts import account_sheets
+from overround.report.charts.breakdown import breakdown_charts
+from overround.report.charts.chart import Chart
+from overround.report.charts.fading import fading_charts
 from overround.report.charts.forecast import forecast_charts
-from overround.report.charts.money import amounts_of, breakdown_charts, risk_chart, time_charts
-from overround.report.figures import interval, number, percent
+from overround.report.charts.money import amounts_of, risk_chart, time_charts
 from overround.report.learning import learning_sheets
-from overround.report.pages.page import Page, PageSection, Tile
-from overround.report.sheets import Figures, luck_sheet, market_sheet, sheets
+from overround.report.pages.page import Page, PageSection
+from overround.report.pages.panels import opening_choice, panels
+from overround.report.pairs import pair_sheets
+from overround.report.sheets import Figures, luck_sheet, market_sheet, sheets, strategy_sheet
 
 _FINDINGS = {
     "edge": "There is evidence of an edge for {}.",
@@ -24,10 +27,16 @@ _FINDINGS = {
 
 
 def run_page(
-    summary: Figures, bets: pl.DataFrame, forecasts: pl.DataFrame, unsettled: pl.DataFrame
+    summary: Figures,
+    bets: pl.DataFrame,
+    forecasts: pl.DataFrame,
+    unsettled: pl.DataFrame,
+    scenario: Figures,
 ) -> Page:
-    tables, sections = sheets(summary), list(_betting(summary, bets))
-    sections.append(PageSection("Accounts and members", list(account_sheets(summary))))
+    tables = sheets(summary)
+    sections = list(_betting(summary, bets, scenario.get("strategies", {})))
+    title = "Accounts" if summary["betting"].get("limited") else "Portfolios"
+    sections.append(PageSection(title, list(account_sheets(summary))))
     if summary["models"]:
         charts = list(forecast_charts(summary["models"], forecasts))
         scores = [tables[key] for key in ("models", "markets") if key in tables]
@@ -38,16 +47,12 @@ def run_page(
 
 
 def comparison_page(summary: Figures, bets: pl.DataFrame) -> Page:
-    sections, tables, headline = (
-        list(_betting(summary, bets)),
-        sheets(summary),
-        [_on_strategies(summary)],
-    )
+    sections = list(_betting(summary, bets, {}))
+    sections.insert(1, PageSection("Differences", list(pair_sheets(summary))))
     keys = {"differences": "strategies", "model_differences": "models"}
-    if found := [key for key in keys if key in tables]:
-        sections.insert(1, PageSection("Differences", [tables[key] for key in found]))
-        headline += [_on_pairs(summary[key], keys[key]) for key in found]
-    return _page("Comparison", summary, " ".join(headline).strip(), sections, [bets])
+    pairs = (_on_pairs(summary[key], rivals) for key, rivals in keys.items() if summary[key])
+    headline = " ".join([_on_strategies(summary), *pairs]).strip()
+    return _page("Comparison", summary, headline, sections, [bets])
 
 
 def _on_pairs(pairs: Sequence[Figures], rivals: str) -> str:
@@ -66,33 +71,49 @@ def _page(
     sections: list[PageSection],
     bets: list[pl.DataFrame],
 ) -> Page:
-    """It opens on the strategy and the model that its tiles name."""
-    leaders = {
-        "strategy": _leader(summary["strategies"], "roi", max),
-        "model": _leader(summary["models"], "rps_gap", min),
-    }
-    chosen = {picker: name for picker, leader in leaders.items() for name, _ in leader}
-    return Page(kind, summary, headline, list(_tiles(summary)), sections, bets, chosen)
+    strategies, models = summary["strategies"], summary["models"]
+
+    def breakdowns() -> Iterator[Chart]:
+        if bets[0].height:
+            yield from breakdown_charts(strategies, amounts_of(strategies, bets[0]))
+
+    return Page(
+        kind,
+        summary,
+        headline,
+        list(panels(summary)),
+        sections,
+        bets,
+        breakdowns,
+        options={"strategy": list(strategies), "model": list(models)},
+        chosen=opening_choice(summary),
+        models={
+            name: each["model"] for name, each in strategies.items() if each["model"] in models
+        },
+    )
 
 
-def _leader(rivals: Figures, key: str, best: Callable[..., Any]) -> Iterator[tuple[str, Figures]]:
-    if known := [pair for pair in rivals.items() if pair[1][key] is not None]:
-        yield best(known, key=lambda pair: pair[1][key])
-
-
-def _betting(summary: Figures, bets: pl.DataFrame) -> Iterator[PageSection]:
+def _betting(summary: Figures, bets: pl.DataFrame, tables: Figures) -> Iterator[PageSection]:
+    """`tables` are the strategies' own in the scenario, where there is one."""
     if strategies := summary["strategies"]:
-        yield PageSection("Strategies", [sheets(summary)["strategies"]])
+        sheet = strategy_sheet(strategies)
+        rows = [row._replace(detail=_set_up(tables.get(row.name, {}))) for row in sheet.rows]
+        yield PageSection("Strategies", [sheet._replace(rows=rows)])
     if bets.height:
         amounts = amounts_of(strategies, bets)
-        yield PageSection("Money", charts=list(time_charts(summary, amounts)))
-        yield PageSection(
-            "Breakdown",
-            charts=list(breakdown_charts(strategies, amounts)),
-            intro="Bars show ROI, with the number of bets in brackets. With no edge, a bar ends "
-            "within its whisker 19 times in 20, so among this many one or two may not.",
-        )
+        charts = [*time_charts(summary, amounts), *fading_charts(strategies, amounts)]
+        yield PageSection("Money", charts=charts)
         yield PageSection("Luck", [luck_sheet(strategies)], [risk_chart(strategies)])
+
+
+def _set_up(table: Figures) -> str:
+    """An angle's condition, or a portfolio's members."""
+    if table.get("kind") == "portfolio":
+        return " + ".join(f"{weight:g} × {name}" for name, weight in table["strategies"].items())
+    if not table.get("where"):
+        return ""
+    values = (f"{name} = {value}" for name, value in table.get("parameters", {}).items())
+    return "; ".join([f"where {' '.join(table['where'].split())}", *values])
 
 
 def _on_strategies(summary: Figures) -> str:
@@ -127,22 +148,3 @@ def _on_models(summary: Figures) -> str:
     if all(gap and gap[0] > 0 for gap in gaps.values()):
         return f"The market forecast better than {'every' if len(gaps) > 1 else 'the'} model."
     return "No model clearly beat the market."
-
-
-def _tiles(summary: Figures) -> Iterator[Tile]:
-    strategies, models = summary["strategies"], summary["models"]
-    best = "Best " * (len(strategies) > 1)
-    for name, each in _leader(strategies, "roi", max):
-        yield Tile(f"{best}ROI", percent(each["roi"]), f"{name}, {interval(each['roi_interval'])}")
-    for name, each in _leader(strategies, "clv", max):
-        detail = f"{name}, on {each['clv_coverage']:.0%} of its stakes"
-        yield Tile(f"{best}CLV", percent(each["clv"]), detail)
-    for name, each in _leader(models, "rps_gap", min):
-        detail = f"{name}, against the market's {each['market_rps']:.4f}"
-        label = "Best RPS" if len(models) > 1 else "RPS"
-        yield Tile(label, number(each["priced_rps"], ".4f"), detail)
-    if strategies:
-        bets = sum(each["bets"] for each in strategies.values())
-        yield Tile(
-            "Bets", f"{bets:,.0f}", f"by {len(strategies):,} strategies" if best else "settled"
-        )

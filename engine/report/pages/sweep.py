@@ -7,7 +7,8 @@ import polars as pl
 from overround.report.charts.sweep import setting_charts, short_names
 from overround.report.charts.walk import walk_charts
 from overround.report.figures import MEASURES, number
-from overround.report.pages.page import Page, PageSection, Tile
+from overround.report.influence import influence_sheet
+from overround.report.pages.page import Page, PageSection, Panel, Tile
 from overround.report.sheets import (
     MODEL,
     STRATEGY,
@@ -16,13 +17,16 @@ from overround.report.sheets import (
     FigureTable,
     Row,
     choice_sheet,
+    shown_doubts,
     written,
 )
 
 _LEADERS = 10
 
 
-def sweep_page(summary: Figures, variants: pl.DataFrame, periods: pl.DataFrame) -> Page:
+def sweep_page(
+    summary: Figures, variants: pl.DataFrame, periods: pl.DataFrame, bets: pl.DataFrame | None
+) -> Page:
     best, walk = summary["best"], summary["walk_forward"]
     rows = [
         Row(
@@ -35,12 +39,20 @@ def sweep_page(summary: Figures, variants: pl.DataFrame, periods: pl.DataFrame) 
     ]
     note = "Only the first could have been had: the winner was chosen on the results that it shows."
     answer = choice_sheet(summary, rows, note)
+    influence = influence_sheet(summary, variants)
+    ranked = [row.name for row in influence.rows]
     sections = [
         PageSection("Result", [answer], list(walk_charts(summary, variants, periods))),
-        PageSection("Settings", charts=list(setting_charts(summary, variants))),
+        PageSection(
+            "Settings",
+            [influence] if ranked else [],
+            list(setting_charts(summary, variants, ranked)),
+        ),
         PageSection("Leaders", [_leaders(summary, variants)]),
     ]
-    return Page("Sweep", summary, summary["verdict"], list(_tiles(summary)), sections)
+    panel = Panel(list(_tiles(summary)), doubts=shown_doubts(summary))
+    listed = [] if bets is None else [bets]
+    return Page("Sweep", summary, summary["verdict"], [panel], sections, listed)
 
 
 def _tiles(summary: Figures) -> Iterator[Tile]:

@@ -1,7 +1,7 @@
-"""What `backtest data check` prints."""
+"""What `backtest data check` prints: a summary of a few screens, or every season and row."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import groupby
 from operator import itemgetter
 from typing import Any
@@ -9,59 +9,101 @@ from typing import Any
 from rich.console import Group, RenderableType
 
 from overround.data.leagues import NO_LEAGUE
+from overround.errors import listing
 from overround.report.terminal.tables import plain, table
 
 Rows = Sequence[Mapping[str, Any]]
+_FEW_LEAGUES, _FEW_DEFECTS = 2, 40
+_EXAMPLES = 2  # of each cause
+_MOST_CAUSES = 12
 
 
-_MOST_LEAGUES, _MOST_DEFECTS, _EXAMPLES = 2, 40, 3  # beyond these, it sums up
-
-
-def coverage_view(found: Mapping[str, Any]) -> RenderableType:
-    leagues = _grouped(found["seasons"], "league")
-    parts: list[RenderableType] = []
-    if len(leagues) > _MOST_LEAGUES:
-        spans = {f"{name} {_span(seasons)}": seasons for name, seasons in leagues.items()}
-        parts += [_matches("League", spans), "", _prices(found["prices"], found["seasons"]), ""]
-        parts += [plain("For one league's seasons and prices, add --set data.leagues=NAME."), ""]
+def coverage_view(found: Mapping[str, Any], detail: bool) -> RenderableType:
+    """What is short is given whole, even without `detail`."""
+    seasons, prices, defects = found["seasons"], found["prices"], found["left_out"]
+    by_season = detail or len({each["league"] for each in seasons}) <= _FEW_LEAGUES
+    by_row = detail or len(defects) <= _FEW_DEFECTS
+    if by_season:
+        parts = _each_season(seasons, prices)
     else:
-        for league, seasons in leagues.items():
-            title = "Season" if league == NO_LEAGUE else league
-            prices = [each for each in found["prices"] if each["league"] == league]
-            parts += [
-                _matches(title, _grouped(seasons, "season")),
-                "",
-                _prices(prices, seasons),
-                "",
-            ]
-    return Group(*parts, *map(plain, _left_out(found["left_out"])))
+        parts = [_leagues(seasons, prices), "", _bookmakers(prices, seasons), ""]
+    parts.append(f"Left out: {len(defects):,}" if defects else "Nothing was left out.")
+    parts += map(plain, _each_row(defects) if by_row else _causes(defects))
+    if any(each["what"] == "book" for each in defects):
+        parts.append("A book is one bookmaker's prices for one market of one match.")
+    if not (by_season and by_row):
+        parts += ["", "--detail lists each league's seasons and prices, and all that is left out."]
+    return Group(*parts)
 
 
-def _grouped(rows: Rows, *keys: str) -> dict[Any, Rows]:
+def _grouped(rows: Rows, key: Callable[[Any], Any]) -> dict[Any, Rows]:
     groups = defaultdict(list)
     for row in rows:
-        groups[itemgetter(*keys)(row)].append(row)
+        groups[key(row)].append(row)
     return dict(groups)
 
 
-def _span(seasons: Rows) -> str:
-    first, *rest = (each["season"] for each in seasons)
-    return "..".join([first, *rest[-1:]])
+def _span(rows: Rows) -> str:
+    seasons = sorted({row["season"] for row in rows})
+    return "..".join(dict.fromkeys([seasons[0], seasons[-1]]))
 
 
-def _matches(title: str, groups: Mapping[str, Rows]) -> RenderableType:
-    def totals(seasons: Rows) -> Iterator[str]:
-        counts = ((each["matches"], each["played"], *each["joined"].values()) for each in seasons)
-        return (f"{sum(column):,}" for column in zip(*counts, strict=True))
-
-    joined = next(iter(groups.values()))[0]["joined"]
-    rows = ([name, *totals(seasons)] for name, seasons in groups.items())
-    return table(title, ["Matches", "Played", *joined], rows)
+def _priced(prices: Rows) -> int:
+    """In each league's season, the most matches that any one of these series prices."""
+    seasons = _grouped(prices, itemgetter("league", "season")).values()
+    return sum(max(row["matches"] for row in own) for own in seasons)
 
 
-def _by_season(rows: Rows) -> dict[str, int]:
-    seasons = sorted(_grouped(rows, "season").items())
-    return {season: sum(each["matches"] for each in group) for season, group in seasons}
+def _leagues(seasons: Rows, prices: Rows) -> RenderableType:
+    rows, joins = [], list(seasons[0]["joined"]) if seasons else []
+    priced = _grouped(prices, itemgetter("league"))
+    for league, own in _grouped(seasons, itemgetter("league")).items():
+        counts = [sum(each[key] for each in own) for key in ("matches", "played")]
+        counts.append(_priced(priced.get(league, ())))
+        counts += [sum(each["joined"][name] for each in own) for name in joins]
+        name = "all" if league == NO_LEAGUE else league
+        rows.append([name, _span(own), *(f"{count:,}" for count in counts)])
+    return table("League", ["Seasons", "Matches", "Played", "Priced", *joins], rows)
+
+
+def _bookmakers(prices: Rows, seasons: Rows) -> RenderableType:
+    if not prices:
+        return "No prices."
+    view = table("Bookmaker", ["Seasons", "Priced"], [])
+    view.add_column("Markets")
+    for name, own in sorted(_grouped(prices, itemgetter("bookmaker")).items()):
+        years = {row["season"] for row in own}
+        share = _priced(own) / sum(each["matches"] for each in seasons if each["season"] in years)
+        timings = _grouped(own, lambda row: f"{row['timing']} {row['side']}".removesuffix(" back"))
+        markets = "; ".join(
+            f"{timing}: {listing(dict.fromkeys(row['market'] for row in rows), 8)}"
+            for timing, rows in sorted(timings.items())
+        )
+        view.add_row(plain(name), plain(_span(own)), f"{int(100 * share)}%", plain(markets))
+    return view
+
+
+def _causes(defects: Rows) -> Iterator[str]:
+    causes = sorted(_grouped(defects, itemgetter("what", "reason")).values(), key=len, reverse=True)
+    for own in causes[:_MOST_CAUSES]:
+        files = len({each["file"] for each in own})
+        where = f", in {files:,} files" if files > 1 else ""
+        what = own[0]["what"] + ("s" if len(own) > 1 else "")
+        yield f"{len(own):,} {what}{where}: {own[0]['reason']}"
+        yield from ("  {file}, line {line}: {detail}".format(**each) for each in own[:_EXAMPLES])
+    if rest := causes[_MOST_CAUSES:]:
+        yield f"{sum(map(len, rest)):,} more, for {len(rest):,} other reasons."
+
+
+def _each_season(every: Rows, prices: Rows) -> list[RenderableType]:
+    parts: list[RenderableType] = []
+    for league, group in groupby(every, itemgetter("league")):
+        seasons, title = list(group), "Season" if league == NO_LEAGUE else league
+        rows = ((s["season"], s["matches"], s["played"], *s["joined"].values()) for s in seasons)
+        counts = ([season, *(f"{n:,}" for n in figures)] for season, *figures in rows)
+        parts += [table(title, ["Matches", "Played", *seasons[0]["joined"]], counts), ""]
+        parts += [_prices([p for p in prices if p["league"] == league], seasons), ""]
+    return parts
 
 
 def _prices(prices: Rows, seasons: Rows) -> RenderableType:
@@ -69,34 +111,27 @@ def _prices(prices: Rows, seasons: Rows) -> RenderableType:
         return "No prices."
     view = table("Prices", ["Matches"], [])
     view.add_column("Seasons (share priced, where under 100%)")
-    listed = _by_season(seasons)
-    for words, group in sorted(_grouped(prices, "market", "bookmaker", "timing", "side").items()):
-        counts = _by_season(group)
+    book = itemgetter("market", "bookmaker", "timing", "side")
+    for words, group in groupby(prices, book):
+        counts = {each["season"]: each["matches"] for each in group}
         name = " ".join(words).removesuffix(" back")
-        spans = ", ".join(_spans(counts, listed))
+        spans = ", ".join(_spans(counts, seasons))
         view.add_row(plain(name), f"{sum(counts.values()):,}", plain(spans))
     return view
 
 
-def _spans(counts: Mapping[str, int], listed: Mapping[str, int]) -> Iterator[str]:
-    def share(season: str) -> int | None:
-        return 100 * counts[season] // listed[season] if season in counts else None
+def _spans(counts: Mapping[str, int], seasons: Rows) -> Iterator[str]:
+    def share(season: Mapping[str, Any]) -> int | None:
+        count = counts.get(season["season"])
+        return None if count is None else 100 * count // season["matches"]
 
-    for percent, group in groupby(listed, share):
-        span = _span([{"season": season} for season in group])
+    for percent, group in groupby(seasons, share):
+        first, *rest = (season["season"] for season in group)
         if percent is not None:
-            yield span if percent == 100 else f"{span} ({percent}%)"
+            yield "..".join([first, *rest[-1:]]) + (f" ({percent}%)" if percent < 100 else "")
 
 
-def _left_out(defects: Rows) -> Iterator[str]:
-    yield f"Left out: {len(defects):,}" if defects else "Nothing was left out."
-    defects = sorted(defects, key=itemgetter("file", "line"))
-    if len(defects) <= _MOST_DEFECTS:
-        for file, group in _grouped(defects, "file").items():
-            yield file
-            yield from ("  line {line}, {what}: {reason} ({detail})".format(**d) for d in group)
-        return
-    for (what, reason), group in _grouped(defects, "what", "reason").items():
-        yield f"{len(group):,} × {what}: {reason}"
-        yield from ("  {file}, line {line} ({detail})".format(**d) for d in group[:_EXAMPLES])
-    yield "--json lists every one."
+def _each_row(defects: Rows) -> Iterator[str]:
+    for file, group in groupby(sorted(defects, key=itemgetter("file", "line")), itemgetter("file")):
+        yield file
+        yield from ("  line {line}, {what}: {reason} ({detail})".format(**each) for each in group)

@@ -4,15 +4,17 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
+import polars as pl
 from rich.console import Group
 from rich.table import Table
 
 from overround.report.figures import MEASURES, number
+from overround.report.influence import influence_sheet
 from overround.report.sheets import Row, choice_sheet
 from overround.report.terminal.tables import doubt_lines, heading, plain, sheet_view
 
 
-def sweep_view(summary: Mapping[str, Any]) -> Group:
+def sweep_view(summary: Mapping[str, Any], variants: pl.DataFrame) -> Group:
     walk, best, bets = summary["walk_forward"], summary["best"], summary["subject"] == "strategy"
     rows = [Row("Walk-forward", walk), Row("Winner", best)]
     note = (
@@ -37,6 +39,7 @@ def sweep_view(summary: Mapping[str, Any]) -> Group:
         f"{number(overfit, '.0%')}: how often the winner of half the weeks is below the median "
         "in the rest",
     )
+    settings = influence_sheet(summary, variants)
     return Group(
         *heading(summary),
         plain(f"Variants: {summary['variants']:,}. Ranked by: {MEASURES[summary['choose']].title}"),
@@ -45,6 +48,7 @@ def sweep_view(summary: Mapping[str, Any]) -> Group:
         "",
         facts,
         "",
+        *([*sheet_view(settings), ""] if len(settings.rows) > 1 else []),
         plain(summary["verdict"], "bold"),
         *doubt_lines(summary),
     )

@@ -10,8 +10,10 @@ from rich.table import Table
 from rich.text import Text
 
 from overround.report.accounts import account_sheets
+from overround.report.figures import percent
 from overround.report.learning import learning_sheets
-from overround.report.sheets import SIMULATED, FigureTable, facts, sheets, shown_doubts
+from overround.report.pairs import pair_sheets
+from overround.report.sheets import SIMULATED, FigureTable, Row, facts, sheets, shown_doubts
 
 WIDTH = 100
 _CONTROLS = dict.fromkeys([*range(32), *range(127, 160)], " ")
@@ -44,7 +46,8 @@ def as_text(view: RenderableType) -> str:
 def summary_view(summary: Mapping[str, Any]) -> Group:
     """The summary of a run, a comparison or a dataset."""
     parts = list(heading(summary))
-    for sheet in (*sheets(summary).values(), *account_sheets(summary), *learning_sheets(summary)):
+    main = (*sheets(summary).values(), *pair_sheets(summary, brief=True))
+    for sheet in (*main, *account_sheets(summary), *learning_sheets(summary)):
         parts += ["", *sheet_view(sheet)]
     return Group(*parts)
 
@@ -70,8 +73,18 @@ def sheet_view(sheet: FigureTable) -> Iterator[RenderableType]:
     if remarked := [row for row in sheet.rows if row.remark]:
         remarks = Table.grid(padding=(0, 2))
         remarks.add_column(overflow="fold", max_width=WIDTH // 3)
-        for row in remarked:
-            remarks.add_row(plain(row.name, "bold"), plain(row.remark))
+        for names, remark in _each_once(remarked):
+            remarks.add_row(plain(names, "bold"), plain(remark))
         yield from ("", remarks)
     for doubt in sheet.doubts:
         yield from ("", plain(doubt, "yellow"))
+
+
+def _each_once(rows: Sequence[Row]) -> Iterator[tuple[str, str]]:
+    """Each remark with all its rows' names. Those that differ only by the table's CLV are one."""
+    alike: dict[str, list[Row]] = {}
+    for row in rows:
+        own_clv = f", with a CLV of {percent(row.figures.get('clv'))}"
+        alike.setdefault(row.remark.replace(own_clv, ""), []).append(row)
+    for remark, own in alike.items():
+        yield ", ".join(row.name for row in own), remark if len(own) > 1 else own[0].remark

@@ -1,12 +1,6 @@
 // Draws each chart as it nears the screen, so that a long page opens at once.
-const systemDark = matchMedia("(prefers-color-scheme: dark)");
 const touch = matchMedia("(pointer: coarse)").matches;
-const { chosen } = payload; // by picker: choosing a strategy in one chart chooses it in all
-
-function isDark() {
-  const theme = document.documentElement.dataset.theme;
-  return theme ? theme === "dark" : systemDark.matches;
-}
+const charts = [];
 
 // A copy in the present theme's colours, which plotly is free to alter.
 function themed(value) {
@@ -14,70 +8,80 @@ function themed(value) {
   return JSON.parse(JSON.stringify(value), (key, v) => (key.endsWith("color") && swaps[v]) || v);
 }
 
-function unescaped(label) {
-  return label.replaceAll("&lt;", "<").replaceAll("&gt;", ">").replaceAll("&amp;", "&");
+// A line of many stands out if it is the page's choice, or one of the pair being compared.
+function standsOut({ meta: [name, value] = [] }) {
+  return Boolean(name) && (isChosen(name, value) || pairKeys.some((key) => state.get(key) === value));
 }
 
 class Chart {
-  constructor(figure) {
-    Object.assign(this, payload.charts[figure.dataset.chart], { figure, visible: new Map() });
+  constructor(figure, { layout, views }) {
+    Object.assign(this, { figure, layout, views, toggled: new Map(), near: false });
     this.plot = figure.querySelector(".plot");
-    this.near = false;
-    this.choose();
+    this.menus = Object.keys(views[0].choice).map((name) => menu(name, (value) => choose(name, value)));
+    figure.querySelector(".pickers")?.append(...this.menus);
+    const choices = () => Object.keys(views[0].choice).map(choice);
+    watch(() => this.refresh(), () => [choices(), views[0].traces.map(standsOut), isDark()]);
+    const approach = (entries) => {
+      this.near = entries.at(-1).isIntersecting;
+      if (this.near && this.stale) this.draw();
+    };
+    new IntersectionObserver(approach, { rootMargin: "200px" }).observe(figure);
+    new ResizeObserver(() => {
+      const { layout, clientWidth, clientHeight } = this.plot;
+      if (layout && (layout.width !== clientWidth || layout.height !== clientHeight)) this.redraw();
+    }).observe(this.plot);
+    charts.push(this);
   }
 
-  // Narrows the views picker by picker. A choice that this chart lacks falls to its first.
-  choose(focused) {
+  // Narrows the views menu by menu. Another strategy's or model's never stands in for a missing one.
+  pick() {
     let views = this.views;
-    const pickers = Object.keys(views[0].choice).map((name) => {
-      const options = [...new Set(views.map((view) => view.choice[name]))];
-      const place = Math.max(options.indexOf(chosen[name]), 0);
-      views = views.filter((view) => view.choice[name] === options[place]);
-      const select = picker(name, options, place, (index) => {
-        chosen[name] = options[index];
-        for (const chart of charts) chart.choose(chart === this && name);
-      });
-      return Object.assign(select, { name, disabled: options.length === 1 });
-    });
-    this.figure.querySelector(".pickers").replaceChildren(...pickers);
-    pickers.find((select) => select.name === focused)?.focus();
-    this.view = views[0];
-    this.plot.style.minHeight = `${this.view.layout.height ?? this.layout.height ?? 300}px`;
-    this.refresh();
+    for (const select of this.menus) {
+      const name = select.ariaLabel;
+      const options = payload.options[name] ?? [...new Set(views.map((view) => view.choice[name]))];
+      const chosen = options.includes(choice(name)) ? choice(name) : options[0];
+      views = views.filter((view) => view.choice[name] === chosen);
+      fill(select, options, chosen);
+      select.hidden = options.length < (name in payload.options ? 2 : 1);
+      select.disabled = options.length < 2;
+    }
+    return views[0];
   }
 
   refresh() {
-    this.traces = themed(this.view.traces);
+    const view = (this.view = this.pick());
+    this.figure.querySelector(".note").textContent = view?.note ?? "There is nothing to draw for this choice.";
+    this.plot.hidden = !view || view.is_blank;
+    this.plot.style.minHeight = `${view?.layout.height ?? this.layout.height ?? 300}px`;
+    this.traces = themed(this.plot.hidden ? [] : view.traces);
+    const focused = this.traces.length > 1 && this.traces.some(standsOut);
     for (const trace of this.traces) {
-      const wanted = !trace.visible || Object.values(chosen).includes(unescaped(trace.name));
-      trace.visible = this.visible.get(trace.name) ?? wanted;
+      trace.visible = standsOut(trace) || (this.toggled.get(trace.name) ?? !trace.visible);
+      if (focused && standsOut(trace)) trace.line.width = 2.4;
+      else if (focused) trace.opacity = 0.45;
     }
-    const named = this.traces.filter((trace) => trace.name && trace.showlegend !== false);
-    const { showlegend = true } = { ...this.layout, ...this.view.layout };
-    const keys = showlegend ? named.map((trace) => this.key(trace)) : [];
-    this.figure.querySelector(".legend").replaceChildren(...keys);
+    drawLegend(this);
+    this.redraw();
+  }
+
+  toggle(trace) {
+    const shown = !trace.visible;
+    for (const other of this.traces) {
+      if (other === trace || (trace.legendgroup && other.legendgroup === trace.legendgroup)) {
+        this.toggled.set(other.name, (other.visible = shown));
+      }
+    }
+    this.draw();
+    return shown;
+  }
+
+  redraw() {
     this.stale = true;
     if (this.near) this.draw();
   }
 
-  key(trace) {
-    const block = trace.type === "bar" || trace.fill;
-    const mark = element("i", { className: block ? "block" : trace.line?.dash ?? trace.marker.symbol });
-    mark.style.color = (trace.line ?? trace.marker).color;
-    const button = element("button", { ariaPressed: trace.visible }, mark, unescaped(trace.name));
-    button.onclick = () => {
-      const shown = (button.ariaPressed = !trace.visible);
-      for (const other of this.traces) {
-        if (other === trace || (trace.legendgroup && other.legendgroup === trace.legendgroup)) {
-          this.visible.set(other.name, (other.visible = shown));
-        }
-      }
-      this.draw();
-    };
-    return button;
-  }
-
   draw() {
+    if (!this.plot.clientWidth) return;
     this.stale = false;
     const layout = {
       ...themed({ ...this.layout, ...this.view.layout, template: payload.template }),
@@ -87,28 +91,11 @@ class Chart {
       height: this.plot.clientHeight,
       width: this.plot.clientWidth,
     };
-    Plotly.react(this.plot, [...this.traces], layout, { displayModeBar: false, showTips: false });
+    const traces = this.traces.toSorted((a, b) => standsOut(a) - standsOut(b));
+    // Plotly's `react` would keep the whiskers in the last theme's colour.
+    Plotly.newPlot(this.plot, traces, layout, { displayModeBar: false, showTips: false });
   }
 }
 
-const charts = [...document.querySelectorAll("[data-chart]")].map((figure) => new Chart(figure));
-
-for (const chart of charts) {
-  const approach = (entries) => {
-    chart.near = entries.at(-1).isIntersecting;
-    if (chart.near && chart.stale) chart.draw();
-  };
-  new IntersectionObserver(approach, { rootMargin: "200px" }).observe(chart.figure);
-  new ResizeObserver(() => {
-    const { layout, clientWidth, clientHeight } = chart.plot;
-    if (layout && (layout.width !== clientWidth || layout.height !== clientHeight)) chart.refresh();
-  }).observe(chart.plot);
-}
-
-const refreshAll = () => charts.forEach((chart) => chart.refresh());
-systemDark.addEventListener("change", refreshAll);
-document.getElementById("theme").onclick = () => {
-  document.documentElement.dataset.theme = isDark() ? "light" : "dark";
-  refreshAll();
-};
+for (const figure of every("[data-chart]")) new Chart(figure, payload.charts[figure.dataset.chart]);
 addEventListener("beforeprint", () => charts.forEach((chart) => chart.draw()));

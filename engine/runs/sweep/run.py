@@ -65,12 +65,12 @@ class SweepResult(Report):
     def __rich__(self) -> "RenderableType":
         from overround.report.terminal.sweep import sweep_view
 
-        return sweep_view(self.summary)
+        return sweep_view(self.summary, self.variants)
 
     def _page(self) -> "Page":
         from overround.report.pages.sweep import sweep_page
 
-        return sweep_page(self.summary, self.variants, self.periods)
+        return sweep_page(self.summary, self.variants, self.periods, self.bets)
 
 
 def sweep(

@@ -4,7 +4,7 @@ import datetime as dt
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import polars as pl
 from rich.console import RenderableType
@@ -23,21 +23,24 @@ from overround.report.terminal.track import track_view
 from overround.runs.backtest import backtest
 from overround.runs.folder import check_destination, run_folder, write_csv, write_json
 from overround.runs.logs import placed_for, read_logs
-from overround.runs.output import Output, summary_of
+from overround.runs.output import Report, summary_of
 from overround.runs.past import backtest_before, with_walk
 from overround.runs.picks.upcoming import read_moment
 from overround.runs.plan import Plan, make_plan
 from overround.runs.result import Result
-from overround.runs.tables import bet_table, difference_table
+from overround.runs.tables import bet_table, difference_table, with_counts
 from overround.runs.track.pairs import pair_bets, pair_figures
 from overround.scenario.betting import check_bankroll
 from overround.scenario.scenario import ScenarioLike, load
 from overround.scenario.settings import as_list
 from overround.timeline.timeline import Timeline
 
+if TYPE_CHECKING:
+    from overround.report.pages.page import Page
+
 
 @dataclass(frozen=True, repr=False)
-class Tracking(Output):
+class Tracking(Report):
     """What `track` returns. It prints as the command's tables.
 
     Attributes
@@ -61,17 +64,23 @@ class Tracking(Output):
     bets: pl.DataFrame
     pairs: pl.DataFrame
     differences: pl.DataFrame
-    hashes: Mapping[str, str]
 
     def __rich__(self) -> RenderableType:
         return track_view(self.summary)
 
-    def save(self, folder: str | Path) -> None:
+    def _page(self) -> "Page":
+        from overround.report.pages.track import track_page
+
+        return track_page(self.summary, self.bets, self.pairs)
+
+    def save(self, folder: str | Path, csv: bool = True) -> None:
+        """Its tables are always CSV."""
         """Write the summary and the tables to a folder."""
         with run_folder(Path(folder), self.hashes) as draft:
             write_json(draft / "summary.json", self.summary)
             for name in ("bets", "pairs", "differences"):
                 write_csv(draft / f"{name}.csv", getattr(self, name))
+            (draft / "report.html").write_text(self.html(), encoding="utf-8")
 
 
 def track(
@@ -171,10 +180,10 @@ def track(
     assert differences is not None
     result = Tracking(
         summary,
-        bet_table({name: [live] for name, live in lives.items()}),
+        with_counts(bet_table({name: [live] for name, live in lives.items()}), timeline),
         pl.concat(each.select(pl.lit(name).alias("strategy"), "*") for name, each in pairs.items()),
         differences,
-        everything.hashes,
+        hashes=everything.hashes,
     )
     if out is not None:
         result.save(out)

@@ -1,0 +1,59 @@
+"""Each strategy's return by kind of bet, beside what the market expected."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from overround.report.charts import chart as c
+from overround.report.charts.chart import Chart, View
+from overround.report.sheets import series_places
+from overround.report.splits import SPLITS, with_every_column
+from overround.report.words import league_name
+
+_AMOUNTS = ("count", "staked", "realised", "by_market", "variance")
+
+
+def breakdown_charts(strategies: Mapping[str, Any], bets: pl.DataFrame) -> Iterator[Chart]:
+    """`bets` come from `amounts_of`."""
+    bets, places = with_every_column(bets), series_places(strategies)
+    for key, split in SPLITS.items():
+        totals = (
+            bets.group_by("strategy", split.group.alias("group"))
+            .agg(pl.col(_AMOUNTS).sum())
+            .drop_nulls("group")
+            .sort("group")
+        )
+        if key == "league":
+            totals = totals.with_columns(group=pl.Series(map(league_name, totals["group"])))
+        views = [
+            _view(own, name, c.colour(places[name]), figures)
+            for name, figures in strategies.items()
+            if (own := totals.filter(strategy=name)).height
+        ]
+        yield Chart(f"by_{key}", f"By {split.title}", split.question, views)
+
+
+def _view(totals: pl.DataFrame, name: str, colour: str, figures: Mapping[str, Any]) -> View:
+    y = c.labels(f"{group} ({count:,.0f})" for group, count in totals["group", "count"].rows())
+    staked = totals["staked"].to_numpy()
+    traces = [
+        c.bars(
+            "ROI",
+            colour,
+            x=c.numbers(totals["realised"].to_numpy() / staked),
+            y=y,
+            orientation="h",
+            width=0.62,
+            customdata=c.numbers(totals["realised"], 2),
+            hovertemplate="%{x}, a profit of %{customdata:,.2f}",
+        )
+    ]
+    if figures["market_expected_profit"] is not None:
+        luck = c.whiskers(c.Z95 * np.sqrt(totals["variance"].to_numpy()) / staked, c.INK)
+        expected = c.numbers(totals["by_market"].to_numpy() / staked)
+        traces.append(
+            c.dots("Market expects ± luck", c.INK, "diamond", x=expected, y=y, error_x=luck)
+        )
+    return View({"strategy": name}, traces, c.in_rows(len(y), c.axis(spec="~%", hover=".1%")))

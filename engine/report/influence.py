@@ -1,0 +1,54 @@
+"""How much each of a sweep's settings matters."""
+
+import math
+
+import polars as pl
+
+from overround.report.charts.sweep import Setting, settings_of
+from overround.report.figures import MEASURES
+from overround.report.sheets import Column, Figures, FigureTable, Row, written
+
+
+def influence_sheet(summary: Figures, variants: pl.DataFrame) -> FigureTable:
+    """The settings in order of the share of the variants' differences that each explains."""
+    title, spec, sign = MEASURES[summary["choose"]]
+    result = variants[summary["choose"]].cast(pl.Float64).fill_nan(None)
+    settings = settings_of(summary, variants)
+    is_sample = variants.height < math.prod(len(each.labels) for each in settings) / 2
+    rows = [
+        Row(each.name, figures)
+        for each in settings
+        if (figures := _influence(each, result, sign, is_sample))
+    ]
+    columns = (
+        Column("Explains", "share", written(".0%")),
+        Column("Best value", "best", str),
+        Column("Its mean", "best_mean", written(spec)),
+        Column("Worst value", "worst", str),
+        Column("Its mean", "worst_mean", written(spec)),
+    )
+    note = (
+        f"The share of the variance in {title if title.isupper() else title.lower()} that each "
+        "setting explains alone, over the values tried. The best values are hindsight."
+    )
+    return FigureTable("Setting", columns, sorted(rows, key=lambda r: -r.figures["share"]), note)
+
+
+def _influence(setting: Setting, result: pl.Series, sign: int, is_sample: bool) -> Figures:
+    known = pl.DataFrame({"place": setting.place, "result": result}).drop_nulls()
+    means = known.group_by("place").agg(pl.len(), pl.mean("result"))
+    if means.height < 2:
+        return {}
+    values, every = known["result"].to_numpy(), result.drop_nulls().to_numpy()
+    between = float((means["len"] * (means["result"] - values.mean()) ** 2).sum())
+    if is_sample and len(values) > means.height:  # groups of a sample differ by chance too
+        within = values.var() * len(values) - between
+        between -= (means.height - 1) * within / (len(values) - means.height)
+    total = every.var() * len(every)
+    ranked = means.sort(pl.col("result") * sign, "place").select("place", "result").rows()
+    (worst, worst_mean), (best, best_mean) = ranked[0], ranked[-1]
+    return {
+        "share": max(between, 0.0) / total if total > 1e-18 else 0.0,
+        **{"best": setting.labels[best], "best_mean": best_mean},
+        **{"worst": setting.labels[worst], "worst_mean": worst_mean},
+    }

@@ -1,0 +1,65 @@
+"""A live record beside its backtest, as the tables and lines that the terminal and page share."""
+
+from collections.abc import Iterator
+
+from overround.report.figures import money, percent
+from overround.report.sheets import STRATEGY, Column, Figures, FigureTable, Row, written
+
+_KEYS = ("bets", "staked", "profit", "roi", "roi_interval", "clv")
+_RECORD = [column._replace(brief=True) for column in STRATEGY if column.key in _KEYS]
+_GAP = (Column("Bets", "bets", written(",")), Column("Profit gap", "gap", money))
+
+
+def record_sheet(name: str, figures: Figures, period: Figures | None) -> FigureTable:
+    rows = [Row("Live", figures["live"]), Row("Backtest, same weeks", figures["same_weeks"])]
+    if period:
+        rows.append(Row(f"Backtest, {period['start']} to {period['end']}", figures["backtest"]))
+    return FigureTable(f"Strategy {name}", _RECORD, rows, when={"strategy": name})
+
+
+def gap_sheet(name: str, figures: Figures) -> FigureTable:
+    parts = {
+        "missed": ("Missed", "missed"),
+        "added": ("Added", "added"),
+        "stakes": ("Taken: other stakes", "taken"),
+        "prices": ("Taken: other prices and results", "taken"),
+    }
+    rows = [
+        Row(title, {"bets": figures[count], "gap": figures["profit_gap"][key]})
+        for key, (title, count) in parts.items()
+    ]
+    note = " ".join(_remarks(figures))
+    return FigureTable("Live, against the same weeks", _GAP, rows, note, when={"strategy": name})
+
+
+def _remarks(figures: Figures) -> Iterator[str]:
+    if taken := figures["taken"]:
+        yield (
+            f"The prices got, against those modelled: {percent(figures['price_gap'])} on average, "
+            f"and worse on {figures['worse_prices']:,} of {taken:,}."
+        )
+    if waiting := figures["open"]["bets"]:
+        yield f"Open bets: {waiting:,}, with {figures['open']['at_stake']:,.2f} at stake."
+
+
+def _p(p_value: float) -> str:
+    return "p < 0.001" if p_value < 0.001 else f"p = {p_value:.3f}"
+
+
+def on_promise(promise: Figures) -> str:
+    if promise["status"] == "untested":
+        return "Not tested: that takes a settled bet, and some weeks of backtest before the logs."
+    tests = {key.upper(): promise[key] for key in ("roi", "clv") if promise[key]}
+    if promise["status"] == "short":
+        return "Short of the backtest's promise: " + " ".join(
+            f"{name} is below {percent(each['promised'])} by more than luck explains, as first "
+            f"seen on {each['short_since']} ({_p(each['p_value'])})."
+            for name, each in tests.items()
+            if each["short_since"]
+        )
+    floors = " or ".join(f"{name} is below {percent(t['promised'])}" for name, t in tests.items())
+    p_value = min(each["p_value"] for each in tests.values())
+    return (
+        f"Within the backtest's promise so far: nothing shows that {floors} (p = {p_value:.2f}). "
+        "That does not confirm an edge."
+    )

@@ -1,0 +1,96 @@
+"""The page's own words: leagues' names, what a bet backs, notes fit to share, and its terms."""
+
+import re
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from overround.data.leagues import COUNTRIES
+from overround.markets.catalogue import MARKETS
+
+LEAGUE_NAMES = {
+    **{"E0": "Premier League", "E1": "Championship", "E2": "League One", "E3": "League Two"},
+    **{"EC": "National League", "SC0": "Scottish Premiership", "SC1": "Scottish Championship"},
+    **{"SC2": "Scottish League One", "SC3": "Scottish League Two"},
+    **{"D1": "Bundesliga", "D2": "2. Bundesliga", "I1": "Serie A", "I2": "Serie B"},
+    **{"SP1": "La Liga", "SP2": "Segunda División", "F1": "Ligue 1", "F2": "Ligue 2"},
+    **{"N1": "Eredivisie", "B1": "Belgian Pro League", "P1": "Primeira Liga"},
+    **{"T1": "Süper Lig", "G1": "Greek Super League"},
+    **{code: league.country for code, league in COUNTRIES.items()},
+}
+# By the pattern that finds each on a page.
+_TERMS = {
+    r"\bROI\b": ("ROI", "Return on investment: profit over stakes."),
+    r"\bCLV\b": (
+        "CLV",
+        "Closing-line value: what the bets were worth at the last prices before the start, with "
+        "the margin taken out. It holds far less luck than profit does.",
+    ),
+    r"\bRPS\b": (
+        "RPS",
+        "Ranked probability score: how far forecasts were from what happened. Lower is better. "
+        "With two outcomes it is the Brier score of either.",
+    ),
+    r"[Ll]og loss": ("Log loss", "Another such score, which is harder on confident mistakes."),
+    r"[Tt]he market": (
+        "The market",
+        "The reference bookmaker's prices with the margin taken out, read as probabilities.",
+    ),
+    r"\bbooks?\b": ("Book", "One bookmaker's prices for every selection of one market."),
+    r"`best`|best prices|prices of best": (
+        "best",
+        "Not a bookmaker, but the highest price that any quoted. It takes an account with each, "
+        "and the highest are often mistakes or soon gone.",
+    ),
+    r"`average`|average prices": ("average", "Not a bookmaker, but the mean of their prices."),
+    r"p-value|\bp [=<]": (
+        "p-value",
+        "How often luck alone would give so good a result. A corrected one allows for the number "
+        "of things tried.",
+    ),
+}
+# The folders of an absolute path: all up to the first part that is a file's name, or else a word.
+_FOLDERS = re.compile(
+    r"(?<![^\s(`'\"])(?:[A-Za-z]:|~)?[/\\]"
+    r"(?:(?:[^/\\,:;]+[/\\])+?(?=[^/\\,:;]*\.[A-Za-z]\w+(?![^\s,:;]*[/\\]))|(?:[^/\\\s]+[/\\])+)"
+)
+_SEASON_FOLDER = re.compile(r"mmz4281[/\\]\d{4}[/\\]$")  # without which E0.csv names no one file
+
+
+def league_name(code: str) -> str:
+    return LEAGUE_NAMES.get(code, code)
+
+
+def terms_in(texts: Iterable[str]) -> list[tuple[str, str]]:
+    text = "\n".join(texts)
+    return [term for pattern, term in _TERMS.items() if re.search(pattern, text)]
+
+
+def without_folders(text: str) -> str:
+    """A page is sent to others, who have no use for where its maker keeps files."""
+
+    def kept(folders: re.Match[str]) -> str:
+        season = _SEASON_FOLDER.search(folders[0])
+        return season[0] if season else ""
+
+    return _FOLDERS.sub(kept, text)
+
+
+def bet_words(side: str, market: str, selection: str, line: float | None) -> str:
+    """As in "{away} +0.5" or "lay draw", where the braces stand for the two sides' names."""
+    if market not in MARKETS:
+        return selection
+    words = re.sub(r"\b(home|away)\b", r"{\1}", selection).replace("-or-", " or ")
+    if market == "half-time-full-time":
+        words = words.replace("-", ", then ")
+    elif selection.startswith("other-"):
+        words = f"{words.removeprefix('other-')}, any other score"
+    elif whose := re.search(r"(home|away)-totals$", market):
+        words = f"{{{whose[1]}}} {words}"
+    if line is not None:
+        words += f" {line + 0.0:{'+g' if MARKETS[market].is_handicap and line else 'g'}}"
+    return f"lay {words}" if side == "lay" else words
+
+
+def named_bet(bet: Mapping[str, Any]) -> str:
+    words = bet_words(bet["side"], bet["market"], bet["selection"], bet["line"])
+    return re.sub(r"\{(home|away)\}", lambda side: bet[side[1]], words)
