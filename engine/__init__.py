@@ -1,4 +1,4 @@
-"""Walk-forward backtesting for football betting. `__init__.pyi` lists the public names."""
+"""Walk-forward backtesting for sports betting. `__init__.pyi` lists the public names."""
 
 import lazy_loader
 

@@ -84,6 +84,8 @@ def settings_table(settings):
 
     def default(each):
         plain = {"(required)": "required", "": "", "[]": "", "{}": ""}
+        if len(each.default) > 60 and " " not in each.default:  # an address would stretch the table
+            return "see `backtest list`"
         return plain.get(each.default, f"`{each.default}`")
 
     rows = [
@@ -168,7 +170,8 @@ def commands_page():
         for inner, each in getattr(command, "commands", {}).items():
             yield from walk(f"{name} {inner}", each)
         if not hasattr(command, "commands"):
-            rows = [[f"`{usage(each)}`", each.help or ""] for each in command.params]
+            shown = [each for each in command.params if not each.hidden]
+            rows = [[f"`{usage(each)}`", each.help] for each in shown]
             yield from (f"## `{name}`", command.help, table(["Argument", "Meaning"], rows))
 
     def usage(parameter):
@@ -223,7 +226,7 @@ def python_page():
     yield "Import these from `overround`. [Python](../python.md) shows them at work."
     for title, test in [("Functions", inspect.isfunction), ("Classes", inspect.isclass)]:
         yield f"## {title}"
-        for name, found in public().items():
+        for name, found in sorted(public().items(), key=lambda each: each[0] != "run"):
             if test(found) and "." not in name:
                 yield from api_section(name, found)
 

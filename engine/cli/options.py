@@ -13,15 +13,25 @@ ScenarioPath = Annotated[
 ]
 Data = Annotated[
     Path | None,
-    Option("--data", metavar="DIR", help="Read data here and download nothing (OVERROUND_DATA)."),
+    Option(
+        "--data",
+        metavar="DIR",
+        help="Read published data here, and download nothing. OVERROUND_DATA does the same.",
+    ),
 ]
 Out = Annotated[
-    Path | None, Option("--out", metavar="DIR", help="The folder to write; else one under runs/.")
+    Path | None,
+    Option("--out", metavar="DIR", help="The folder to write. By default, a new one under runs/."),
 ]
 Set = Annotated[
-    list[str] | None, Option("--set", metavar="KEY=VALUE", help="Change a key of the scenario.")
+    list[str] | None,
+    Option(
+        "--set", metavar="KEY=VALUE", help="Change a key of the scenario. Repeat it for several."
+    ),
 ]
-Jobs = Annotated[int | None, Option("--jobs", metavar="N", help="Cores to use; else all.")]
+Jobs = Annotated[
+    int | None, Option("--jobs", metavar="N", help="The number of cores to use. By default, all.")
+]
 Cluster = Annotated[
     str | None, Option("--cluster", metavar="ADDRESS", help="Send the work to this Dask scheduler.")
 ]
@@ -29,13 +39,18 @@ NoCache = Annotated[
     bool, Option("--no-cache", help="Neither read nor keep cached data and forecasts.")
 ]
 Strategies = Annotated[
-    list[str] | None, Option("--strategy", metavar="NAME", help="Only the strategies named.")
+    list[str] | None,
+    Option("--strategy", metavar="NAME", help="Only this strategy. Repeat it for several."),
 ]
 DateOrder = Annotated[
-    str | None, Option(metavar="ORDER", help="day-first or month-first, for the files' dates.")
+    str | None,
+    Option(
+        metavar="ORDER", help="day-first or month-first, where the files' dates do not show it."
+    ),
 ]
 AsOf = Annotated[
-    str | None, Option(metavar="TIME", help="Fix the clock, as in '2024-01-30 12:00' (UK time).")
+    str | None,
+    Option(metavar="TIME", help="See nothing later than this UK time, as in '2024-01-30 12:00'."),
 ]
 Csv = Annotated[bool, Option("--csv", help="Write the tables as CSV too.")]
 

@@ -5,7 +5,10 @@ import typer
 from overround.cli import options as opt
 
 Cutoffs = Annotated[
-    int, typer.Option("--cutoffs", metavar="N", help="Times at which to alter the future.")
+    int,
+    typer.Option(
+        "--cutoffs", metavar="N", help="How many times to alter the future: 6 by default."
+    ),
 ]
 
 

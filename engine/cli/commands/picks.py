@@ -6,14 +6,19 @@ from typer import Option
 from overround.cli import options as opt
 
 Fixtures = Annotated[
-    Path | None, Option(metavar="FILE", help="The matches to come; else the source's own list.")
+    Path | None,
+    Option(metavar="FILE", help="The matches to come. By default, the source's own list."),
 ]
 Logs = Annotated[
     list[str] | None,
     Option("--log", metavar="LOG", help="Your bets so far. Repeat it for several."),
 ]
 Bankroll = Annotated[
-    float | None, Option(metavar="AMOUNT", help="What you have now; else the scenario's.")
+    float | None,
+    Option(
+        metavar="AMOUNT",
+        help="What you have now, with open stakes at cost. By default, the scenario's.",
+    ),
 ]
 NewTeams = Annotated[
     list[str] | None, Option("--new-team", metavar="NAME", help="A club that the data lacks.")

@@ -9,7 +9,8 @@ Logs = Annotated[
     Argument(metavar="LOG...", help="Files, globs, folders of picks or recorded strategies."),
 ]
 Bankroll = Annotated[
-    float | None, Option(metavar="AMOUNT", help="What the logs began with; else the scenario's.")
+    float | None,
+    Option(metavar="AMOUNT", help="What the logs began with. By default, the scenario's."),
 ]
 
 
