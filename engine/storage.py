@@ -31,7 +31,7 @@ def decode(content: bytes, name: object) -> str:
 
 
 def encoding_of(content: bytes, name: object) -> str:
-    return _reading(content, name).encoding
+    return "utf_8" if content.isascii() else _reading(content, name).encoding
 
 
 def _reading(content: bytes, name: object) -> CharsetMatch:

@@ -46,7 +46,7 @@ def stamp_quotes(quotes: pl.DataFrame, matches: pl.DataFrame) -> pl.DataFrame:
     times = matches.select("early_at", KICKOFF).select(pl.all().dt.truncate("1s"))
     rows = (quotes["timing"].to_physical().to_numpy() == CLOSING) * np.uint32(matches.height)
     rows += quotes["match"].to_numpy()
-    stamped = pl.concat(times, rechunk=True).gather(rows).alias("known_at")
+    stamped = pl.concat(times, rechunk=True).to_frame("known_at")[pl.Series(rows)].to_series()
     if quotes["known_at"].count():
         stamped = quotes["known_at"].fill_null(stamped)
     return quotes.with_columns(stamped)

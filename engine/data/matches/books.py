@@ -80,7 +80,7 @@ def list_quotes(sheets: Sequence[Prices], threads: int) -> pl.DataFrame:
     def write(number: int) -> None:
         _write(*sheets[number][1:], widths[number], tuple(starts[number]), written)
 
-    in_threads(write, range(len(sheets)), threads)
+    in_threads(write, (number for number, each in enumerate(sheets) if each.books), threads)
     labels = pl.DataFrame(
         [
             (book.bookmaker, book.timing, book.market, book.side, selection)

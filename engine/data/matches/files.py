@@ -91,12 +91,19 @@ def _parse_own(files: list[tuple[MatchFile, bytes]], layout: Layout, threads: in
 
 def _parse_published(files: list[tuple[MatchFile, bytes]], threads: int) -> list[Parsed]:
     """A publisher writes numbers one way, so its files with one header are parsed as one."""
+    alike = defaultdict(list)
+    for file, content in files:
+        alike[content[: content.find(b"\n")].strip(b"\xef\xbb\xbf,\r")].append((file, content))
+    # Splitting holds the GIL and parsing mostly does not, so each thread takes turns at both.
+    return [each for found in in_threads(_parse_alike, alike.values(), threads) for each in found]
+
+
+def _parse_alike(files: list[tuple[MatchFile, bytes]]) -> list[Parsed]:
     batches = defaultdict(list)
-    found = in_threads(lambda pair: read_sections(pair[0].path, pair[1], ()), files, threads)
-    for (file, _), sections in zip(files, found, strict=True):
-        for each in sections:
+    for file, content in files:
+        for each in read_sections(file.path, content, ()):
             batches[each.headers, each.separator, bool(file.season)].append((file, each))
-    return in_threads(_parse_batch, batches.values(), threads)
+    return list(map(_parse_batch, batches.values()))
 
 
 def _parse_batch(batch: list[tuple[MatchFile, Section]]) -> Parsed:

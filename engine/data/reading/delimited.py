@@ -75,7 +75,7 @@ def split_text(
     blocks = _whole_lines(blocks, name)
     start = next(blocks, b"\n")
     preamble = start.split(b"\n", _PREAMBLE)[:-1]
-    first, separator = _find_header([row.decode() for row in preamble], known, separator)
+    first, separator = _find_header(map(bytes.decode, preamble), known, separator)
     start = start[sum(len(row) + 1 for row in preamble[:first]) :]
     headers: list[str] = []
     for text, lines, between in _records(chain([start], blocks), separator, first + 1, name):
@@ -182,7 +182,7 @@ def _score(cells: list[str], known: Collection[str]) -> int:
     return len({key for cell in cells[:MOST_COLUMNS] if (key := header_key(cell[:200])) in known})
 
 
-def _find_header(rows: list[str], known: Collection[str], given: str | None) -> tuple[int, str]:
+def _find_header(rows: Iterable[str], known: Collection[str], given: str | None) -> tuple[int, str]:
     """The line with the most known headers, else the first of the fullest, and its separator."""
     best, found = (0, 0), (0, given or ",")
     for index, row in enumerate(rows):

@@ -32,8 +32,8 @@ from overround.errors import InputError
 from overround.scenario.frames import Frame
 from overround.storage import LARGEST, decode, encoding_of
 
-BATCH_BYTES, _GLANCE = 32 * 10**6, 2**17
-_ROW_BYTES = 32  # what a typed row counts for in a batch
+BATCH_BYTES, _GLANCE = 16 * 10**6, 2**17
+_ROW_BYTES = 16  # what a typed row counts for in a batch
 MOST_ROWS = 200 * 10**6  # of all the files of a table that is read in batches
 _WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 _PARQUET = (".parquet", ".pq")

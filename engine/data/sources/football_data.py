@@ -111,7 +111,8 @@ class FootballData(Source):
                 f"there is no {root}. The data folder is the one that holds football-data/: "
                 f"is it {root.absolute().parents[1]}?"
             )
-        present = [file for file in wanted if file.path.is_file()]
+        found = {file: file.path.is_file() for file in wanted}
+        present = [file for file in wanted if found[file]]
         for league in self.leagues:
             if not any(file.league == league for file in present):
                 paths = [file.path for file in wanted if file.league == league]
@@ -121,7 +122,7 @@ class FootballData(Source):
                     f"no data for {league} in these seasons: {cause}. "
                     "`backtest run demo` needs no data."
                 )
-        missing = [f"{file.league} {file.season}" for file in wanted if not file.path.is_file()]
+        missing = [f"{file.league} {file.season}" for file in wanted if not found[file]]
         if missing and self.seasons:
             environment.note(f"No file in {root} for {listing(missing)}.")
         return present
@@ -136,7 +137,7 @@ class FootballData(Source):
             for year in range(LEAGUES[league].first_season, latest + 1):
                 if self.seasons is None or year in self.seasons:
                     folder = f"{year % 100:02}{(year + 1) % 100:02}"
-                    path = root / "mmz4281" / folder / f"{league}.csv"
+                    path = root / f"mmz4281/{folder}/{league}.csv"
                     yield MatchFile(path, league, season_name(year))
 
     def _final_from(self, file: MatchFile) -> dt.date:
