@@ -14,7 +14,7 @@ from overround.scenario.betting import Betting
 from overround.scenario.spans import seconds
 from overround.sports import Sport
 from overround.timeline.timeline import describe_match
-from overround.workers import CORES, in_threads
+from overround.workers import in_threads
 
 _MANY = 20_000  # offers, below which threads do not pay
 SCHEDULE = ("date", "league", "season", "home", "away")
@@ -67,6 +67,7 @@ class OfferTable:
     matches: pl.DataFrame  # all of the timeline's: the `SCHEDULE` and the goals
     priced: Ints  # the matches that have an offer
     betting: Betting
+    threads: int
     sport: Sport
     # Where orders may not be filled in full. `losses` has each offer's chance of losing under the
     # reference's view and the close's. A table of orders has `routes` in place of the other two.
@@ -127,7 +128,7 @@ def merge_tables(parts: Sequence[tuple[OfferTable, Ints]]) -> tuple[OfferTable, 
         pairs = [(getattr(table, name), getattr(merged, name)) for name in names]
         if routed:
             pairs.append((_struck(table) if table.routes is None else table.routes, merged.routes))
-        in_threads(partial(_scatter, rows, place), pairs, CORES if len(rows) > _MANY else 1)
+        in_threads(partial(_scatter, rows, place), pairs, table.threads if len(rows) > _MANY else 1)
         dues = np.searchsorted(times, table.settlement_times)
         decided = table.offers["time"][rows] - seconds(table.betting.delay or "0s")
         passed = np.searchsorted(times, decided, side="right")

@@ -146,6 +146,7 @@ def lay_out(
         matches,
         priced,
         timeline.betting,
+        timeline.threads,
         timeline.sport,
         losses=losses,
     ), slots
@@ -258,7 +259,7 @@ def _write(
                 losses[slot - 1, 1] = closing[4] + closing[3] / 2
             detail.closing_margin, detail.reference_age = books.closing_margin[book], reference_age
             detail.has_result = not np.isnan(books.scores[match, 0] + books.scores[match, -1])
-            share = settle(books.terms[place], offer.line, books.scores[match])
+            share = settle(books.terms[place], np.float64(offer.line), books.scores[match])
             settlement.payoff = net_return(0.0 - share if lays else share, gross, offer.risk)
             settlement.due, settlement.passed = decisions.due[match], decisions.passed[decision]
         decisions.slot[decision] = slot

@@ -21,6 +21,7 @@ from overround.replay.shown import shown_offers
 from overround.replay.strategy import Strategy
 from overround.scenario.settings import Settings
 from overround.sports import Sport
+from overround.workers import in_threads
 
 
 class Orders(NamedTuple):
@@ -41,13 +42,19 @@ def orders_for(
     tables: Sequence[OfferTable], strategy: Strategy, note: Note | None = None
 ) -> list[Orders]:
     """The orders of each of a strategy's parts, from its own table, with any fall-backs."""
-    chosen = (choose_orders(*each, note) for each in zip(tables, strategy.parts, strict=True))
-    return [each if each.table.depth is None else _with_fallbacks(each) for each in chosen]
+    chosen = [choose_orders(*each, note) for each in zip(tables, strategy.parts, strict=True)]
+    if tables[0].depth is None:
+        return chosen
+    threads = min(tables[0].threads, len(chosen))
+    chains = in_threads(lambda each: with_fallbacks(each.table, each.offer), chosen, threads)
+    return [
+        _still_taken(each.with_facts(), part)
+        for each, part in zip(chains, strategy.parts, strict=True)
+    ]
 
 
-def _with_fallbacks(orders: Orders) -> Orders:
+def _still_taken(table: OfferTable, strategy: Strategy) -> Orders:
     """Each order, and then the other prices that its strategy would still take."""
-    table, strategy = with_fallbacks(orders.table, orders.offer).with_facts(), orders.strategy
     assert table.routes is not None
     first, kept = ~table.routes["falls_back"], np.zeros(len(table.offers), bool)
     kept[choose_orders(table, strategy).offer] = True
