@@ -8,7 +8,7 @@ import pickle
 from collections.abc import Callable
 from contextlib import suppress
 from enum import Enum
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from types import FunctionType, ModuleType
 from typing import Any, NamedTuple, TypeVar, cast
@@ -27,8 +27,6 @@ from overround.plugins.reads import is_users_module, outer_values
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _OPTIONS = {"nopython": True, "nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
-# Without reference counting, passing tuples of arrays to a step costs nothing.
-_STEP = {"_nrt": False, "forceinline": True}
 
 
 def kernel(function: Function) -> Function:
@@ -44,8 +42,8 @@ def step(function: Function) -> Function:
 def jit(function: Any, *, allocates: bool = True, keep: bool = True, **names: Any) -> Any:
     """Compile `function` with `names` in place of its globals. `keep` stores the code on disk."""
     stamp = _stamp(rebind(function, **names))
-    # Without `_nrt` it would inherit its first caller's.
-    options = _OPTIONS | ({"_nrt": True} if allocates else _STEP)
+    # Without reference counting, passing tuples of arrays to a step costs nothing.
+    options = _OPTIONS | {"_nrt": allocates}
 
     def make(kind: type[Dispatcher], suffix: str, **more: bool) -> Any:
         copy = rebind(function, **names)
@@ -57,8 +55,17 @@ def jit(function: Any, *, allocates: bool = True, keep: bool = True, **names: An
         return made
 
     compiled = make(_Outer, "")
-    compiled.stamp, compiled.inner = stamp, make(_Inner, "_inner", no_cpython_wrapper=True)
+    compiled.stamp = stamp
+    compiled.inner = cache(
+        partial(make, _Inner, "_inner", no_cpython_wrapper=True, forceinline=not allocates)
+    )
     return compiled
+
+
+def is_new(compiled: Any) -> bool:
+    """Whether its code can be kept, and none has been yet."""
+    folder = compiled.stats.cache_path
+    return bool(folder) and not any(Path(folder).glob(f"*{compiled.__qualname__}*"))
 
 
 class _Inner(CPUDispatcher):  # type: ignore[misc]
@@ -72,11 +79,11 @@ class _Outer(CPUDispatcher):  # type: ignore[misc]
     slower to compile than the function itself.
     """
 
-    inner: _Inner | None = None
+    inner: Callable[[], _Inner] | None = None
 
     @property
     def _numba_type_(self) -> Any:
-        return numba.types.Dispatcher(self.inner or self)
+        return numba.types.Dispatcher(self.inner() if self.inner else self)
 
 
 def rebind(function: Any, **names: Any) -> Any:

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from faults import disk_full_after
 
-from overround.compiled import jit, kernel
+from overround.compiled import is_new, jit, kernel
 from support import write
 
 
@@ -82,3 +82,9 @@ def test_a_kernel_s_stamp_follows_what_it_reads_of_a_module(monkeypatch):
     before = kernel(looks_up).stamp
     monkeypatch.setattr(constants, "EXTRA", (1, 2), raising=False)
     assert kernel(looks_up).stamp != before
+
+
+def test_a_kernel_is_new_until_its_code_is_kept(kept):
+    assert is_new(kernel(doubled))
+    kernel(doubled)(1)
+    assert not is_new(kernel(doubled))

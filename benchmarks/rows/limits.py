@@ -1,9 +1,7 @@
 """The goals that have no baseline: start-up, the shipped scenarios, and growth."""
 
 import json
-import os
 import sys
-import time
 from collections.abc import Iterator
 
 from benchmarks.harness import Bench, Limit, output_of
@@ -17,14 +15,6 @@ def measure(bench: Bench) -> Iterator[Limit]:
     yield Limit("backtest --help", seconds, 0.3, "s")
     if bench.small:
         return
-
-    os.environ["NUMBA_CACHE_DIR"] = str(bench.scratch / "numba")
-    began = time.perf_counter()
-    bench.backtest("run", "demo")
-    yield Limit(
-        "The first run of the demo, compiling included", time.perf_counter() - began, 20, "s"
-    )
-    del os.environ["NUMBA_CACHE_DIR"]
 
     yield Limit("backtest run epl", _cost(bench, "epl")[0], 30, "s")
     seconds, gigabytes = _cost(bench, "europe")

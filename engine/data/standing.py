@@ -319,6 +319,8 @@ def _find(moments: Ints, lines: Floats, moment: Ints, line: Floats, nearest: boo
 def _either(first: Books, second: Books) -> Books:
     if not len(first.moment) or not len(second.moment):
         return first if len(first.moment) else second
+    if np.array_equal(first.moment, second.moment) and np.array_equal(first.line, second.line):
+        return first
     merged = Books.empty(len(first.moment) + len(second.moment), first.values.shape[1])
     return merged.head(_merge(first, second, merged))
 

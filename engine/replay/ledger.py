@@ -172,7 +172,7 @@ def next_slate(
                 ledger.plan[stop], wanted = terms.plan, True
             stop += 1
         if wanted:
-            settle_until(ledger, settlements[ledger.offer[start]].passed)
+            settle_until(ledger, settlements[ledger.offer[start]].passed + 0)  # as an int64
             return start, stop
         start = stop
     return count, count
@@ -210,7 +210,7 @@ def is_oversized(stake: float, risk: float, funds: Any) -> bool:
 def commissions(ledger: Ledger, offers: Records, settlements: Records, orders: Ints) -> Floats:
     """What each of these bets pays. It is final once its match has had its last decision."""
     fees = np.zeros(len(orders))
-    for place in range(len(orders) if len(ledger.holdings.newest) else 0):
+    for place in range(len(orders)):
         index = ledger.offer[orders[place]]
         offer, profit = offers[index], ledger.stake[orders[place]] * settlements[index].payoff
         fees[place] = commission_on(

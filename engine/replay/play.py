@@ -174,7 +174,9 @@ def _read(table: OfferTable, ledger: Ledger, routing: Routing | None) -> Played:
     filled, funds = ledger.stake, ledger.funds[0]
     placed, wanted = np.flatnonzero(filled > 0), ledger.plan != PASSED_BY
     offer, stake = ledger.offer[placed], ledger.stake[placed]
-    fee = commissions(ledger, table.offers, table.settlements, placed)
+    fee = np.zeros(len(placed))
+    if table.accounts["commission"].any():
+        fee = commissions(ledger, table.offers, table.settlements, placed)
     if routing is not None and len(filled):  # each order's, with its fall-backs'
         firsts = np.flatnonzero(~routing.routes["falls_back"][ledger.offer])
         filled = np.zeros(len(filled))

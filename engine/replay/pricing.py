@@ -14,7 +14,7 @@ from overround.markets.distribution import Chances, MarketChances, chances_of
 @step
 def offer_chances(offer: Any, view: MarketChances, row: int, place: int) -> Chances:
     """A layer wins what the backer loses."""
-    a, b, push, c, d = chances_of(view, row, place, offer.line)
+    a, b, push, c, d = chances_of(view, row, place, np.float64(offer.line))
     return (d, c, push, b, a) if offer.side == LAY else (a, b, push, c, d)
 
 

@@ -15,17 +15,19 @@ def command(
     """Replay a scenario, print its tables and write a run folder."""
     from overround.cli.console import Progress, show
     from overround.runs.backtest import run
+    from overround.runs.head_start import head_start
 
     folder = opt.destination(out, scenario.stem)
-    result = run(
-        scenario,
-        data=data,
-        out=folder,
-        overrides=opt.overrides(settings),
-        jobs=jobs,
-        cache=not no_cache,
-        csv=csv,
-        cluster=cluster,
-        observer=Progress(),
-    )
+    with head_start(jobs):
+        result = run(
+            scenario,
+            data=data,
+            out=folder,
+            overrides=opt.overrides(settings),
+            jobs=jobs,
+            cache=not no_cache,
+            csv=csv,
+            cluster=cluster,
+            observer=Progress(),
+        )
     show(result.summary, result, json, folder)

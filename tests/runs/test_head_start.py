@@ -1,0 +1,36 @@
+"""A first run shares its compiling with two more processes."""
+
+import subprocess
+import sys
+
+import pytest
+
+import overround
+from overround.models.goal_solver import fit_goals
+from overround.replay import replay
+from overround.runs import head_start
+
+
+def test_the_toy_compiles_what_a_real_run_calls():
+    kernels = fit_goals, replay._columns
+    for part in head_start._PARTS:
+        head_start.compile_part(part)
+    before = [len(each.signatures) for each in kernels]
+    overround.run("demo", overrides={"models.form.kind": "poisson", "data.teams": 6}, cache=False)
+    assert [len(each.signatures) for each in kernels] == before
+
+
+@pytest.mark.parametrize(("new", "jobs", "count"), [(True, 2, 2), (True, 1, 0), (False, 2, 0)])
+def test_they_start_only_on_a_first_run_and_end_with_it(monkeypatch, new, jobs, count):
+    started, start = [], subprocess.Popen
+
+    def sleeper(*_, **options):
+        started.append(start([sys.executable, "-c", "import time; time.sleep(60)"], **options))
+        return started[-1]
+
+    monkeypatch.setattr(head_start, "is_new", lambda _: new)
+    monkeypatch.setattr(subprocess, "Popen", sleeper)
+    with pytest.raises(KeyboardInterrupt), head_start.head_start(jobs):
+        raise KeyboardInterrupt
+    assert len(started) == count
+    assert all(each.returncode for each in started)
