@@ -160,9 +160,11 @@ class BivariatePoisson(Model):
     decay
         The rate at which a match's weight falls each day.
     prior
-        How strongly a team is pulled towards its league. By default it suits the statistic.
+        How strongly a team is pulled towards its league. The default is 10 for goals, 60 for other
+        statistics, and 300 with `prices`. 0 gives the plain fit.
     prices
-        Whether the match's own main prices are a covariate.
+        Whether it also learns from the lead and the total that the match's main prices imply. A
+        match without them then gets no forecast.
 
     Examples
     --------
@@ -207,18 +209,14 @@ class BivariatePoisson(Model):
 class NegativeBinomial(BivariatePoisson):
     """Counts that vary more than Poisson ones, on goals and on any statistic that is bet on.
 
-    It also takes `window` and `retrain`, as any `Model` does.
+    It also takes the settings of `BivariatePoisson`.
 
     Parameters
     ----------
-    decay
-        The rate at which a match's weight falls each day.
-    prior
-        How strongly a team is pulled towards its league. By default it suits the statistic.
-    prices
-        Whether the match's own main prices are a covariate.
     independent
-        Whether the sides' counts are independent. By default it learns how they go together.
+        Whether the sides' counts are independent. By default the total is negative binomial and its
+        split is beta-binomial, each as wide as the window shows, so the counts can move against
+        each other, as corners do.
 
     Examples
     --------

@@ -103,18 +103,7 @@ def rows_of(matches: Fixtures, countries: list[int]) -> list[Ints]:
 class DixonColes(Poisson):
     """Poisson goals with Dixon and Coles's correction to the low scores.
 
-    It also takes `window` and `retrain`, as any `Model` does.
-
-    Parameters
-    ----------
-    decay
-        The rate at which a match's weight falls each day.
-    prior
-        How strongly a team is pulled towards the level of its league: the precision of its log
-        strength. 0 gives the plain fit.
-    fit_on
-        The statistic that the rates are fitted to, such as "xg", or shares such as `{ goals = 0.5,
-        xg = 0.5 }`.
+    It also takes the settings of `Poisson`.
 
     Examples
     --------

@@ -78,16 +78,12 @@ class Neighbours(Learner):
 class BaggedNeighbours(Neighbours):
     """The mean of nearest-neighbour forecasts, each from a bootstrap sample.
 
-    It also takes the settings of any learner: `features`, `select`, `scale`, and those of `Model`.
+    It also takes the settings of `Neighbours`.
 
     Parameters
     ----------
     n_estimators
         The number of samples.
-    n_neighbors
-        How many matches vote.
-    weights
-        "uniform", or "distance" for the nearer to count more.
 
     Examples
     --------

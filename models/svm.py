@@ -82,18 +82,7 @@ class Svc(Machine):
 class TwoLayerSvm(Svc):
     """One SVC for a home win or not, and a second for a draw or an away win.
 
-    It also takes the settings of any learner: `features`, `select`, `scale`, and those of `Model`.
-
-    Parameters
-    ----------
-    C
-        The inverse of the penalty.
-    kernel
-        The kernel, as in scikit-learn.
-    gamma
-        The kernel's coefficient. By default, it follows the number and variance of the features.
-    blocks
-        The blocks of time on which its probabilities are calibrated.
+    It also takes the settings of `Svc`.
 
     Examples
     --------

@@ -58,18 +58,12 @@ class Tree(Learner):
 class BaggedTrees(Tree):
     """The mean of trees that each learn from a bootstrap sample.
 
-    It also takes the settings of any learner: `features`, `select`, `scale`, and those of `Model`.
+    It also takes the settings of `Tree`.
 
     Parameters
     ----------
     n_estimators
         The number of trees.
-    max_depth
-        The most splits from root to leaf, or 0 for no limit.
-    min_samples_leaf
-        The fewest matches in a leaf.
-    max_features
-        The features that each split may use: a share, "sqrt" or "log2".
 
     Examples
     --------
@@ -86,18 +80,7 @@ class BaggedTrees(Tree):
 class Forest(BaggedTrees):
     """A random forest: bagged trees that see only some features at each split.
 
-    It also takes the settings of any learner: `features`, `select`, `scale`, and those of `Model`.
-
-    Parameters
-    ----------
-    n_estimators
-        The number of trees.
-    max_depth
-        The most splits from root to leaf, or 0 for no limit.
-    min_samples_leaf
-        The fewest matches in a leaf.
-    max_features
-        The features that each split may use: a share, "sqrt" or "log2".
+    It also takes the settings of `BaggedTrees`.
 
     Examples
     --------
@@ -113,7 +96,7 @@ class Forest(BaggedTrees):
 class AdaBoost(Tree):
     """AdaBoost (SAMME) over trees. Its probabilities stay close to even.
 
-    It also takes the settings of any learner: `features`, `select`, `scale`, and those of `Model`.
+    It also takes the settings of `Tree`.
 
     Parameters
     ----------
@@ -121,12 +104,6 @@ class AdaBoost(Tree):
         The number of trees.
     learning_rate
         How much each tree adds.
-    max_depth
-        The most splits from root to leaf, or 0 for no limit.
-    min_samples_leaf
-        The fewest matches in a leaf.
-    max_features
-        The features that each split may use: a share, "sqrt" or "log2".
 
     Examples
     --------
@@ -153,7 +130,7 @@ class AdaBoost(Tree):
 class GradientBoosting(Tree):
     """scikit-learn's exact gradient boosting. LightGBM and XGBoost are far quicker.
 
-    It also takes the settings of any learner: `features`, `select`, `scale`, and those of `Model`.
+    It also takes the settings of `Tree`.
 
     Parameters
     ----------
@@ -163,12 +140,6 @@ class GradientBoosting(Tree):
         How much each tree adds.
     subsample
         The share of the matches that each tree sees.
-    max_depth
-        The most splits from root to leaf, or 0 for no limit.
-    min_samples_leaf
-        The fewest matches in a leaf.
-    max_features
-        The features that each split may use: a share, "sqrt" or "log2".
 
     Examples
     --------

@@ -121,6 +121,7 @@ def kind_sections(found, level="###"):
 def scenario_page():
     yield "# Scenario tables"
     yield "[Scenarios](../scenarios.md) shows how these fit together."
+    yield "Wherever a setting takes a list, one value may be written alone."
     for name, found in TABLES.items():
         yield from settings_section(HEADINGS.get(name, f"`[{name}]`"), found)
     yield from settings_section("A sweep's range", Range)

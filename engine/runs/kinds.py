@@ -125,8 +125,14 @@ def settings_of_kind(found: Any) -> list[Setting]:
     return [
         Setting(name, _type_name(field.annotation), _default(field), said.get(name, ""))
         for key, field in fields.items()
-        if (name := field.alias or key) not in unused and field.annotation != tuple[()]
+        if (name := field.alias or key) not in unused and not _is_fixed(field.annotation)
     ]
+
+
+def _is_fixed(annotation: Any) -> bool:
+    """Whether a kind has narrowed an inherited setting to one value."""
+    has_one_word = get_origin(annotation) is Literal and len(get_args(annotation)) == 1
+    return has_one_word or annotation == tuple[()]
 
 
 def _type_name(annotation: Any) -> str:

@@ -57,7 +57,7 @@ class EuropeanSoccer(Source):
     leagues
         The leagues to read, by Football-Data.co.uk's codes. By default, all are read.
     seasons
-        The seasons to read. By default, all are read.
+        The seasons to read, as a list or like "2010/11..2015/16". By default, all are read.
 
     Examples
     --------
