@@ -51,13 +51,17 @@ class Training:
     def weights(self) -> Singles:
         return np.asarray(self._state[0])
 
-    def epoch(self, order: Ints, rates: Singles, key: int) -> None:
-        """Take each member through its row of `order`. `rates` has one for every weight."""
+    def epoch(self, order: Ints, rates: Singles, key: int) -> Singles:
+        """Take each member through its row of `order`, and give the mean loss that each met.
+
+        `rates` has one for every weight.
+        """
         self._order[:, : order.shape[1]] = order
         numbers = np.array([order.shape[1], key], np.int32)
-        self._state = self._epoch(
+        self._state, total = self._epoch(
             self._state, self._table, self._terms, self._order, rates, numbers
         )
+        return np.asarray(np.divide(total, order.shape[1]), np.float32)
 
 
 def evaluate(shape: Shape, weights: Singles, table: Table, terms: Terms) -> tuple[Floats, Floats]:
@@ -103,7 +107,7 @@ def _train_epoch(
 ) -> Tensor:
     size, (count, key), settings = shape.batch_size, tf.unstack(numbers), Terms(*tf.unstack(terms))
 
-    def step(first: Tensor, state: Tensor) -> Tensor:
+    def step(first: Tensor, state: Tensor, total: Tensor) -> Tensor:
         weights, mean, square, steps = state
         rows = tf.slice(order, [0, first], [shape.members, size])
         batch = Table(*(tf.gather(column, rows) for column in table))
@@ -111,15 +115,17 @@ def _train_epoch(
         with tf.GradientTape() as tape:
             tape.watch(weights)
             logs = _log_probabilities(shape, weights, batch.features, settings, key + first)
-            loss = tf.reduce_sum(_losses(shape, logs, batch, settings) * real) / tf.reduce_sum(real)
+            losses = tf.reduce_sum(_losses(shape, logs, batch, settings) * real, axis=1)
+            loss = tf.reduce_sum(losses) / tf.reduce_sum(real)
         gradient, time = tape.gradient(loss, weights), tf.cast(steps + 1, tf.float32)
         mean += (gradient - mean) * (1 - _BETA_1)
         square += (gradient * gradient - square) * (1 - _BETA_2)
         unbias = tf.sqrt(1 - _BETA_2**time) / (1 - _BETA_1**time)
         weights -= rates * unbias * mean / (tf.sqrt(square) + _EPSILON)
-        return first + size, (weights, mean, square, steps + 1)
+        return first + size, (weights, mean, square, steps + 1), total + losses
 
-    return tf.while_loop(lambda first, _: first < count, step, (0, state))[1]
+    start = (0, state, tf.zeros(shape.members))
+    return tf.while_loop(lambda first, *_: first < count, step, start)[1:]
 
 
 def _evaluate(shape: Shape, weights: Tensor, table: Tensor, terms: Tensor, rows: Tensor) -> Tensor:

@@ -49,7 +49,8 @@ class Network(Learner):
     patience
         Turns on early stopping: a member stops after this many epochs without a better loss.
     holdout
-        The share of the window, at its end, that early stopping holds out.
+        The share of the window, at its end, that early stopping holds out. With 0 it watches
+        the training loss, and keeps the last weights.
     loss
         "return" trains the forecasts to make money, as well as to be right.
     return_weight
@@ -70,7 +71,7 @@ class Network(Learner):
     learning_rate: Share = 0.025
     dropout: Dropout = 0.0
     patience: PositiveInt | None = None
-    holdout: float = Field(default=0.2, gt=0, lt=1)
+    holdout: float = Field(default=0.2, ge=0, lt=1)
     loss: Literal["cross-entropy", "return"] = "cross-entropy"
     return_weight: Share = 0.5
 
@@ -145,7 +146,7 @@ class Network(Learner):
             drops=self.dropout > 0,
             bets=self.loss == "return",
         )
-        if self.patience:
+        if self.patience and self.holdout:
             count = max(1, count - max(1, round(self.holdout * count)))
         rows, features = self._draw(count, width, random)
         inputs = np.zeros((shape.members, shape.sizes[0]), np.bool_)

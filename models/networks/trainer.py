@@ -40,7 +40,10 @@ def train(
     schedule: Schedule,
     random: np.random.Generator,
 ) -> Singles:
-    """The trained weights: with a patience, each member's best on `held_out`."""
+    """The trained weights: with a patience, each member's best on `held_out`.
+
+    If nothing is held out, the patience watches the training loss, and the last weights stand.
+    """
     if schedule.fixed_mean:
         # Cross-entropy is linear in its target, so a fixed penalty is a shift of the target.
         mean = predict(shape, members.weights, table.features).mean(axis=0)
@@ -51,20 +54,24 @@ def train(
     rows = members.rows[:1] if schedule.in_step else members.rows
     best, least = members.weights.copy(), np.full(shape.members, np.inf)
     waited = np.zeros(shape.members, np.int64)
+    holds_out = len(held_out.features) > 0
     for _ in range(schedule.epochs):
-        training.epoch(random.permuted(rows, axis=1), rates, int(random.integers(2**30)))
+        loss: Floats | Singles = training.epoch(
+            random.permuted(rows, axis=1), rates, int(random.integers(2**30))
+        )
         if schedule.patience is None:
             continue
-        # The penalty is left out: a member should stop when it forecasts worse.
-        losses = evaluate(shape, training.weights, held_out, terms._replace(penalty=0))[1]
-        loss = _finite(losses).mean(axis=1)
+        if holds_out:
+            # The penalty is left out: a member should stop when it forecasts worse.
+            losses = evaluate(shape, training.weights, held_out, terms._replace(penalty=0))[1]
+            loss = _finite(losses).mean(axis=1)
         better = (loss < least) & (waited < schedule.patience)
         best[better], least[better] = training.weights[better], loss[better]
         waited = np.where(better, 0, waited + 1)
         rates[waited >= schedule.patience] = 0
         if waited.min() >= schedule.patience:
             break
-    return training.weights if schedule.patience is None else best
+    return best if schedule.patience and holds_out else training.weights
 
 
 def predict(shape: Shape, weights: Singles, features: Floats) -> Floats:

@@ -63,15 +63,16 @@ def test_the_hold_out_is_the_latest_matches_and_is_not_trained_on():
     features = np.random.default_rng(0).normal(size=(100, 2))
     outcome = (features[:, 0] > 0).astype(int)
 
-    def learned(flipped):
+    def learned(flipped, holdout=0.25):
         # After one epoch, the hold-out has had nothing to choose between.
         labels = np.where(np.arange(100) == flipped, 2, outcome)
-        model = Network(**QUICK | {"epochs": 1, "patience": 1, "holdout": 0.25})
+        model = Network(**QUICK | {"epochs": 1, "patience": 1, "holdout": holdout})
         return model.learn(sample_of(features, labels, features), 0).probabilities
 
     assert np.array_equal(learned(75), learned(None))
     assert np.array_equal(learned(99), learned(None))
     assert not np.array_equal(learned(74), learned(None))
+    assert not np.array_equal(learned(99, holdout=0), learned(None, holdout=0))
 
 
 def test_bagged_members_draw_their_own_shares_without_replacement():

@@ -124,6 +124,31 @@ def test_each_member_stops_by_itself_and_keeps_its_best_weights(monkeypatch):
         assert np.array_equal(weights[-1, member], weights[epoch + patience, member])
 
 
+def test_an_epoch_gives_each_member_s_mean_loss():
+    weights = fresh(THREE).weights
+    training = graph.Training(THREE, TABLE, Terms(), weights)
+    met = training.epoch(orders(3)[0], np.zeros_like(weights), 0)
+    chances = predict(THREE, weights, TABLE.features)[:, TABLE.target == 1]
+    assert met == pytest.approx(-np.log(chances).mean(axis=1), abs=1e-5)
+
+
+def test_with_nothing_held_out_a_member_stops_on_its_training_loss(monkeypatch):
+    seen, patience, epoch = [], 2, graph.Training.epoch
+
+    def watched(training, *given):
+        loss = epoch(training, *given)
+        seen.append((training.weights.copy(), loss))
+        return loss
+
+    monkeypatch.setattr(graph.Training, "epoch", watched)
+    schedule, random = Schedule(500, 0.2, patience), np.random.default_rng(0)
+    kept = train(ONE, TABLE, invented(0), fresh(ONE), Terms(), schedule, random)
+    weights, losses = map(np.array, zip(*seen, strict=True))
+    assert len(seen) == losses.argmin() + patience + 1 < 500
+    assert np.array_equal(kept, weights[-1])
+    assert not np.array_equal(kept, weights[losses.argmin()])
+
+
 def test_a_member_is_blind_to_the_features_that_it_lacks():
     inputs = np.ones((3, WIDTH), bool)
     inputs[1, 0] = False
