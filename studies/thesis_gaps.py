@@ -1,0 +1,173 @@
+"""Runs a model of the thesis with one thing changed, to find why it differs from the published one.
+
+The changes are guesses at what Mendes-Neves (2019) did, and none is a better way to forecast. That
+is why this script is no part of the package.
+"""
+
+import argparse
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+import overround
+from overround import InputError, models
+from overround.arrays import Floats
+from overround.errors import unknown
+from overround.features import windows
+from overround.features.contract import Columns, Feature, by_side
+from overround.forecast.contract import Fixtures, Forecast, Past
+from overround.models.design import Sample
+from overround.models.learner import Learned, Learner
+from overround.models.networks.shapes import Table, Terms
+from overround.runs.plan import make_plan
+from overround.scenario.scenario import load
+from overround.timeline.timeline import Timeline
+
+# The statistics of `full-set` that table 6.2 does not list.
+GUESSED = ("fouls", "adjusted_goals", "projected_goals", "spi_p_", "points_count", "longest")
+UNIT = {"kind": "flat", "amount": 1}
+LEFT_OUT = 23  # we have 3,201 matches, and the thesis has 3,178
+
+
+class Redraw(Learner):
+    """Each repeat lacks a few training matches, and a random half of the guessed statistics."""
+
+    @property
+    def is_random(self) -> bool:
+        return True
+
+    def _select_and_learn(self, past: Past, fixtures: Fixtures, seed: int) -> Forecast:
+        random = np.random.default_rng(seed)
+        dropped = [word for word in GUESSED if random.random() < 0.5]
+        kept = [not any(word in name for word in dropped) for name in past.feature_names]
+        # A learner ignores a feature that does not vary.
+        past = replace(past, features=np.where(kept, past.features, 0.0))
+        return super()._select_and_learn(past, fixtures, seed)
+
+    def _learn_or_count(self, sample: Sample, seed: int) -> Learned:
+        rows = np.sort(np.random.default_rng(seed).permutation(len(sample.train))[LEFT_OUT:])
+        fewer = Sample(sample.train[rows], sample.outcome[rows], sample.target[rows], sample.new)
+        return super()._learn_or_count(fewer, seed)
+
+
+class AwayTies(Learner):
+    """A tie goes to the first of the labels A, D and H, as in scikit-learn."""
+
+    def _learn_or_count(self, sample: Sample, seed: int) -> Learned:
+        nudged = super()._learn_or_count(sample, seed).probabilities + np.array([0, 1e-9, 2e-9])
+        return Learned(nudged / nudged.sum(axis=1, keepdims=True))
+
+
+class LongestRuns(Feature):
+    """48 columns of streaks: the longest runs with and without a win, a draw and a loss."""
+
+    def build(self, timeline: Timeline) -> Columns:
+        lead = np.sign(np.nan_to_num(timeline.home_goals - timeline.away_goals))
+        had = np.array([side == result for result in (1, 0, -1) for side in (lead, -lead)])
+        season = timeline.matches["season"].cast(pl.Categorical).to_physical().cast(pl.Int64)
+        sides = np.arange(12).reshape(6, 2).T.copy()
+        series = windows.Series(np.vstack([had, ~had]) * 1.0, sides, season.to_numpy(writable=True))
+        lengths = np.array([3, 5, 7, windows.SEASON])
+        wanted = windows.Summaries(np.full(4, windows.LONGEST_STREAK), lengths, False)
+        found = windows.summarise(timeline, series, wanted).reshape(len(timeline), 2, -1)
+        return by_side([f"run_{place}" for place in range(24)], found, False)
+
+
+class AdaBoostM1(Learner):
+    """Freund and Schapire's AdaBoost, by resampling. A member must be right over half the time."""
+
+    def learn(self, sample: Sample, seed: int) -> Learned:
+        random, matches = np.random.default_rng(seed), len(sample.train)
+        chances, votes, forecasts = np.full(matches, 1 / matches), [], []
+        for _ in range(self.members):
+            forecaster = self._fit(sample, random.multinomial(matches, chances), random)
+            wrong = forecaster(sample.train).argmax(axis=1) != sample.outcome
+            error = chances[wrong].sum()
+            if not 0 < error < 0.5:
+                break
+            votes.append(np.log((1 - error) / error))
+            forecasts.append(forecaster(sample.new))
+            chances *= np.exp(votes[-1] * wrong)
+            chances /= chances.sum()
+        if not votes:
+            return Learned(forecaster(sample.new))
+        return Learned(np.average(forecasts, axis=0, weights=votes))
+
+
+class BaseRates(Learner):
+    """The ensemble's term in negative correlation learning is how often each outcome came."""
+
+    def _terms(self) -> Terms:
+        return super()._terms()._replace(penalty=0.0)
+
+    def _table(self, sample: Sample, emphasis: Floats) -> Table:
+        table = super()._table(sample, emphasis)
+        return table._replace(target=table.target - self.penalty * sample.target.mean(axis=0))
+
+
+# Each change: the kind of model that it fits, what it adds to the class, and the settings it sets.
+CHANGES: dict[str, tuple[type[Learner], tuple[type[Learner], ...], dict[str, Any]]] = {
+    "redraw": (Learner, (Redraw,), {}),
+    "away-ties": (Learner, (AwayTies,), {}),
+    "scaled": (Learner, (), {"scale": True}),
+    "longest-runs": (Learner, (), {"features": [LongestRuns()]}),
+    "training-loss": (models.Network, (), {"holdout": 0}),
+    "adaboost-m1": (models.AdaBoostNetworks, (AdaBoostM1,), {}),
+    "base-rates": (models.NegativeCorrelation, (BaseRates,), {}),
+}
+
+
+def changed(scenario: str, name: str, changes: Sequence[str]) -> Learner:
+    """A scenario's model, with the changes mixed into its class."""
+    known = make_plan(*load(scenario)).models
+    if name not in known:
+        raise InputError(unknown("model", name, known))
+    model = known[name]
+    parts, settings = [], model.model_dump(by_alias=True, exclude_unset=True, exclude={"kind"})
+    for change in dict.fromkeys(changes):
+        fits, added, given = CHANGES[change]
+        if not isinstance(model, fits):
+            raise InputError(f"{change} does not fit the model {name}.")
+        parts += added
+        settings |= given
+    return type(type(model).__name__, (*parts, type(model)), {"__module__": __name__})(**settings)
+
+
+def over_repeats(table: pl.DataFrame, hit: pl.Expr) -> str:
+    shares = table.group_by("repeat").agg(share=100 * hit.mean())["share"].to_numpy()
+    if len(shares) == 1:
+        return f"{shares[0]:.1f}%"
+    spread = f"± {shares.std(ddof=1):.1f} (from {shares.min():.1f}% to {shares.max():.1f}%)"
+    return f"{shares.mean():.1f}% {spread}"
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("scenario", help="such as papers/tree-models")
+    parser.add_argument("model", help="such as tree-10")
+    parser.add_argument("changes", nargs="+", choices=CHANGES)
+    parser.add_argument("--repeats", type=int, default=1)
+    parser.add_argument("--data", help="as for backtest run")
+    options = parser.parse_args(arguments)
+    try:
+        overrides = {
+            "repeats": options.repeats,
+            "models": {"m": changed(options.scenario, options.model, options.changes)},
+            "strategies": {"value": {"kind": "value", "model": "m", "stake": UNIT}},
+        }
+        result = overround.run(options.scenario, data=options.data, overrides=overrides, jobs=1)
+    except InputError as error:
+        parser.error(str(error))
+    chosen = pl.concat_list("p_home", "p_draw", "p_away").list.arg_max()
+    right = chosen == 1 - (pl.col("home_goals") - pl.col("away_goals")).sign()
+    print("Accuracy:", over_repeats(result.forecasts.drop_nulls("home_goals"), right))
+    print("Value bets won:", over_repeats(result.bets, pl.col("outcome") == "won"))
+    figures = result.summary["models"]["m"]
+    print(f"Bias {figures['bias']:.3f}, variance {figures['variance'] or 0:.3f}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,94 @@
+import importlib.util
+import sys
+from itertools import groupby
+from types import SimpleNamespace
+
+import numpy as np
+import polars as pl
+import pytest
+
+import overround
+from manual import ROOT
+from overround import models
+from overround.models.design import Sample
+from overround.models.learner import Learned
+from support import run
+
+spec = importlib.util.spec_from_file_location("thesis_gaps", ROOT / "studies" / "thesis_gaps.py")
+study = sys.modules["thesis_gaps"] = importlib.util.module_from_spec(spec)
+spec.loader.exec_module(study)
+
+
+def sample_of(outcome):
+    places = np.arange(len(outcome), dtype=float)[:, None]
+    return Sample(places, np.array(outcome), np.eye(3)[outcome], places[:1])
+
+
+@pytest.mark.parametrize(
+    ("outcomes", "chosen"), [([0, 0, 1, 2, 2], 2), ([0, 0, 1, 1, 2], 1), ([0, 0, 0, 1, 2], 0)]
+)
+def test_only_a_tie_goes_towards_the_away_side(outcomes, chosen):
+    model = study.changed("papers/feature-sets", "knn-form", ["away-ties"])
+    assert model._learn_or_count(sample_of(outcomes), 0).probabilities.argmax() == chosen
+
+
+def test_a_redraw_lacks_a_few_matches_and_only_guessed_statistics(data):
+    seen = []
+
+    class Watched(models.Tree):
+        def learn(self, sample, seed):
+            seen.append(sample.train.shape)
+            return Learned(np.ones((len(sample.new), 3)))
+
+    class Redrawn(study.Redraw, Watched): ...
+
+    overrides = {"models": {"m": Redrawn(features="full-set")}, "repeats": 4}
+    overround.run("papers/feature-sets", data=data, overrides=overrides, cache=False)
+    matches, widths = map(set, zip(*seen, strict=True))
+    assert matches == {2224 - study.LEFT_OUT}
+    assert len(widths) > 1
+    assert all(678 <= width <= 980 for width in widths)
+
+
+def test_the_longest_runs_are_those_of_the_season_s_results(data):
+    scenario = {"data": {"source": "football-data", "leagues": ["E0"], "seasons": ["2016/17"]}}
+    last = overround.feature_table(scenario, [study.LongestRuns()], data=data).row(-1, named=True)
+    matches, team = overround.load_data(scenario, data=data).matches, last["home"]
+    own = matches.filter((pl.col("home") == team) | (pl.col("away") == team))[:-1]
+    lead = (own["home_goals"] - own["away_goals"]).sign() * np.where(own["home"] == team, 1, -1)
+    expected = [
+        max(len(list(same)) for had, same in groupby(lead == result) if had == wanted)
+        for wanted in (True, False)
+        for result in (1, 0, -1)
+    ]
+    assert [last[f"home_run_{place}"] for place in range(18, 24)] == expected
+
+
+def test_adaboost_m1_ends_at_the_first_member_that_is_wrong_half_the_time():
+    sample, wrongs = sample_of([0] * 10), iter([[0], [1, 2], [1, 2, 3, 4]])
+
+    def fit(*_):
+        forecast = np.eye(3)[np.isin(np.arange(10), next(wrongs)) * 1]
+        return lambda rows: forecast[: len(rows)]
+
+    found = study.AdaBoostM1.learn(SimpleNamespace(members=50, _fit=fit), sample, 0)
+    # The errors are 1/10, 2/18 and then over a half, so the votes are log 9 and log 8.
+    assert found.probabilities[0] == pytest.approx(np.log([8, 9, 1]) / np.log(72))
+
+
+def test_with_no_real_change_it_scores_what_the_engine_does(data, capsys):
+    study.main(["papers/feature-sets", "knn-form", "scaled", "--data", str(data)])
+    form = {"kind": "full-set", "functions": "count"}
+    overrides = {"models": {"m": {"kind": "knn", "features": form, "n_neighbors": 5}}}
+    found = run("papers/feature-sets", data=data, overrides=overrides).summary["models"]["m"]
+    assert f"Accuracy: {found['accuracy']:.1%}\n" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [(["tre-10", "redraw"], "tree-10"), (["tree-10", "adaboost-m1"], "does not fit")],
+)
+def test_mistakes_are_named(arguments, message, capsys):
+    with pytest.raises(SystemExit, match="2"):
+        study.main(["papers/tree-models", *arguments])
+    assert message in capsys.readouterr().err
