@@ -21,6 +21,7 @@ class Sport:
     overtime_counts: bool = True
     has_home: bool = True
     knockout: bool = False  # who plays in the next round is itself a result
+    has_series: bool = False  # two sides may meet on days in a row, or twice in a day
     lasts: dt.timedelta = dt.timedelta(hours=4)  # from the start until the result is surely known
     # How long before the start an early price with no time is taken to have stood. With None, it
     # is on the day that Football-Data.co.uk collects them.
@@ -88,13 +89,16 @@ TENNIS = Sport(
     competitor="player",
 )
 AMERICAN_FOOTBALL = Sport("american-football", "points", 99, _ON_POINTS)
-BASKETBALL = Sport("basketball", "points", 199, _ON_POINTS, can_tie=False, early_prices=_A_DAY)
+BASKETBALL = Sport(
+    "basketball", "points", 199, _ON_POINTS, can_tie=False, has_series=True, early_prices=_A_DAY
+)
 # Nothing is known of how long it lasts, so its results are taken to come late.
 POINTS = replace(
     AMERICAN_FOOTBALL,
     name="points",
     highest=499,
     markets=(*_ON_POINTS, "1x2"),
+    has_series=True,
     lasts=dt.timedelta(hours=10),
 )
 

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from overround.arrays import Floats
-from overround.data.joins.finding import find_own_matches
+from overround.data.joins.finding import with_own_matches
 from overround.data.reading.cells import respelled, team_key, team_names
 from overround.data.reading.layout import Spelling
 from overround.data.standing import Books
@@ -116,7 +116,9 @@ class ForecastFile(Spelling, Given):
     def _matched(self, timeline: Timeline, note: Note) -> pl.DataFrame:
         cells = self._cells()
         rows = read_forecasts(cells, self.calendar, timeline.sport)
-        rows = rows.with_columns(find_own_matches(rows, timeline.data.matches, self.aliases, note))
+        rows = with_own_matches(
+            rows, timeline.data, self.aliases, note, self.handicap_line == "home"
+        )
         if (strays := rows.filter(pl.col("match").is_null())).height:
             lost = f"{strays.height:,} forecasts, on lines {listing(strays['line'])}"
             note(f"{self.title}: no match in the data for {lost}.{_strangers(strays, timeline)}")

@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from overround.arrays import Floats
+from overround.data.joins.series import read_starts
 from overround.data.reading.cells import header_key, read_numbers
 from overround.data.reading.dates import Calendar, read_dates, read_instants
 from overround.data.reading.refusals import refuse_cell, refuse_clash
@@ -77,6 +78,7 @@ def read_forecasts(cells: pl.DataFrame, calendar: Calendar, sport: Sport) -> pl.
         *times,
         *map(pl.Series, BY_MATCH, [*_probabilities(cells, sport), *_rates(cells)]),
         *_selections(cells, sport),
+        *([read_starts(cells, calendar)] if sport.has_series else []),
     )
     return rows if made else rows.with_columns(known_at=dt.datetime(1, 1, 1))
 

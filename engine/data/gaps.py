@@ -18,8 +18,8 @@ def note_gaps(data: Dataset, rows: Ints, markets: Collection[str], note: Note) -
     """`rows` are the matches of the period, and `markets` those that the run uses."""
     if not data.fixtures and not data.matches["home_goals"].count():
         raise InputError(
-            f"{data.matches['file'][0]} has no results. If it has goals under other headers, name "
-            'them with columns = { home_goals = "...", away_goals = "..." }.'
+            f"{data.matches['file'][0]} has no results. If it has {data.sport.unit} under other "
+            'headers, name them with columns = { home_goals = "...", away_goals = "..." }.'
         )
     _refuse_assumed_goals(data, rows, markets)
     defects, whole = relevant_defects(data, markets), pl.col("what") == "bookmaker"

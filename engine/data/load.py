@@ -6,6 +6,7 @@ from typing import Any
 
 from overround.data.contract import SOURCES, Source
 from overround.data.matches.fixtures import add_fixtures
+from overround.data.matches.sport_rules import refuse_unfit_prices
 from overround.data.tables import Dataset
 from overround.environment import Environment
 from overround.errors import InputError
@@ -44,4 +45,5 @@ def load_data(
         data = add_fixtures(data, fixtures, environment.note)
     for join in source.join:
         data = join.apply(data, environment)
+    refuse_unfit_prices(data)
     return data

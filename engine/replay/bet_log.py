@@ -12,6 +12,7 @@ import numpy as np
 import polars as pl
 
 from overround.arrays import Floats
+from overround.data.joins.series import read_starts
 from overround.data.matches.teams import split_teams
 from overround.data.reading.cells import OddsFormat, read_numbers, read_odds
 from overround.data.reading.dates import read_dates, read_stamps
@@ -142,6 +143,7 @@ def _read(rows: pl.DataFrame, record: Recorded, sport: Sport, note: Note) -> pl.
     at = pl.col("date").dt.combine(pl.col("time").fill_null(pl.time(0)), "us")
     bets = rows.select("file", "line", *SIDE_NAMES, "league", "strategy", "bet_id").with_columns(
         read_dates(rows, "date", record.calendar),
+        *([read_starts(rows, record.calendar)] if sport.has_series else []),
         *meant,
         bookmaker_names(rows["bookmaker"]),
         *(_chance(rows, name) for name in CHANCES),

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from overround.arrays import Ints
-from overround.data.joins.finding import find_own_matches
+from overround.data.joins.finding import with_own_matches
 from overround.data.reading.origins import place
 from overround.environment import Note
 from overround.errors import InputError
@@ -50,8 +50,8 @@ def find_matches(
     """A recorded strategy's bets, each with its `match` if the data has it."""
     record = cast("Recorded", strategy.rule_settings)
     if bets.is_empty():
-        return bets.with_columns(match=pl.lit(None, pl.UInt32))
-    return bets.with_columns(find_own_matches(bets, timeline.matches, record.aliases, note))
+        return bets.drop("start", strict=False).with_columns(match=pl.lit(None, pl.UInt32))
+    return with_own_matches(bets, timeline.data, record.aliases, note)
 
 
 def replay_recorded(

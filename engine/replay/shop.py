@@ -225,10 +225,13 @@ def _no_quotes(timeline: Timeline) -> str:
     if broken := timeline.data.defects.filter(what="book").height:
         hint = f"All {broken:,} of its books are broken: `backtest data check` says why."
     else:
+        draw = ' draw_odds = "...",' if timeline.sport.has_draws else ""
         hint = (
             "If it has them under other headers, name them with "
-            'columns = { home_odds = "...", draw_odds = "...", away_odds = "..." }.'
+            f'columns = {{ home_odds = "...",{draw} away_odds = "..." }}.'
         )
+        if draw:
+            hint += " For a sport with no price on a draw, set `sport` under [data]."
     return f"the data has no prices, so strategies cannot bet. {hint}"
 
 

@@ -170,7 +170,7 @@ class Timeline:
             sound = (counts >= 0) & (counts == np.floor(counts))
             if statistic == HALF_TIME:
                 sound &= counts <= self.counts("goals")
-            else:  # its counts may run past 90 minutes
+            elif not self.sport.overtime_counts:  # its counts may run past 90 minutes
                 sound[self.matches["extra_time_played"].fill_null(False).to_numpy()] = False
             counts[~(sound.all(axis=1) & self.played)] = np.nan
         return counts
@@ -178,6 +178,9 @@ class Timeline:
     def scores(self, market: str) -> Floats:
         """The counts of each of a market's statistics, side by side."""
         scores = np.hstack([self.counts(each) for each in MARKETS[market].statistics])
+        if market == "1x2" and self.sport.overtime_counts:  # but not for a bet with a draw
+            went_on = self.matches["extra_time_played"].fill_null(False).to_numpy()
+            scores[went_on] = scores[went_on].min(axis=1, keepdims=True)
         if market == self.sport.market and self.betting.retirement != "void":
             stands = self.column("retired_after") >= (self.betting.retirement == "one-set")
             scores[stands] = np.column_stack([self.column(each) for each in AWARDED_NAMES])[stands]

@@ -137,7 +137,7 @@ def join_rows(
     join, in a league's season that the data covers. A row is `reversed` if it lists a match on
     neutral ground the other way round.
     """
-    rows = rows.with_columns(find_either_way(rows, data.matches, aliases))
+    rows = rows.with_columns(find_either_way(rows, data, aliases))
     joined = rows.drop_nulls("match").sort("match", maintain_order=True)
     covered = pl.col("date").is_between(*data.matches["date"].gather([0, -1]))
     strays = rows.filter(pl.col("match").is_null(), covered)

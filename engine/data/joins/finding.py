@@ -5,48 +5,65 @@ from pathlib import Path
 
 import polars as pl
 
-from overround.data.joins.neutral import turn_columns
+from overround.data.joins.neutral import turn_choices, turn_columns
 from overround.data.joins.pairing import link, same_days
+from overround.data.joins.series import pick_meetings, starts
 from overround.data.reading.cells import respelled, team_key, team_names
-from overround.data.tables import GOAL_NAMES, SIDE_NAMES
+from overround.data.tables import GOAL_NAMES, SIDE_NAMES, Dataset
 from overround.environment import Note
 from overround.errors import InputError, listing, unknown
 
 
-def find_matches(rows: pl.DataFrame, ours: pl.DataFrame, aliases: Mapping[str, str]) -> pl.Series:
+def find_matches(
+    rows: pl.DataFrame, ours: pl.DataFrame, aliases: Mapping[str, str], series: bool = False
+) -> pl.Series:
     """The `match` of `ours` that each of `rows` is about, or null.
 
-    Both have `date`, `home` and `away`, and may have goals as numbers.
+    Both have `date`, `home` and `away`, and may have goals as numbers. Where sides play `series`,
+    both have a `time` or a `start` too.
     """
     goals = [name for name in GOAL_NAMES if rows.schema.get(name) == pl.Float64]
-    rows = rows.select("date", *SIDE_NAMES, *goals)
+    rows = rows.select("date", *SIDE_NAMES, *goals, *([starts(rows)] if series else []))
     theirs = rows.drop_nulls(["date", *SIDE_NAMES]).unique(maintain_order=True)
-    links = link(theirs, ours, _alias_keys(aliases, team_names(rows), team_names(ours)))
+    links = link(theirs, ours, _alias_keys(aliases, team_names(rows), team_names(ours)), series)
+    if series:
+        links = pick_meetings(links, theirs, ours)
     found = theirs[links["row"]].with_columns(links["match"])
     return rows.join(found, rows.columns, "left", nulls_equal=True, maintain_order="left")["match"]
 
 
 def find_either_way(
-    rows: pl.DataFrame, ours: pl.DataFrame, aliases: Mapping[str, str]
+    rows: pl.DataFrame, data: Dataset, aliases: Mapping[str, str]
 ) -> list[pl.Series]:
     """The same, and whether the row is `reversed`: on neutral ground, either team may be first."""
-    ours = ours.select("match", "country", "date", "neutral", *SIDE_NAMES, *GOAL_NAMES)
+    when = ("date", "time", "result_at")
+    ours = data.matches.select("match", "country", *when, "neutral", *SIDE_NAMES, *GOAL_NAMES)
     turned = ours.filter("neutral").with_columns(pl.col("match") + ours.height, reversed=True)
     turned = turn_columns(turned, ours.columns).drop("reversed")
-    found = find_matches(rows, pl.concat([ours, turned]), aliases)
+    found = find_matches(rows, pl.concat([ours, turned]), aliases, data.sport.has_series)
     return [found % ours.height, (found >= ours.height).alias("reversed")]
 
 
-def find_own_matches(
-    rows: pl.DataFrame, ours: pl.DataFrame, aliases: Mapping[str, str], note: Note
-) -> pl.Series:
-    """The same for a user's bets or forecasts, telling them of each name that was respelled."""
-    match = find_matches(rows["date", *SIDE_NAMES], ours, aliases)
-    found, own = rows.filter(match.is_not_null()), ours[SIDE_NAMES][match.drop_nulls()]
-    pairs = {pair for side in SIDE_NAMES for pair in zip(found[side], own[side], strict=True)}
+def with_own_matches(
+    rows: pl.DataFrame,
+    data: Dataset,
+    aliases: Mapping[str, str],
+    note: Note,
+    home_lines: bool = False,
+) -> pl.DataFrame:
+    """A user's bets or forecasts, each with its `match`, and with the sides in the data's order.
+
+    Its `handicap` is its own side's, unless they have `home_lines`. Each name that was respelled is
+    noted.
+    """
+    found = find_either_way(rows.select("date", *SIDE_NAMES, "^start$"), data, aliases)
+    rows = turn_choices(turn_columns(rows.with_columns(found), rows.columns), home_lines)
+    matched = rows.drop_nulls("match")
+    own = data.matches[SIDE_NAMES][matched["match"]]
+    pairs = {pair for side in SIDE_NAMES for pair in zip(matched[side], own[side], strict=True)}
     if pairs:
         _note_pairs(rows["file"][0], pairs, note)
-    return match
+    return rows.drop("reversed", "start", strict=False)
 
 
 def find_teams(

@@ -10,6 +10,7 @@ import numpy as np
 import polars as pl
 
 from overround.data.joins.pairing import DAYS_OFF
+from overround.data.joins.series import DOUBLEHEADER
 from overround.data.reading.cells import respelled, team_key
 from overround.data.reading.dates import read_stamps
 from overround.data.reading.feeds import Feed
@@ -18,8 +19,9 @@ from overround.data.reading.origins import place
 from overround.data.reading.refusals import refuse_cell
 from overround.data.tables import KICKOFFS, SIDE_NAMES
 from overround.errors import InputError
+from overround.sports import SPORTS
 
-_SAME_MATCH = dt.timedelta(hours=12)  # no two teams meet twice in so short a time
+_SAME_MATCH = dt.timedelta(hours=12)  # only in a series do two teams meet twice so soon
 _KICKOFF = pl.col("date").dt.combine(pl.col("time"), "us")  # null if it has no time
 
 
@@ -36,7 +38,7 @@ def read_listings(feed: Feed, layout: Layout) -> pl.DataFrame:
         rows.select("file", "line", *SIDE_NAMES, status=status).hstack(stamps).hstack(_seen(feed))
     )
     rows = rows.with_columns(kickoff=_KICKOFF).with_row_index("listing")
-    return rows.with_columns(final=_finals(rows))
+    return rows.with_columns(final=_finals(rows, SPORTS[layout.sport].has_series))
 
 
 def _seen(feed: Feed) -> pl.DataFrame:
@@ -55,7 +57,7 @@ def _seen(feed: Feed) -> pl.DataFrame:
     return every.join(spans, on="listing", how="left", maintain_order="left").drop("listing")
 
 
-def _finals(rows: pl.DataFrame) -> pl.Series:
+def _finals(rows: pl.DataFrame, series: bool) -> pl.Series:
     """A listing gives way to one hours from it, or to one that took over before it was due."""
     keys = ("home", "away", "date", "kickoff")
     rows = rows.with_columns(respelled(rows[side], team_key) for side in SIDE_NAMES)
@@ -66,7 +68,11 @@ def _finals(rows: pl.DataFrame) -> pl.Series:
     )
     since = pl.col("first_new")
     moved = (pl.col("last") <= since) & (since <= pl.col("kickoff"))
-    same = (pl.col("gap") == 0) | ((pl.col("kickoff_new") - pl.col("kickoff")).abs() < _SAME_MATCH)
+    apart = (pl.col("kickoff_new") - pl.col("kickoff")).abs()
+    same = (pl.col("gap") == 0) | (apart < _SAME_MATCH)
+    if series:  # the next match is often listed before this one is due
+        moved &= (pl.col("last") < since) & (apart < _SAME_MATCH)
+        same = (apart < DOUBLEHEADER).fill_null(pl.col("gap") == 0)
     newest = pl.col("listing_new").sort_by(
         pl.col("kickoff_new").is_not_null(), "last_new", -pl.col("kickoff_new").dt.epoch()
     )

@@ -36,6 +36,23 @@ def turn_quotes(quotes: pl.DataFrame, line: str = "line") -> pl.DataFrame:
     )
 
 
+def turn_choices(rows: pl.DataFrame, home_lines: bool) -> pl.DataFrame:
+    """The same for bets or forecasts, which have each selection's `place` in its market."""
+    if "place" not in rows or not rows["reversed"].any():
+        return rows
+    places = {
+        f"{name} {selection}": place
+        for name, market in MARKETS.items()
+        for place, selection in enumerate(market.names)
+    }
+    names = {f"{key.split()[0]} {place}": key.split()[1] for key, place in places.items()}
+    selection = pl.format("{} {}", "market", "place").replace_strict(names, default=None)
+    turned = turn_quotes(rows.with_columns(selection=selection), "handicap")
+    place = pl.format("{} {}", "market", "selection").replace_strict(places, default=None)
+    turned = turned.with_columns(place=place.cast(rows.schema["place"]))
+    return (turned if home_lines else turned.with_columns(rows["handicap"])).select(rows.columns)
+
+
 def _opposites(names: Iterable[str]) -> dict[str, str]:
     """That of `home-or-draw` is `draw-or-away`, and that of a score has its numbers swapped."""
     by_words = {tuple(sorted(name.split("-"))): name for name in names}

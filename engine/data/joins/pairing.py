@@ -52,10 +52,13 @@ class _Schedule:
         self.weeks = np.packbits(active, axis=1)
 
 
-def link(theirs: pl.DataFrame, ours: pl.DataFrame, fixed: pl.DataFrame) -> pl.DataFrame:
+def link(
+    theirs: pl.DataFrame, ours: pl.DataFrame, fixed: pl.DataFrame, every: bool = False
+) -> pl.DataFrame:
     """The `row` of `theirs` and the `match` of `ours` that are one match.
 
     `fixed` has the `key` of each of their names that is settled by hand, and that of `ours` for it.
+    With `every`, a row has all the matches of its two teams around its date, not just the nearest.
     """
     theirs, ours = theirs.with_row_index("row"), ours.rename({"match": "row"})
     theirs, ours = _within(theirs, ours), _within(ours, theirs)
@@ -85,7 +88,8 @@ def link(theirs: pl.DataFrame, ours: pl.DataFrame, fixed: pl.DataFrame) -> pl.Da
     # A match that both teams are named for needs no other proof than its date.
     trusted = pl.concat([named.select(_PAIR), same.filter(free)])
     met = _meetings(pl.concat([pairs, trusted]).unique(), left, right)
-    return _borne_out(met, trusted).select("row", match="row_ours")
+    links = _both_sides(_borne_out(met, trusted))
+    return (links if every else _nearest(links)).select("row", match="row_ours")
 
 
 def same_days(theirs: pl.DataFrame, ours: pl.DataFrame) -> pl.DataFrame:
@@ -155,7 +159,7 @@ def _twins(pairs: pl.DataFrame, left: _Schedule, right: _Schedule) -> pl.DataFra
 
 
 def _borne_out(met: pl.DataFrame, trusted: pl.DataFrame) -> pl.DataFrame:
-    """The links that stand once every pair whose matches mostly fail to join is undone.
+    """The meetings that stand once every pair whose matches mostly fail to join is undone.
 
     Teams of two divisions can share their days and venues by chance, but not their opponents too.
     """
@@ -165,7 +169,7 @@ def _borne_out(met: pl.DataFrame, trusted: pl.DataFrame) -> pl.DataFrame:
         pairs = met.join(trusted, on=_PAIR, how="anti").group_by(_PAIR).agg(share=joins)
         weak = pairs.filter(pl.col("share") < _FIT)
         if weak.is_empty():
-            return links
+            return met
         met = met.join(weak, on=_PAIR, how="anti")
 
 

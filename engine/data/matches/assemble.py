@@ -112,7 +112,7 @@ def _once_each(raw: Dataset, copies: pl.DataFrame) -> Dataset:
     """The quotes of a match's `copies` become its own, if they agree wherever both have one."""
     if copies.is_empty():
         return raw
-    refuse_differences(copies, raw.known)
+    refuse_differences(copies, raw.known, raw.sport)
     shared = pl.col("match").is_in(copies["match"].implode())
     about = copies.select("match", "first", "file", *_IDENTITY, row="line")
     books = raw.quotes.filter(shared).join(about, on="match", maintain_order="left")

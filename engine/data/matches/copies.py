@@ -21,7 +21,7 @@ def merge_copies(rows: pl.DataFrame, sport: Sport) -> tuple[pl.DataFrame, pl.Dat
     Copies that differ in date kick off at the earlier and end at the later, so whichever is right,
     no bet on the match is late and its result is not early.
     """
-    first = _first_copies(rows)
+    first = _first_copies(rows, sport.has_series)
     if first.is_empty():
         return rows, rows.clear().with_columns(first=pl.col("match"))
     copies = rows.join(first, on="match", maintain_order="left")
@@ -44,37 +44,46 @@ def merge_copies(rows: pl.DataFrame, sport: Sport) -> tuple[pl.DataFrame, pl.Dat
     return pl.concat([single, merged.select(rows.columns)]), copies
 
 
-def refuse_differences(copies: pl.DataFrame, known: Iterable[str]) -> None:
+def refuse_differences(copies: pl.DataFrame, known: Iterable[str], sport: Sport) -> None:
     """Copies must agree wherever both have a value."""
     if copies.is_empty():
         return
     refuse_clash(copies.drop_nulls("time"), ["first", "date"], ["time"], "time")
     for name in ("league", *NUMBERS, *known):
         if name in copies:
-            what = f"{name}, and is listed twice,"
+            two = " with no `time` to tell two matches apart" if sport.has_series else ""
+            what = f"{name}, and is listed twice{two},"
             refuse_clash(copies.drop_nulls(name), ["first"], [name], what)
 
 
-def _first_copies(rows: pl.DataFrame) -> pl.DataFrame:
+def _first_copies(rows: pl.DataFrame, series: bool) -> pl.DataFrame:
     """The `match` of each row that has a copy, and the `first` of them.
 
     Rows of the same teams on one day are copies. So are those up to two days apart that have the
     same score or come from different files, unless they are part of a longer series. One file's
-    two scores are a match and its replay, and a row with no score was put off.
+    two scores are a match and its replay, and a row with no score was put off. Where
+    sides play `series`, a file's own days and times tell its matches apart.
     """
     near = _near_others(rows)
     if near.is_empty():
         return near.select("match", first="match")
     scored = near.filter(pl.col("home_goals").is_not_null()).sort(*SIDE_NAMES, KICKOFF)
-    may_be_series = (pl.col("file").n_unique() == 1) & pl.first("file").is_in(_daily_files(rows))
+    daily = pl.lit(True) if series else pl.first("file").is_in(_daily_files(rows))
+    may_be_series = (pl.col("file").n_unique() == 1) & daily
     moved = pl.concat(
         [
-            _close_days(scored, SIDE_NAMES, pl.col("file").is_unique().all()),
+            _close_days(scored, SIDE_NAMES, pl.col("file").is_unique().all() & (not series)),
             _close_days(scored, (*SIDE_NAMES, *GOAL_NAMES), ~may_be_series),
         ]
     ).unique((*SIDE_NAMES, "date"), keep="first")
     near = near.join(moved, on=(*SIDE_NAMES, "date"), how="left", maintain_order="left")
-    identity = (*SIDE_NAMES, pl.coalesce("day", "date"))
+    identity, time = [*SIDE_NAMES, "day"], pl.col("time")
+    near = near.with_columns(day=pl.coalesce("day", "date"))
+    if series:
+        twice = (time.n_unique() > 1) & ~time.has_nulls()
+        near = near.with_columns(twice=twice.over(*identity, "file"))
+        near = near.with_columns(turn=pl.when(pl.col("twice").any().over(identity)).then(KICKOFF))
+        identity.append("turn")
     near = near.filter(pl.len().over(identity) > 1)
     return near.select("match", first=pl.first("match").over(identity))
 

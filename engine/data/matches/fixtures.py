@@ -5,7 +5,7 @@ from dataclasses import replace
 import polars as pl
 
 from overround.data.joins.dated import fill_dated
-from overround.data.joins.pairing import DAYS_OFF
+from overround.data.joins.series import find_twins
 from overround.data.leagues import NO_LEAGUE
 from overround.data.matches.assemble import arrange, in_order
 from overround.data.matches.seasons import running_seasons
@@ -19,14 +19,12 @@ def add_fixtures(history: Dataset, fixtures: Dataset, note: Note) -> Dataset:
     """A fixture takes the place of its unplayed row in the history. A played one stays as it is."""
     past = history.matches
     listed = _as_in(past, fixtures.matches, note).with_columns(pl.col("match") + past.height)
-    twins = listed.join(past, on=SIDE_NAMES, suffix="_past").filter(
-        (pl.col("date") - pl.col("date_past")).dt.total_days().abs() <= DAYS_OFF
-    )
-    over = pl.coalesce("home_goals_past", "awarded_home_past").is_not_null()
+    twins = find_twins(listed, past, history.sport)
+    over = pl.coalesce("home_goals_ours", "awarded_home_ours").is_not_null()
     played, replaced = twins.filter(over), twins.filter(~over)
     listed = listed.join(played, on="match", how="anti", maintain_order="left")
     # Whatever only the history's row has, such as a line-up or its prices, is kept.
-    heirs = dict(replaced["match_past", "match"].rows())
+    heirs = dict(replaced["match_ours", "match"].rows())
     rows = pl.concat(
         [running_seasons(past, listed), past.with_columns(pl.col("match").replace(heirs))],
         how="diagonal_relaxed",
@@ -38,7 +36,7 @@ def add_fixtures(history: Dataset, fixtures: Dataset, note: Note) -> Dataset:
     fresh = fixtures.quotes.with_columns(pl.col("match") + past.height)
     older = history.quotes.with_columns(pl.col("match").replace(heirs))
     older = older.join(fresh, on="match", how="anti", maintain_order="left")
-    wanted = pl.concat([listed["match"], played["match_past"]])
+    wanted = pl.concat([listed["match"], played["match_ours"]])
     ours = fixtures.defects.join(
         fixtures.matches.join(listed, on=("file", "line"), how="anti"),
         on=("file", "line"),

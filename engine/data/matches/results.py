@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import polars as pl
 
 from overround.data.matches.faults import about_cell, add_fault
-from overround.data.matches.sets import read_sets, with_retirements
+from overround.data.matches.sets import mark_unfinished, named_winner, read_sets, with_retirements
 from overround.data.matches.statuses import read_endings
 from overround.data.reading.layout import Layout
 from overround.data.tables import AWARDED_NAMES, GOAL_NAMES, SIDE_NAMES
@@ -17,6 +17,7 @@ from overround.sports import SPORTS
 
 _COUNT = r"(0|[1-9]\d{0,2})"
 _SCORE = rf"^(?:\(\d+\) ?)?{_COUNT} ?[-–—:] ?{_COUNT}(?:[^-–—:/\d][^-–—:/]*)?(?:[(,a-zA-Z].*)?$"
+_SETS = r"^([67]-\d|\d-[67])(\(\d+\))?,? \d-\d"
 _CLOCK = r"^\d+:\d\d"
 _AT_90 = tuple(f"{side}_goals_90" for side in SIDE_NAMES)
 _HALF_TIME = "home_half_time_goals"
@@ -29,6 +30,10 @@ _NO_SCORE = (
 _ONE_SIDE = (
     "only one side's goals are a count. Write 0 for none, or leave both blank if there is no "
     "result."
+)
+_LOST = (
+    "By the score, that side lost. The score must give the first side's first, whoever won. Mark a "
+    "retirement with RET."
 )
 _EXTRA_TIME = (
     "That is after extra time or a shoot-out, and bets are settled on 90 minutes. Give the score "
@@ -46,6 +51,12 @@ def read_results(rows: pl.DataFrame, extras: Sequence[str], layout: Layout | Non
     if layout:
         rows = _as_settled(read_sets(rows) if in_sets else rows, extras, layout)
         ending = pl.col("ending").fill_null("finished")
+    if in_sets:
+        rows = mark_unfinished(rows)
+    if layout and SPORTS[layout.sport].overtime_counts and "winner" in rows:
+        rows = add_fault(
+            rows, (ending == "finished") & _other_winner(), about_cell("winner", _LOST)
+        )
     rows = rows.with_columns(
         pl.when(_scored & (ending == "awarded")).then(goals).alias(name)
         for goals, name in zip(GOAL_NAMES, AWARDED_NAMES, strict=True)
@@ -54,7 +65,12 @@ def read_results(rows: pl.DataFrame, extras: Sequence[str], layout: Layout | Non
         rows = with_retirements(rows, ending == "retired")
     return rows.with_columns(
         pl.when(_scored & (ending == "finished")).then(pl.col(GOAL_NAMES)).name.keep(),
-    ).drop("ending", "mark", "has_goals", "went_on", *_AT_90, strict=False)
+    ).drop("ending", "mark", "has_goals", "went_on", "mid_set", *_AT_90, strict=False)
+
+
+def _other_winner() -> pl.Expr:
+    home, away = named_winner(pl.col("winner"))
+    return (home & (_home < _away)) | (away & (_away < _home))
 
 
 def void_awarded(rows: pl.DataFrame) -> pl.DataFrame:
@@ -92,18 +108,21 @@ def void_awarded(rows: pl.DataFrame) -> pl.DataFrame:
 def _with_goals(rows: pl.DataFrame, overtime_counts: bool) -> pl.DataFrame:
     """The goals from their own columns, or else from a `score` or those after 90 minutes."""
     rows = rows.with_columns(pl.lit(None, pl.Float64).alias(n) for n in _AT_90 if n not in rows)
-    if overtime_counts:
-        rows = rows.with_columns(pl.lit(None, pl.Float64).alias(name) for name in _AT_90)
     score = pl.when(~pl.col("has_goals")).then("score")
     readable = score.str.contains(_SCORE) & ~score.str.contains(_CLOCK)
-    rows = add_fault(rows, score.str.contains(r"\d") & ~readable, about_cell("score", _NO_SCORE))
-    return rows.with_columns(
-        *(
-            pl.coalesce(at_90, name, score.str.extract(_SCORE, side).cast(pl.Float64)).alias(name)
-            for side, name, at_90 in zip((1, 2), GOAL_NAMES, _AT_90, strict=True)
-        ),
-        went_on=_home + _away > pl.col(_AT_90[0]) + pl.col(_AT_90[1]),
+    in_games = score.str.contains(_SETS) & ~readable
+    rows = add_fault(
+        rows, in_games, about_cell("score", 'If that is tennis, set sport = "tennis".')
     )
+    rows = add_fault(rows, score.str.contains(r"\d") & ~readable, about_cell("score", _NO_SCORE))
+    final = [
+        pl.coalesce(name, score.str.extract(_SCORE, side).cast(pl.Float64))
+        for side, name in enumerate(GOAL_NAMES, 1)
+    ]
+    went_on = final[0] + final[1] > pl.col(_AT_90[0]) + pl.col(_AT_90[1])
+    if not overtime_counts:
+        final = [pl.coalesce(*each) for each in zip(_AT_90, final, strict=True)]
+    return rows.with_columns(**dict(zip(GOAL_NAMES, final, strict=True)), went_on=went_on)
 
 
 def _as_settled(rows: pl.DataFrame, extras: Sequence[str], layout: Layout) -> pl.DataFrame:
@@ -115,6 +134,8 @@ def _as_settled(rows: pl.DataFrame, extras: Sequence[str], layout: Layout) -> pl
     one_side = _home.is_null() != _away.is_null()
     half_given = pl.col(_AT_90[0]).is_null() != pl.col(_AT_90[1]).is_null()
     rows = add_fault(rows, played & (one_side | half_given), _ONE_SIDE)
+    went_on = pl.when((ending == "extra-time") | pl.col("went_on").fill_null(False)).then(True)
+    rows = rows.with_columns(extra_time_played=went_on)
     if overtime_counts:
         return rows.with_columns(ending=pl.when(~played).then("ending"))
     too_late = (ending == "extra-time") & _scored & pl.col(_AT_90[0]).is_null()
@@ -124,8 +145,5 @@ def _as_settled(rows: pl.DataFrame, extras: Sequence[str], layout: Layout) -> pl
     return rows.with_columns(
         *(pl.when(too_late).then(level).otherwise(name).alias(name) for name in GOAL_NAMES),
         goals_assumed=pl.when(too_late & (level > 0)).then(True),
-        extra_time_played=pl.when(
-            (ending == "extra-time") | pl.col("went_on").fill_null(False)
-        ).then(True),
         ending=pl.when(~played).then("ending"),
     )

@@ -29,7 +29,7 @@ from overround.sports import FOOTBALL, SPORTS, Sport
 
 _MOST_GOALS = 999  # in any sport. Each has its own limit too.
 _TAKEN = {*MATCHES, "row", "first", "overhang", "day_first", "unreadable"}
-_TAKEN |= {"fault", "ending", "mark", "has_goals", "went_on", "retired_after"}
+_TAKEN |= {"fault", "ending", "mark", "has_goals", "went_on", "retired_after", "mid_set"}
 
 
 class Parsed(NamedTuple):
@@ -51,7 +51,7 @@ def parse_sheet(sheet: Sheet, layout: Layout | None) -> Parsed:
     headers = cells.columns
     names = name_columns(headers, layout.columns if layout else {}, sheet.file)
     sport = SPORTS[layout.sport] if layout else FOOTBALL
-    names = in_sports_words(names, sport)
+    names = in_sports_words(names, sport, layout.columns if layout else ())
     both = next((names[name] for name in BOTH_TEAMS if name in names), None)
     if both and not names.keys() & SIDE_NAMES:
         teams = split_teams(cells.get_column(both)).select(pl.all().name.prefix(f"{both} "))

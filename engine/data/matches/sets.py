@@ -7,7 +7,7 @@ import polars as pl
 from overround.data.reading.cells import team_key
 from overround.data.tables import GOAL_NAMES, SIDE_NAMES
 
-MOST_SETS = 5
+MOST_SETS, _FEWEST_SETS = 5, 2  # in a match, and to win one
 _SET = r"\d+ ?[-–:] ?\d+"
 _TIE_BREAK = r"\([\d -]*\)"
 
@@ -45,16 +45,31 @@ def read_sets(rows: pl.DataFrame) -> pl.DataFrame:
     given = (name for name in ("home_games", "away_games") if name not in rows)
     return rows.with_columns(
         *(pl.when(in_games).then(counts[name]).alias(name) for name in given),
+        mid_set=in_games & (counts["home_sets"] + counts["away_sets"] < sets.list.len()),
         score=pl.when(in_games & (sets.list.len() > 0))
         .then(pl.format("{}-{} {}", *won, words).str.strip_chars())
         .otherwise("score"),
     )
 
 
+def mark_unfinished(rows: pl.DataFrame) -> pl.DataFrame:
+    """A match that stops within a set, or before a player has two, ended in a retirement."""
+    won = pl.max_horizontal(GOAL_NAMES)
+    in_sets = won.max().over("file") >= _FEWEST_SETS  # a file may give only the winner, as 1-0
+    short = pl.col("mid_set").fill_null(False) | (in_sets & (won < _FEWEST_SETS))
+    unmarked = (pl.col("ending").fill_null("finished") == "finished") & short
+    return rows.with_columns(ending=pl.when(unmarked).then(pl.lit("retired")).otherwise("ending"))
+
+
+def named_winner(winner: pl.Expr) -> list[pl.Expr]:
+    """Whether it names each side."""
+    key = team_key(winner)
+    return [(key == team_key(pl.col(side))) | (key == side) for side in SIDE_NAMES]
+
+
 def with_retirements(rows: pl.DataFrame, retired: pl.Expr) -> pl.DataFrame:
     """Adds `retired_after`, in complete sets, and awards the match to any named `winner`."""
-    winner = team_key(pl.col("winner")) if "winner" in rows else pl.lit(None, pl.String)
-    home, away = ((winner == team_key(pl.col(side))) | (winner == side) for side in SIDE_NAMES)
+    home, away = named_winner(pl.col("winner") if "winner" in rows else pl.lit(None, pl.String))
     return rows.with_columns(
         retired_after=pl.when(retired).then(pl.sum_horizontal(GOAL_NAMES)),
         awarded_home=pl.when(retired & (home | away)).then(home * 1.0).otherwise("awarded_home"),

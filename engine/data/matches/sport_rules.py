@@ -10,6 +10,8 @@ from overround.sports import SPORTS, Sport
 _MOST_USUAL_GOALS = 6  # a side's median. Futsal and ice hockey are under it.
 _STRAY_TIES = 0.001  # the share of level scores that pass for slips of the pen
 _FEWEST, _ONE_SIDED = 20, 0.95  # results, and the share of them that one side cannot win by merit
+_FEW_DRAWS, _FEW_DRAWS_SLACK = 0.25, 2  # of those that the prices expect, and fewer still by luck
+_VARIED, _HOSTS = 8, 16  # different spreads and home sides, among which some host is no favourite
 _CHOICES = ", ".join(f'"{name}"' for name in SPORTS)
 
 _home, _away = map(pl.col, GOAL_NAMES)
@@ -53,6 +55,48 @@ def refuse_draw_prices(quotes: pl.DataFrame, sport: Sport, file: str) -> None:
         )
 
 
+def refuse_unfit_prices(data: Dataset) -> None:
+    """Of a sport of points, once any joins have brought theirs."""
+    if data.sport.unit == "points":
+        _refuse_unmarked_overtime(data)
+        _refuse_favourites_lines(data)
+
+
+def _refuse_unmarked_overtime(data: Dataset) -> None:
+    """Prices on a draw are on regulation time. Were overtime to count, no draw would ever come."""
+    draws = data.quotes.filter(market="1x2", selection="draw")
+    chances = draws.group_by("match").agg(chance=(1 / pl.col("odds")).median())
+    priced = data.matches.drop_nulls(GOAL_NAMES).join(chances, on="match")
+    level = (_home == _away) | pl.col("extra_time_played").fill_null(False)
+    expected, seen = priced.select(pl.sum("chance"), level.sum()).row(0)
+    if seen < _FEW_DRAWS * expected - _FEW_DRAWS_SLACK:
+        raise InputError(
+            f"{priced['file'][0]}: the 1x2 prices expect about {expected:,.0f} draws, and there "
+            f"are {seen:,}. They are on regulation time, so mark the matches that went on, with an "
+            "`overtime` column or a score like 3-2 OT, or leave those prices out."
+        )
+
+
+def _refuse_favourites_lines(data: Dataset) -> None:
+    """American files often give the favourite's spread, whichever side that is."""
+    lines = data.quotes.filter(pl.col("line") != 0, market="handicap").unique(["match", "line"])
+    lines = lines.select("match", handicap="line").join(data.matches, on="match")
+    handicap = pl.col("handicap")
+    files = lines.group_by("file").agg(
+        one_sign=handicap.sign().n_unique() == 1,
+        lines=handicap.n_unique(),
+        hosts=pl.col("home").n_unique(),
+    )
+    # A fixed line, such as baseball's, and a few strong teams' home games can have one sign.
+    found = files.filter("one_sign", pl.col("lines") >= _VARIED, pl.col("hosts") >= _HOSTS)
+    if found.height:
+        raise InputError(
+            f"{found['file'].min()!s}: every spread has the same sign, so it looks like the "
+            "favourite's. It must be the home side's: negative for a home favourite, and positive "
+            "where the away side is favoured."
+        )
+
+
 def refuse_ordered_by_result(data: Dataset) -> None:
     """Where the winner is listed first, to back the first side would win every bet."""
     decided = data.matches.filter(_home != _away)
@@ -69,8 +113,7 @@ def refuse_ordered_by_result(data: Dataset) -> None:
         side, share = ("first", home) if home > 0.5 else ("second", 1 - home)
         raise InputError(
             f"{file} is ordered by the result: the {side} side won {share:.0%} of {count:,} "
-            "matches, so every column gives the winner away. List the sides in an order that "
-            'tells nothing, such as by name. source = "tennis-data" does that for its own files.'
+            "matches, so every column gives the winner away. {IN_NO_ORDER}"
         )
 
 

@@ -36,6 +36,10 @@ QUOTE_LABELS = {
 }
 BOTH_TEAMS = ("teams", "match_name", "event_name", "match", "fixture", "event", "game", "matchup")
 _POLARS = {"csv": "read_csv", "txt": "read_csv", "parquet": "read_parquet"}
+IN_NO_ORDER = (
+    "List the sides as `home` and `away` in an order that tells nothing, such as by name, with "
+    'their scores and prices. source = "tennis-data" does that for Tennis-Data.co.uk\'s files.'
+)
 _TEAM = {"team": "team club team_name squad"}
 # What a log of bets may also call its columns.
 _ALSO = {
@@ -133,15 +137,26 @@ def name_columns(
     return names
 
 
-def in_sports_words(names: dict[str, str], sport: Sport) -> dict[str, str]:
-    """The score may be under `home_points` or `home_sets`, and a knockout's round under `round`."""
+def in_sports_words(
+    names: dict[str, str], sport: Sport, columns: Collection[str]
+) -> dict[str, str]:
+    """The score may be under `home_points` or `home_sets`, and a knockout's round under `round`.
+
+    Beside points, as in Australian football, goals are only a part of the score, unless `columns`
+    say that they are all of it.
+    """
     if sport.on_goals:
         return names
     renamed = {"round": "tournament_round"} if sport.knockout else {}
+    units = ("sets",) if sport.unit == "sets" else ("score", "points", "pts", "runs")
+    named = set(map(column_name, columns))
     for side, number in (("home", 1), ("away", 2)):
-        for unit in (sport.unit, "pts") if f"{side}_goals" not in names else ():
-            words = (f"{side}_{unit}", f"{unit}_{side}", f"{unit}{number}", f"{unit}_{number}")
-            renamed |= dict.fromkeys(words, f"{side}_goals")
+        goals = f"{side}_goals"
+        forms = (f"{side}_{{}}", f"{{}}_{side}", f"{{}}{number}", f"{{}}_{number}")
+        found = [form.format(unit) for unit in units for form in forms]
+        found = [name for name in found if name in names and name not in named]
+        if found and goals not in named and "goal" in header_key(names.get(goals, "goal")):
+            renamed |= {found[0]: goals, goals: f"{goals}_scored"}
     return {renamed.get(name, name): header for name, header in names.items()}
 
 
@@ -163,6 +178,11 @@ def require(
         raise InputError(
             f"{file} has no header, only rows such as {listing(headers, 6)}. Add a first line "
             f"that names its columns, among them {listing(needed)}."
+        )
+    if "home" in missing and any(header_key(header).startswith("loser") for header in headers):
+        raise InputError(
+            f"{file} lists each match by its winner and loser, so every column gives the result "
+            f"away. {IN_NO_ORDER}"
         )
     example = ", ".join(
         f'{name} = "..."' for name in dict.fromkeys([*missing, *wished]) if name not in names

@@ -63,7 +63,7 @@ _WORDS = {
     "closing": "closing|close|final",
     "early": "opening|open|early",
     "lay": "lay",
-    "handicap": "asianhandicap|handicap|ah|spread",
+    "handicap": "asianhandicap|handicap|ah|spread|puckline|runline",
     "draw_no_bet": "drawnobet|dnb",
     "totals": "totals?",
     "line": "line",
@@ -77,7 +77,10 @@ _PHRASE = re.compile(
 )
 _ENDING = re.compile("ft|no|line|(?<=p)lay")  # of names such as soft, Betano and Fairplay
 # These would pass for a bookmaker's name, and be settled on the full-time score.
-_OTHER_EVENT = re.compile(r"(^|_)(ht|[12f]h|h[12])(_|$)|half|corner|cards|booking|correct_?score")
+_OTHER_EVENT = re.compile(
+    r"(^|_)(ht|[12f]h|h[12]|[1-4][qp]|q[1-4]|f5|(set|map)_?\d|(1st|first)_(set|map|5))(_|$)"
+    r"|half|quarter|period|inning|corner|cards|booking|correct_?score"
+)
 # Markets whose selections have words of their own. Each takes the place of `home` in a header.
 _RESULT = "(?:home|draw|away)"
 _OWN_SELECTIONS = {
@@ -86,6 +89,7 @@ _OWN_SELECTIONS = {
     ),
     "half-time-full-time": re.compile(rf"(?:{any_of(BOTH_RESULTS)})_({_RESULT}_{_RESULT})"),
 }
+_ON_THE_LINE = re.compile("(home|away)line")
 _TEAM_TOTAL = re.compile(r"(?<![^_])(home|away)_+(?:(?:team|goals)_+)*(?=totals?|over|under)")
 # And these are the number of bookmakers, or how far their prices differ.
 _ABOUT_PRICES = re.compile(r"(n|nb|num|number|count|sd|std)_")
@@ -191,6 +195,9 @@ def _phrases(names: Mapping[str, str]) -> Iterator[tuple[str, str, dict[str | No
             if bookmaker and ending and f"{bookmaker[-1]}{ending[0]}_" in name:
                 bookmaker, rest = bookmaker + ending[0], rest.removeprefix(ending[0])
             words = {word.lastgroup: word[0] for word in _WORD.finditer(timing + rest)}
+            # `home_line_odds` is a price on the line, where `home_money_line` is none.
+            if words.get("selection") in ("home", "away") and _ON_THE_LINE.search(own):
+                words.setdefault("handicap", "line")
             yield name, bookmaker_name(bookmaker or UNNAMED), words | side
 
 
@@ -273,7 +280,8 @@ def _worded(names: Mapping[str, str], plain_timing: str, sport: Sport) -> Iterat
         books[book].setdefault(header_key(selection), name)
     lines: dict[tuple[str, str, str | None], str] = {
         (bookmaker, _timing(words, plain_timing), _market(market, words)): name
-        for name, bookmaker, words in _phrases(names)
+        # `home_line` may be a moneyline, so it gives way to `home_spread`.
+        for name, bookmaker, words in sorted(_phrases(names), key=lambda p: "line" not in p[2])
         for market in ("handicap", "totals")
         if market in words and "odds" not in words and words.get("selection", "home") == "home"
     }

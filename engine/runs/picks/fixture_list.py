@@ -9,7 +9,7 @@ import polars as pl
 
 from overround.arrays import Ints
 from overround.data.contract import Source
-from overround.data.joins.pairing import DAYS_OFF
+from overround.data.joins.series import find_twins
 from overround.data.load import load_data
 from overround.data.quotes import sort_quotes
 from overround.data.reading.cells import team_key
@@ -91,11 +91,9 @@ def with_prices_in_hand(data: Dataset, listed: Dataset, rows: Ints, now: dt.date
 def _listed_quotes(listed: Dataset, fixtures: pl.DataFrame) -> pl.DataFrame:
     """The list's quotes on these fixtures, under the data's numbers for them."""
     theirs, ours = (
-        each.select("match", "date", *(team_key(pl.col(side)).alias(side) for side in SIDE_NAMES))
+        each.with_columns(team_key(pl.col(side)).alias(side) for side in SIDE_NAMES)
         for each in (listed.matches, fixtures)
     )
-    pairs = theirs.join(ours, on=SIDE_NAMES, suffix="_in_data").filter(
-        (pl.col("date") - pl.col("date_in_data")).dt.total_days().abs() <= DAYS_OFF
-    )
-    found = listed.quotes.join(pairs["match", "match_in_data"], on="match", maintain_order="left")
-    return found.with_columns(match="match_in_data").select(QUOTES.names())
+    pairs = find_twins(theirs, ours, listed.sport)
+    found = listed.quotes.join(pairs["match", "match_ours"], on="match", maintain_order="left")
+    return found.with_columns(match="match_ours").select(QUOTES.names())
