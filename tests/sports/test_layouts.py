@@ -127,3 +127,19 @@ def test_the_favourites_spread_does_not_pass_for_the_home_sides():
 def test_the_advice_on_prices_names_no_draw_where_there_is_none(tmp_path):
     with pytest.raises(InputError, match=r'home_odds = "\.\.\.", away_odds'):
         profits(table(tmp_path, "basketball", "date,home,away,score", "2023-01-01,A,B,99-90"))
+
+
+@pytest.mark.parametrize("draw", ["draw", "tie"])
+def test_a_moneyline_beside_three_prices_is_a_book_of_its_own(tmp_path, draw):
+    header = f"date,home,away,score,home_ml,away_ml,home_odds,{draw}_odds,away_odds"
+    data = table(tmp_path, "points", header, "2023-01-01,A,B,3-2 OT,1.8,2.05,2.4,4,2.6")
+    assert profits(data) == [0.8]
+    assert profits(data, markets="1x2") == [-1]
+
+
+def test_a_bet_on_regulation_time_is_not_settled_after_overtime(tmp_path):
+    data = table(tmp_path, "points", "date,home,away,score", "2023-01-01,Owls,B,3-2 OT")
+    log = pl.DataFrame({"period": ["regulation", "full game"], "stake": [1, 2]}).with_columns(
+        date=day(0), home=pl.lit("Owls"), away=pl.lit("B"), selection=pl.lit("Owls"), odds=2.0
+    )
+    assert profits(data, {"log": {"kind": "recorded", "table": log}}) == [2]

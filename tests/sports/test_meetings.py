@@ -1,5 +1,7 @@
 """Which match a row is about: in a series, in a doubleheader, and listed the other way round."""
 
+import datetime as dt
+
 import polars as pl
 import pytest
 
@@ -84,6 +86,15 @@ def test_a_night_games_prices_never_go_to_the_next_days(tmp_path):
     assert profits(data | NEW_YORK, decide="10min") == [0.5, -1]
     with pytest.raises(InputError, match=r"either of two matches.*timezone"):
         read(data)
+
+
+def test_other_names_are_paired_across_the_uks_midnight(tmp_path):
+    days = [dt.date(2023, 1, 1) + dt.timedelta(4 * n) for n in range(16)]
+    scores = (f"{day},Owls,Foxes,{100 + n % 2 * 9}-104" for n, day in enumerate(days))
+    data = match_file(tmp_path, *scores, header="date,home,away,score") | {"sport": "basketball"}
+    prices = (f"{day + dt.timedelta(1)} 00:30,Oak Owls,Fen Foxes,1.9,1.9" for day in days)
+    path = write(tmp_path / "odds.csv", "date,home,away,home_odds,away_odds", *prices)
+    assert len(profits(data | {"join": {"source": "file", "path": str(path)}})) == 16
 
 
 def test_a_logged_bet_is_on_the_game_of_its_own_day(tmp_path):

@@ -7,7 +7,7 @@ import polars as pl
 
 from overround.data.joins.neutral import turn_choices, turn_columns
 from overround.data.joins.pairing import link, same_days
-from overround.data.joins.series import pick_meetings, starts
+from overround.data.joins.series import find_meetings, starts
 from overround.data.reading.cells import respelled, team_key, team_names
 from overround.data.tables import GOAL_NAMES, SIDE_NAMES, Dataset
 from overround.environment import Note
@@ -25,9 +25,8 @@ def find_matches(
     goals = [name for name in GOAL_NAMES if rows.schema.get(name) == pl.Float64]
     rows = rows.select("date", *SIDE_NAMES, *goals, *([starts(rows)] if series else []))
     theirs = rows.drop_nulls(["date", *SIDE_NAMES]).unique(maintain_order=True)
-    links = link(theirs, ours, _alias_keys(aliases, team_names(rows), team_names(ours)), series)
-    if series:
-        links = pick_meetings(links, theirs, ours)
+    fixed = _alias_keys(aliases, team_names(rows), team_names(ours))
+    links = find_meetings(theirs, ours, fixed) if series else link(theirs, ours, fixed)
     found = theirs[links["row"]].with_columns(links["match"])
     return rows.join(found, rows.columns, "left", nulls_equal=True, maintain_order="left")["match"]
 

@@ -7,7 +7,7 @@ import datetime as dt
 
 import polars as pl
 
-from overround.data.joins.pairing import DAYS_OFF
+from overround.data.joins.pairing import DAYS_OFF, link
 from overround.data.reading.clocks import day_ends
 from overround.data.reading.dates import Calendar, read_stamps
 from overround.data.tables import KICKOFF, SIDE_NAMES
@@ -57,12 +57,17 @@ def find_twins(theirs: pl.DataFrame, ours: pl.DataFrame, sport: Sport) -> pl.Dat
     return _nearest(pairs, "match")
 
 
-def pick_meetings(links: pl.DataFrame, theirs: pl.DataFrame, ours: pl.DataFrame) -> pl.DataFrame:
-    """One `match` of `ours` for a `row` of `theirs`, from the `links` of all that it could be.
+def find_meetings(theirs: pl.DataFrame, ours: pl.DataFrame, fixed: pl.DataFrame) -> pl.DataFrame:
+    """As `link` does, but each of `theirs` has a `start`, and joins the match nearest to it.
 
     A row that is a day or two out joins its only match, unless the data may yet get a later one.
     """
-    ours = ours.select("match", start_ours=starts(ours))
+    ours = ours.with_columns(starts(ours))
+    # Names are paired by their days, on which a night game belongs with the evening before.
+    at_night = _theirs["timed"] & (_theirs["at"].dt.time() < _DAWN)
+    day = pl.col("date") - pl.duration(days=at_night.cast(pl.Int8))
+    links = link(theirs.with_columns(day), ours.with_columns(day), fixed, every=True)
+    ours = ours.select("match", start_ours="start")
     pairs = links.hstack(theirs[links["row"]]).join(ours, on="match")
     _refuse_doubts(pairs.filter(_near).filter(pl.len().over("row") > 1))
     found, last = _nearest(pairs, "row"), ours.select(_ours["at"].max()).item()

@@ -68,7 +68,7 @@ _WORDS = {
     "totals": "totals?",
     "line": "line",
     "odds": "odds?|price|moneyline|ml",
-    "selection": r"homeordraw|homeoraway|draworaway|home|draw|away|yes|no|(?:over|under)[\d.]*",
+    "selection": r"homeordraw|homeoraway|draworaway|home|draw|tie|away|yes|no|(?:over|under)[\d.]*",
     "filler": "back|ft|1x2|btts|bts|doublechance|(?<=home)win|(?<=away)win|team(?:win)?",
 }
 _WORD = re.compile("|".join(f"(?P<{name}>{words})" for name, words in _WORDS.items()))
@@ -89,6 +89,7 @@ _OWN_SELECTIONS = {
     ),
     "half-time-full-time": re.compile(rf"(?:{any_of(BOTH_RESULTS)})_({_RESULT}_{_RESULT})"),
 }
+_MONEYLINE = re.compile("money_?line|(^|_)ml(_|$)")
 _ON_THE_LINE = re.compile("(home|away)line")
 _TEAM_TOTAL = re.compile(r"(?<![^_])(home|away)_+(?:(?:team|goals)_+)*(?=totals?|over|under)")
 # And these are the number of bookmakers, or how far their prices differ.
@@ -254,7 +255,10 @@ def _worded_prices(
             yield (bookmaker, timing, words["market"], side, None), words["selection"], name
             continue
         selection = words["selection"].rstrip("0123456789.")
-        digits = words["selection"].removeprefix(selection)
+        digits, selection = (
+            words["selection"].removeprefix(selection),
+            selection.replace("tie", "draw"),
+        )
         number = re.sub(r"^(\d)([27]?5)$", r"\1.\2", digits)  # over25 is over 2.5
         form = next(
             (each.replace("_", "-") for each in ("handicap", "draw_no_bet") if each in words),
@@ -276,8 +280,13 @@ def _market(form: str, words: Mapping[str | None, str]) -> str | None:
 
 def _worded(names: Mapping[str, str], plain_timing: str, sport: Sport) -> Iterator[BookColumns]:
     books = defaultdict[tuple[str, str, str, str, float | None], dict[str, str]](dict)
-    for book, selection, name in _worded_prices(names, plain_timing):
-        books[book].setdefault(header_key(selection), name)
+    found = list(_worded_prices(names, plain_timing))
+    plain = {(book, own) for book, own, name in found if not _MONEYLINE.search(name)}
+    for book, selection, name in found:
+        # Beside the three prices on regulation time, a moneyline is a book of its own.
+        apart = book[2] == "1x2" and _MONEYLINE.search(name) and (book, selection) in plain
+        key = (*book[:2], "moneyline", *book[3:]) if apart and not sport.has_draws else book
+        books[key].setdefault(header_key(selection), name)
     lines: dict[tuple[str, str, str | None], str] = {
         (bookmaker, _timing(words, plain_timing), _market(market, words)): name
         # `home_line` may be a moneyline, so it gives way to `home_spread`.

@@ -53,9 +53,8 @@ _SELECTIONS = {
     "draw-or-away": "draw or away|away or draw|x2",
 }
 _SIDES = {"back": "back|b", "lay": "lay|l"}
-_FULL_TIME = (
-    "ft|full (?:time|game|match)|game|match|(?:regular|normal) time|regulation|90(?: min[a-z]*)?|0"
-)
+_REGULATION = "(?:regular|normal) time|regulation"
+_FULL_TIME = f"ft|full (?:time|game|match)|game|match|{_REGULATION}|90(?: min[a-z]*)?|0"
 _MOST_GOALS = 6.5  # a higher line that does not say goals is more likely on corners
 
 
@@ -165,6 +164,9 @@ def _explain(
         )
         if not sport.has_market(name):
             raise _UnclearError("market", f"In {sport.name} it must be {sport.choices}.")
+        regulation = re.fullmatch(any_of(_REGULATION), period or "")
+        if regulation and sport.overtime_counts and name != "1x2":
+            raise _UnclearError("period", f"In {sport.name}, {name} counts overtime.")
         return name, selection, MARKETS[name].names.index(selection), line, side, None, None
     except _UnclearError as error:
         return (*[None] * len(_MEANING), *error.args)
