@@ -52,11 +52,12 @@ class EloSettings(Settings):
     def build(self, timeline: Timeline) -> Columns:
         ids, name = timeline.ids, "elo" if self.on == "goals" else f"elo_on_{self.on}"
         rules, kickoff = self._rules(timeline), timeline.clock.kickoff
-        ratings = {name: _rate(timeline.events, ids, kickoff, rules)}
+        leagues = int(ids.league.max()) + 1
+        ratings = {name: _rate(timeline.events, ids, leagues, kickoff, rules)}
         if self.by:
             # A whole year can pass between two matches on grass.
             rules = rules._replace(forgets_after=np.inf)
-            own = _rate(timeline.events, _ids_by(timeline, self.by), kickoff, rules)
+            own = _rate(timeline.events, _ids_by(timeline, self.by), leagues, kickoff, rules)
             ratings[f"{name}_by_{self.by}"] = own
         return by_side(list(ratings), np.dstack(list(ratings.values())), self.difference)
 
@@ -146,10 +147,10 @@ def _ids_by(timeline: Timeline, column: str) -> Ids:
 
 
 @kernel
-def _rate(events: Events, ids: Ids, kickoff: Ints, rules: _Rules) -> Floats:
+def _rate(events: Events, ids: Ids, leagues: int, kickoff: Ints, rules: _Rules) -> Floats:
     found = np.empty((len(kickoff), 2))
     rating, last_seen = np.full(ids.teams, np.nan), np.zeros(ids.teams, np.int64)
-    leagues, played, most = ids.league.max() + 1, np.zeros(ids.teams, np.int64), len(rules.fall) - 1
+    played, most = np.zeros(ids.teams, np.int64), len(rules.fall) - 1
     level, opened = np.full(leagues, np.nan), np.zeros(leagues, np.int64)
     for event in range(len(events.match)):
         match = events.match[event]

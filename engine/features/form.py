@@ -6,7 +6,7 @@ import numpy as np
 from pydantic import Field
 
 from overround.arrays import Floats, Ints
-from overround.compiled import kernel
+from overround.compiled import step
 from overround.features.contract import Columns, Feature, by_side
 from overround.scenario.settings import OneOrMore
 from overround.timeline.clock import Events
@@ -52,19 +52,27 @@ class Form(Feature):
             else:
                 series |= {f"{name}_for": (home, away), f"{name}_against": (away, home)}
         means = np.empty((len(timeline), 2, len(series) * len(self.last)))
-        _fill(
-            timeline.events, timeline.ids, np.array([*series.values()]), np.array(self.last), means
-        )
+        values, ids = np.array([*series.values()]), timeline.ids
+        totals, counts = np.zeros((2, ids.teams, max(self.last) + 1, len(series)))
+        played = np.zeros(ids.teams, np.int64)
+        _fill(timeline.events, ids, values, np.array(self.last), totals, counts, played, means)
         names = [f"{name}_last_{count}" for name in series for count in self.last]
         return by_side(names, means, self.difference)
 
 
-@kernel
-def _fill(events: Events, ids: Ids, values: Floats, last: Ints, found: Floats) -> None:
+@step
+def _fill(
+    events: Events,
+    ids: Ids,
+    values: Floats,
+    last: Ints,
+    totals: Floats,
+    counts: Floats,
+    played: Ints,
+    found: Floats,
+) -> None:
     """Each team has a ring of its running totals, so a mean is one subtraction."""
-    series, ring = len(values), last.max() + 1
-    totals, counts = np.zeros((ids.teams, ring, series)), np.zeros((ids.teams, ring, series))
-    played = np.zeros(ids.teams, np.int64)
+    _, ring, series = totals.shape
     for event in range(len(events.match)):
         match = events.match[event]
         for side in range(2):
