@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 from overround.replay.contract import NO_BET, Offer, Selection, rule
 
 
@@ -19,4 +21,4 @@ def always(offer: Offer, selection: Selection, line: float | None = None) -> flo
     return -abs(1.0 / offer.odds - 0.5) - offer.side  # shown both sides, it backs
 
 
-KINDS = {"always": always}
+KINDS = {"always": replace(always, needs_chances=False)}

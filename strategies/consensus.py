@@ -1,5 +1,7 @@
 """The rule of Kaunitz, Zhong and Kreiner."""
 
+from dataclasses import replace
+
 from overround.markets.catalogue import BACK
 from overround.replay.contract import Offer, rule
 
@@ -18,4 +20,4 @@ def consensus(offer: Offer, alpha: float = 0.05) -> bool:
     return offer.side == BACK and (1.0 / offer.average - alpha) * offer.odds > 1.0
 
 
-KINDS = {"consensus": consensus}
+KINDS = {"consensus": replace(consensus, needs_chances=False)}

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 from overround.markets.catalogue import BACK
 from overround.replay.contract import Offer, rule
 
@@ -10,4 +12,4 @@ def favourite(offer: Offer) -> float:
     return offer.probability if offer.side == BACK else offer.loss + offer.half_loss
 
 
-KINDS = {"favourite": favourite}
+KINDS = {"favourite": replace(favourite, needs_chances=False)}

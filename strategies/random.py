@@ -1,3 +1,4 @@
+from dataclasses import replace
 from typing import Annotated
 
 from pydantic import Field
@@ -24,4 +25,4 @@ def random(offer: Offer, seed: Annotated[int, Field(ge=0, lt=_PRIME)] = 0) -> fl
     return float(draw)
 
 
-KINDS = {"random": random}
+KINDS = {"random": replace(random, needs_chances=False)}

@@ -22,8 +22,8 @@ from overround.sports import FOOTBALL, Sport
 from overround.workers import stretches
 
 _SECOND = 10**6
+_NOTHING = frozen(pl.Series(dtype=pl.Float64))
 _NEVER = -(2**62)
-_NO_LIMITS = (frozen(pl.Series(dtype=pl.Float64)),) * 2
 
 
 class Moments(NamedTuple):
@@ -101,8 +101,7 @@ class QuoteIndex:
     @cached_property
     def sizes(self) -> Floats:
         """By quote, with NaN where it has none. It is empty if none has."""
-        sizes = self.quotes["size"]
-        return frozen(sizes if sizes.count() else sizes.clear())
+        return _if_any(self.quotes["size"])
 
     @cached_property
     def levels(self) -> Ints:
@@ -141,7 +140,7 @@ class QuoteIndex:
         if rows.start == rows.stop:
             return Books.empty(0, len(market.selections))
         own = {name: column[rows] for name, column in self.columns.items()}
-        limits = self._limits(rows) if own["timing"].max() == TIMED else _NO_LIMITS
+        limits = (_if_any(self.quotes[name][rows]) for name in ("max_age", "changes_only"))
         quotes = _Series._make([*own.values(), *limits, self.levels[rows], rows.start])
         lines = self.quotes["line"][rows].n_unique() if market.has_line else 1
         shape, width = (len(TIMINGS), lines), len(market.selections)
@@ -167,9 +166,10 @@ class QuoteIndex:
         ends = np.array([match.min(), match.max() + 1] if len(match) else [0, 0], np.uint32)
         return slice(*(rows.start + self.columns["match"][rows].searchsorted(ends)).tolist())
 
-    def _limits(self, rows: slice) -> tuple[np.ndarray, ...]:
-        names = ("max_age", "changes_only")
-        return tuple(frozen(self.quotes[name][rows].cast(pl.Float64)) for name in names)
+
+def _if_any(column: pl.Series) -> Floats:
+    """With NaN for a null. It is empty if all are null."""
+    return frozen(column.cast(pl.Float64)) if column.count() else _NOTHING
 
 
 class _Series(NamedTuple):
@@ -179,7 +179,7 @@ class _Series(NamedTuple):
     selection: Ints
     line: Floats
     odds: Floats
-    max_age: Floats  # this and the next are NaN where not set, and empty if no quote is timed
+    max_age: Floats  # this and the next are NaN where not set, and empty if none is
     changes_only: Floats
     level: Ints  # empty if no quote is below another in a ladder
     first_row: int
@@ -220,7 +220,9 @@ def _look_up(series: _Series, places: Ints, moments: Moments, state: _State, boo
         timing = TIMED if state.updated[TIMED] >= state.updated[timing] else timing
         for line in range(state.lines[timing]):
             newest = state.newest[timing, line]
-            lasts = timing == TIMED and series.changes_only[newest] > 0
+            lasts = (
+                timing == TIMED and len(series.changes_only) > 0 and series.changes_only[newest] > 0
+            )
             if lasts or series.known_at[newest] == state.updated[timing]:
                 count += _write(series, state, timing, line, now, moment, books, count)
     return count
@@ -291,7 +293,7 @@ def _write(
     for place in range(state.quote.shape[2]):
         row = state.quote[timing, line, place]
         stands = row >= 0
-        if stands and timing == TIMED:
+        if stands and timing == TIMED and len(series.max_age):
             stands = not now - series.known_at[row] > series.max_age[row] * _SECOND
         priced |= stands and not np.isnan(series.odds[row])
         if room:

@@ -11,7 +11,7 @@ import numpy as np
 
 from overround.arrays import Flags, Ints
 from overround.replay.accounts import open_accounts
-from overround.replay.offers import lay_out
+from overround.replay.offers import CHANCES, PRICES, lay_out
 from overround.replay.orders import chosen_by_rule
 from overround.replay.shop import shop
 from overround.replay.strategy import Strategy
@@ -58,13 +58,14 @@ def _needed(
     history, match = timeline.prices.history, timeline.decisions.match
     opened = open_accounts(timeline.betting, history.bookmakers, history.laying, accounts)
     found = shop(timeline, rows, range(len(history.bookmakers)), opened["commission"])
-    table, _ = lay_out(timeline, found, history.bookmakers, opened, to_bet=False)
-    decision, needed = table.details["decision"], np.zeros(len(match), bool)
+    extent = CHANCES if any(each.rule.needs_chances for each in strategies) else PRICES
+    table, _ = lay_out(timeline, found, history.bookmakers, opened, extent=extent)
+    decision, needed = table.details["decision"].astype(int), np.zeros(len(match), bool)
     for strategy in strategies:
         needed[decision[chosen_by_rule(table, strategy)]] = True
     # Each match keeps its first and last decisions, and one with an offer.
     firsts, priced = np.flatnonzero(np.diff(match, prepend=-1)), np.zeros(len(timeline), np.int32)
-    priced[table.offers["match"]] = decision
+    priced[match[decision]] = decision
     needed[firsts] = needed[firsts - 1] = needed[priced[table.priced]] = True
     for _, _, books, _ in found:
         needed[books.moment[np.unique(books.line, return_index=True)[1]]] = True

@@ -10,12 +10,12 @@ import numpy as np
 
 from overround.arrays import Floats, Ints, Records, as_floats
 from overround.compiled import kernel
-from overround.data.standing import rows_or
+from overround.data.standing import Books, rows_or
 from overround.data.tables import CLOSING, GOAL_NAMES
 from overround.environment import Note
 from overround.errors import InputError, unknown
 from overround.markets.catalogue import LAY, MARKETS, SIDES
-from overround.markets.distribution import MarketChances
+from overround.markets.distribution import MarketChances, ScoreDistribution
 from overround.markets.settlement import net_return, settle
 from overround.replay.accounts import open_accounts
 from overround.replay.contract import OFFER
@@ -25,10 +25,16 @@ from overround.replay.offer_table import DETAIL, SCHEDULE, OfferTable
 from overround.replay.pricing import appraise, edge_of, offer_chances, set_price
 from overround.replay.shop import MarketPrices, shop
 from overround.scenario.accounts import Account
+from overround.timeline.prices import View
 from overround.timeline.timeline import Timeline
 from overround.workers import in_threads, stretches
 
 MOST_OFFERS = 40_000_000
+# How much is worked out of each offer: its prices, also its chances, or also its close and result.
+PRICES, CHANCES, RESULTS = range(3)
+_NO_VIEW = View(
+    ScoreDistribution(np.empty((0, 2)), np.empty((0, 0))), Books.empty(0, 1), np.arange(0)
+)
 
 
 def _refuse(fault: str) -> None:
@@ -114,11 +120,11 @@ def lay_out(
     bookmakers: Sequence[str],
     accounts: Records,
     deep: bool = False,
-    to_bet: bool = True,
+    extent: int = RESULTS,
 ) -> tuple[OfferTable, list[Ints]]:
     """The table, and for each of `found`, the place in it of each book's first offer.
 
-    Unless it is `to_bet`, it has no settlements, and its details have only their decisions.
+    What lies beyond its `extent` is left unwritten.
     """
     decisions, times, priced, total = _schedule(timeline, found)
     history = timeline.prices.history
@@ -127,12 +133,12 @@ def lay_out(
     )
     columns = (
         np.empty(total, OFFER),
-        np.empty(total if to_bet else 0, SETTLEMENT),
+        np.empty(total if extent == RESULTS else 0, SETTLEMENT),
         np.empty(total, DETAIL),
     )
     slots, losses = [], np.empty((total if deep else 0, 2))
     for prices in found:
-        books = _appraised(timeline, prices)
+        books = _appraised(timeline, prices, extent)
         write = partial(_write, books, decisions, quotes, *columns, losses)
         parts = [(each.start, each.stop) for each in stretches(books.decision)]
         in_threads(write, parts, timeline.threads)
@@ -178,7 +184,7 @@ def _schedule(
     return decisions, times, priced, total
 
 
-def _appraised(timeline: Timeline, prices: MarketPrices) -> _Books:
+def _appraised(timeline: Timeline, prices: MarketPrices, extent: int) -> _Books:
     """The books, with what the reference makes of them at their decisions and at the close."""
     (name, side, books, seller), closing = prices, timeline.prices.closing
     market, match = MARKETS[name], timeline.decisions.match.take(books.moment)
@@ -186,7 +192,7 @@ def _appraised(timeline: Timeline, prices: MarketPrices) -> _Books:
         partial(timeline.decided.view, name, books.moment, books.line),
         partial(closing.view, name, match, books.line),
     )
-    now, last = in_threads(call, views, timeline.threads)
+    now, last, *_ = *in_threads(call, views[:extent], timeline.threads), _NO_VIEW, _NO_VIEW
     return _Books(
         market=market.code,
         side=SIDES.index(side),
@@ -221,9 +227,8 @@ def _write(
 ) -> None:
     market, lays = books.market, books.side == LAY
     for book in range(stretch[0], stretch[1]):
-        decision, reference = books.decision[book], books.reference[book]
+        decision = books.decision[book]
         match, time = decisions.match[decision], decisions.time[decision]
-        reference_age = time - quotes.known_at[reference] / 1e6 if reference >= 0 else np.nan
         slot = books.slot[book] = decisions.slot[decision]
         for place in range(len(books.selections)):
             odds, quote = books.odds[book, place], books.quote[book, place]
@@ -243,12 +248,13 @@ def _write(
             offer.modelled, offer.last = False, True
             if slot > decisions.first[decision] and offers[slot - 1].market == market:
                 offers[slot - 1].last = False
-            appraise(offer, offer_chances(offer, books.fair, book, place))
-            offer.fair, offer.fair_edge = offer.probability, offer.edge
+            if len(books.fair.weights):
+                appraise(offer, offer_chances(offer, books.fair, book, place))
+                offer.fair, offer.fair_edge = offer.probability, offer.edge
             detail.decision, detail.quote, slot = decision, quote, slot + 1
             if not len(settlements):
                 continue
-            settlement = settlements[slot - 1]
+            settlement, reference = settlements[slot - 1], books.reference[book]
             closing = offer_chances(offer, books.closing, book, place)
             detail.closing_edge = edge_of(offer, closing)
             won, lost = closing[0] + closing[1] / 2, closing[4] + closing[3] / 2
@@ -257,7 +263,10 @@ def _write(
             if len(losses):
                 losses[slot - 1, 0] = offer.loss + offer.half_loss / 2
                 losses[slot - 1, 1] = closing[4] + closing[3] / 2
-            detail.closing_margin, detail.reference_age = books.closing_margin[book], reference_age
+            detail.closing_margin = books.closing_margin[book]
+            detail.reference_age = (
+                time - quotes.known_at[reference] / 1e6 if reference >= 0 else np.nan
+            )
             detail.has_result = not np.isnan(books.scores[match, 0] + books.scores[match, -1])
             share = settle(books.terms[place], np.float64(offer.line), books.scores[match])
             settlement.payoff = net_return(0.0 - share if lays else share, gross, offer.risk)

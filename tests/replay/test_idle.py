@@ -11,6 +11,7 @@ from overround.data.broken_prices import find_broken
 from overround.data.load import load_data, read_source
 from overround.data.tables import Dataset
 from overround.environment import make_environment
+from overround.replay.strategy import RULES
 from overround.runs import prepared
 from overround.sports import FOOTBALL
 from support import run_on
@@ -38,6 +39,7 @@ def feed_with_outliers(**settings):
     ("source", "betting", "strategies"),
     [
         ({}, {}, {"rare": RARE, "long": LONG}),
+        ({}, {}, {"long": LONG}),
         ({}, {"markets": ["1x2", "handicap"]}, {"rare": RARE, "none": LONG | {"min_odds": 900}}),
         (
             {"size": 0.5},
@@ -66,6 +68,21 @@ def test_idle_decisions_bear_on_nothing(monkeypatch, source, betting, strategies
     assert thinned.bets.equals(whole.bets)
     assert thinned.summary == whole.summary
     assert any("did not fit" in note for note in whole.summary["notes"])
+
+
+@pytest.mark.parametrize("kind", ["always", "consensus", "favourite", "random"])
+def test_a_rule_that_needs_no_chances_reads_none(kind):
+    rule, asked = RULES.find(kind, "", Path()), set()
+
+    class Watched:
+        def __getattr__(self, name):
+            asked.add(name)
+            return False if name == "modelled" else 0 if name in ("selection", "side") else 2
+
+    rule(Watched(), **({"selection": 0} if kind == "always" else {}))
+    assert not rule.needs_chances
+    assert "side" in asked or "odds" in asked
+    assert asked <= {"modelled", "odds", "average", "match", "market", "line", "selection", "side"}
 
 
 @pytest.mark.parametrize("updates", [0, 5])
