@@ -47,6 +47,7 @@ _NOT_FACTS = {
     "early_at",
     "result_at",
     "goals_assumed",
+    "time_assumed",
     "extra_time_played",
     "round",
 }

@@ -31,7 +31,9 @@ def betting_on(source: Source, betting: Betting) -> Betting:
             f"betting.markets: {sport.name} has no market {absent[0]}. Choose {sport.choices}, or "
             "set `sport` under [data]."
         )
-    if source.has_only_closing_prices and not betting.prices and len(betting.decide) < 2:
+    # A decision before the start can be at a joined feed's prices.
+    sooner = len(betting.decide) > 1 or (source.join and set(betting.decide) - {"kickoff"})
+    if source.has_only_closing_prices and not betting.prices and not sooner:
         usual["prices"] = "closing"
     return betting.model_copy(update=usual)
 

@@ -1,12 +1,15 @@
 """Which match a row is about: in a series, in a doubleheader, and listed the other way round."""
 
 import datetime as dt
+from pathlib import Path
 
 import polars as pl
 import pytest
 
 import overround
 from overround import InputError
+from overround.data.load import betting_on, read_source
+from overround.scenario.betting import Betting
 from support import match_file, read, run, write
 
 NEW_YORK = {"timezone": "America/New_York"}
@@ -103,6 +106,9 @@ def test_a_logged_bet_is_on_the_game_of_its_own_day(tmp_path):
     data = games(tmp_path, nights) | NEW_YORK
     result = run({"data": data, "strategies": log(*bets, **NEW_YORK)})
     assert result.bets.sort("odds")["profit"].to_list() == [0.5, -1]  # the third is yet to come
+    with pytest.raises(InputError, match="either of two matches"):
+        profits(data, log(*bets))
+    assert profits(data, log(*bets, timezone="Etc/GMT-1")) == [1, -1]
 
 
 def test_a_bet_on_a_doubleheader_needs_its_time(tmp_path):
@@ -124,6 +130,37 @@ def tennis(folder):
     rows = ("2023-01-02,Abel,Bo,6-4 6-2,2,1.8", "2023-01-02,Cy,Dunn,4-6 3-6,2,1.8")
     header = "date,home,away,score,home_odds,away_odds"
     return match_file(folder, *rows, header=header) | {"sport": "tennis"}
+
+
+@pytest.mark.parametrize(
+    ("starts", "times"),
+    [
+        ({"Bo": "11:00", "Cy": "18:00"}, ["11:00:00", "18:00:00"]),
+        ({"Bo": "15:00"}, ["12:00:00", "12:30:00"]),  # or the final would come first
+        ({"Cy": "11:00"}, ["None", "12:30:00"]),
+    ],
+)
+def test_a_feeds_times_replace_assumed_ones_but_keep_the_rounds_in_order(tmp_path, starts, times):
+    rows = ("2023-01-02,SF,Abel,Bo,2-0", "2023-01-02,F,Abel,Cy,2-1")
+    data = match_file(tmp_path, *rows, header="date,round,home,away,score") | {"sport": "tennis"}
+    quotes = (
+        f"2023-01-02T{start}:00Z,{other},Abel,2023-01-02T10:00:00Z,book,{name},1.9"
+        for other, start in starts.items()
+        for name in ("Abel", other)
+    )
+    header = "commence_time,home_team,away_team,last_update,bookmaker,name,price"
+    path = write(tmp_path / "feed.csv", header, *quotes)
+    matches = read(data | {"join": {"source": "file", "path": str(path)}}).matches
+    assert matches["away"].to_list() == ["Bo", "Cy"]
+    assert [str(time) for time in matches["time"]] == times
+
+
+def test_a_decision_before_the_start_can_use_a_feed_joined_to_closing_prices():
+    joined = read_source(
+        {"source": "nflverse", "join": {"source": "file", "path": "x.csv"}}, Path()
+    )
+    assert betting_on(joined, Betting(decide="10min")).prices is None
+    assert betting_on(joined, Betting(decide="kickoff")).prices == "closing"
 
 
 def test_a_log_may_list_the_players_either_way_round(tmp_path):

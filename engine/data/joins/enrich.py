@@ -8,7 +8,7 @@ import polars as pl
 from overround.data.joins.finding import find_either_way
 from overround.data.joins.neutral import turn_columns, turn_quotes
 from overround.data.matches.assemble import arrange, in_order
-from overround.data.matches.knockouts import paired_at
+from overround.data.matches.knockouts import keep_turns, paired_at, stated_time
 from overround.data.quotes import Series, find_series, sort_quotes, stamp_quotes
 from overround.data.reading.refusals import refuse_clash
 from overround.data.tables import KICKOFF, MATCHES, Dataset, list_defects
@@ -22,6 +22,7 @@ def add_per_match(
     """What the data already has stands: `other` only fills its gaps."""
     joined, strays = join_rows(data, other.matches.rename({"match": "row"}), aliases)
     columns = [column for column in other.matches.columns if column not in MATCHES]
+    columns = [column for column in columns if column != "time_assumed"]
     joined = turn_columns(joined, columns)
     refuse_clash(joined, ["match"], columns, "its values")
     joined = joined.unique("match", keep="first", maintain_order=True)
@@ -45,7 +46,7 @@ def add_per_match(
         joined={**data.joined, name: tuple(columns)} if columns else data.joined,
     )
     if "time" in joined:
-        data, numbers = with_kickoffs(data, joined)
+        data, numbers = with_kickoffs(data, joined.with_columns(stated_time(joined)))
         joined = joined.with_columns(match=numbers.gather(joined["match"]))
     if other.quotes.is_empty():
         return data
@@ -107,12 +108,16 @@ def with_kickoffs(data: Dataset, rows: pl.DataFrame) -> tuple[Dataset, pl.Series
         how="left",
         maintain_order="left",
     )
-    lacks = pl.col("time").is_null() & theirs["time"].is_not_null()
+    lacks = stated_time(data.matches).is_null() & theirs["time"].is_not_null()
     matches = data.matches.with_columns(
         *(pl.when(lacks).then(theirs[n]).otherwise(n).alias(n) for n in ("date", "time")),
         result_at=pl.max_horizontal("result_at", theirs["end"]),
     )
-    if matches["time"].count() == data.matches["time"].count():
+    if data.sport.knockout:
+        if "time_assumed" in matches:
+            matches = matches.with_columns(pl.col("time_assumed") & theirs["time"].is_null())
+        matches = keep_turns(data.matches, matches)
+    if matches["time"].equals(data.matches["time"]):
         return replace(data, matches=matches), matches["match"]
     matches = in_order(matches)
     return rearranged(data, matches), matches["match"].arg_sort()

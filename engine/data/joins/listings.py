@@ -11,6 +11,7 @@ import polars as pl
 
 from overround.data.joins.pairing import DAYS_OFF
 from overround.data.joins.series import DOUBLEHEADER
+from overround.data.matches.knockouts import stated_time
 from overround.data.reading.cells import respelled, team_key
 from overround.data.reading.dates import read_stamps
 from overround.data.reading.feeds import Feed
@@ -90,7 +91,8 @@ def check_clock(
 
     `listings` are the final ones, each with its `match` among the `matches` of any other table.
     """
-    ours = (listings.clear() if matches is None else matches).select("match", ours=_KICKOFF)
+    ours = listings.clear() if matches is None else matches
+    ours = ours.with_columns(stated_time(ours)).select("match", ours=_KICKOFF)
     both = listings.join(ours, on="match").drop_nulls(["kickoff", "ours"]).sort("listing")
     off = both.filter((pl.col("kickoff") - pl.col("ours")).abs() >= dt.timedelta(hours=1))
     # One clock's summer time is enough to put a third of the matches out.

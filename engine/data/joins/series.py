@@ -8,7 +8,7 @@ import datetime as dt
 import polars as pl
 
 from overround.data.joins.pairing import DAYS_OFF, link
-from overround.data.reading.clocks import day_ends
+from overround.data.reading.clocks import UK, day_ends
 from overround.data.reading.dates import Calendar, read_stamps
 from overround.data.tables import KICKOFF, SIDE_NAMES
 from overround.errors import InputError
@@ -22,26 +22,26 @@ _DAWN = dt.time(6)
 _ours, _theirs = pl.col("start_ours").struct, pl.col("start").struct
 _apart = (_ours["at"] - _theirs["at"]).abs()
 _timed = _ours["timed"] & _theirs["timed"]
-_no_zone = pl.any_horizontal(
-    ~each["timed"] & (each["at"].dt.time() == dt.time(12)) for each in (_ours, _theirs)
-)
+_no_zone = ~(_ours["zoned"] & _theirs["zoned"])
 _near = _apart <= pl.when(_no_zone).then(_IN_ANY_ZONE).otherwise(_HALF_A_DAY)
 
 
-def starts(rows: pl.DataFrame) -> pl.Series:
+def starts(rows: pl.DataFrame, zone_stated: bool = False) -> pl.Series:
     """Each row's `start`: its kick-off, or else the middle of its day in its own zone."""
     if "start" in rows and rows.schema["start"] == pl.Struct:
         return rows["start"]
     timed = pl.col("time").is_not_null()
     midday = pl.col("result_at") - dt.timedelta(hours=12) if "result_at" in rows else KICKOFF
     at = pl.when(timed).then(KICKOFF).otherwise(midday)
-    return rows.select(start=pl.struct(at=at, timed=timed)).to_series()
+    zoned = timed | (at != KICKOFF) | zone_stated
+    return rows.select(start=pl.struct(at=at, timed=timed, zoned=zoned)).to_series()
 
 
 def read_starts(cells: pl.DataFrame, calendar: Calendar) -> pl.Series:
     """The same of a user's bets or forecasts, from their `date` and any `time`."""
     stamps = read_stamps(cells, "date", calendar, cells.get_column("time", default=None))
-    return starts(stamps.with_columns(result_at=day_ends(stamps["date"], calendar.zone)))
+    stamps = stamps.with_columns(result_at=day_ends(stamps["date"], calendar.zone))
+    return starts(stamps, calendar.zone != UK)
 
 
 def find_twins(theirs: pl.DataFrame, ours: pl.DataFrame, sport: Sport) -> pl.DataFrame:

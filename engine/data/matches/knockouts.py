@@ -62,7 +62,29 @@ def in_turn(matches: pl.DataFrame) -> pl.DataFrame:
     return matches.with_columns(
         pl.col("time").fill_null(later),
         pl.col("result_at").fill_null(pl.when(later.is_not_null()).then(day_end)),
+        time_assumed=later.is_not_null(),
     )
+
+
+def stated_time(matches: pl.DataFrame) -> pl.Expr:
+    """Each match's time, unless `in_turn` made it up."""
+    assumed = (
+        pl.col("time_assumed").fill_null(False) if "time_assumed" in matches else pl.lit(False)
+    )
+    return pl.when(~assumed).then("time")
+
+
+def keep_turns(old: pl.DataFrame, new: pl.DataFrame) -> pl.DataFrame:
+    """The `new` rows of the same matches, but the old ones where a player's would change order."""
+    old = old.with_columns(time=KICKOFF.dt.time(), time_assumed=True)
+    new = new.with_columns(time_assumed=stated_time(new).is_null() & pl.col("time").is_not_null())
+    while True:
+        was, start = (each.select(KICKOFF).to_series() for each in (old, new))
+        early = start <= _of_either_player(new, KICKOFF, 1).max_horizontal()
+        undone = (early | (start >= next_starts(new))).fill_null(False) & (start != was)
+        if not undone.any():
+            return new
+        new = pl.concat([new.filter(~undone), old.filter(undone)]).sort("match")
 
 
 def next_starts(matches: pl.DataFrame) -> pl.Series:

@@ -29,7 +29,16 @@ from overround.sports import FOOTBALL, SPORTS, Sport
 
 _MOST_GOALS = 999  # in any sport. Each has its own limit too.
 _TAKEN = {*MATCHES, "row", "first", "overhang", "day_first", "unreadable"}
-_TAKEN |= {"fault", "ending", "mark", "has_goals", "went_on", "retired_after", "mid_set"}
+_TAKEN |= {
+    "fault",
+    "ending",
+    "mark",
+    "has_goals",
+    "went_on",
+    "retired_after",
+    "mid_set",
+    "time_assumed",
+}
 
 
 class Parsed(NamedTuple):
