@@ -12,7 +12,6 @@ import numpy as np
 
 from overround.arrays import Flags, Floats
 from overround.environment import Note
-from overround.errors import listing
 from overround.features.contract import Columns, build_features, named, side_by_side
 from overround.features.fitted import constants_of, shipped_sets
 from overround.features.supremacy import supremacy_of
@@ -22,12 +21,15 @@ from overround.markets.grid import GOALS
 from overround.models.counts import covariates_of, other_counts
 from overround.models.formulas import EARLY_PRICES, PAST_PRICES, PERFORMANCE, Formula
 from overround.models.grids import grids_matching
+from overround.models.lacking import say_where
 from overround.models.regressions import chances_of, fit_results, fit_totals, totals_of
+from overround.models.two_way_ratings import TwoWayMarket, TwoWayPerformance
+from overround.sports import Sport
 from overround.timeline.timeline import Timeline
 
 
 class PerformanceRatings(Model):
-    """Ratings from goals, shots, corners and xG. It reads no price at all.
+    """Ratings from goals, shots, corners and xG, or another sport's scores. It reads no price.
 
     Examples
     --------
@@ -35,11 +37,16 @@ class PerformanceRatings(Model):
     >>> model = models.PerformanceRatings(retrain="4w")
     """
 
-    needs_goals: ClassVar[bool] = True
+    two_way: ClassVar[type[Model]] = TwoWayPerformance  # what stands for it in other sports
     formulas: ClassVar[tuple[Formula, ...]] = (PERFORMANCE,)
 
     features: tuple[()] = ()
     target: Literal["1x2"] = "1x2"
+
+    def for_sport(self, sport: Sport) -> Model:
+        if sport.on_goals or self.needs_goals:
+            return super().for_sport(sport)
+        return self.two_way(window=self.window, retrain=self.retrain)
 
     @property
     def is_random(self) -> bool:
@@ -51,7 +58,7 @@ class PerformanceRatings(Model):
 
     def build_inputs(self, timeline: Timeline, note: Note) -> Columns:
         shots = timeline.column("home_shots") + timeline.column("away_shots")
-        _say_where(timeline, np.isnan(shots), note, "shots", "ratings use the statistics there are")
+        say_where(timeline, np.isnan(shots), note, "shots", "ratings use the statistics there are")
         features = build_features(timeline, [formula.feature for formula in self.formulas])
         in_force = named("", constants=constants_of(timeline).in_force.astype(float))
         return side_by_side([features, in_force], len(timeline))
@@ -99,15 +106,16 @@ class MarketRatings(PerformanceRatings):
     >>> model = models.MarketRatings(retrain="4w")
     """
 
+    two_way: ClassVar[type[Model]] = TwoWayMarket
     formulas: ClassVar[tuple[Formula, ...]] = (PAST_PRICES, PERFORMANCE)
 
     target: Literal["closing"] = "closing"  # type: ignore[assignment]
 
     def build_inputs(self, timeline: Timeline, note: Note) -> Columns:
         unpriced, unclosed = _lacks(timeline, "early"), _lacks(timeline, "closing")
-        bare = _say_where(timeline, unpriced & unclosed, note, "prices", "ratings use performances")
+        bare = say_where(timeline, unpriced & unclosed, note, "prices", "ratings use performances")
         instead = "ratings use early ones, and learn from results"
-        _say_where(timeline, unclosed & ~bare, note, "closing prices", instead)
+        say_where(timeline, unclosed & ~bare, note, "closing prices", instead)
         return super().build_inputs(timeline, note)
 
 
@@ -120,26 +128,17 @@ class ClosingLine(MarketRatings):
     >>> model = models.ClosingLine(retrain="4w")
     """
 
+    needs_goals: ClassVar[bool] = True
     formulas: ClassVar[tuple[Formula, ...]] = (EARLY_PRICES, PAST_PRICES, PERFORMANCE)
 
     def build_inputs(self, timeline: Timeline, note: Note) -> Columns:
         instead = "closing-line forecasts as market-ratings does"
-        _say_where(timeline, _lacks(timeline, "early"), note, "early prices", instead)
+        say_where(timeline, _lacks(timeline, "early"), note, "early prices", instead)
         return super().build_inputs(timeline, note)
 
 
 def _lacks(timeline: Timeline, timing: Literal["early", "closing"]) -> Flags:
     return np.isnan(timeline.by_match(timeline.prices.fair("1x2", timing))[:, 0])
-
-
-def _say_where(timeline: Timeline, lacking: Flags, note: Note, what: str, instead: str) -> Flags:
-    """Name the leagues in which every match lacks something, and give their matches."""
-    league = timeline.ids.league
-    bare: Flags = (np.bincount(league, ~lacking) == 0)[league]
-    if bare.any():
-        names = timeline.matches["league"].filter(bare).unique().sort()
-        note(f"No {what} in {listing(names)}: {instead}.")
-    return bare
 
 
 def _columns(rows: Fixtures) -> Columns:

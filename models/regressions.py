@@ -12,6 +12,7 @@ from overround.features.supremacy import USUAL_TOTAL
 
 _FEWEST_GOALS, _MOST_GOALS = 0.5, 8.0  # the mean totals that a score grid can hold
 _MOST_ROUNDS, _TOLERANCE = 50, 1e-4
+_NEVER = -1000.0  # log odds whose chance rounds to exactly 0
 
 
 class Terms(NamedTuple):
@@ -56,6 +57,20 @@ def fit_results(terms: Terms, target: Floats, usual: Floats, spread: float) -> F
             break
         weights, loss = weights + move, reached
     return weights
+
+
+def two_way_chances(lead: Floats, weights: Floats) -> Floats:
+    """Home and away, where there is no draw."""
+    return chances_of(_undrawn(lead), np.append(weights, _NEVER))[:, ::2]
+
+
+def fit_two_way(lead: Floats, target: Floats, usual: Floats, spread: float) -> Floats:
+    with_draws = np.insert(target, 1, 0.0, axis=1)
+    return fit_results(_undrawn(lead), with_draws, np.append(usual, _NEVER), spread)[:-1]
+
+
+def _undrawn(lead: Floats) -> Terms:
+    return Terms(lead, np.ones_like(lead[:1]), lead[:0])
 
 
 def fit_totals(terms: Terms, goals: Floats, usual: Floats, spread: float) -> Floats:

@@ -5,6 +5,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from overround.arrays import Floats, Ints
+from overround.timeline.clock import Events
 from overround.timeline.timeline import Timeline
 
 
@@ -16,9 +17,9 @@ class Earlier(NamedTuple):
     stop: Ints
 
     @classmethod
-    def by(cls, timeline: Timeline, group: Ints) -> Self:
+    def by(cls, timeline: Timeline, group: Ints, events: Events | None = None) -> Self:
         """`group` is by match and side. A side's earlier matches are those of its own group."""
-        events = timeline.events
+        events = events or timeline.events
         cell = (2 * events.match[:, None] + np.arange(2)).ravel()
         order = np.argsort(group.ravel()[cell], kind="stable")
         cell, is_result = cell[order], events.is_result.repeat(2)[order]
@@ -41,6 +42,11 @@ class Earlier(NamedTuple):
 
     def mean(self, values: np.ndarray) -> Floats:
         return self.total(values) / np.maximum(self.played, 1)
+
+    def latest(self, values: np.ndarray, missing: np.ndarray | float) -> np.ndarray:
+        """The value in the latest earlier match, or `missing` where there is none."""
+        cell = np.append(0, self.cell)[self.stop]
+        return np.where(self.stop > self.start, values.ravel()[cell], missing)
 
     def streak(self, flags: np.ndarray) -> Floats:
         """For how many matches in a row, up to the latest, `flags` has been true."""

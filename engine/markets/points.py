@@ -13,7 +13,7 @@ from overround.markets.catalogue import TOTALS, Market
 from overround.markets.distribution import MarketChances, ScoreDistribution
 from overround.markets.settlement import OUTCOMES, outcome_table
 
-_PRIOR_MATCHES = 20.0  # the evidence that a number needs before it counts as a key one
+_LEAST_VARIANCE = 0.001  # of the keys
 _NARROWEST = 0.5
 
 
@@ -35,7 +35,10 @@ class Shape(NamedTuple):
         counts = np.bincount((seen - values[0]).astype(np.int64), minlength=len(values))
         if signed:  # a key number is one for either side
             counts, usual = counts + counts[::-1], usual + usual[::-1]
-        keys = (counts + _PRIOR_MATCHES) / (usual + _PRIOR_MATCHES)
+        # The more the counts stray beyond chance, the less evidence a key number needs.
+        variance = ((counts - usual) ** 2 - usual).sum() / (usual**2).sum()
+        prior = 1 / max(variance, _LEAST_VARIANCE)
+        keys = (counts + prior) / (usual + prior)
         if signed:  # some sports have no ties, so these are taken as they come
             keys[highest] = (counts[highest] + 1e-9) / (usual[highest] + 1e-9)
         return plain._replace(keys=keys)

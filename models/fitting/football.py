@@ -8,17 +8,15 @@ from pathlib import Path
 import numpy as np
 
 from overround.arrays import Floats
-from overround.constants.search import Errors, Fit, fit_sets, unexplained
+from overround.constants.search import Errors, Fit, unexplained
 from overround.constants.sets import Constants
 from overround.data.load import load_data, read_source
 from overround.data.tables import Dataset
 from overround.environment import Environment
-from overround.errors import InputError
 from overround.features import early_prices, past_prices, performance
 from overround.features.fitted import use_constants
 from overround.features.kalman import Signal, rate
 from overround.features.stakes import stakes
-from overround.models.fitting.football_constants import CONSTANTS
 from overround.models.fitting.weights import fit_formulas
 from overround.scenario.betting import Betting
 from overround.timeline.timeline import Timeline
@@ -28,20 +26,6 @@ _SEASONS = 10  # behind each set
 _LEAGUES = "E0 E1 E2 E3 SC0 SC1 SC2 SC3 D1 D2 I1 I2 SP1 SP2 F1 F2 P1 G1"
 _FIRST_SEASON = 2000  # earlier files have neither shots nor prices
 _FIRST_WITH_EC, _FIRST_WITH_XG = 2005, 2016
-
-
-def fit(environment: Environment, until: int | None = None) -> str:
-    """The text of the file of dated sets, with those up to the year `until`."""
-    dates = [date for date in DATES if until is None or date.year <= until]
-    if not dates:
-        raise InputError(f"--until {until} leaves nothing to fit: the first set is of {DATES[0]}.")
-
-    def fit_before(date: dt.date, fit: Fit) -> None:
-        environment.observer.say(f"Fitting the set of {date}.")
-        fit_set(seasons_before(date, environment), date, fit)
-
-    sets = fit_sets(CONSTANTS, dates, fit_before)
-    return sets.to_toml({name: constant.meaning for name, constant in CONSTANTS.items()})
 
 
 def seasons_before(date: dt.date, environment: Environment) -> Dataset:

@@ -12,10 +12,11 @@ from overround.constants.search import Fit
 from overround.constants.sets import DatedSets
 from overround.environment import make_environment
 from overround.features.fitted import shipped_sets, use_constants
-from overround.models.fitting import football
+from overround.models.fitting import football, recipes
 from overround.models.fitting.football_constants import CONSTANTS
 from overround.models.fitting.weights import fit_formulas
 from overround.scenario.betting import Betting
+from overround.sports import SPORTS
 from overround.timeline.timeline import Timeline
 from support import SMALL, alter_future, read, run_on, small, small_league
 
@@ -35,9 +36,12 @@ def forecasts(league, start, retrain="26w"):
     return run_on(league, small(models=MODELS, walk_forward=plan)).forecasts
 
 
-def test_the_shipped_file_has_the_listed_constants_and_their_defaults():
-    assert shipped(0) == {name: constant.default for name, constant in CONSTANTS.items()}
-    assert shipped_sets().dates == football.DATES
+@pytest.mark.parametrize("sport", SPORTS)
+def test_the_shipped_file_has_the_listed_constants_and_their_defaults(sport):
+    sets, recipe = shipped_sets(SPORTS[sport]), recipes.RECIPES[sport]
+    defaults = {name: constant.default for name, constant in recipe.constants.items()}
+    assert {name: values[0] for name, values in sets.by_set.items()} == defaults
+    assert sets.dates == recipe.dates
 
 
 @pytest.mark.parametrize("retrain", ["26w", "never"])
@@ -72,10 +76,11 @@ def test_before_the_first_set_the_defaults_forecast_better_than_chance():
 
 def test_the_command_fits_a_set_on_nothing_from_its_date_on(monkeypatch, tmp_path):
     date, file = dt.date(2021, 1, 1), tmp_path / "sets.toml"
-    monkeypatch.setattr(football, "DATES", (date, dt.date(2022, 1, 1)))
+    recipe = recipes.RECIPES["football"]._replace(dates=(date, dt.date(2022, 1, 1)))
 
     def written(league):
-        monkeypatch.setattr(football, "seasons_before", lambda *_: league)
+        own = recipe._replace(seasons_before=lambda *_: league)
+        monkeypatch.setitem(recipes.RECIPES, "football", own)
         make_app()(["fit", str(file), "--until", "2021"], standalone_mode=False)
         return file.read_text("utf-8")
 
@@ -88,7 +93,7 @@ def test_the_command_fits_a_set_on_nothing_from_its_date_on(monkeypatch, tmp_pat
 
 def test_a_year_before_the_first_set_is_refused():
     with pytest.raises(InputError, match="the first set is of 2004-07-01"):
-        football.fit(make_environment(), 2003)
+        recipes.fit(make_environment(), until=2003)
 
 
 def test_the_shipped_weights_suit_the_features_as_they_are_now_built(data):

@@ -12,9 +12,14 @@ File = Annotated[
 Until = Annotated[
     int | None, typer.Option("--until", metavar="YEAR", help="Fit only the sets up to this year.")
 ]
+Sport = Annotated[
+    str, typer.Option("--sport", metavar="SPORT", help="The sport whose constants to fit.")
+]
 
 
-def command(file: File, data: opt.Data = None, until: Until = None) -> None:
+def command(
+    file: File, data: opt.Data = None, sport: Sport = "football", until: Until = None
+) -> None:
     """Fit the ratings' dated sets of constants again, as they are shipped. It takes minutes."""
     from threadpoolctl import threadpool_limits
 
@@ -23,7 +28,7 @@ def command(file: File, data: opt.Data = None, until: Until = None) -> None:
 
     environment = make_environment(data, observer=Progress())
     file.open("a").close()  # a path that cannot be written shows now, not after the fit
-    recipe = import_module("overround.models.fitting.football")  # found by name, as a kind is
+    recipes = import_module("overround.models.fitting.recipes")  # found by name, as a kind is
     with threadpool_limits(1):  # so that sums round alike on any number of cores
-        file.write_text(recipe.fit(environment, until), "utf-8")
+        file.write_text(recipes.fit(environment, sport, until), "utf-8")
     environment.observer.say(f"Saved in {file}")
