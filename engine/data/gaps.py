@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from overround.arrays import Ints
+from overround.data.reading.origins import place
 from overround.data.tables import SIDE_NAMES, Dataset
 from overround.environment import Note
 from overround.errors import InputError, listing
@@ -42,7 +43,7 @@ def _refuse_assumed_goals(data: Dataset, rows: Ints, markets: Collection[str]) -
     if by_goals and assumed.height:
         file, line, _ = assumed.row(0)
         raise InputError(
-            f'{file}, line {line}: extra_time = "draw" does not say how many goals there were '
+            f'{place(file, line)}: extra_time = "draw" does not say how many goals there were '
             f"after 90 minutes, so {by_goals[0]} cannot be settled. Give the score then under "
             "home_goals_90 and away_goals_90, or leave that market out of betting.markets."
         )

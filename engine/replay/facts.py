@@ -33,21 +33,6 @@ _SIDES = {
 }
 
 
-def offer_facts(
-    timeline: Timeline,
-    rows: Ints,
-    table: OfferTable,
-    names: Iterable[str],
-    features: Sequence[Feature] = (),
-) -> pl.DataFrame:
-    """These columns, with a row for each offer. Numbers are floats, and a missing value is null.
-
-    `rows` are the matches of the test period. For some offers alone, give `table.take(offers)`.
-    """
-    facts = Facts.of(timeline, rows, features)
-    return _columns([facts.find(name) for name in names], table)
-
-
 class Facts:
     """Finds columns by name. `rows` are the matches of the test period."""
 

@@ -7,7 +7,7 @@ import overround
 from overround.angles.masks import Masks
 from overround.data.load import load_data
 from overround.environment import make_environment
-from overround.replay.facts import offer_facts
+from overround.replay.facts import Facts, _columns
 from overround.runs.plan import make_plan
 from overround.runs.prepared import prepare_run
 from overround.scenario.scenario import load
@@ -44,7 +44,8 @@ def test_first_odds_are_the_bookmaker_s_own_at_the_same_line(tmp_path):
         }
     )
     names = ["selection", "line", "odds", "first_odds", "team"]
-    facts = offer_facts(found.timeline, found.rows, found.offer_table, names)
+    known = Facts(found.timeline, found.rows)
+    facts = _columns([known.find(name) for name in names], found.offer_table)
     assert facts.filter(selection="over").drop("selection").rows() == [
         (2.5, 2.0, 2.0, None),
         (2.5, 1.9, 2.0, None),

@@ -70,8 +70,8 @@ class JoinedFile(Layout, Join):
             late = pl.when(recorded > pl.col("date")).then(recorded).otherwise("date")
             rows = rows.with_columns(date=late)
         values = [column for column in rows.columns if column not in _NOT_FACTS]
-        for column in (c for c in values if f"home_{c}" in data.matches):
-            raise InputError(f"{name}: the data already has {column}. Rename it with `columns`.")
+        if taken := [column for column in values if f"home_{column}" in data.matches]:
+            raise InputError(f"{name}: the data already has {taken[0]}. Rename it with `columns`.")
         rows, unreadable = type_columns(rows.with_columns(key), values)
 
         usable = pl.all_horizontal(pl.col("key", "date").is_not_null())

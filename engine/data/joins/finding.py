@@ -90,8 +90,8 @@ def _alias_keys(aliases: Mapping[str, str], theirs: pl.Series, ours: pl.Series) 
     table = pl.DataFrame(list(aliases.items()), {"key": pl.String, "ours": pl.String}, orient="row")
     for column, names, place in (("key", theirs, "the file"), ("ours", ours, "the data")):
         known = names.unique().to_frame("name").select(team_key(pl.col("name"))).to_series()
-        for name in table.filter(~team_key(pl.col(column)).is_in(known.implode()))[column]:
-            raise InputError(f"aliases: in {place}, {unknown('team', name, names.unique())}")
+        if len(absent := table.filter(~team_key(pl.col(column)).is_in(known.implode()))[column]):
+            raise InputError(f"aliases: in {place}, {unknown('team', absent[0], names.unique())}")
     return table.select(team_key(pl.all()))
 
 

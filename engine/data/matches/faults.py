@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from overround.data.reading.origins import places
 from overround.errors import InputError
 
 NO_FAULT = pl.lit(None, pl.String).alias("fault")
@@ -12,7 +13,7 @@ def add_fault(rows: pl.DataFrame, broken: pl.Expr, why: pl.Expr | str) -> pl.Dat
     if not rows.select(broken.any()).item():
         return rows
     reason = pl.lit(why) if isinstance(why, str) else why
-    message = pl.when(broken).then(pl.format("{}, line {}: {}", "file", "line", reason))
+    message = pl.when(broken).then(pl.format("{}: {}", places(), reason))
     return rows.with_columns(pl.col("fault").fill_null(message))
 
 

@@ -26,7 +26,7 @@ from overround.data.reading.dates import Calendar, read_stamps
 from overround.data.reading.delimited import Section, split_cells
 from overround.data.reading.headers import LABELS, NUMBERS
 from overround.data.reading.layout import Layout, type_columns
-from overround.data.reading.origins import Origin, content_of
+from overround.data.reading.origins import Origin, content_of, place
 from overround.data.reading.sheets import read_sections, read_sheets
 from overround.data.sources.football_data_habits import is_its_pinnacle
 from overround.data.tables import (
@@ -142,9 +142,10 @@ def combine(
         rows = stamp_results(rows, layout.timezone, sport)
     quotes = list_quotes([each.prices for each in parsed], threads)
     if layout:
-        for file, line, time in untimed["file", "line", "time"][:1].rows():
+        if untimed.height:
+            file, line, time = untimed["file", "line", "time"].row(0)
             raise InputError(
-                f"{file}, line {line}: {time!r} is not a time like 15:00. Mend it, or leave it "
+                f"{place(file, line)}: {time!r} is not a time like 15:00. Mend it, or leave it "
                 "blank. If seasons are pasted together, keep each under its own header."
             )
         refuse_draw_prices(quotes, sport, str(rows["file"].first()))

@@ -5,6 +5,7 @@ import datetime as dt
 import polars as pl
 
 from overround.data.reading.cells import team_key
+from overround.data.reading.origins import place
 from overround.data.tables import KICKOFF, SIDE_NAMES
 from overround.errors import InputError
 
@@ -46,7 +47,7 @@ def in_turn(matches: pl.DataFrame) -> pl.DataFrame:
     if busy["order"].has_nulls():
         file, line, date = busy["file", "line", "date"].row(0)
         raise InputError(
-            f"{file}, line {line}: one of these players has another match on {date}, and the later "
+            f"{place(file, line)}: one of these players has another match on {date}, and the later "
             "would give away who won the earlier. Give them a `time`, or a `round` like R16 or QF."
         )
     played: dict[tuple[object, ...], int] = {}

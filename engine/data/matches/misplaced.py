@@ -157,6 +157,7 @@ def _moved(books: pl.DataFrame) -> pl.DataFrame:
 def _refuse(found: pl.DataFrame, symptom: str) -> None:
     """`symptom` may have places for the bookmaker and the market."""
     found = found.sort("file", "line", *(name for name in _BOOK[1:] if name in found))
-    for row in found[:1].to_dicts():
+    if found.height:
+        row = found.row(0, named=True)
         what = symptom.format(row.get("bookmaker"), row.get("market"))
         raise InputError(f"{row['file']}, from line {row['line']}, has {what}")

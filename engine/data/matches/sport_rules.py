@@ -3,6 +3,7 @@
 import polars as pl
 
 from overround.data.matches.faults import add_fault
+from overround.data.reading.origins import places
 from overround.data.tables import GOAL_NAMES, Dataset, list_defects
 from overround.errors import InputError
 from overround.sports import SPORTS, Sport
@@ -22,9 +23,9 @@ def check_scores(rows: pl.DataFrame, sport: Sport) -> tuple[pl.DataFrame, pl.Dat
     higher, score = pl.max_horizontal(GOAL_NAMES), _score()
     usual = pl.concat([rows[name] for name in GOAL_NAMES]).median()
     if sport.on_goals and isinstance(usual, float) and usual > _MOST_USUAL_GOALS:
-        first = rows.filter(higher > _MOST_USUAL_GOALS).select("file", "line", score)
+        first = rows.filter(higher > _MOST_USUAL_GOALS).select(places(), score.alias("score"))
         raise InputError(
-            "{}, line {}: scores like {} are not football's. ".format(*first.row(0))
+            "{}: scores like {} are not football's. ".format(*first.row(0))
             + f"Set `sport` under [data] to one of {_CHOICES}."
         )
     too_high = pl.format(

@@ -8,6 +8,7 @@ from difflib import SequenceMatcher
 import polars as pl
 
 from overround.data.reading.cells import clean, respelled, team_key, team_names
+from overround.data.reading.origins import place
 from overround.data.tables import GOAL_NAMES, SIDE_NAMES, Dataset
 from overround.environment import Note
 from overround.errors import InputError
@@ -57,7 +58,8 @@ def check_spellings(data: Dataset, aliases: Mapping[str, str], note: Note) -> No
         name, usual = row["name"], row["usual"]
         if name.casefold() in settled:
             continue
-        found = f"{row['file']}, line {row['line']}: {name} looks like another spelling of {usual}."
+        where = place(row["file"], int(row["line"]))
+        found = f"{where}: {name} looks like another spelling of {usual}."
         remedy = f'If it is, set aliases = {{ "{name}" = "{usual}" }}. If not, pair it with itself.'
         if row["sure"]:
             raise InputError(f"{found} {remedy}")

@@ -12,6 +12,8 @@ from contextlib import contextmanager
 from pathlib import Path, PurePath
 from typing import IO, Any, NamedTuple
 
+import polars as pl
+
 from overround.errors import InputError
 from overround.scenario.frames import Frame
 from overround.storage import digest, file_digest, read_bytes
@@ -62,6 +64,12 @@ def label(origin: Origin, short: bool = False) -> str:
 def place(file: str, line: int) -> str:
     """A file's line or a frame's row, both counted from 1."""
     return f"{file}, {'row' if file.startswith(_A_TABLE) else 'line'} {line}"
+
+
+def places() -> pl.Expr:
+    """The same for each row that has a `file` and a `line`."""
+    unit = pl.when(pl.col("file").str.starts_with(_A_TABLE)).then(pl.lit("row"))
+    return pl.format("{}, {} {}", "file", unit.otherwise(pl.lit("line")), "line")
 
 
 def content_of(origin: Origin) -> bytes:

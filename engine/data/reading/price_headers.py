@@ -98,7 +98,8 @@ _SHORT = {
     stem + code: f"{selection}odds"
     for selection, codes in (("home", "1h"), ("draw", "xd"), ("away", "2a"))
     for code in codes
-    for stem in ("odds", "odd", *[""] * (code in "1x2"))
+    for stem in ("odds", "odd", "")
+    if stem or code in "1x2"  # a bare H or A is no price
 }
 
 

@@ -5,9 +5,9 @@ shots, corners and xG follow the same rates. Bookmakers see the true probabiliti
 less of it at the close, and add a margin.
 """
 
-import datetime as dt
 import zlib
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple, Self
 
@@ -26,18 +26,18 @@ from overround.data.sources.simulated_prices import (
     blank_books,
     draw_errors,
     price,
-    quotes_around,
     side_quotes,
 )
-from overround.data.sources.simulated_sports import play_knockouts, play_league
-from overround.data.tables import MATCHES, SIDE_NAMES, Dataset, Known
+from overround.data.sources.simulated_schedule import kickoffs, round_robin, team_names
+from overround.data.sources.simulated_sports import invent
+from overround.data.tables import MATCHES, Dataset
 from overround.environment import Environment
 from overround.errors import InputError
 from overround.markets.catalogue import BY_RESULT, MARKETS
 from overround.scenario.betting import MarketName
 from overround.scenario.settings import OneOrMore
 from overround.scenario.spans import Seasons, season_name
-from overround.sports import FOOTBALL, SPORTS, Sport
+from overround.sports import FOOTBALL, SPORTS
 from overround.workers import in_threads
 
 MOST_MATCHES = 5_000_000
@@ -46,12 +46,7 @@ _ALWAYS_PRICED = (*BY_RESULT, "moneyline", "totals", "handicap")
 _GOAL_LEVEL, _HOME_ADVANTAGE = 0.12, 0.25  # on the log of the scoring rate, as are the next three
 _TEAM_SPREAD, _DRIFT, _TIER_GAP = 0.22, 0.015, 0.3
 _PERSISTENCE = np.sqrt(1 - (_DRIFT / _TEAM_SPREAD) ** 2)
-_SEASON_DAYS = 280
 _BATCH = 2_000  # matches whose score grids fit in the processor's cache
-_KICKOFF_HOURS = np.array([12.5, 15, 15, 15, 17.5, 38, 40.5])  # from the start of the match day
-
-_STEMS = ("Ash", "Bram", "Cold", "Dun", "Elm", "Fern", "Glen", "Holt", "Ivy", "Kirk", "Lark")
-_ENDINGS = ("bury", "combe", "field", "gate", "haven", "mere", "wick")
 
 
 class _Season(NamedTuple):
@@ -134,7 +129,9 @@ class Simulated(Source):
         seed = seed if self.seed is None else self.seed
         random, side = np.random.default_rng(seed), self.pricing(()).markets
         if not SPORTS[self.sport].on_goals:
-            return self._other_sport(SPORTS[self.sport], random)
+            size = self.countries, self.teams, self.seasons
+            data = invent(SPORTS[self.sport], *size, self.margin, self.noise, random)
+            return replace(data, quotes=self._as_asked(data.quotes, random))
         width = sum(len(MARKETS[name].selections) for name in side)
         if self._size * max(self.updates, 1) * width > 7 * MOST_MATCHES:
             raise InputError(
@@ -144,68 +141,12 @@ class Simulated(Source):
         # One stream of numbers plays the seasons in turn, while threads price those that are over.
         seasons = in_threads(partial(self._price, books), self._play(random), environment.threads)
         matches = numbered(pl.concat(table for table, _ in seasons), FOOTBALL)
-        quotes = as_quotes(books, matches)
-        if self.updates:
-            quotes = as_feed(quotes, self.updates, self.noise, self.size, random)
+        quotes = self._as_asked(as_quotes(books, matches), random)
         if side := tuple(filter(counts.is_simulated, side)):
             rates = np.hstack([own for _, own in seasons])
             more = (self._side_market(name, matches, rates, seed) for name in side)
             quotes = sort_quotes(pl.concat([quotes, *more], rechunk=True))
         return Dataset(matches, quotes, simulated=True)
-
-    def _other_sport(self, sport: Sport, random: np.random.Generator) -> Dataset:
-        """A league, or a tour of knockouts, for each country. It has no divisions."""
-        played, size = [], 4 * self.teams if sport.knockout else self.teams
-        for country in range(self.countries):
-            seasons = (
-                play_knockouts(self.seasons, size, random)
-                if sport.knockout
-                else play_league(
-                    sport,
-                    self.seasons,
-                    _round_robin(size),
-                    partial(_kickoffs, random=random),
-                    random,
-                )
-            )
-            played += [(country, *each) for each in seasons]
-        names = pl.Series([_team_name(team) for team in range(size * self.countries)])
-        rows = pl.concat(matches.with_columns(country=number) for number, matches, _ in played)
-        truth = {
-            market: [
-                np.concatenate(each)
-                for each in zip(*(own[market] for *_, own in played), strict=True)
-            ]
-            for market in played[0][2]
-        }
-        year = pl.col("year")
-        rows = rows.with_row_index("match").with_columns(
-            *(names.gather(rows[side] + size * rows["country"]).alias(side) for side in SIDE_NAMES),
-            *map(pl.Series, ("true_p_home", "true_p_away"), truth[sport.market][1].T),
-            league=pl.format("SIM{}", pl.col("country") + 1),
-            country=pl.format("Simulated {}", pl.col("country") + 1),
-            tier=pl.lit(0, pl.Int8),
-            season=year.replace_strict(
-                {n: str(n) if sport.knockout else season_name(n) for n in self.seasons}
-            ),
-            file=pl.lit("simulated"),
-            line=pl.col("match"),
-        )
-        rows = in_order(rows.drop("year"))
-        order, matches = rows["match"].to_numpy(), numbered(rows, sport)
-        quotes = pl.concat(
-            quotes_around(
-                chances[order], lines[order], market, matches, self.margin, self.noise, random
-            )
-            for market, (lines, chances) in truth.items()
-        )
-        quotes = sort_quotes(quotes.rechunk())
-        if self.updates:
-            quotes = as_feed(quotes, self.updates, self.noise, self.size, random)
-        known: dict[str, Known] = {
-            n: "before" for n in ("surface", "tournament_round") if n in matches
-        }
-        return Dataset(matches, quotes, known=known, simulated=True, sport=sport)
 
     def _side_market(
         self, market: str, matches: pl.DataFrame, rates: Floats, seed: int
@@ -213,6 +154,10 @@ class Simulated(Source):
         """It has its own stream of numbers, so that asking for it changes nothing else."""
         random = np.random.default_rng([seed, zlib.crc32(market.encode())])
         quotes = side_quotes(market, matches, rates, self.margin, self.noise, random)
+        return self._as_asked(quotes, random)
+
+    def _as_asked(self, quotes: pl.DataFrame, random: np.random.Generator) -> pl.DataFrame:
+        """As they are, or as a feed."""
         if self.updates:
             return as_feed(quotes, self.updates, self.noise, self.size, random)
         return quotes
@@ -232,11 +177,11 @@ class Simulated(Source):
     def _play(self, random: np.random.Generator) -> Iterator[_Season]:
         shape = (self.countries, self.divisions, self.teams)
         members = np.arange(np.prod(shape)).reshape(shape)
-        names = pl.Series([_team_name(team) for team in range(members.size)])
+        names = team_names(members.size)
         tier = np.indices(shape)[1].ravel()
         level = -_TIER_GAP * tier
         form = random.normal(0, _TEAM_SPREAD, (2, members.size))
-        schedule = _round_robin(self.teams)
+        schedule = round_robin(self.teams)
         played = 0
         for year in self.seasons:
             members = random.permuted(members, axis=2)
@@ -251,7 +196,7 @@ class Simulated(Source):
             home, away = home.ravel(), away.ravel()
             rates = np.exp(_GOAL_LEVEL + rates).reshape(2, -1)
             statistics = _statistics(rates, random)
-            kickoff = pl.Series(_kickoffs(year, day, random))
+            kickoff = pl.Series(kickoffs(year, day, random))
             ids = played + np.arange(len(home))
             played += len(home)
             matches = pl.DataFrame(
@@ -271,30 +216,6 @@ class Simulated(Source):
             yield _Season(matches.cast(pl.Schema(types)), rates, draw_errors(len(home), random))
             lead = statistics["home_goals"] - statistics["away_goals"]
             members = _promote(members, home, away, lead)
-
-
-def _team_name(team: int) -> str:
-    towns = len(_STEMS) * len(_ENDINGS)
-    town = _STEMS[team % len(_STEMS)] + _ENDINGS[team % len(_ENDINGS)]
-    return town if team < towns else f"{town} {team // towns + 1}"
-
-
-def _round_robin(teams: int) -> Ints:
-    """Places in the division, by round, side and match: everyone meets twice."""
-    rounds = []
-    for turn in range(teams - 1):
-        circle = np.append(np.roll(np.arange(teams - 1), turn), teams - 1)
-        pairs = np.stack([circle[: teams // 2], circle[::-1][: teams // 2]])
-        rounds.append(pairs[::-1] if turn % 2 else pairs)
-    return np.concatenate([np.array(rounds), np.array(rounds)[:, ::-1]])
-
-
-def _kickoffs(year: int, day: Ints, random: np.random.Generator) -> np.ndarray:
-    first = dt.date(year, 8, 8)
-    saturday = np.datetime64(first + dt.timedelta((5 - first.weekday()) % 7), "us")
-    weeks = day * (1.0 if (day.max() + 1) * 7 <= _SEASON_DAYS else 0.5)
-    hours = 24 * np.floor(7 * weeks) + random.choice(_KICKOFF_HOURS, len(day))
-    return np.asarray(saturday + (60 * hours).astype("timedelta64[m]"))
 
 
 def _statistics(rates: Floats, random: np.random.Generator) -> dict[str, Floats]:

@@ -1,16 +1,22 @@
 """Invents the matches of sports without goals: leagues on points, and knockouts on sets."""
 
 import datetime as dt
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
 from overround.arrays import Floats, Ints
+from overround.data.matches.assemble import in_order, numbered
+from overround.data.quotes import sort_quotes
+from overround.data.sources.simulated_prices import quotes_around
+from overround.data.sources.simulated_schedule import kickoffs, round_robin, team_names
+from overround.data.tables import SIDE_NAMES, Dataset, Known
 from overround.markets.catalogue import MARKETS
 from overround.markets.distribution import fair_odds
 from overround.markets.points import point_distribution
+from overround.scenario.spans import season_name
 from overround.sports import Sport
 
 # By sport: each way to score, and how often a side usually does so in a match.
@@ -22,24 +28,62 @@ _SURFACES, _ROUNDS = ("Hard", "Clay", "Grass"), ("R16", "QF", "SF", "F")
 _WEEKS, _RETIRES = 40, 0.03
 
 
-class Played(NamedTuple):
+class _Season(NamedTuple):
     """Matches, with each market's lines and the chances at which its selections break even."""
 
     matches: pl.DataFrame
     truth: Mapping[str, tuple[Floats, Floats]]
 
 
-def play_league(
+def invent(
     sport: Sport,
-    seasons: Sequence[int],
-    schedule: Ints,
-    kickoffs: Callable[[int, Ints], np.ndarray],
+    countries: int,
+    teams: int,
+    years: Sequence[int],
+    margin: float,
+    noise: float,
     random: np.random.Generator,
-) -> Iterator[Played]:
-    """`schedule` has the teams by round, side and match."""
+) -> Dataset:
+    """A league, or a tour of knockouts, for each country. It has no divisions."""
+    size, play = (4 * teams, _play_knockouts) if sport.knockout else (teams, _play_league)
+    seasons = [
+        each._replace(matches=each.matches.with_columns(country=country))
+        for country in range(countries)
+        for each in play(sport, years, size, random)
+    ]
+    truth = {
+        market: [np.concatenate([each.truth[market][part] for each in seasons]) for part in (0, 1)]
+        for market in seasons[0].truth
+    }
+    rows, names = pl.concat(each.matches for each in seasons), team_names(size * countries)
+    labels = {year: str(year) if sport.knockout else season_name(year) for year in years}
+    rows = rows.with_row_index("match").with_columns(
+        *(names.gather(rows[side] + size * rows["country"]).alias(side) for side in SIDE_NAMES),
+        *map(pl.Series, ("true_p_home", "true_p_away"), truth[sport.market][1].T),
+        league=pl.format("SIM{}", pl.col("country") + 1),
+        country=pl.format("Simulated {}", pl.col("country") + 1),
+        tier=pl.lit(0, pl.Int8),
+        season=pl.col("year").replace_strict(labels),
+        file=pl.lit("simulated"),
+        line=pl.col("match"),
+    )
+    rows = in_order(rows.drop("year"))
+    order, matches = rows["match"].to_numpy(), numbered(rows, sport)
+    quotes = pl.concat(
+        quotes_around(chances[order], lines[order], market, matches, margin, noise, random)
+        for market, (lines, chances) in truth.items()
+    )
+    known: dict[str, Known] = {n: "before" for n in ("surface", "tournament_round") if n in matches}
+    return Dataset(matches, sort_quotes(quotes.rechunk()), known=known, simulated=True, sport=sport)
+
+
+def _play_league(
+    sport: Sport, seasons: Sequence[int], teams: int, random: np.random.Generator
+) -> Iterator[_Season]:
+    schedule = round_robin(teams)
     points, usual = (np.array(each) for each in zip(*_SCORING[sport.name].items(), strict=True))
     noise = np.sqrt(usual @ points**2) / (usual @ points)
-    form = random.normal(0, _TEAM_SPREAD, (2, schedule.max() + 1))
+    form = random.normal(0, _TEAM_SPREAD, (2, teams))
     for year in seasons:
         edge = np.empty(schedule.shape)
         for turn, sides in enumerate(schedule):
@@ -51,7 +95,8 @@ def play_league(
             level = np.flatnonzero(scores[0] == scores[1])
             scores[random.integers(0, 2, len(level)), level] += 1
         home, away = np.hstack(list(schedule))
-        kickoff = pl.Series(kickoffs(year, np.arange(len(schedule)).repeat(schedule.shape[2])))
+        rounds = np.arange(len(schedule)).repeat(schedule.shape[2])
+        kickoff = pl.Series(kickoffs(year, rounds, random))
         matches = pl.DataFrame({"home": home, "away": away}).with_columns(
             year=year,
             date=kickoff.dt.date(),
@@ -59,7 +104,7 @@ def play_league(
             home_goals=scores[0] * 1.0,
             away_goals=scores[1] * 1.0,
         )
-        yield Played(matches, _true_books(sport, rates, points))
+        yield _Season(matches, _true_books(sport, rates, points))
 
 
 def _true_books(sport: Sport, rates: Floats, points: Ints) -> dict[str, tuple[Floats, Floats]]:
@@ -88,9 +133,9 @@ def _true_books(sport: Sport, rates: Floats, points: Ints) -> dict[str, tuple[Fl
     return found
 
 
-def play_knockouts(
-    seasons: Sequence[int], players: int, random: np.random.Generator
-) -> Iterator[Played]:
+def _play_knockouts(
+    sport: Sport, seasons: Sequence[int], players: int, random: np.random.Generator
+) -> Iterator[_Season]:
     """A tournament a week, for sixteen of the players. A match is the best of three sets."""
     strength = random.normal(0, _PLAYER_SPREAD, players)
     liking = random.normal(0, _SURFACE_SPREAD, (len(_SURFACES), players))
@@ -113,7 +158,7 @@ def play_knockouts(
         yield _in_sets(pl.DataFrame(dict(zip(names, zip(*rows, strict=True), strict=True))), random)
 
 
-def _in_sets(rows: pl.DataFrame, random: np.random.Generator) -> Played:
+def _in_sets(rows: pl.DataFrame, random: np.random.Generator) -> _Season:
     """A few losers retire, which changes nobody's chance of going through."""
     retired = pl.Series(random.random(rows.height) < _RETIRES)
     lost, chance = 1.0 - pl.col("straight"), rows["chance"].to_numpy()
@@ -128,7 +173,7 @@ def _in_sets(rows: pl.DataFrame, random: np.random.Generator) -> Played:
         retired_after=pl.when(retired).then(pl.Series(random.integers(0, 2, rows.height) * 1.0)),
     )
     home = chance**2 * (3 - 2 * chance)
-    return Played(matches, {"moneyline": (np.zeros(len(home)), np.column_stack([home, 1 - home]))})
+    return _Season(matches, {"moneyline": (np.zeros(len(home)), np.column_stack([home, 1 - home]))})
 
 
 def _drifted(strength: Floats, spread: float, random: np.random.Generator) -> Floats:

@@ -76,7 +76,8 @@ class TennisData(Source):
             final = {path: dt.date(year + 1, 1, 15) for path, (_, year) in wanted.items()}
             refresh(final, root, self.url, CREDIT, check_file, environment)
         present = {path: about for path, about in wanted.items() if path.is_file()}
-        for tour in set(self.leagues) - {tour for tour, _ in present.values()}:
+        if absent := sorted(set(self.leagues) - {tour for tour, _ in present.values()}):
+            tour = absent[0]
             paths = [path for path, about in wanted.items() if about[0] == tour]
             cause = f"there is no {paths[-1]}" if paths else f"it starts in {_TOURS[tour][0]}"
             raise InputError(
