@@ -4,6 +4,7 @@ numba compiles one function at a time in a process. So while the run compiles wh
 two more processes put the slowest of the later kernels in the cache, by calling them on a toy.
 """
 
+import gc
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -67,4 +68,5 @@ def compile_part(part: str) -> None:
 
 
 if __name__ == "__main__":
+    gc.disable()  # the compiler's objects nearly all stay alive
     compile_part(sys.argv[1])

@@ -96,12 +96,14 @@ def as_quotes(
     ).fill_null(strategy="backward")
     rows = pl.Series(dtype=pl.UInt32)
     if kept.any():
-        keys = [labels[name].gather(prices["label"]) for name in ("match", "market", "side")]
+        keys = labels["match", "market", "side"][prices["label"]].get_columns()
         keys += [prices["bookmaker"], prices["known_at"]]
         rows = pl.Series(order_quotes(pl.DataFrame(keys), kept))
         del keys
-    columns = [
-        column.gather(rows) if column.count() else _all_are(column.name, None, len(rows))
+    columns = [  # a table gathers on every core, and a series on one
+        column.to_frame()[rows].to_series()
+        if column.count()
+        else _all_are(column.name, None, len(rows))
         for column in map(prices.pop, list(prices))
     ]
     quotes = pl.DataFrame(columns)
