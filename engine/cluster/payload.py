@@ -19,7 +19,7 @@ from overround.cluster.variables import module_variables
 from overround.errors import InputError
 from overround.markets.catalogue import BUILT_IN, MARKETS, Market
 from overround.plugins.fingerprint import source_digest
-from overround.plugins.modules import is_own, load_file, own_sources
+from overround.plugins.modules import load_file, own_modules, own_sources
 
 _PLUGIN_PREFIX = "overround_plugin_"
 _LIBRARIES = (
@@ -69,18 +69,13 @@ def versions() -> dict[str, str]:
 
 def _users_code() -> Code:
     """The loaded modules that are not installed, and those that they may import later."""
-    files: dict[Path, bytes] = {}
-    for name, module in list(sys.modules.items()):
-        file = getattr(module, "__dict__", {}).get("__file__")
-        if name.partition(".")[0] not in ("overround", "__main__") and _is_users(file):
-            files |= {} if Path(str(file)) in files else own_sources(Path(str(file)))
-    own = {str(path): source for path, source in files.items() if _is_users(str(path))}
+    files = own_sources(*(file for file in own_modules().values() if file.suffix == ".py"))
+    folders = {folder for file in files for folder in file.parents}
     roots = (Path(root).absolute() for root in sys.path)
-    return Code(own, tuple(str(root) for root in roots if any(root in p.parents for p in files)))
-
-
-def _is_users(file: object) -> bool:
-    return isinstance(file, str) and file.endswith(".py") and is_own(Path(file))
+    return Code(
+        {str(path): source for path, source in files.items()},
+        tuple(str(root) for root in roots if root in folders),
+    )
 
 
 class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]

@@ -62,12 +62,7 @@ FEATURES = Family(
 
 def _read_feature(value: Any, info: ValidationInfo) -> Any:
     """A table of settings, a kind, or else the name of a column in the data."""
-    if (
-        type(value) is str
-        and not why_lost(value)
-        and ":" not in value
-        and value not in FEATURES.kinds()
-    ):
+    if type(value) is str and not why_lost(value) and ":" not in value and not FEATURES.has(value):
         value = {"kind": "column", "name": value}
     feature = inner_table(FEATURES.find, "kind", value, info)
     named = feature.kind and not why_lost(str(feature.kind))

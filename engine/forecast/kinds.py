@@ -55,7 +55,7 @@ def in_order(models: Mapping[str, Model], sport: Sport) -> dict[str, Model]:
         for base in every[name].bases:
             if base in every:
                 continue
-            if base not in MODELS.kinds():
+            if not MODELS.has(base):
                 raise InputError(
                     f"models.{name}: {unknown('model', base, [*models, *MODELS.kinds()])}"
                 )

@@ -41,6 +41,11 @@ class Family:
     def kinds(self) -> list[str]:
         return sorted({*(name for name, _ in self._built_in("")), *self._entry_points().names})
 
+    def has(self, kind: str) -> bool:
+        """A built-in kind is found without searching every installed package, as `kinds` does."""
+        built_in = any(name == kind for name, _ in self._built_in(kind))
+        return built_in or kind in self._entry_points().names
+
     def _look_up(self, name: str, where: str, folder: Path) -> Any:
         if lost := why_lost(name):
             raise InputError(f"{where}: {lost}")

@@ -6,7 +6,7 @@ import re
 import sys
 import threading
 from collections.abc import Iterable, Iterator
-from functools import cache
+from functools import cache, lru_cache
 from importlib import import_module, invalidate_caches
 from importlib.machinery import ModuleSpec
 from importlib.util import cache_from_source
@@ -76,36 +76,48 @@ def _installed_in(folder: Path) -> frozenset[str]:
     return frozenset(name for text in records for name in re.findall(r"(?m)^[^/,\n]+", text))
 
 
-def own_sources(path: Path) -> dict[Path, bytes]:
-    """A file and, in turn, the user's own files that it imports. Installed ones are left out."""
+def own_sources(*paths: Path) -> dict[Path, bytes]:
+    """These files and, in turn, those that they import. Installed ones are left out."""
     roots = [root for root in (Path(each).absolute() for each in sys.path) if is_own(root)]
     found: dict[Path, bytes] = {}
-    waiting = [path]
+    waiting = list(paths)
     while waiting:
         file = waiting.pop()
-        if file in found or not is_own(file) or not file.is_file():
+        if file in found or not file.is_file() or not is_own(file):
             continue
         found[file] = file.read_bytes()
         for level, name in _imports(read_text(file)) if file.suffix == ".py" else ():
             for root in [file.parents[level - 1]] if level else roots:
-                waiting += [root / "__init__.py"] if level else []
-                for part in name.split("."):
-                    root = root / part
-                    waiting += [root / "__init__.py", root.parent / f"{root.name}.py"]
+                waiting += _files_along(root, name.split("."), bool(level))
     return found
 
 
-def _imports(source: str) -> Iterator[tuple[int, str]]:
+def _files_along(folder: Path, parts: list[str], relative: bool) -> Iterator[Path]:
+    """The files that importing a dotted name from this folder may run."""
+    if relative:
+        yield folder / "__init__.py"
+    for part in parts:
+        yield folder / f"{part}.py"
+        if not (folder := folder / part).is_dir():
+            return
+        yield folder / "__init__.py"
+
+
+@lru_cache(4096)
+def _imports(source: str) -> list[tuple[int, str]]:
+    """Each name that it imports, after the count of dots before it."""
     try:
         nodes = ast.walk(ast.parse(source))
     except SyntaxError:  # importing it will say where
-        return
+        return []
+    found: list[tuple[int, str]] = []
     for node in nodes:
         if isinstance(node, ast.Import):
-            yield from ((0, alias.name) for alias in node.names)
+            found += [(0, alias.name) for alias in node.names]
         elif isinstance(node, ast.ImportFrom):
-            for alias in node.names:
-                yield node.level, ".".join(filter(None, [node.module, alias.name]))
+            stem = f"{node.module}." if node.module else ""
+            found += [(node.level, stem + alias.name) for alias in node.names]
+    return found
 
 
 def _search(folders: Iterable[Path]) -> None:
@@ -133,13 +145,25 @@ def file_of(name: str, folders: Iterable[str]) -> Path | None:
     return next(filter(Path.is_file, files), None)
 
 
-def _imported() -> dict[str, Path]:
+def own_modules() -> dict[str, Path]:
+    """The files of the user's modules that are loaded, by name, with those run as plug-ins."""
     return {
-        name: Path(file)
+        name: path
         for name, module in list(sys.modules.items())
-        if not name.startswith(("overround", "__main__"))
-        and isinstance(file := getattr(module, "__dict__", {}).get("__file__"), str)
+        if isinstance(file := getattr(module, "__dict__", {}).get("__file__"), str)
+        and (path := _own_path(file))
+        and name.partition(".")[0] not in ("overround", "__main__")
     }
+
+
+@cache
+def _own_path(file: str) -> Path | None:
+    """The libraries alone load thousands of modules, so each is judged once."""
+    return path if is_own(path := Path(file)) else None
+
+
+def _imported() -> dict[str, Path]:
+    return {name: file for name, file in own_modules().items() if not name.startswith("overround")}
 
 
 def _refresh(path: Path) -> dict[Path, bytes]:
