@@ -1,3 +1,4 @@
+import gc
 import os
 from pathlib import Path
 
@@ -14,7 +15,15 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
+# A library's idle threads spin by default, which takes the core that another worker needs.
+os.environ.update(OMP_WAIT_POLICY="passive", OPENBLAS_THREAD_TIMEOUT="4")
+
 REAL_DATA = os.environ.get("OVERROUND_DATA")
+
+
+def pytest_collection():
+    """Imports and numba make millions of objects that last, which each full collection walks."""
+    gc.set_threshold(100_000)
 
 
 @pytest.fixture(scope="session")

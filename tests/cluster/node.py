@@ -4,6 +4,7 @@ It can read nothing under the hidden folder, as if that were another machine's d
 """
 
 import asyncio
+import gc
 import sys
 
 from distributed import Scheduler, Worker
@@ -29,5 +30,6 @@ async def serve():
 
 
 if __name__ == "__main__":
+    gc.set_threshold(100_000)  # as in conftest.py
     sys.addaudithook(confine)
     asyncio.run(serve())
