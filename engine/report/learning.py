@@ -4,6 +4,8 @@ from collections.abc import Iterator, Mapping
 
 from overround.report.figures import money, percent
 from overround.report.sheets import Column, Figures, FigureTable, Row, written
+from overround.report.words import selection_name, sport_of
+from overround.sports import Sport
 
 _MOST_SELECTED = 30
 _MODEL_REPEATS = (
@@ -32,12 +34,13 @@ def learning_sheets(summary: Figures) -> Iterator[FigureTable]:
         yield FigureTable("Strategy over repeats", _STRATEGY_REPEATS, repeated)
     for name, model in models.items():
         if model["picked"]:
-            yield _confusion(name, model)
+            yield _confusion(name, model, sport_of(summary))
             yield _selected(name, model["picked"])
 
 
-def _confusion(name: str, model: Figures) -> FigureTable:
-    selections, scores = model["selections"], ("precision", "recall")
+def _confusion(name: str, model: Figures, sport: Sport) -> FigureTable:
+    selections = [selection_name(each, sport) for each in model["selections"]]
+    scores = ("precision", "recall")
     columns = [Column(f"Was {each}", each, written(",.0f")) for each in selections]
     columns += [Column(score.capitalize(), score, written(".1%")) for score in scores]
     rows = [

@@ -11,8 +11,9 @@ from overround.data.tables import AVERAGE, BEST, UNNAMED
 from overround.errors import listing
 from overround.markets.catalogue import RESULTS
 from overround.report.figures import interval, money, number, p_value, percent
-from overround.report.words import league_name
+from overround.report.words import league_name, sport_of
 from overround.scenario.settings import as_list
+from overround.sports import Sport
 
 SIMULATED = "Simulated data: the teams, results and prices are invented."
 Figures = Mapping[str, Any]
@@ -62,10 +63,14 @@ class FigureTable(NamedTuple):
         return [f"Doubt on {listing(names, 8)}: {doubt}" for doubt, names in about.items()]
 
     @property
+    def drawn_intervals(self) -> list[str]:
+        """There is room to draw only the first."""
+        return [column.key for column in self.columns if column.key.endswith("interval")][:1]
+
+    @property
     def reach(self) -> tuple[float, float]:
         """The least and greatest of 0 and the intervals: the scale on which to draw them."""
-        keys = [column.key for column in self.columns if column.key.endswith("interval")]
-        found = (row.figures.get(key) or () for row in self.rows for key in keys)
+        found = (row.figures.get(key) or () for row in self.rows for key in self.drawn_intervals)
         bounds = [0.0, *chain.from_iterable(found)]
         return min(bounds), max(*bounds, min(bounds) + 1e-9)
 
@@ -132,14 +137,6 @@ _LUCK = (
     Column("Ruin, record", "record_ruin", written(".1%")),
     Column("Ruin, market", "market_ruin", written(".1%")),
 )
-_LEAGUE = (
-    Column("Matches", "matches", written(",")),
-    *(Column(result.capitalize(), result, written(".1%")) for result in RESULTS),
-    Column("Goals", "goals", written(".2f")),
-    Column("Over 2.5", "over", written(".1%")),
-    Column("Both score", "both_score", written(".1%")),
-    Column("Favourite wins", "favourite", written(".1%")),
-)
 
 
 def facts(summary: Figures) -> Iterator[str]:
@@ -150,7 +147,7 @@ def facts(summary: Figures) -> Iterator[str]:
         return
     count = data.get("tested", data.get("matches"))
     matches = "" if count is None else f"{count:,} matches "
-    names = listing(map(league_name, data["leagues"]), 3)
+    names = listing((league_name(code, sport_of(summary)) for code in data["leagues"]), 3)
     leagues = "" if data["leagues"] == [NO_LEAGUE] else f"{names}: "
     yield f"{leagues}{matches}from {data['start']} to {data['end']}"
     if betting and summary.get("strategies"):
@@ -219,6 +216,8 @@ def model_sheet(models: Mapping[str, Figures]) -> FigureTable:
     note = (
         "RPS is forecast error, so lower is better. Both are on the matches that the market priced."
     )
+    if all(len(each["selections"]) == 2 for each in models.values()):
+        note += " With two outcomes it is the Brier score of one."
     return FigureTable("Model", MODEL, rows, note, "model")
 
 
@@ -242,10 +241,20 @@ def choice_sheet(summary: Figures, rows: Sequence[Row], note: str) -> FigureTabl
     return FigureTable("Choice", shared, rows, note)
 
 
-def league_sheet(leagues: Mapping[str, Figures]) -> FigureTable:
-    rows = [Row(league_name(name), figures) for name, figures in leagues.items()]
+def league_sheet(leagues: Mapping[str, Figures], sport: Sport) -> FigureTable:
+    """With those of the columns that mean something in this sport."""
+    columns = (
+        Column("Matches", "matches", written(",")),
+        *(Column(result.capitalize(), result, written(".1%")) for result in RESULTS),
+        Column(sport.unit.capitalize(), "goals", written(".2f")),
+        Column("Over 2.5", "over", written(".1%")),
+        Column("Both score", "both_score", written(".1%")),
+        Column("Favourite wins", "favourite", written(".1%")),
+    )
+    rows = [Row(league_name(name, sport), figures) for name, figures in leagues.items()]
+    known = [column for column in columns if column.key in rows[0].figures]
     return FigureTable(
-        "League", _LEAGUE, rows, "The favourite is the market's, where it gave prices."
+        "League", known, rows, "The favourite is the market's, where it gave prices."
     )
 
 
@@ -255,7 +264,7 @@ def sheets(summary: Figures) -> dict[str, FigureTable]:
         "models": model_sheet,
         "markets": market_sheet,
         "strategies": strategy_sheet,
-        "leagues": league_sheet,
+        "leagues": lambda leagues: league_sheet(leagues, sport_of(summary)),
     }
     parts = {**summary, "markets": summary.get("models")}
     tables = {key: make(parts[key]) for key, make in makers.items() if parts.get(key)}

@@ -8,6 +8,8 @@ import polars as pl
 
 from overround.markets.catalogue import SELECTIONS
 from overround.report.charts.chart import band_names
+from overround.report.words import league_name, selection_name
+from overround.sports import Sport
 
 _ODDS = (1.5, 2, 3, 5, 10)
 _EDGES = (-0.05, 0, 0.05, 0.1, 0.2, 0.4)
@@ -31,6 +33,13 @@ class Split(NamedTuple):
 def with_every_column(bets: pl.DataFrame) -> pl.DataFrame:
     absent = (pl.lit(None, kind).alias(key) for key, kind in _OPTIONAL.items() if key not in bets)
     return bets.with_columns(absent)
+
+
+def label(key: str, group: str, sport: Sport) -> str:
+    """What a reader calls a group of this split."""
+    if key == "league":
+        return league_name(group, sport)
+    return selection_name(group, sport) if key in ("selection", "market") else group
 
 
 def spread() -> pl.Expr:

@@ -1,4 +1,4 @@
-"""The page's own words: leagues' names, what a bet backs, notes fit to share, and its terms."""
+"""The page's own words: those of its sport, what a bet backs, notes fit to share, and its terms."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -6,8 +6,9 @@ from typing import Any
 
 from overround.data.leagues import COUNTRIES
 from overround.markets.catalogue import MARKETS
+from overround.sports import FOOTBALL, SPORTS, Sport
 
-LEAGUE_NAMES = {
+_LEAGUES = {
     **{"E0": "Premier League", "E1": "Championship", "E2": "League One", "E3": "League Two"},
     **{"EC": "National League", "SC0": "Scottish Premiership", "SC1": "Scottish Championship"},
     **{"SC2": "Scottish League One", "SC3": "Scottish League Two"},
@@ -28,7 +29,8 @@ _TERMS = {
     r"\bRPS\b": (
         "RPS",
         "Ranked probability score: how far forecasts were from what happened. Lower is better. "
-        "With two outcomes it is the Brier score of either.",
+        "With two outcomes it is the Brier score of one of them, and so half of what the "
+        "tables call Brier, which adds up both.",
     ),
     r"[Ll]og loss": ("Log loss", "Another such score, which is harder on confident mistakes."),
     r"[Tt]he market": (
@@ -56,8 +58,24 @@ _FOLDERS = re.compile(
 _SEASON_FOLDER = re.compile(r"mmz4281[/\\]\d{4}[/\\]$")  # without which E0.csv names no one file
 
 
-def league_name(code: str) -> str:
-    return LEAGUE_NAMES.get(code, code)
+def sport_of(summary: Mapping[str, Any]) -> Sport:
+    """Folders from before there were other sports name none."""
+    return SPORTS[summary["data"].get("sport", FOOTBALL.name)]
+
+
+def league_name(code: str, sport: Sport) -> str:
+    return _LEAGUES.get(code, code) if sport is FOOTBALL else code
+
+
+def selection_name(selection: str, sport: Sport) -> str:
+    """Where nobody is at home, the sides are only the first and the second that are listed."""
+    if sport.has_home:
+        return selection
+    return with_names(selection, f"first {sport.competitor}", f"second {sport.competitor}")
+
+
+def with_names(words: str, home: str, away: str) -> str:
+    return re.sub(r"\b(home|away)\b", lambda side: home if side[0] == "home" else away, words)
 
 
 def terms_in(texts: Iterable[str]) -> list[tuple[str, str]]:

@@ -122,9 +122,11 @@ def compare(
     judged = judge(figures, doubts)
     labelled = [each.with_columns(strategy=pl.lit(label)) for label, each in bets.items()]
     table = pl.concat([bet_table({}), *labelled], how="diagonal_relaxed")
+    sports = {each.get("sport", "football") for each in periods}
     summary = {
         **summary_of("compare", "Comparison of " + ", ".join(results)),
         "data": {
+            "sport": sports.pop() if len(sports) == 1 else "points",
             "start": start,
             "end": end,
             "leagues": sorted({league for each in periods for league in each["leagues"]}),

@@ -18,6 +18,7 @@ from overround.report.pages.page import Page
 from overround.runs.folder import check_destination
 from overround.runs.output import Report, summary_of
 from overround.scenario.scenario import ScenarioLike, load
+from overround.sports import Sport
 from overround.timeline.timeline import Timeline
 
 _home, _away = pl.col("home_goals"), pl.col("away_goals")
@@ -91,17 +92,19 @@ def explore(
         raise InputError("the data has no played match to chart.")
     outcome = outcomes(timeline, Question(timeline.sport.market))
     played = _played(timeline, outcome)
-    leagues = played.group_by("league").agg(**_FIGURES).sort("league")
+    figures = _figures(timeline.sport)
+    leagues = played.group_by("league").agg(**figures).sort("league")
     summary = {
         **summary_of("explore", settings.name),
         "data": {
+            "sport": timeline.sport.name,
             "matches": played.height,
             "start": str(played["date"].min()),
             "end": str(played["date"].max()),
             "leagues": leagues["league"].to_list(),
             "simulated": dataset.simulated,
         },
-        "overall": played.select(**_FIGURES).row(0, named=True),
+        "overall": played.select(**figures).row(0, named=True),
         "leagues": leagues.rows_by_key("league", named=True, unique=True),
         "notes": list(environment.notes),
     }
@@ -112,8 +115,20 @@ def explore(
     return result
 
 
+def _figures(sport: Sport) -> dict[str, pl.Expr]:
+    """Those that mean something in this sport."""
+    needs = {
+        **dict.fromkeys(("home", "away"), sport.has_home),
+        **dict.fromkeys(("over", "both_score"), sport.on_goals),
+        "draw": sport.has_draws,
+    }
+    return {key: figure for key, figure in _FIGURES.items() if needs.get(key, True)}
+
+
 def _played(timeline: Timeline, outcome: Ints) -> pl.DataFrame:
     fair = market_probabilities(timeline, Question(timeline.sport.market), np.arange(len(timeline)))
     right = np.where(np.isnan(fair[:, 0]) | (outcome < 0), np.nan, fair.argmax(axis=1) == outcome)
-    columns = pl.Series("outcome", outcome), pl.Series("favourite", right, nan_to_null=True)
-    return timeline.matches.with_columns(columns).filter(timeline.played)
+    return timeline.matches.with_columns(
+        outcome=(1 - (_home - _away).sign()).cast(pl.Int64),
+        favourite=pl.Series(right, nan_to_null=True),
+    ).filter(timeline.played)

@@ -195,7 +195,7 @@ def test_any_pair_can_be_chosen(wide, visit):
     expect(pairs.locator("tbody:visible")).to_contain_text(f"{pair['roi_difference']:+.1%}")
 
 
-def test_names_stay_text_and_an_open_bet_counts_in_no_figure(tmp_path, visit):
+def test_names_stay_text_and_a_bet_with_no_result_counts_in_no_figure(tmp_path, visit):
     name = "=</script><b>x</b><!-- &amp; %{y} '{away}"
     rows = (f"{name},09/03/2024,,{name},Köln,1,0,2,3.5,4", "EC,16/03/2024,,C,Lecce,,,2,3.5,4")
     strategies = {name: {"kind": "favourite"}, "constructor": {"kind": "favourite", "min_odds": 9}}
@@ -205,7 +205,7 @@ def test_names_stay_text_and_an_open_bet_counts_in_no_figure(tmp_path, visit):
     expect(page.locator("#totals")).to_contain_text(
         "staked 1.00, profit +1.00, ROI +100.0%. Also 1"
     )
-    assert (column(page, "Outcome"), column(page, "Bet on")) == (["open", "won"], ["C", name])
+    assert (column(page, "Outcome"), column(page, "Bet on")) == (["no result", "won"], ["C", name])
     assert page.locator(".notes li").all_inner_texts() == [name, "See this in a b.csv, line 2."]
     for place in ("h1", ".sheet tbody button", "[data-chart=bankroll] .legend button"):
         assert page.locator(place).first.text_content() == name

@@ -138,4 +138,6 @@ def test_fifty_strategies_differ_in_look_and_the_list_says_when_it_is_cut(monkey
     shown = [each.line.color for each in result.charts()["bankroll"].data if not each.visible]
     assert len(shown) == len(set(shown)) == 8
     monkeypatch.setattr(bet_list, "MOST_BETS", 100)
-    assert f"the latest 100 of {result.bets.height:,} bets" in result.html()
+    dates, html = result.bets["date"].sort(descending=True), result.html()
+    assert f"the latest {(dates > dates[99]).sum()} of {result.bets.height:,} bets" in html
+    assert 'data-chart="by_season"' in html

@@ -9,13 +9,15 @@ import polars as pl
 from overround.report.charts import chart as c
 from overround.report.charts.chart import Chart, View
 from overround.report.sheets import series_places
-from overround.report.splits import SPLITS, with_every_column
-from overround.report.words import league_name
+from overround.report.splits import SPLITS, label, with_every_column
+from overround.sports import Sport
 
 _AMOUNTS = ("count", "staked", "realised", "by_market", "variance")
 
 
-def breakdown_charts(strategies: Mapping[str, Any], bets: pl.DataFrame) -> Iterator[Chart]:
+def breakdown_charts(
+    strategies: Mapping[str, Any], bets: pl.DataFrame, sport: Sport
+) -> Iterator[Chart]:
     """`bets` come from `amounts_of`."""
     bets, places = with_every_column(bets), series_places(strategies)
     for key, split in SPLITS.items():
@@ -25,8 +27,8 @@ def breakdown_charts(strategies: Mapping[str, Any], bets: pl.DataFrame) -> Itera
             .drop_nulls("group")
             .sort("group")
         )
-        if key == "league":
-            totals = totals.with_columns(group=pl.Series(map(league_name, totals["group"])))
+        names = [label(key, group, sport) for group in totals["group"]]
+        totals = totals.with_columns(group=pl.Series(names, dtype=pl.String))
         views = [
             _view(own, name, c.colour(places[name]), figures)
             for name, figures in strategies.items()

@@ -7,7 +7,8 @@ import polars as pl
 
 from overround.report.charts import chart as c
 from overround.report.charts.chart import Chart, Json, View
-from overround.report.words import league_name
+from overround.report.words import league_name, selection_name
+from overround.sports import Sport
 
 _STRONG = 0.4  # the thesis's cut for correlations
 _MOST_BINS = 30
@@ -17,9 +18,9 @@ _OWN_RESULTS = {"Won": c.BLUE, "Drew": c.MARKET, "Lost": c.ORANGE}
 _SHARE = c.axis(spec="~%", hover=".1%")
 
 
-def result_charts(leagues: dict[str, Json], matches: pl.DataFrame) -> Iterator[Chart]:
-    """`matches` are the played ones, with an `outcome` of 0, 1 or 2."""
-    y = c.labels(map(league_name, leagues))
+def result_charts(leagues: dict[str, Json], matches: pl.DataFrame, sport: Sport) -> Iterator[Chart]:
+    """`matches` are the played ones, with an `outcome` of 0, 1 for a tie, or 2."""
+    y, known = c.labels(league_name(code, sport) for code in leagues), next(iter(leagues.values()))
 
     def bars(name: str, colour: str, key: str) -> Json:
         x = c.numbers([each[key] for each in leagues.values()])
@@ -27,11 +28,12 @@ def result_charts(leagues: dict[str, Json], matches: pl.DataFrame) -> Iterator[C
         return c.bars(name, colour, x=x, y=y, orientation="h", width=0.8, textangle=0, **text)
 
     outcomes = zip(_RESULTS.items(), ("home", "draw", "away"), strict=True)
+    shares = [bars(*look, key) for look, key in outcomes if key in known]
     yield Chart(
         "results",
         "Results by league",
         "The share of each result. Where leagues differ much, one model may not suit them all.",
-        [View({}, [bars(*look, key) for look, key in outcomes])],
+        [View({}, shares)] if shares else [],
         c.in_rows(len(y), _SHARE) | {"barmode": "stack"},
     )
     priced = any(each["favourite"] is not None for each in leagues.values())
@@ -45,52 +47,61 @@ def result_charts(leagues: dict[str, Json], matches: pl.DataFrame) -> Iterator[C
     goals = matches["home_goals"] + matches["away_goals"]
     blank = (matches["home_goals"] * matches["away_goals"] == 0).cast(pl.Int64)
     kinds = {"Both scored": c.GREEN, "One or none scored": c.MARKET}
+    reading = f"The share of matches by total {sport.unit}."
+    if sport.on_goals:
+        reading += " The bars from 3 up add to the chance of over 2.5."
+    else:
+        blank, kinds = blank * 0, {"Matches": c.BLUE}
     chosen = {name: matches["league"] == name for name in leagues}
     if len(chosen) > 1:
         chosen = {"All leagues": matches["league"].is_not_null(), **chosen}
     yield Chart(
         "goals",
-        "Goals in a match",
-        "The share of matches by total goals. The bars from 3 up add to the chance of over 2.5.",
+        f"{sport.unit.capitalize()} in a match",
+        reading,
         [
             View({"league": name}, _histogram(goals.filter(kept), blank.filter(kept), kinds))
             for name, kept in chosen.items()
         ],
-        _stacked("Goals", step=1),
+        _stacked(sport.unit.capitalize(), step=None if sport.unit == "points" else 1),
     )
 
 
-def statistic_charts(matches: pl.DataFrame, statistics: list[str]) -> Iterator[Chart]:
+def statistic_charts(matches: pl.DataFrame, statistics: list[str], sport: Sport) -> Iterator[Chart]:
     outcome, own, gaps = matches["outcome"], [], []
+    results = {
+        _spoken(name.lower(), sport).capitalize(): colour for name, colour in _RESULTS.items()
+    }
+    gap = _spoken("home less away", sport).capitalize()
     for name in statistics:
         home, away = matches[f"home_{name}"], matches[f"away_{name}"]
-        choice = {"statistic": _spoken(name)}
+        choice = {"statistic": _spoken(name, sport)}
         if traces := _histogram(
             pl.concat([home, away]), pl.concat([outcome, 2 - outcome]), _OWN_RESULTS
         ):
             own.append(View(choice, traces))
-        if traces := _histogram(home - away, outcome, _RESULTS):
+        if traces := _histogram(home - away, outcome, results):
             gaps.append(View(choice, traces))
     yield Chart(
         "statistic",
-        "A team's figure and its result",
+        f"A {sport.competitor}'s figure and its result",
         "The more the colours part from left to right, the more the statistic says of the result.",
         own,
-        _stacked("The team's own figure"),
+        _stacked(f"The {sport.competitor}'s own figure"),
     )
     yield Chart(
         "difference",
-        "Home less away",
+        gap,
         "The same for the gap between the sides, which often tells more than either figure.",
         gaps,
-        _stacked("Home less away"),
+        _stacked(gap),
     )
     yield Chart(
         "correlation",
         "Correlations",
         "Blue pairs rise together, and orange pairs move apart. These are figures of the same "
         "match: they explain its result, but are not known in time to forecast it.",
-        list(_correlations(matches, statistics[:_MOST_STATISTICS])),
+        list(_correlations(matches, statistics[:_MOST_STATISTICS], sport)),
         wide=True,
     )
 
@@ -111,6 +122,7 @@ def _histogram(values: pl.Series, group: pl.Series, groups: dict[str, str]) -> l
         c.bars(name, colour, y=c.numbers(counts / len(x)), x0=float(first * width), dx=width)
         for code, (name, colour) in enumerate(groups.items())
         for counts in [np.bincount(place[kind == code] - first, minlength=size)]
+        if counts.any() or code != 1  # a sport may have no ties
     ]
 
 
@@ -119,9 +131,13 @@ def _stacked(title: str, step: int | None = None) -> Json:
     return {"xaxis": c.axis(title, zeroline=False, dtick=step), "yaxis": _SHARE, **look}
 
 
-def _correlations(matches: pl.DataFrame, statistics: list[str]) -> Iterator[View]:
+def _correlations(matches: pl.DataFrame, statistics: list[str], sport: Sport) -> Iterator[View]:
     table = matches.select(
-        *((pl.col("outcome") == code).alias(name) for code, name in enumerate(_RESULTS)),
+        *(
+            (pl.col("outcome") == code).alias(name)
+            for code, name in enumerate(_RESULTS)
+            if sport.has_draws or name != "Draw"
+        ),
         *(f"{side}_{name}" for name in statistics for side in ("home", "away")),
     ).cast(pl.Float64)
     # Each pair is taken on the matches that have both, since old seasons lack some statistics.
@@ -131,7 +147,7 @@ def _correlations(matches: pl.DataFrame, statistics: list[str]) -> Iterator[View
         count, sums = known.T @ known, x.T @ known
         spread = (x**2).T @ known - sums**2 / count
         matrix = (x.T @ x - sums * sums.T / count) / np.sqrt(spread * spread.T)
-    names = [_spoken(name).lower() for name in table.columns]
+    names = [_spoken(name.lower(), sport) for name in table.columns]
     layout = {
         "xaxis": c.categories(dtick=1, tickangle=-60),
         "yaxis": c.categories(dtick=1, autorange="reversed"),
@@ -144,5 +160,6 @@ def _correlations(matches: pl.DataFrame, statistics: list[str]) -> Iterator[View
         yield View({"pairs": title}, [c.heat(names, names, z, **look)], layout)
 
 
-def _spoken(name: str) -> str:
-    return name.replace("_", " ")
+def _spoken(name: str, sport: Sport) -> str:
+    words = name.replace("_", " ").replace("goals", sport.unit)
+    return selection_name(words if sport.has_draws else words.replace("draw", "tie"), sport)

@@ -11,6 +11,8 @@ from overround.arrays import Floats, Ints
 from overround.report.charts import chart as c
 from overround.report.charts.chart import Chart, Json, Steps, View
 from overround.report.sheets import series_places
+from overround.report.words import selection_name
+from overround.sports import Sport
 
 _FEWEST_IN_BIN = 10
 _MOST_FEATURES = 20
@@ -34,7 +36,9 @@ class _Scored(NamedTuple):
         return not np.isnan(self.market).all()
 
 
-def forecast_charts(models: Mapping[str, Any], forecasts: pl.DataFrame) -> Iterator[Chart]:
+def forecast_charts(
+    models: Mapping[str, Any], forecasts: pl.DataFrame, sport: Sport
+) -> Iterator[Chart]:
     priced, places = list(_scored(models, forecasts)), series_places(models)
     share = c.axis(spec=".0%", hover=".1%")
     yield Chart(
@@ -61,15 +65,15 @@ def forecast_charts(models: Mapping[str, Any], forecasts: pl.DataFrame) -> Itera
         "Forecast distribution",
         "The share of matches given each probability. A model narrower than the market "
         "knows less, and sees false value in outsiders.",
-        [view for each in priced for view in _distributions(each)],
+        [view for each in priced for view in _distributions(each, sport)],
         {"xaxis": c.axis("Probability", ".0%", ".1%"), "yaxis": share, "bargap": 0.08},
     )
     yield Chart(
         "confusion",
         "Confusion matrix",
         "Matches by what happened and what the model thought likeliest. The diagonal holds its "
-        "right calls; a draw is seldom anyone's favourite.",
-        [_confusion(name, model) for name, model in models.items() if model["forecasts"]],
+        "right calls" + ("; a draw is seldom anyone's favourite." if sport.has_draws else "."),
+        [_confusion(name, model, sport) for name, model in models.items() if model["forecasts"]],
         {
             "xaxis": c.categories("Likeliest"),
             "yaxis": c.categories("Happened", autorange="reversed"),
@@ -137,7 +141,7 @@ def _calibration(model: _Scored) -> Iterator[Json]:
         yield c.dots(name, colour, symbol, x=c.numbers(x), y=c.numbers(y), error_y=error)
 
 
-def _distributions(model: _Scored, bins: int = 40) -> Iterator[View]:
+def _distributions(model: _Scored, sport: Sport, bins: int = 40) -> Iterator[View]:
     def shares(p: Floats) -> Json:
         counts = np.bincount(np.minimum(p * bins, bins - 1).astype(int), minlength=bins)
         return {"y": c.numbers(counts / len(p)), "x0": 0.5 / bins, "dx": 1 / bins}
@@ -146,13 +150,14 @@ def _distributions(model: _Scored, bins: int = 40) -> Iterator[View]:
         traces = [c.bars(model.name, c.colour(model.number), **shares(model.own[:, place]))]
         if model.has_market:
             traces.append(c.line("Market", c.INK, **shares(model.market[:, place])))
-        yield View({"model": model.name, "selection": selection}, traces)
+        yield View({"model": model.name, "selection": selection_name(selection, sport)}, traces)
 
 
-def _confusion(name: str, model: Mapping[str, Any]) -> View:
+def _confusion(name: str, model: Mapping[str, Any], sport: Sport) -> View:
+    selections = [selection_name(each, sport) for each in model["selections"]]
     matrix = c.heat(
-        model["selections"],
-        model["selections"],
+        selections,
+        selections,
         np.transpose(model["confusion"]),
         colorscale=c.RISING,
         zmid=None,

@@ -68,7 +68,7 @@ def time_charts(summary: Mapping[str, Any], bets: pl.DataFrame) -> Iterator[Char
     yield Chart(
         "bankroll",
         "Bankroll" if funded else "Cumulative profit",
-        "Each strategy's money as its bets settle. One rise proves little: luck draws such lines."
+        "Each strategy's money as its bets settle. One rise proves little: luck makes such lines."
         + " The scale is logarithmic." * steep
         + mean,
         [View({}, equity)],

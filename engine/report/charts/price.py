@@ -40,7 +40,7 @@ def price_charts(timeline: Timeline, outcome: Ints) -> Iterator[Chart]:
             points = {"x": years.tolist(), "y": by_year, "mode": "lines+markers"}
             lines.append(c.series(place, "", _SUMMARIES.get(name, name), **points))
             means[name] = margin.mean()
-            if market == "1x2" and (outcome[books.moment] >= 0).any():
+            if market == timeline.sport.market and (outcome[books.moment] >= 0).any():
                 returns.append(
                     View({"bookmaker": name, "prices": timing}, [_return(books, outcome)])
                 )
@@ -68,7 +68,7 @@ def price_charts(timeline: Timeline, outcome: Ints) -> Iterator[Chart]:
     yield Chart(
         "longshots",
         "The favourite-longshot bias",
-        "The return on backing every home, draw and away price, by its odds, with 95% whiskers. "
+        "The return on backing every price on the result, by its odds, with 95% whiskers. "
         "Bars that sink to the right mean that longshots carry more of the margin.",
         returns,
         {
@@ -99,7 +99,7 @@ def _margins(choice: dict[str, str], means: dict[str, float]) -> View:
 def _return(books: Books, outcome: Ints) -> Json:
     result = outcome[books.moment]
     odds: Floats = books.values[result >= 0].ravel()
-    profit = odds * np.eye(3)[result[result >= 0]].ravel() - 1
+    profit = odds * np.eye(books.values.shape[1])[result[result >= 0]].ravel() - 1
     band = np.searchsorted(_ODDS, odds, side="right")
     count, total, spread = (np.bincount(band, each) for each in (None, profit, odds - 1))
     kept = np.flatnonzero(count)

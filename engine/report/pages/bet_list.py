@@ -10,8 +10,9 @@ from overround.markets.catalogue import HALF_TIME, MARKETS
 from overround.markets.settlement import OUTCOMES
 from overround.report.charts import chart as c
 from overround.report.charts.chart import Json
-from overround.report.splits import SPLITS, spread, with_every_column
-from overround.report.words import LEAGUE_NAMES, bet_words
+from overround.report.splits import SPLITS, label, spread, with_every_column
+from overround.report.words import bet_words
+from overround.sports import Sport
 
 MOST_BETS = 250_000
 _BET = ("side", "market", "selection", "line")
@@ -37,13 +38,16 @@ _CHART = {
 }
 
 
-def pack_bets(tables: Sequence[pl.DataFrame]) -> Json | None:
+def pack_bets(tables: Sequence[pl.DataFrame], sport: Sport) -> Json | None:
     """Deflated columns, in order of match. A text is its place in a list of names."""
     tables = [each for each in tables if each.height]
     if not tables:
         return None
     every = with_every_column(pl.concat(tables, how="diagonal_relaxed"))
-    listed = every if every.height <= MOST_BETS else every.top_k(MOST_BETS, by="date")
+    listed = every
+    if every.height > MOST_BETS:  # whole days, so that a total since the first of them is true
+        latest = every.top_k(MOST_BETS, by="date")
+        listed = latest.filter((pl.col("date") > pl.min("date")) | (pl.n_unique("date") == 1))
     texts = listed.select(
         *("date", "strategy", "home", "away", "side"),
         *(split.group.alias(key) for key, split in SPLITS.items()),
@@ -63,10 +67,10 @@ def pack_bets(tables: Sequence[pl.DataFrame]) -> Json | None:
         "count": listed.height,
         "arrays": {each.name: _ARRAYS[type(each.dtype)] for each in ordered},
         "names": names,
-        "labels": {"league": {key: LEAGUE_NAMES.get(key, key) for key in names["league"]}},
+        "labels": {key: [label(key, name, sport) for name in names[key]] for key in SPLITS},
         "splits": {key: [split.title, split.question] for key, split in SPLITS.items()},
-        "competitor": "team",
-        "example": listed["home"][-1].replace(",", ""),
+        "competitor": sport.competitor,
+        "example": names["home"][len(names["home"]) // 2].replace(",", ""),
         "chart": _CHART,
         "packed": base64.b64encode(packed).decode(),
     }
@@ -88,9 +92,8 @@ def _written(
     distinct = bets.select(keys).unique()
     words = pl.Series("words", [write(*row) for row in distinct.rows()], pl.String)
     known = distinct.with_columns(words)
-    return bets.select(keys).join(known, keys, "left", nulls_equal=True, maintain_order="left")[
-        "words"
-    ]
+    each = bets.select(keys).join(known, keys, "left", nulls_equal=True, maintain_order="left")
+    return each["words"]
 
 
 def _score(market: str, *counts: float | None) -> str | None:
@@ -113,5 +116,7 @@ def _outcome() -> pl.Expr:
     halves = 2 * profit / whole.otherwise("liability")
     fits = pl.when((halves - halves.round()).abs() < 0.15).then(2 - halves.round())
     read = fits.replace_strict(dict(enumerate(OUTCOMES)), default="other")
-    outcome = pl.when(profit.is_null()).then(pl.lit("open")).otherwise(pl.coalesce("outcome", read))
-    return outcome.cast(pl.Enum([*OUTCOMES, "other", "open"]))
+    outcome = (
+        pl.when(profit.is_null()).then(pl.lit("no result")).otherwise(pl.coalesce("outcome", read))
+    )
+    return outcome.cast(pl.Enum([*OUTCOMES, "other", "no result"]))

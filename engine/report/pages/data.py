@@ -12,20 +12,32 @@ from overround.timeline.timeline import Timeline
 
 
 def data_page(summary: Figures, timeline: Timeline, played: pl.DataFrame, outcome: Ints) -> Page:
-    leagues, overall = summary["leagues"], summary["overall"]
+    leagues, overall, sport = summary["leagues"], summary["overall"], timeline.sport
+    results = list(result_charts(leagues, played, sport))
+    statistics = list(statistic_charts(played, timeline.data.statistics, sport))
     sections = [
-        PageSection("Results", [league_sheet(leagues)], list(result_charts(leagues, played))),
-        PageSection("Statistics", charts=list(statistic_charts(played, timeline.data.statistics))),
+        PageSection("Results", [league_sheet(leagues, sport)], results),
+        PageSection("Statistics", charts=statistics),
         PageSection("Prices", charts=list(price_charts(timeline, outcome))),
     ]
-    headline = "Home sides won {home:.0%} of matches, drew {draw:.0%} and lost {away:.0%}."
+    over = f"over 2.5 in {overall['over']:.0%}" if sport.on_goals else "by both sides together"
     tiles = [
         Tile("Matches", f"{overall['matches']:,}", "with a result"),
-        Tile("Goals a match", f"{overall['goals']:.2f}", f"over 2.5 in {overall['over']:.0%}"),
-        Tile("Both teams score", f"{overall['both_score']:.1%}", "of matches"),
+        Tile(f"{sport.unit.capitalize()} a match", f"{overall['goals']:.2f}", over),
         Tile("The favourite wins", number(overall["favourite"], ".1%"), "of matches with prices"),
     ]
+    if sport.on_goals:
+        tiles.insert(2, Tile("Both teams score", f"{overall['both_score']:.1%}", "of matches"))
     chosen = {"statistic": "shots on target"}
-    return Page(
-        "Data", summary, headline.format(**overall), [Panel(tiles)], sections, chosen=chosen
-    )
+    return Page("Data", summary, _headline(overall), [Panel(tiles)], sections, chosen=chosen)
+
+
+def _headline(overall: Figures) -> str:
+    if "home" in overall:
+        drew = ", drew {draw:.0%}" if "draw" in overall else ""
+        return f"Home sides won {{home:.0%}} of matches{drew} and lost {{away:.0%}}.".format(
+            **overall
+        )
+    if overall["favourite"] is None:
+        return f"There are {overall['matches']:,} matches with a result."
+    return f"The favourite won {overall['favourite']:.0%} of matches."

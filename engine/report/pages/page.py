@@ -16,7 +16,7 @@ from overround.errors import InputError, unknown
 from overround.report.charts.chart import IN_THE_DARK, SERIES, TEMPLATE, Chart
 from overround.report.pages.bet_list import pack_bets
 from overround.report.sheets import SIMULATED, Figures, FigureTable, facts
-from overround.report.words import terms_in, without_folders
+from overround.report.words import sport_of, terms_in, without_folders
 
 
 class Tile(NamedTuple):
@@ -65,7 +65,7 @@ class Page:
         return _render("notebook.html", self, sheets=sheets)
 
     def html(self) -> str:
-        bets, sections = pack_bets(self.bets), list(self.sections)
+        bets, sections = pack_bets(self.bets, sport_of(self.summary)), list(self.sections)
         if bets and bets["count"] < bets["total"]:
             intro = "Bars show the ROI of every bet, with the number of them in brackets."
             sections.append(PageSection("Whole run", charts=list(self.breakdowns()), intro=intro))

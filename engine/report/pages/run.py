@@ -18,6 +18,7 @@ from overround.report.pages.page import Page, PageSection
 from overround.report.pages.panels import opening_choice, panels
 from overround.report.pairs import pair_sheets
 from overround.report.sheets import Figures, luck_sheet, market_sheet, sheets, strategy_sheet
+from overround.report.words import sport_of
 
 _FINDINGS = {
     "edge": "There is evidence of an edge for {}.",
@@ -38,7 +39,7 @@ def run_page(
     title = "Accounts" if summary["betting"].get("limited") else "Portfolios"
     sections.append(PageSection(title, list(account_sheets(summary))))
     if summary["models"]:
-        charts = list(forecast_charts(summary["models"], forecasts))
+        charts = list(forecast_charts(summary["models"], forecasts, sport_of(summary)))
         scores = [tables[key] for key in ("models", "markets") if key in tables]
         sections.append(PageSection("Models", scores, charts))
         sections.append(PageSection("Learning", list(learning_sheets(summary))))
@@ -75,7 +76,9 @@ def _page(
 
     def breakdowns() -> Iterator[Chart]:
         if bets[0].height:
-            yield from breakdown_charts(strategies, amounts_of(strategies, bets[0]))
+            yield from breakdown_charts(
+                strategies, amounts_of(strategies, bets[0]), sport_of(summary)
+            )
 
     return Page(
         kind,

@@ -9,17 +9,35 @@ from rich.table import Table
 from rich.text import Text
 
 from overround.data.leagues import NO_LEAGUE
+from overround.data.tables import SIDE_NAMES
 from overround.errors import listing
 from overround.report.figures import NONE, any_value, bet_name, number, percent
 from overround.report.sheets import SIMULATED, Figures
 from overround.report.terminal.tables import WIDTH, plain, table
+from overround.report.words import with_names
+from overround.sports import SPORTS
 
 _MOST_DECISIONS, _MOST_VALUES, _MODELS_ABREAST = 6, 24, 2
 _STYLES = {"bet": "green", "cut": "yellow", "passed": ""}
 
 
 def explanation_view(summary: Figures) -> Group:
-    return Group(*_parts(summary))
+    return Group(*_parts(summary if SPORTS[summary["sport"]].has_home else _by_name(summary)))
+
+
+def _by_name(summary: Figures) -> Figures:
+    """Where nobody is at home, each selection goes by the name of the side that it backs."""
+    sides = {side: summary["match"][side] for side in SIDE_NAMES}
+    keys = {f"p_{side}": f"p_{name}" for side, name in sides.items()}
+
+    def named(value: Any, key: str = "") -> Any:
+        if isinstance(value, dict):
+            return {keys.get(key, key): named(each, key) for key, each in value.items()}
+        if isinstance(value, list):
+            return [named(each) for each in value]
+        return with_names(value, **sides) if key in ("offer", "selection") else value
+
+    return dict(named(summary))
 
 
 def _parts(summary: Figures) -> Iterator[RenderableType]:
@@ -34,8 +52,9 @@ def _parts(summary: Figures) -> Iterator[RenderableType]:
         yield plain(change, "bold yellow")
     shown = _worth_showing(decisions)
     before: Figures = {}
+    start = "kick-off" if summary["sport"].endswith("football") else "the start"
     for place in shown:
-        yield from ("", *_decision(decisions[place], before, place, len(decisions)))
+        yield from ("", *_decision(decisions[place], before, place, len(decisions), start))
         before = decisions[place]
     if hidden := len(decisions) - len(shown):
         yield from ("", plain(f"{hidden:,} more decisions are in the summary: see --json.", "dim"))
@@ -57,11 +76,13 @@ def _worth_showing(decisions: Sequence[Figures]) -> list[int]:
     return sorted({0, *staked[: _MOST_DECISIONS - 2], len(decisions) - 1})
 
 
-def _decision(own: Figures, before: Figures, place: int, count: int) -> Iterator[RenderableType]:
+def _decision(
+    own: Figures, before: Figures, place: int, count: int, start: str
+) -> Iterator[RenderableType]:
     """What is as it was at the decision shown `before` is not repeated."""
     time, hours = dt.datetime.fromisoformat(own["decided_at"]), own["hours_left"]
     title = f"Decision {place + 1:,} of {count:,}" if count > 1 else "Decision"
-    lead = f"{round(hours, 1):g} hours before kick-off" if hours else "at kick-off"
+    lead = f"{round(hours, 1):g} hours before {start}" if hours else f"at {start}"
     yield plain(f"{title}: {time:%a %Y-%m-%d %H:%M}, {lead}", "bold underline")
     known = [(each["team"], _results(each)) for each in own["results"]]
     known += [("Columns", _values(own["columns"]))] if own["columns"] else []
@@ -103,7 +124,8 @@ def _forecasts(models: Mapping[str, Figures]) -> Table:
         dict.fromkeys(key for each in models.values() for key in each),
         key=lambda key: key.endswith("_rate"),
     )
-    headers = [key.removeprefix("p_").replace("_rate", " goals").capitalize() for key in keys]
+    headers = [key.removeprefix("p_").replace("_rate", " goals") for key in keys]
+    headers = [each[:1].upper() + each[1:] for each in headers]
     rows = (
         [name, *(number(own.get(key), ".1%" if key.startswith("p_") else ".2f") for key in keys)]
         for name, own in models.items()

@@ -13,6 +13,8 @@ from overround.markets.catalogue import RESULTS
 from overround.report.figures import NONE, interval, number, percent
 from overround.report.sheets import SIMULATED, bankrolls, verdict_of
 from overround.report.terminal.tables import doubt_lines, plain, table
+from overround.report.words import sport_of, with_names
+from overround.sports import Sport
 
 Row = Mapping[str, Any]
 
@@ -32,7 +34,7 @@ def picks_view(summary: Row) -> Group:
         parts += ["", table(f"Model {model}", headers, map(_forecast, rows))]
     for name in summary["strategies"]:
         bets = [bet for bet in summary["bets"] if bet["strategy"] == name]
-        parts += ["", *_strategy(name, bets, summary["backtest"])]
+        parts += ["", *_strategy(name, bets, summary["backtest"], sport_of(summary))]
         parts += _position(summary["strategies"][name])
     if summary["bets"] and len(summary["strategies"]) > 1:
         parts += [
@@ -56,12 +58,14 @@ def _forecast(row: Row) -> list[str]:
     return [_fixture(row), *triples]
 
 
-def _strategy(name: str, bets: Sequence[Row], backtest: Row | None) -> Iterator[RenderableType]:
+def _strategy(
+    name: str, bets: Sequence[Row], backtest: Row | None, sport: Sport
+) -> Iterator[RenderableType]:
     if bets:
         pushes = any(map(_push, bets))
         chances = ("Chance", "Push") if pushes else ("Chance",)
         headers = ("Bet", *chances, "Fair", "Price", "Edge", "Worst\nprice", "Stake")
-        yield table(f"Strategy {name}", headers, (_bet(bet, pushes) for bet in bets))
+        yield table(f"Strategy {name}", headers, (_bet(bet, pushes, sport) for bet in bets))
         if pushes:
             yield plain("Push is the chance that all or half of the stake is returned.", "dim")
     else:
@@ -102,16 +106,19 @@ def _push(bet: Row) -> float:
     return float(sum(bet[chance] or 0.0 for chance in ("push", "half_win", "half_loss")))
 
 
-def _bet(bet: Row, pushes: bool) -> list[str]:
+def _bet(bet: Row, pushes: bool, sport: Sport) -> list[str]:
     line = number(
         bet["line"], "+g" if bet["market"].endswith("handicap") and bet["line"] else "g"
     ).replace(NONE, "")
-    market = bet["market"] * (bet["market"] not in ("1x2", "totals", "handicap"))
+    market = bet["market"] * (bet["market"] not in (sport.market, "totals", "handicap"))
     where = "" if bet["bookmaker"] == UNNAMED else f"at {bet['bookmaker']}"
-    words = ("lay" * (bet["side"] == "lay"), market, bet["selection"], line, where)
+    words = ("lay" * (bet["side"] == "lay"), market, bet["selection"], line)
+    name = " ".join(filter(None, words))
+    if not sport.has_home:
+        name = with_names(name, bet["home"], bet["away"])
     return [
         _fixture(bet),
-        " ".join(filter(None, words)),
+        f"{name} {where}".strip(),
         number(bet["probability"], ".1%"),
         *([number(_push(bet) or None, ".1%")] if pushes else []),
         number(bet["fair_odds"], ".2f"),

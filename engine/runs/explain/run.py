@@ -238,6 +238,7 @@ def _explanation(
     summary = {
         **summary_of("explain", result.summary["name"]),
         "simulated": result.summary["data"]["simulated"],
+        "sport": result.summary["data"].get("sport", "football"),
         "match": match.select(about).row(0, named=True),
         "forecasts": {
             each["model"]: {k: v for k, v in each.items() if k != "model" and v is not None}

@@ -145,7 +145,11 @@ def picks(
     summary = {
         **summary_of("picks", plan.scenario.name),
         "as_of": now.isoformat(" ", "minutes"),
-        "data": {"simulated": everything.simulated, "fixtures": len(rows)},
+        "data": {
+            "sport": everything.sport.name,
+            "simulated": everything.simulated,
+            "fixtures": len(rows),
+        },
         "fixtures": table.cast({pl.Date: pl.String, pl.Time: pl.String}).to_dicts(),
         "bets": chosen.cast({pl.Date: pl.String, pl.Time: pl.String}).to_dicts(),
         "strategies": {

@@ -171,7 +171,12 @@ def track(
     summary = {
         **summary_of("track", plan.scenario.name),
         "as_of": now.isoformat(" ", "minutes"),
-        "data": {"simulated": everything.simulated, "start": str(start), "end": str(end)},
+        "data": {
+            "sport": everything.sport.name,
+            "simulated": everything.simulated,
+            "start": str(start),
+            "end": str(end),
+        },
         "backtest_data": promised and promised.summary["data"],
         "strategies": found,
         "notes": list(environment.notes),

@@ -38,7 +38,7 @@ function breakdownCard(key, groups, slices) {
   const table = element("table", { ariaLabel: `By ${title}` }, element("thead", {}, head), body);
   const parts = [element("h3", {}, `By ${title}`), element("p", { className: "reading" }, question), element("div", { className: "scroll" }, table)];
   if (groups.some(standsApart)) {
-    const caution = `Marked rows beat their range of luck. By luck alone 1 slice in 40 does, and there are ${slices} here: test it on other seasons.`;
+    const caution = `Marked rows beat their range of luck. Luck alone takes 1 slice in 40 there, or more if they are small, and these tables have ${slices}. Test it on other seasons.`;
     parts.push(element("p", { className: "warning doubt" }, caution));
   }
   return element("div", { className: "card split", id: `by-${key}` }, ...parts);

@@ -23,8 +23,7 @@ for (let i = 1, { date, home, away, match } = bets; i < count; i++) {
 }
 
 const nameOf = (key, bet) => names[key][bets[key][bet]];
-const labels = new Map(Object.entries(payload.bets.labels.league));
-const labelOf = (key, name) => (key === "league" && labels.get(name)) || name || "none";
+const labelOf = (key, name) => payload.bets.labels[key]?.[names[key].indexOf(name)] || name || "none";
 const titleOf = (key) => payload.bets.splits[key]?.[0] ?? key;
 const repeated = bets.repeat.some((repeat) => repeat > 0);
 

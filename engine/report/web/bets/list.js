@@ -12,7 +12,7 @@ const columns = [
   names.league.length > 1 && text("League", "league", (bet) => labelOf("league", nameOf("league", bet))),
   text("Match", "home", (bet) => [nameOf("home", bet), nameOf("away", bet)].filter(Boolean).join(" v ")),
   has("score") && text("Score", "score"),
-  text("Market", "market"),
+  text("Market", "market", (bet) => labelOf("market", nameOf("market", bet))),
   text("Bet on", "bet", betOf),
   text("Bookmaker", "bookmaker"),
   figure("Odds", "odds", price),

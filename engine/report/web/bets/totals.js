@@ -1,15 +1,15 @@
 // What the slice comes to: a sentence, a word on luck, and its profit over time.
-const listing = (groups) => groups.map(({ name, bets }) => `${name} (${whole(bets)})`).join(", ");
+const listing = (groups) => groups.map(({ name, bets }) => `${labelOf("market", name)} (${whole(bets)})`).join(", ");
 
 function totalsOf(total) {
   if (slice.unread.length) return "No total, until each part of the search means one thing.";
   const open = slice.kept.length - (total?.bets ?? 0);
-  const whose = payload.options.strategy?.length > 1 ? ` of ${allStrategies() ? "all strategies" : choice("strategy")}` : "";
+  const whose = payload.options.strategy?.length > 1 ? ` of ${allStrategies() ? "all strategies" : `“${choice("strategy")}”`}` : "";
   const since = count < payload.bets.total ? ` since ${names.date[0]}` : "";
   const bets = `${whole(total?.bets ?? 0)} settled ${total?.bets === 1 ? "bet" : "bets"}${whose}${since}`;
   const money = total ? `: staked ${amount(total.staked)}, profit ${gain(total.profit)}, ROI ${rate(total.roi)}` : "";
   const clv = total?.closed ? `, CLV ${rate(total.clv)}` : "";
-  return `${bets}${repeated ? ", over all repeats" : ""}${money}${clv}.${open ? ` Also ${whole(open)} open.` : ""}`;
+  return `${bets}${repeated ? ", over all repeats" : ""}${money}${clv}.${open ? ` Also ${whole(open)} with no result.` : ""}`;
 }
 
 // "draw" is a selection of several markets, so a narrowed total says which it holds.
