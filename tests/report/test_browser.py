@@ -44,7 +44,7 @@ def near(page, chart):
 
 
 def test_one_choice_drives_the_page_and_survives_reload_and_back(wide, visit):
-    page, bets = visit(wide.html), wide.bets
+    page, bets = visit(wide.html, drawn=False), wide.bets
     assert "where market = '1x2' and odds > least; least = 3" in page.inner_text("#strategies")
     assert "1 × value" in page.inner_text("#strategies")
     page.select_option("#choice", "every")

@@ -2,6 +2,9 @@
 
 import re
 
+import polars as pl
+import pytest
+
 import overround
 from support import run
 
@@ -16,7 +19,7 @@ def test_tennis_has_no_home_no_draw_and_no_goals(visit):
             "walk_forward": {"start": "2022-01-01", "retrain": "never"},
             "betting": {"bookmaker": "soft"},
             "models": {"elo": {"kind": "elo"}},
-            "strategies": {"value": {"kind": "value", "model": "elo"}},
+            "strategies": {"value": {"kind": "value", "model": "elo"}, "f": {"kind": "favourite"}},
         }
     )
     bet = result.bets.sort("stake", "date", "home").row(-1, named=True)
@@ -29,3 +32,15 @@ def test_tennis_has_no_home_no_draw_and_no_goals(visit):
     assert f"moneyline {backed}" in explained
     for text in (page.inner_text("body"), repr(result), repr(explored), explained, *charts):
         assert FOOTBALL_WORDS.findall(text) == []
+
+
+def test_a_tie_on_the_moneyline_is_in_no_chart_of_forecasts():
+    scores = {"home_score": [20, 17, 3], "away_score": [10, 17, 9]}
+    sides = {"date": ["2024-09-08", "2024-09-15", "2024-09-22"], "home": "A", "away": "B"}
+    table = pl.DataFrame(sides | scores | {"home_odds": 1.5, "away_odds": 2.7})
+    data = {"source": "file", "sport": "american-football", "table": table}
+    charts = run({"data": data, "models": {"m": {"kind": "market"}}}).charts()
+    assert sum(map(sum, charts["confusion"].data[0].z)) == 2
+    explored = overround.explore({"data": data}, cache=False)
+    assert explored.summary["overall"]["home"] == pytest.approx(1 / 3)
+    assert [bars.name for bars in explored.charts()["difference"].data][1] == "Tie"

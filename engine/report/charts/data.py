@@ -99,7 +99,7 @@ def statistic_charts(matches: pl.DataFrame, statistics: list[str], sport: Sport)
     yield Chart(
         "correlation",
         "Correlations",
-        "Blue pairs rise together, and orange pairs move apart. These are figures of the same "
+        "Blue pairs rise together, and orange pairs move apart. Most are figures of the same "
         "match: they explain its result, but are not known in time to forecast it.",
         list(_correlations(matches, statistics[:_MOST_STATISTICS], sport)),
         wide=True,
@@ -152,6 +152,7 @@ def _correlations(matches: pl.DataFrame, statistics: list[str], sport: Sport) ->
         "xaxis": c.categories(dtick=1, tickangle=-60),
         "yaxis": c.categories(dtick=1, autorange="reversed"),
         "height": 170 + 22 * len(names),
+        "meta": {"least_width": 140 + 33 * len(names)},  # below which the page scrolls it
     }
     look = {"zmin": -1, "zmax": 1, "texttemplate": "%{z:.2f}"}
     look["hovertemplate"] = "%{x} and %{y}: %{z:.2f}"

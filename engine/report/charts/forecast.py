@@ -95,7 +95,8 @@ def forecast_charts(
 def _scored(models: Mapping[str, Any], forecasts: pl.DataFrame) -> Iterator[_Scored]:
     places = series_places(models)
     for name, model in models.items():
-        rows = forecasts.filter(model=name).drop_nulls(["home_goals", "away_goals"])
+        rows = forecasts.filter(model=name)
+        rows = rows.filter(stored_outcomes(rows, model["market"]) >= 0)  # played, and not a push
         if model["priced"]:
             rows = rows.drop_nulls(f"market_{model['selections'][0]}")
         if rows.is_empty():

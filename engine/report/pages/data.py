@@ -28,7 +28,7 @@ def data_page(summary: Figures, timeline: Timeline, played: pl.DataFrame, outcom
     ]
     if sport.on_goals:
         tiles.insert(2, Tile("Both teams score", f"{overall['both_score']:.1%}", "of matches"))
-    chosen = {"statistic": "shots on target"}
+    chosen = {"statistic": "shots on target", "market": sport.market}
     return Page("Data", summary, _headline(overall), [Panel(tiles)], sections, chosen=chosen)
 
 

@@ -51,8 +51,9 @@ def sweep_page(
         PageSection("Leaders", [_leaders(summary, variants)]),
     ]
     panel = Panel(list(_tiles(summary)), doubts=shown_doubts(summary))
+    chosen = {"setting": ranked[0]} if ranked else {}
     listed = [] if bets is None else [bets]
-    return Page("Sweep", summary, summary["verdict"], [panel], sections, listed)
+    return Page("Sweep", summary, summary["verdict"], [panel], sections, listed, chosen=chosen)
 
 
 def _tiles(summary: Figures) -> Iterator[Tile]:

@@ -35,6 +35,9 @@ def _by_name(summary: Figures) -> Figures:
             return {keys.get(key, key): named(each, key) for key, each in value.items()}
         if isinstance(value, list):
             return [named(each) for each in value]
+        if key == "reason" and " preferred " in value:  # others may quote a `where`
+            said, _, rivals = value.partition(" preferred ")
+            return f"{said} preferred {with_names(rivals, **sides)}"
         return with_names(value, **sides) if key in ("offer", "selection") else value
 
     return dict(named(summary))

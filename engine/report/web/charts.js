@@ -53,6 +53,7 @@ class Chart {
     this.figure.querySelector(".note").textContent = view?.note ?? "There is nothing to draw for this choice.";
     this.plot.hidden = !view || view.is_blank;
     this.plot.style.minHeight = `${view?.layout.height ?? this.layout.height ?? 300}px`;
+    this.plot.style.minWidth = `${view?.layout.meta?.least_width ?? 0}px`;
     this.traces = themed(this.plot.hidden ? [] : view.traces);
     const focused = this.traces.length > 1 && this.traces.some(standsOut);
     for (const trace of this.traces) {

@@ -17,6 +17,7 @@ const columns = [
   text("Bookmaker", "bookmaker"),
   figure("Odds", "odds", price),
   figure("Fair close", "closing_odds", amount),
+  figure("Chance", "probability", share),
   figure("Edge", "edge", rate),
   figure("CLV", "closing_edge", rate),
   figure("Stake", "stake", amount),

@@ -4,7 +4,8 @@ const listing = (groups) => groups.map(({ name, bets }) => `${labelOf("market", 
 function totalsOf(total) {
   if (slice.unread.length) return "No total, until each part of the search means one thing.";
   const open = slice.kept.length - (total?.bets ?? 0);
-  const whose = payload.options.strategy?.length > 1 ? ` of ${allStrategies() ? "all strategies" : `“${choice("strategy")}”`}` : "";
+  const chosen = allStrategies() ? names.strategy : [choice("strategy")];
+  const whose = chosen.length > 1 ? " of all strategies" : ` of “${chosen[0]}”`;
   const since = count < payload.bets.total ? ` since ${names.date[0]}` : "";
   const bets = `${whole(total?.bets ?? 0)} settled ${total?.bets === 1 ? "bet" : "bets"}${whose}${since}`;
   const money = total ? `: staked ${amount(total.staked)}, profit ${gain(total.profit)}, ROI ${rate(total.roi)}` : "";
