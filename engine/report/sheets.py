@@ -15,7 +15,6 @@ from overround.report.words import league_name, sport_of
 from overround.scenario.settings import as_list
 from overround.sports import Sport
 
-SIMULATED = "Simulated data: the teams, results and prices are invented."
 Figures = Mapping[str, Any]
 _COLOURS = 8
 _SELLERS = {
@@ -137,6 +136,10 @@ _LUCK = (
     Column("Ruin, record", "record_ruin", written(".1%")),
     Column("Ruin, market", "market_ruin", written(".1%")),
 )
+
+
+def simulated_note(sport: Sport) -> str:
+    return f"Simulated data: the {sport.competitor}s, results and prices are invented."
 
 
 def facts(summary: Figures) -> Iterator[str]:

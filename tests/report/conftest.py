@@ -58,28 +58,39 @@ def browser():
         yield playwright.chromium.launch(executable_path=chromium, args=QUIET)
 
 
-@pytest.fixture
-def visit(browser, tmp_path):
-    """Opens a page, and fails on an error, a blank chart or a request for anything else."""
-    faults, pages = [], []
+@pytest.fixture(scope="package")
+def tab(browser):
+    """One for all the tests, since a new one takes longer to start than most take to run."""
+    return browser.new_page(offline=True)
 
-    def open_page(html, width=1280, state="", drawn=True, **options):
-        path = tmp_path / "report.html"
+
+@pytest.fixture
+def visit(tab, tmp_path):
+    """Opens a page, and fails on an error, a blank chart or a request for anything else."""
+    faults, path = [], tmp_path / "report.html"
+    own = (path.as_uri(), "data:", "blob:")
+    listeners = {
+        "request": lambda sent: sent.url.startswith(own) or faults.append(sent.url),
+        "console": lambda said: said.type == "error" and faults.append(said.text),
+        "pageerror": lambda error: faults.append(error),
+    }
+    for event, listener in listeners.items():
+        tab.on(event, listener)
+
+    def open_page(html, width=1280, state="", drawn=True, theme="light"):
         path.write_text(html, encoding="utf-8")
-        page = browser.new_page(viewport={"width": width, "height": 800}, offline=True, **options)
-        pages.append(page)
-        own = (path.as_uri(), "data:", "blob:")
-        page.on("request", lambda sent: sent.url.startswith(own) or faults.append(sent.url))
-        page.on("console", lambda said: said.type == "error" and faults.append(said.text))
-        page.on("pageerror", lambda error: faults.append(error))
-        page.goto(path.as_uri() + state)
+        tab.set_viewport_size({"width": width, "height": 800})
+        tab.emulate_media(color_scheme=theme)
+        tab.goto(path.as_uri() + state)
+        if "bet-list" in tab.inner_html("main"):
+            tab.wait_for_selector("#place:not(:empty)")
         if drawn:
-            page.evaluate("dispatchEvent(new Event('beforeprint'))")
-            assert page.locator("figure .plot:visible:not(:has(.trace, .hm))").count() == 0
-        assert page.evaluate("document.documentElement.scrollWidth") <= width
-        return page
+            tab.evaluate("dispatchEvent(new Event('beforeprint'))")
+            assert tab.locator("figure .plot:visible:not(:has(.trace, .hm))").count() == 0
+        assert tab.evaluate("document.documentElement.scrollWidth") <= width
+        return tab
 
     yield open_page
-    for page in pages:
-        page.close()
+    for event, listener in listeners.items():
+        tab.remove_listener(event, listener)
     assert not faults

@@ -163,9 +163,10 @@ def test_a_bet_explains_itself_and_the_list_sorts_turns_and_downloads(wide, visi
 
 
 def test_a_phone_can_be_turned_and_nothing_is_cut_off(wide, visit):
-    page = visit(wide.html, width=844, color_scheme="dark", is_mobile=True, has_touch=True)
+    page = visit(wide.html, width=844, theme="dark")
     page.set_viewport_size({"width": 390, "height": 844})
-    page.wait_for_function("innerWidth == 390 && document.documentElement.scrollWidth == 390")
+    # A phone zooms out to fit anything wider, such as a chart that was drawn before it turned.
+    assert page.evaluate("document.documentElement.scrollWidth") == 390
     cut = "parts => parts.filter(p => p.scrollWidth > p.clientWidth + 1).map(p => p.innerText)"
     assert page.locator("nav, .legend, .scroll, .sheet td").evaluate_all(cut) == []
     page.select_option("#sections", "bets")

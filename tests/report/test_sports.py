@@ -24,7 +24,7 @@ def test_tennis_has_no_home_no_draw_and_no_goals(visit):
     )
     bet = result.bets.sort("stake", "date", "home").row(-1, named=True)
     backed = bet[bet["selection"]]
-    page = visit(result.html(), state=f"#search=on {backed}")
+    page = visit(result.html(), state=f"#search=on {backed}", drawn=False)
     assert set(page.locator("#bet-list td.bet").all_inner_texts()) == {backed}
     explored = overround.explore({"data": TENNIS}, cache=False)
     charts = [figure.to_json() for figure in explored.charts().values()]

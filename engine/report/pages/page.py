@@ -15,7 +15,7 @@ from overround import __version__
 from overround.errors import InputError, unknown
 from overround.report.charts.chart import IN_THE_DARK, SERIES, TEMPLATE, Chart
 from overround.report.pages.bet_list import pack_bets
-from overround.report.sheets import SIMULATED, Figures, FigureTable, facts
+from overround.report.sheets import Figures, FigureTable, facts, simulated_note
 from overround.report.words import sport_of, terms_in, without_folders
 
 
@@ -121,7 +121,7 @@ class Page:
 def _render(template: str, page: Page, **values: Any) -> str:
     summary = page.summary
     about = {"page": page, "summary": summary, "facts": list(facts(summary))}
-    warning = SIMULATED if summary["data"]["simulated"] else ""
+    warning = simulated_note(sport_of(summary)) if summary["data"]["simulated"] else ""
     return _templates().get_template(template).render(**about, warning=warning, **values)
 
 

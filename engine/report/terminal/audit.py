@@ -6,8 +6,9 @@ from typing import Any
 from rich.console import Group, RenderableType
 from rich.padding import Padding
 
-from overround.report.sheets import SIMULATED
+from overround.report.sheets import simulated_note
 from overround.report.terminal.tables import plain, table
+from overround.sports import SPORTS
 
 _MEANINGS = {
     "look-ahead": "It changed when only what was unknown at {cutoff} was altered.",
@@ -30,7 +31,7 @@ def _parts(summary: Mapping[str, Any]) -> Iterator[RenderableType]:
     cutoffs, findings = summary["cutoffs"], summary["findings"]
     yield plain(f"Audit of {summary['name']}", "bold")
     if summary["simulated"]:
-        yield plain(SIMULATED, "yellow")
+        yield plain(simulated_note(SPORTS[summary["sport"]]), "yellow")
     span = f"{len(cutoffs)} cut-offs from {cutoffs[0]} to " if len(cutoffs) > 1 else ""
     yield plain(f"Reran with the future altered at {span}{cutoffs[-1]}")
     yield ""

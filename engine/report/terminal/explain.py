@@ -12,7 +12,7 @@ from overround.data.leagues import NO_LEAGUE
 from overround.data.tables import SIDE_NAMES
 from overround.errors import listing
 from overround.report.figures import NONE, any_value, bet_name, number, percent
-from overround.report.sheets import SIMULATED, Figures
+from overround.report.sheets import Figures, simulated_note
 from overround.report.terminal.tables import WIDTH, plain, table
 from overround.report.words import with_names
 from overround.sports import SPORTS
@@ -50,7 +50,7 @@ def _parts(summary: Figures) -> Iterator[RenderableType]:
     score = "" if match.get("home_goals") is None else f". It ended {_score(match)}"
     yield plain(f"{match['home']} v {match['away']}{league}, {when}{score}", "bold")
     if summary["simulated"]:
-        yield plain(SIMULATED, "yellow")
+        yield plain(simulated_note(SPORTS[summary["sport"]]), "yellow")
     for change in summary["changes"]:
         yield plain(change, "bold yellow")
     shown = _worth_showing(decisions)

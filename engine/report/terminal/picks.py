@@ -11,7 +11,7 @@ from rich.console import Group, RenderableType
 from overround.data.tables import UNNAMED
 from overround.markets.catalogue import RESULTS
 from overround.report.figures import NONE, interval, number, percent
-from overround.report.sheets import SIMULATED, bankrolls, verdict_of
+from overround.report.sheets import bankrolls, simulated_note, verdict_of
 from overround.report.terminal.tables import doubt_lines, plain, table
 from overround.report.words import sport_of, with_names
 from overround.sports import Sport
@@ -22,7 +22,7 @@ Row = Mapping[str, Any]
 def picks_view(summary: Row) -> Group:
     parts: list[RenderableType] = [plain(summary["name"], "bold")]
     if summary["data"]["simulated"]:
-        parts.append(plain(SIMULATED, "yellow"))
+        parts.append(plain(simulated_note(sport_of(summary)), "yellow"))
     parts.append(plain(f"Fixtures: {summary['data']['fixtures']:,}, as of {summary['as_of']}"))
     if summary["strategies"]:
         parts.append(plain(bankrolls(summary["strategies"])))

@@ -13,7 +13,8 @@ from overround.report.accounts import account_sheets
 from overround.report.figures import percent
 from overround.report.learning import learning_sheets
 from overround.report.pairs import pair_sheets
-from overround.report.sheets import SIMULATED, FigureTable, Row, facts, sheets, shown_doubts
+from overround.report.sheets import FigureTable, Row, facts, sheets, shown_doubts, simulated_note
+from overround.report.words import sport_of
 
 WIDTH = 100
 _CONTROLS = dict.fromkeys([*range(32), *range(127, 160)], " ")
@@ -55,7 +56,7 @@ def summary_view(summary: Mapping[str, Any]) -> Group:
 def heading(summary: Mapping[str, Any]) -> Iterator[RenderableType]:
     yield plain(summary["name"], "bold")
     if summary["data"]["simulated"]:
-        yield plain(SIMULATED, "yellow")
+        yield plain(simulated_note(sport_of(summary)), "yellow")
     yield from map(plain, facts(summary))
 
 

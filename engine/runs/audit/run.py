@@ -157,6 +157,7 @@ def audit_plan(
         **summary_of("audit", plan.scenario.name),
         "passed": not findings,
         "simulated": data.simulated,
+        "sport": data.sport.name,
         "cutoffs": list(map(_spelled, times)),
         "refits": len(refitted),
         "models": {name: lead._asdict() if lead else None for name, lead in leads.items()},
