@@ -10,7 +10,7 @@ from support import run, small
 
 QUIET = (
     *("--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking"),
-    *("--disable-component-update", "--disable-sync"),
+    *("--disable-component-update", "--disable-sync", "--process-per-site"),
 )
 
 
@@ -65,10 +65,10 @@ def tab(browser):
 
 
 @pytest.fixture
-def visit(tab, tmp_path):
+def visit(tab, tmp_path_factory):
     """Opens a page, and fails on an error, a blank chart or a request for anything else."""
-    faults, path = [], tmp_path / "report.html"
-    own = (path.as_uri(), "data:", "blob:")
+    faults, folder = [], tmp_path_factory.getbasetemp()
+    own = ((folder / "page-").as_uri(), "data:", "blob:")
     listeners = {
         "request": lambda sent: sent.url.startswith(own) or faults.append(sent.url),
         "console": lambda said: said.type == "error" and faults.append(said.text),
@@ -77,12 +77,13 @@ def visit(tab, tmp_path):
     for event, listener in listeners.items():
         tab.on(event, listener)
 
-    def open_page(html, width=1280, state="", drawn=True, theme="light"):
+    def open_page(html, width=1280, state="#", drawn=True, theme="light"):
+        path = folder / f"page-{hash(html)}.html"  # one that is open already only changes its state
         path.write_text(html, encoding="utf-8")
         tab.set_viewport_size({"width": width, "height": 800})
         tab.emulate_media(color_scheme=theme)
         tab.goto(path.as_uri() + state)
-        if "bet-list" in tab.inner_html("main"):
+        if tab.locator("#bets").count():
             tab.wait_for_selector("#place:not(:empty)")
         if drawn:
             tab.evaluate("dispatchEvent(new Event('beforeprint'))")

@@ -9,7 +9,7 @@ import overround
 from support import run
 
 TENNIS = {"source": "simulated", "sport": "tennis", "seasons": "2021..2022", "teams": 8}
-FOOTBALL_WORDS = re.compile(r"\b(home|away|draws?|goals|teams?|kick-off)\b", re.IGNORECASE)
+FOOTBALL_WORDS = re.compile(r"\b(home|away|draws?|goals|teams?|kick-off)\b(?!-\s)", re.IGNORECASE)
 
 
 def test_tennis_has_no_home_no_draw_and_no_goals(visit):

@@ -18,6 +18,7 @@ from overround.timeline.timeline import Timeline
 
 _ODDS = (1.3, 1.6, 2, 2.5, 3, 4, 6, 10)
 _SUMMARIES = {AVERAGE: "the average price", BEST: "the highest price"}
+_NOT_BOOKMAKERS = " In the menu, average and best are the mean and the highest of all their prices."
 
 
 def price_charts(timeline: Timeline, outcome: Ints) -> Iterator[Chart]:
@@ -69,7 +70,8 @@ def price_charts(timeline: Timeline, outcome: Ints) -> Iterator[Chart]:
         "longshots",
         "The favourite-longshot bias",
         "The return on backing every price on the result, by its odds, with 95% whiskers. "
-        "Bars that sink to the right mean that longshots carry more of the margin.",
+        "Bars that sink to the right mean that longshots carry more of the margin."
+        + (_NOT_BOOKMAKERS if _SUMMARIES.keys() & commonest else ""),
         returns,
         {
             "xaxis": c.categories("Odds", tickangle=-40),
