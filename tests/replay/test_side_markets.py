@@ -225,7 +225,7 @@ def test_a_feed_gives_a_side_handicap_each_team_its_own_line(tmp_path):
 
 
 def test_the_simulated_league_prices_each_market_truly_and_changes_no_other():
-    side = [name for name in BUILT_IN[6:] if "away" not in name]
+    side = [name for name in BUILT_IN[6:] if "away" not in name and name != "moneyline"]
     data = SMALL | {"noise": 0, "margin": 0, "teams": 6}
     plain, more = read(data), read(data | {"markets": side})
     assert more.quotes.filter(~pl.col("market").is_in(side)).equals(plain.quotes)
