@@ -79,6 +79,11 @@ def _installed_in(folder: Path) -> frozenset[str]:
 def own_sources(*paths: Path) -> dict[Path, bytes]:
     """These files and, in turn, those that they import. Installed ones are left out."""
     roots = [root for root in (Path(each).absolute() for each in sys.path) if is_own(root)]
+
+    @cache
+    def roots_with(top: str) -> list[Path]:
+        return [root for root in roots if (root / top).is_dir() or (root / f"{top}.py").is_file()]
+
     found: dict[Path, bytes] = {}
     waiting = list(paths)
     while waiting:
@@ -87,8 +92,9 @@ def own_sources(*paths: Path) -> dict[Path, bytes]:
             continue
         found[file] = file.read_bytes()
         for level, name in _imports(read_text(file)) if file.suffix == ".py" else ():
-            for root in [file.parents[level - 1]] if level else roots:
-                waiting += _files_along(root, name.split("."), bool(level))
+            parts = name.split(".")
+            for root in [file.parents[level - 1]] if level else roots_with(parts[0]):
+                waiting += _files_along(root, parts, bool(level))
     return found
 
 
