@@ -1,4 +1,7 @@
-"""A real scheduler and two workers, none of which can read the user's files."""
+"""A real scheduler and two workers, none of which can read the user's files.
+
+The local result comes first, so that the workers find its kernels compiled.
+"""
 
 import os
 import socket
@@ -129,8 +132,8 @@ def test_a_cluster_gives_the_local_result_and_sees_an_edit(nodes, address):
     results = []
     for extra in (1, 500):
         plan = plan_of(nodes.hidden, extra)
-        results.append(run_at(plan, address))
-        assert results[-1] == run_at(plan)
+        results.append(run_at(plan))
+        assert run_at(plan, address) == results[-1]
     assert results[0] != results[1]
 
 
@@ -143,7 +146,7 @@ def test_a_sweep_of_a_users_rule_gives_the_local_result(nodes, address):
     }
     models = {"noisy": plan.scenario.models["noisy"]}
     scenario = small(models=models, strategies={"own": own}, sweep=grid)
-    far, near = sweep(scenario, cluster=address, cache=False), sweep(scenario, jobs=1, cache=False)
+    near, far = sweep(scenario, jobs=1, cache=False), sweep(scenario, cluster=address, cache=False)
     assert far.variants.equals(near.variants)
     assert far.variants["profit"].n_unique() > 50
     for key in ("best", "walk_forward", "p_value", "overfit_probability"):
@@ -166,7 +169,7 @@ def test_instances_pipelines_and_closures_travel_too(address):
     scenario = small(**cell["tables"](3), sweep={"strategies.s.most": [5, 9]})
     plan = make_plan(*load(scenario))
     assert run_at(plan, address) == run_at(plan)
-    far, near = (sweep(scenario, cluster=each, cache=False).variants for each in (address, None))
+    near, far = (sweep(scenario, cluster=each, cache=False).variants for each in (None, address))
     assert far.equals(near)
     assert far["bets"].n_unique() == 2
 
@@ -195,7 +198,7 @@ def test_markets_added_here_are_known_on_the_workers(address):
         strategies={"s": {"kind": "value", "model": "m", "where": "market = 'many-away-corners'"}},
         sweep={"strategies.s.min_edge": [0, 0.1]},
     )
-    far, near = (sweep(scenario, cluster=each, cache=False).variants for each in (address, None))
+    near, far = (sweep(scenario, cluster=each, cache=False).variants for each in (None, address))
     assert far.equals(near)
     assert far["profit"].n_unique() == 2
 

@@ -7,6 +7,7 @@ import pytest
 from overround.data.matches.assemble import numbered
 from overround.data.tables import QUOTES, Dataset
 from overround.scenario.betting import Betting
+from overround.sports import FOOTBALL
 from overround.timeline.clock import as_datetimes, order_events
 from overround.timeline.timeline import Timeline
 
@@ -16,7 +17,7 @@ def clock(*kickoffs, decide="early"):
     dates = [dt.date.fromisoformat(date) for date, _, _ in parts]
     times = [dt.time.fromisoformat(time) if time else None for _, _, time in parts]
     table = {"match": range(len(dates)), "date": dates, "time": pl.Series(times, dtype=pl.Time)}
-    data = Dataset(numbered(pl.DataFrame(table)), QUOTES.to_frame())
+    data = Dataset(numbered(pl.DataFrame(table), FOOTBALL), QUOTES.to_frame())
     return Timeline(data, Betting(decide=decide)).clock
 
 
