@@ -69,7 +69,9 @@ def spell(tokens: Sequence[Token], parameters: Mapping[str, Any]) -> str:
             if isinstance(parameters.get(token.value), list) and follows == "in":
                 word = f"({word})"
         elif token.syntax == "/":
-            word = "* 1.0 /"  # 1 / 2 is a half
+            word = "* 1e0 /"  # 1 / 2 is a half; to polars, 1.0 would be a decimal of few digits
+        elif token.syntax == "(" and follows in ("pow", "power"):
+            word = "(1e0 *"  # a whole number's powers would overflow
         words.append(f"date {word}" if _DATE.fullmatch(word) and follows != "date" else word)
     return " ".join(words)
 

@@ -1,10 +1,11 @@
 """What an expression means, and what it refuses."""
 
 import datetime as dt
+from contextlib import suppress
 
 import polars as pl
 import pytest
-from hypothesis import given, strategies as st
+from hypothesis import given, settings, strategies as st
 
 from overround import InputError
 from overround.angles.masks import Masks
@@ -45,6 +46,10 @@ def spelled(marks):
         ("home like 'L%'", "FFT?"),
         ("a > 1 / 2", "TTF?"),
         ("round(a / 3, 1) = 0.3", "TFF?"),
+        ("a / 3 > 1 / 3", "FTF?"),
+        ("a > 1 / 7000000 * 10000000", "FTF?"),
+        ("a < pow(2, 70) and a > power(10, -2)", "TTF?"),
+        ("a > 1 / 0", "????"),
         ("round % 2 = 1", "FTFT"),
         ("date >= '2020-03-01'", "FFTT"),
         ("date < date '2020-03-01' and extract(month from date) = 2", "FTFF"),
@@ -133,3 +138,28 @@ def test_a_sweep_s_masks_are_each_variant_s_own():
     passing, wanted = Masks(where, FACTS).of({"low": low, "high": high}, 4)
     assert wanted.tolist() == [0, 1, 2]
     assert passing.bits[:, 0].tolist() == [0b111, 0b110, 0b110, 0b100]
+
+
+SOUND = (
+    "round ( a , 1 ) > 2",
+    "substr ( home , 1 , 2 ) like 'L%'",
+    "pow ( a , 2 ) / round in ( 1 , 2 )",
+    "cast ( a as int ) % 2 = n",
+    "extract ( year from date ) between 1 and 2",
+    "case when a > 1 then date else date end >= '2020-01-01'",
+)
+STRAYS = (
+    *("a", "home", "date", "n", "0", "-1", "1e400", "9" * 40, "''", "'['", "'2020-02-30'", "null"),
+    *("true", "/", "%", "=", "in", "like", "and", "not", "is", "(", ")", ",", "::", ""),
+)
+
+
+@settings(max_examples=200)
+@given(st.sampled_from(SOUND), st.integers(0, 99), st.sampled_from(STRAYS))
+def test_any_wrong_word_gives_an_answer_or_an_input_error(text, place, stray):
+    words = text.split()
+    words[place % len(words)] = stray
+    with suppress(InputError):
+        where = Where.read(" ".join(words), {"n": [1, 2]})
+        if set(where.columns) <= set(FACTS.columns):
+            assert len(where.passes(FACTS)) == FACTS.height
