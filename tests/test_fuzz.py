@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 from hypothesis import given, settings, strategies as st
+from publishers import CUP, NFL, TENNIS, workbook
 
 from overround import InputError
 from overround.forecast.kinds import read_model
@@ -62,6 +63,22 @@ TABLES = {
         "date,home,away,market,selection,line,odds,stake,probability",
         "2020-02-13,A,B,handicap,home,-0.25,2.1,10,0.5",
     ],
+    "recorded results": [
+        "date,home,away,selection,odds,stake,result,profit,returns,placed_at,bet_id,side,cash_out",
+        "2020-02-13,A,B,A -0.25,2.1,10,won,11,21,2020-02-12 10:00,1,back,",
+        "2020-02-20,B,A,Over 2.5,2.1,10,,,,2020-02-19 10:00,2,lay,",
+    ],
+    "file of rates": [
+        "date,home,away,known_at,home_rate,away_rate,rho",
+        "2020-02-13,A,B,2020-02-01 09:00,1.5,1.1,-0.05",
+    ],
+    "file of selections": [
+        "date,home,away,known_at,market,line,selection,probability",
+        "2020-02-13,A,B,2020-02-01 09:00,totals,2.5,over,0.6",
+        "2020-02-13,A,B,2020-02-01 09:00,handicap,-1,home,0.3",
+    ],
+    "nflverse": NFL,
+    "tennis-data": [TENNIS, *CUP],
 }
 EDITS = st.lists(
     st.tuples(st.sampled_from("ccccclrb"), st.integers(0, 11), st.integers(0, 99), TEXT),
@@ -97,7 +114,14 @@ def use(kind, path, source):
         return timeline_of({"source": "file", "path": str(path)})
     if kind.endswith("join"):
         return read(source | {"join": {"source": "file", "path": str(path)}})
-    timeline = timeline_of(source)
+    if kind == "nflverse":
+        write(path.parent / "nflverse/games.csv", path.read_text("utf-8"))
+        return read({"source": kind}, path.parent)
+    if kind == "tennis-data":
+        book = write(path.parent / "tennis-data/2023/2023.xlsx")
+        book.write_bytes(workbook(*path.read_text("utf-8").splitlines()))
+        return read({"source": kind, "seasons": "2023"}, path.parent)
+    timeline, kind = timeline_of(source), kind.split()[0]
     if kind == "recorded":
         (strategy,) = read_strategies(
             "s", {"kind": "recorded", "path": path}, (), 1000, path.parent

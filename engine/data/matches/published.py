@@ -41,6 +41,13 @@ def published_cells(path: Path, content: bytes, needed: Sequence[str]) -> pl.Dat
         raise InputError(
             f"{path} is not as its publisher lays it out: it has no {listing(absent)}."
         )
+    filled = sheet.cells.select(pl.any_horizontal(pl.all().is_not_null())).to_series()
+    odd = sheet.places.filter(filled, pl.col("overhang") != 0)["line"]
+    if path.suffix == ".csv" and len(odd):
+        raise InputError(
+            f"{path}, line {odd[0]}, has another number of cells than the header, so the file is "
+            "cut short or damaged. Download it again."
+        )
     return sheet.cells.hstack(sheet.places["file", "line"])
 
 

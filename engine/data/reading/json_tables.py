@@ -30,6 +30,8 @@ def read_json(text: str, name: str) -> pl.DataFrame:
     except json.JSONDecodeError as error:
         fault = f"{name}, line {error.lineno}, is not valid JSON ({error.msg})."
         reader = "read_ndjson" if error.msg == "Extra data" else None
+    except UnicodeError:
+        fault, reader = f"{name} has an escape such as \\ud800 that is no character.", None
     except (LookupError, TypeError, AttributeError, RecursionError, pl.exceptions.PolarsError):
         fault = f"{name} is neither a reply of The Odds API nor a file of openfootball's."
         reader = "read_json"

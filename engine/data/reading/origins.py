@@ -101,18 +101,25 @@ def _unpack(name: str, stream: IO[bytes]) -> Iterator[Opened]:
     if path.suffix in _UNPACKERS:
         yield Opened(name, PurePath(path.stem).suffix, _UNPACKERS[path.suffix](stream))
     elif path.suffix == ".zip":
-        archive = zipfile.ZipFile(stream)
+        with _unzipping(name):
+            archive = zipfile.ZipFile(stream)
         for member in sorted(archive.namelist()):
             inner = PurePath(member)
             if member.endswith("/") or inner.name.startswith("."):  # a Mac adds hidden files
                 continue
-            try:
+            with _unzipping(name):
                 opened = archive.open(member)
-            except RuntimeError as error:  # a password, or a rare method of compression
-                raise InputError(f"cannot unpack {name} ({error}). Unpack it first.") from None
             yield Opened(f"{name}/{member}", inner.suffix.lower(), opened)
     else:
         yield Opened(name, path.suffix, stream)
+
+
+@contextmanager
+def _unzipping(name: str) -> Iterator[None]:
+    try:
+        yield
+    except (RuntimeError, ValueError) as error:  # a password, a rare method or a damaged index
+        raise InputError(f"cannot unpack {name} ({error}). Unpack it first.") from None
 
 
 @contextmanager

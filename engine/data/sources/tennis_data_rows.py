@@ -78,7 +78,7 @@ def read_tennis(
     books = [
         BookColumns(name, "closing", "moneyline", "back", (f"home_{code}", f"away_{code}"), 0.0)
         for code, name in _BOOKMAKERS.items()
-        if f"home_{code}" in rows
+        if f"home_{code}" in rows and f"away_{code}" in rows
     ]
     matches = rows.select(
         *("file", "line", "league", "season", "date", "home", "away", *_KNOWN, "retired_after"),
