@@ -7,7 +7,7 @@ import polars as pl
 
 from overround.arrays import Ints
 from overround.data.reading.origins import place
-from overround.data.tables import SIDE_NAMES, Dataset
+from overround.data.tables import MATCHES, SIDE_NAMES, Dataset
 from overround.environment import Note
 from overround.errors import InputError, listing
 from overround.markets.catalogue import MARKETS
@@ -21,9 +21,10 @@ def note_gaps(data: Dataset, rows: Ints, markets: Collection[str], note: Note) -
         raise InputError(
             f"{data.matches['file'][0]} has no results. If it has {data.sport.unit} under other "
             'headers, name them with columns = { home_goals = "...", away_goals = "..." }.'
+            + unread_columns(data)
         )
     _refuse_assumed_goals(data, rows, markets)
-    defects, whole = relevant_defects(data, markets), pl.col("what") == "bookmaker"
+    defects, whole = relevant_defects(data, markets), pl.col("what").is_in(["bookmaker", "table"])
     for reason in defects.filter(whole)["reason"].unique(maintain_order=True):
         note(f"{reason}.")
     if counts := sorted(defects.filter(~whole)["what"].value_counts().rows()):
@@ -33,6 +34,40 @@ def note_gaps(data: Dataset, rows: Ints, markets: Collection[str], note: Note) -
         if len(missing := rows[~has[rows]]):
             counted = f"{len(missing):,} of {len(rows):,} matches"
             note(f"Nothing from {name} for {counted}: {where(data, missing)}.")
+
+
+def unread_columns(data: Dataset) -> str:
+    """The end of a message about a column that is missing, which may be one of these."""
+    others = [name for name in data.matches.columns if name not in MATCHES]
+    return f" Its other columns are {listing(others, 20)}." if others else ""
+
+
+def why_unjoined(data: Dataset) -> str:
+    """Which joined table's rows found no match, if any."""
+    if len(reasons := data.defects.filter(what="table")["reason"]):
+        return f"{reasons[0]}."
+    if len(files := data.defects.filter(what="joined row")["file"]):
+        return (
+            f"Rows of {files[0]} join no match, and `backtest data check` lists them. If it "
+            "spells the teams another way, pair them with its `aliases`."
+        )
+    return ""
+
+
+def why_no_prices(data: Dataset) -> str:
+    """What to do about data that has no price at all."""
+    if unjoined := why_unjoined(data):
+        return unjoined
+    if broken := data.defects.filter(what="book").height:
+        return f"All {broken:,} of its books are broken: `backtest data check` says why."
+    draw = ' draw_odds = "...",' if data.sport.has_draws else ""
+    hint = (
+        "If it has them under other headers, name them with "
+        f'columns = {{ home_odds = "...",{draw} away_odds = "..." }}.'
+    )
+    if draw:
+        hint += " For a sport with no price on a draw, set `sport` under [data]."
+    return hint + unread_columns(data)
 
 
 def _refuse_assumed_goals(data: Dataset, rows: Ints, markets: Collection[str]) -> None:

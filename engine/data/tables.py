@@ -79,7 +79,8 @@ KICKOFFS = pl.Schema(
     {"match": pl.UInt32(), "known_at": pl.Datetime("us"), "kickoff": pl.Datetime("us")}
 )
 
-# What was left out: a "row", "value", "joined row", "bookmaker" or "book", which has a `market`.
+# What was left out: a "row", "value", "joined row", joined "table", "bookmaker" or "book", which
+# has a `market`.
 DEFECTS = pl.Schema(
     {
         "file": pl.String(),

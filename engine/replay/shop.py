@@ -8,6 +8,7 @@ import polars as pl
 
 from overround.arrays import Floats, Ints
 from overround.data.exchanges import find_exchanges
+from overround.data.gaps import why_no_prices
 from overround.data.standing import Books, first_of, rows_or
 from overround.environment import Note
 from overround.errors import InputError, listing, unknown
@@ -45,7 +46,8 @@ def shop(
     """
     if not timeline.prices.quoted:
         if lacking:
-            lacking(_no_quotes(timeline))
+            hint = why_no_prices(timeline.data)
+            lacking(f"the data has no prices, so strategies cannot bet. {hint}")
         return []
     _check(timeline)
     betting, tested = timeline.betting, np.zeros(len(timeline), bool)
@@ -221,20 +223,6 @@ def _has_timed(timeline: Timeline) -> bool:
     return any(map(history.index.is_timed, own))
 
 
-def _no_quotes(timeline: Timeline) -> str:
-    if broken := timeline.data.defects.filter(what="book").height:
-        hint = f"All {broken:,} of its books are broken: `backtest data check` says why."
-    else:
-        draw = ' draw_odds = "...",' if timeline.sport.has_draws else ""
-        hint = (
-            "If it has them under other headers, name them with "
-            f'columns = {{ home_odds = "...",{draw} away_odds = "..." }}.'
-        )
-        if draw:
-            hint += " For a sport with no price on a draw, set `sport` under [data]."
-    return f"the data has no prices, so strategies cannot bet. {hint}"
-
-
 def _no_prices(timeline: Timeline, rows: Ints, market: str, side: str) -> str:
     betting, names = timeline.betting, listing(timeline.prices.bookmakers)
     if side == "lay" and betting.lay_spread is None:
@@ -258,10 +246,16 @@ def _no_prices(timeline: Timeline, rows: Ints, market: str, side: str) -> str:
         f"{timing} prices from {listing(sorted(group['bookmaker'].unique()), 20)}"
         for (timing,), group in sorted(quotes.partition_by("timing", as_dict=True).items())
     ]
+    remedy = ""
     if not offered:
         names_quoted = {each.market for each in timeline.prices.history.series}
         others = listing([name for name in MARKETS if name in names_quoted - {market}], 20)
         offered = [f"none to {side} on that market" + (f", but some on {others}" if others else "")]
+        remedy = " Say which to bet on with `markets` under [betting]." if others else ""
+    elif timed.is_empty() and not betting.decides_again:
+        own = quotes.filter(pl.col("bookmaker").is_in(timeline.prices.bookmakers))
+        if others := listing(set(own["timing"].unique()) - {betting.timing_at("")}):
+            remedy = f' To bet at its {others} prices, set prices = "{others}" under [betting].'
     wanted = (
         f"prices at {listing(betting.decide)}"
         if betting.decide
@@ -270,7 +264,7 @@ def _no_prices(timeline: Timeline, rows: Ints, market: str, side: str) -> str:
     broken = timeline.data.defects.filter(what="book", market=market)["reason"]
     return (
         f"betting: the matches have no {wanted} from {names} on {market}. "
-        f"They have {'; and '.join(offered)}."
+        f"They have {'; and '.join(offered)}.{remedy}"
     ) + (f" Some books are left out, as {broken[0]}." if len(broken) else "")
 
 

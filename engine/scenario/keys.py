@@ -9,9 +9,20 @@ from overround.errors import InputError
 
 
 def with_key(values: Mapping[str, Any], key: str, value: Any) -> dict[str, Any]:
-    """A copy of `values` in which the dotted `key` is `value`."""
+    """A copy of `values` in which the dotted `key` is `value`.
+
+    The tables of a list, such as the joins, are numbered from 0.
+    """
     head, _, rest = key.partition(".")
     inner = values.get(head, {})
+    if rest and isinstance(inner, list) and inner and isinstance(inner[0], Mapping):
+        numbered = {str(number): each for number, each in enumerate(inner)}
+        if rest.partition(".")[0] not in numbered:
+            raise InputError(
+                f"cannot set {rest!r} inside {head!r}, which is a list of {len(inner)}. Give the "
+                f"number of its table, counted from 0, as in {head}.0.KEY."
+            )
+        return {**values, head: list(with_key(numbered, rest, value).values())}
     if rest and not isinstance(inner, Mapping):
         raise InputError(f"cannot set {rest!r} inside {head!r}, which is not a table.")
     return {**values, head: with_key(inner, rest, value) if rest else value}

@@ -14,12 +14,14 @@ from typing import Any
 import numpy as np
 from pydantic import BaseModel
 
+from overround.errors import InputError
 from overround.plugins.faults import is_built_in
 from overround.plugins.held import hold
 from overround.scenario.frames import as_frame, is_frame
 
 # Where a table is due, an object stands for the table that has it as its kind.
 _KIND_DUE = re.compile(r"(\.sweep)?\.(models\.[^.]+|strategies\.[^.]+(\.stake)?)")
+_MODEL_DUE = re.compile(r"(\.sweep)?\.models\.[^.]+")
 _SOURCE_DUE = re.compile(r"(\.sweep)?\.data(\.join)?")
 
 
@@ -38,6 +40,10 @@ def as_written(value: Any, key: str = "") -> Any:
         return _table(given_settings(value) | ({named_by: kind_of(value)} if named_by else {}), key)
     if is_frame(value):
         frame = as_frame(value)
+        if key.endswith(".path"):
+            raise InputError(f"{key[1:]} names a file. Give a frame as `table`, in its place.")
+        if _MODEL_DUE.fullmatch(key):
+            return {"kind": "file", "table": frame}
         return {"source": "file", "table": frame} if _SOURCE_DUE.fullmatch(key) else frame
     if _SOURCE_DUE.fullmatch(key):
         return {"source": hold(value)}

@@ -1,6 +1,7 @@
 """A scenario file, read and checked as far as it can be without its plug-ins."""
 
 import json
+import os
 import re
 import tomllib
 from collections.abc import Mapping
@@ -102,6 +103,11 @@ def load(source: ScenarioLike, overrides: Mapping[str, Any] | None = None) -> tu
     """The scenario, and the folder to which its paths are relative."""
     if isinstance(source, Mapping | Scenario):
         values, folder = as_written(source), Path.cwd()
+    elif not isinstance(source, str | os.PathLike):
+        raise InputError(
+            f"a scenario is a file's name, a dict or a Scenario, not a {type(source).__name__}. "
+            'A frame of matches goes inside one, as in {"data": frame, "strategies": ...}.'
+        )
     else:
         try:
             path = _locate(at_home(source))

@@ -7,6 +7,7 @@ import numpy as np
 
 from overround.arrays import Flags, Floats, Ints
 from overround.data.broken_prices import Judge
+from overround.data.gaps import why_no_prices, why_unjoined
 from overround.data.quotes import Series
 from overround.data.standing import Books, Moments, QuoteIndex, first_of, rows_or
 from overround.data.tables import AVERAGE, BEST, CLOSING, EARLY, GOAL_NAMES, Dataset
@@ -46,6 +47,12 @@ class PriceHistory:
                 fault = unknown("bookmaker", name, self.quoted)
                 if len(dropped):
                     fault = f"{dropped[0]}. Choose from: {', '.join(self.quoted)}."
+                elif not self.quoted:
+                    fault = (
+                        f"the data has no prices, from {name} or any other. {why_no_prices(data)}"
+                    )
+                elif unjoined := why_unjoined(data):
+                    fault += f" {unjoined}"
                 raise InputError(f"betting.{key}: {fault}")
 
     @property

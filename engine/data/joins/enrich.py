@@ -140,7 +140,7 @@ def join_rows(
 
     Those are the rows within the data's dates and, where `rows` have leagues and seasons and some
     join, in a league's season that the data covers. A row is `reversed` if it lists a match on
-    neutral ground the other way round.
+    neutral ground the other way round. A table wholly outside the data's dates is one defect.
     """
     rows = rows.with_columns(find_either_way(rows, data, aliases))
     joined = rows.drop_nulls("match").sort("match", maintain_order=True)
@@ -149,4 +149,15 @@ def join_rows(
     if "season" in rows and rows["league"].n_unique() > 1:
         strays = strays.join(joined, on=("league", "season"), how="semi", maintain_order="left")
     detail = pl.format("{} v {} on {}", "home", "away", "date")
+    dated = rows.drop_nulls("date")
+    if dated.height and joined.is_empty() and not dated.select(covered.any()).item():
+        reason = (
+            f"No row of {dated['file'][0]} joins a match: its dates run from {_span(dated)}, and "
+            f"the data's from {_span(data.matches)}"
+        )
+        return joined, list_defects(dated.head(1), "table", reason, detail)
     return joined, list_defects(strays, "joined row", "the data has no such match", detail)
+
+
+def _span(rows: pl.DataFrame) -> str:
+    return "{} to {}".format(*rows["date"].sort().gather([0, -1]))

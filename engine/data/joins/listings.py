@@ -91,6 +91,8 @@ def check_clock(
 
     `listings` are the final ones, each with its `match` among the `matches` of any other table.
     """
+    if listings.is_empty():
+        return
     ours = listings.clear() if matches is None else matches
     ours = ours.with_columns(stated_time(ours)).select("match", ours=_KICKOFF)
     both = listings.join(ours, on="match").drop_nulls(["kickoff", "ours"]).sort("listing")

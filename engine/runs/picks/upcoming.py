@@ -70,7 +70,7 @@ def _between_known_teams(
         kept += [] if strangers else [match]
         faults += [
             f"Skipped {' v '.join(pair)}: the data has no team {team!r}.{_likely(team, clubs)} "
-            f"If it is a new club, pass --new-team {team!r}."
+            f"If it is a newcomer, pass --new-team {team!r}."
             for team in strangers
         ]
     if not kept:

@@ -130,7 +130,9 @@ def track(
     environment = make_environment(data, jobs, cache, observer, cluster=cluster)
     read = read_logs(plan, logs, out, environment.note, date_order=date_order)
     if not (dates := [each["date"] for each in read.bets if each.height]):
-        raise InputError("there is no bet to track. Name a log, as in `track SCENARIO bets.csv`.")
+        remedy = "Name a log, as in `track SCENARIO bets.csv`."
+        empty = "The logs have no row with a stake."
+        raise InputError(f"there is no bet to track. {empty if logs else remedy}")
     if out is not None:
         check_destination(Path(out))
     source = plan.source.up_to(min(now.year, int(pl.concat(dates).dt.year().sort()[-1])))
