@@ -40,7 +40,7 @@ class Elo(EloSettings, _OnRating):
         Elo for tennis (2022), which scales `k` by the winner's share of the games.
     k
         How far a match moves a rating. The default is 12 on goals, 18 on results, 175 on odds
-        and 250 on games.
+        and 250 on games. On a score in points or sets it is 24.
     k_falls
         After n matches, a side's `k` is divided by n + 5 to this power. The default is 0.4 on
         games, and else 0.

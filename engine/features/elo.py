@@ -63,6 +63,8 @@ class EloSettings(Settings):
 
     def _rules(self, timeline: Timeline) -> _Rules:
         k, home_advantage, falls = _USUAL[self.on]
+        if self.on == "goals" and not timeline.sport.on_goals:
+            k *= 2  # a score in points or sets says more than one in goals
         if self.home_advantage is not None:
             home_advantage = self.home_advantage
         if self.k_falls is not None:
@@ -91,7 +93,7 @@ class Elo(EloSettings, Feature):
         Elo for tennis (2022), which scales `k` by the winner's share of the games.
     k
         How far a match moves a rating. The default is 12 on goals, 18 on results, 175 on odds
-        and 250 on games.
+        and 250 on games. On a score in points or sets it is 24.
     k_falls
         After n matches, a side's `k` is divided by n + 5 to this power. The default is 0.4 on
         games, and else 0.
