@@ -7,10 +7,10 @@ import numpy as np
 
 from overround.arrays import Floats
 from overround.compiled import jit, kernel, step
-from overround.models.goal_solver import Fit, gather, solver
+from overround.models.goal_solver import GoalFit, gather, solver
 from overround.models.goal_terms import Matches, TermLayout, scatter
 
-Solver = Callable[[Matches, float, Floats], Fit]
+Solver = Callable[[Matches, float, Floats], GoalFit]
 one_match: Any = None  # (x, y, lam, mu, last term, curvature) to the three slopes
 
 

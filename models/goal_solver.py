@@ -24,7 +24,7 @@ _TOLERANCE = 1e-11  # on twice the log-likelihood that is left to gain
 _MOST_STEPS = 100
 
 
-class Fit(NamedTuple):
+class GoalFit(NamedTuple):
     home_rate: Floats  # of every match, past or fixture
     away_rate: Floats
     rho: float  # or whatever the last term is in another form
@@ -45,7 +45,7 @@ def solver(slopes: Any, counts: bool) -> Any:
     return jit(_fit, derive=slopes, COUNTS=counts)
 
 
-def _fit(matches: Matches, prior: float, form: Any) -> Fit:
+def _fit(matches: Matches, prior: float, form: Any) -> GoalFit:
     layout, mean, precision = lay_out(matches, prior)
     size, past = len(mean), len(matches.weight)
     if COUNTS:
@@ -85,7 +85,7 @@ def _fit(matches: Matches, prior: float, form: Any) -> Fit:
             theta[i] += move[i]
         if COUNTS:
             theta[size - 1] = max(theta[size - 1], 0.0)
-    return Fit(rates[:, 0], rates[:, 1], theta[size - 1], converged)
+    return GoalFit(rates[:, 0], rates[:, 1], theta[size - 1], converged)
 
 
 @kernel

@@ -14,7 +14,7 @@ from overround.features import strength
 from overround.features.contract import Columns, named
 from overround.features.fitted import constants_of
 from overround.forecast.contract import Fixtures, Forecast, Model, Past
-from overround.markets.points import Shape
+from overround.markets.points import BellCurve
 from overround.models.lacking import say_where
 from overround.models.regressions import fit_two_way, two_way_chances
 from overround.timeline.timeline import Timeline
@@ -98,7 +98,7 @@ def _leads(past: Past, seen: Floats, new: Floats) -> Floats:
     # On a bell curve, the mean is the probit of a win × the spread. One match's worth of that
     # holds the slope while the ratings still tell no sides apart.
     slope = (before @ leads + leads.std()) / (before @ before + 1)
-    rows = Shape.of(leads, slope * before, highest, signed=True).chances(slope * now)
+    rows = BellCurve.of(leads, slope * before, highest, signed=True).chances(slope * now)
     decided = 1 - rows[:, highest]
     for side, wins in enumerate((rows[:, highest + 1 :], rows[:, :highest])):
         wins *= (decided * new[:, side] / wins.sum(axis=1))[:, None]
@@ -111,4 +111,6 @@ def _totals(past: Past, fixtures: Fixtures) -> Floats:
     if known.sum() < _FEWEST:
         return np.full((len(fixtures), 2 * highest + 1), np.nan)
     totals = (past.home_goals + past.away_goals)[known]
-    return Shape.of(totals, before[known], highest, signed=False).chances(fixtures.features[:, -1])
+    return BellCurve.of(totals, before[known], highest, signed=False).chances(
+        fixtures.features[:, -1]
+    )

@@ -21,7 +21,7 @@ from overround.features.contract import Columns, Feature, by_side
 from overround.forecast.contract import Fixtures, Forecast, Past
 from overround.models.design import Sample
 from overround.models.learner import Learned, Learner
-from overround.models.networks.shapes import Table, Terms
+from overround.models.networks.shapes import LossTerms, TrainingTable
 from overround.runs.plan import make_plan
 from overround.scenario.scenario import load
 from overround.timeline.timeline import Timeline
@@ -69,7 +69,9 @@ class LongestRuns(Feature):
         had = np.array([side == result for result in (1, 0, -1) for side in (lead, -lead)])
         season = timeline.matches["season"].cast(pl.Categorical).to_physical().cast(pl.Int64)
         sides = np.arange(12).reshape(6, 2).T.copy()
-        series = windows.Series(np.vstack([had, ~had]) * 1.0, sides, season.to_numpy(writable=True))
+        series = windows.StatisticSeries(
+            np.vstack([had, ~had]) * 1.0, sides, season.to_numpy(writable=True)
+        )
         lengths = np.array([3, 5, 7, windows.SEASON])
         wanted = windows.Summaries(np.full(4, windows.LONGEST_STREAK), lengths, False)
         found = windows.summarise(timeline, series, wanted).reshape(len(timeline), 2, -1)
@@ -100,10 +102,10 @@ class AdaBoostM1(Learner):
 class BaseRates(Learner):
     """The ensemble's term in negative correlation learning is how often each outcome came."""
 
-    def _terms(self) -> Terms:
+    def _terms(self) -> LossTerms:
         return super()._terms()._replace(penalty=0.0)
 
-    def _table(self, sample: Sample, emphasis: Floats) -> Table:
+    def _table(self, sample: Sample, emphasis: Floats) -> TrainingTable:
         table = super()._table(sample, emphasis)
         return table._replace(target=table.target - self.penalty * sample.target.mean(axis=0))
 

@@ -40,7 +40,7 @@ class Totals(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Judge:
+class SearchJudge:
     """What every chunk must do alike. Edges and `known` are columns of `Totals`."""
 
     known: Ints  # at the start of each period
@@ -115,7 +115,7 @@ class Findings(NamedTuple):
     overfit_probability: float | None
 
 
-def conclude(judge: Judge, digests: Sequence[Mapping[str, np.ndarray]]) -> Findings:
+def conclude(judge: SearchJudge, digests: Sequence[Mapping[str, np.ndarray]]) -> Findings:
     lead, leader = (np.stack([each[key] for each in digests]) for key in ("lead", "leader"))
     winners = np.take_along_axis(leader, lead.argmax(axis=0)[None], axis=0)[0].tolist()
     *leaders, best = (w if m > -np.inf else None for w, m in zip(winners, lead.max(0), strict=True))

@@ -53,7 +53,7 @@ _NOT_FACTS = {
 }
 
 
-class Origin(NamedTuple):
+class ColumnOrigin(NamedTuple):
     """Where a column comes from, and when it is known."""
 
     source: str
@@ -66,7 +66,7 @@ class MatchColumns:
 
     def __init__(self, timeline: Timeline, rows: Ints, features: Sequence[Feature] = ()) -> None:
         self._timeline, self._rows = timeline, rows
-        self._found = dict.fromkeys(SCHEDULE, Origin("schedule", "in advance"))
+        self._found = dict.fromkeys(SCHEDULE, ColumnOrigin("schedule", "in advance"))
         for feature in features:
             for name, origin in self._of(feature, Path(feature.kind).name).items():
                 if self._found.setdefault(name, origin).feature not in (feature, None):
@@ -75,7 +75,7 @@ class MatchColumns:
         for name in timeline.matches.columns:
             known = timeline.data.known.get(name)
             if known or name not in _NOT_FACTS:
-                self._found.setdefault(name, Origin("data", times[known]))
+                self._found.setdefault(name, ColumnOrigin("data", times[known]))
         self._tried: set[str] = set()
 
     def find(self, *names: str) -> bool:
@@ -89,12 +89,12 @@ class MatchColumns:
         """Whether it is among the columns that have been found so far."""
         return name in self._found
 
-    def everything(self) -> dict[str, Origin]:
+    def everything(self) -> dict[str, ColumnOrigin]:
         while self._try_next():
             pass
         return self._found
 
-    def origin(self, name: str) -> Origin:
+    def origin(self, name: str) -> ColumnOrigin:
         return self._found[name]
 
     def require_known(self, name: str) -> None:
@@ -128,9 +128,9 @@ class MatchColumns:
         later: tuple[Timeline, Ints] = timeline.built[key]
         return later
 
-    def _of(self, feature: Feature, source: str) -> dict[str, Origin]:
+    def _of(self, feature: Feature, source: str) -> dict[str, ColumnOrigin]:
         names = build_features(self._laid_out(feature.follows_prices)[0], [feature]).names
-        return dict.fromkeys(map(str, names), Origin(source, "at the decision", feature))
+        return dict.fromkeys(map(str, names), ColumnOrigin(source, "at the decision", feature))
 
     def _try_next(self, name: str = "") -> bool:
         """Build one more built-in feature, the likeliest to give `name`, if any is left."""

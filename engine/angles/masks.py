@@ -8,7 +8,7 @@ import polars as pl
 from numba.cpython.unsafe.numbers import trailing_zeros
 
 from overround import storage
-from overround.angles.where import Comparison, Where
+from overround.angles.where import Condition, Where
 from overround.arrays import Floats, Ints
 from overround.compiled import step
 
@@ -41,7 +41,7 @@ class Masks:
     def of(self, varied: Mapping[str, Floats], count: int) -> tuple[Passing, Ints]:
         """For `count` variants, with the offers that any passes. `varied` is by parameter."""
 
-        def rows(comparison: Comparison) -> Bits:
+        def rows(comparison: Condition) -> Bits:
             found = self._by_variant(comparison, varied)
             return np.stack([each.bits for each in found])
 
@@ -59,13 +59,13 @@ class Masks:
             if not varied.keys().isdisjoint(comparison.names):
                 yield [each.digest for each in self._by_variant(comparison, varied)]
 
-    def _by_variant(self, comparison: Comparison, varied: Mapping[str, Floats]) -> list[_Mask]:
+    def _by_variant(self, comparison: Condition, varied: Mapping[str, Floats]) -> list[_Mask]:
         """Just one, if none of its parameters varies."""
         names = [name for name in comparison.names if name in varied]
         rows = zip(*(varied[name].tolist() for name in names), strict=True) if names else [()]
         return [self._mask(comparison, dict(zip(names, each, strict=True))) for each in rows]
 
-    def _mask(self, comparison: Comparison, values: Mapping[str, float]) -> _Mask:
+    def _mask(self, comparison: Condition, values: Mapping[str, float]) -> _Mask:
         key = (comparison, *values.values())
         if (mask := self._kept.get(key)) is None:
             holds = comparison.holds(self._facts, {**self._where.parameters, **values})

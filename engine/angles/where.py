@@ -38,7 +38,7 @@ Parameter = Annotated[Any, AfterValidator(_parameter)]
 
 
 @dataclass(frozen=True, eq=False)
-class Comparison:
+class Condition:
     text: str
     tokens: tuple[Token, ...]
     negated: bool
@@ -99,14 +99,14 @@ class Comparison:
 
 class _Joined(NamedTuple):
     join: Callable[[Any, Any], Any]
-    parts: Sequence["_Joined | Comparison"]
+    parts: Sequence["_Joined | Condition"]
 
 
 @dataclass(frozen=True)
 class Where:
     text: str
     parameters: Parameters
-    tree: _Joined | Comparison
+    tree: _Joined | Condition
 
     @classmethod
     def read(cls, text: str, parameters: Parameters) -> Self:
@@ -116,7 +116,7 @@ class Where:
         return where
 
     @property
-    def comparisons(self) -> list[Comparison]:
+    def comparisons(self) -> list[Condition]:
         return list(_comparisons(self.tree))
 
     @property
@@ -130,11 +130,11 @@ class Where:
     def with_parameters(self, values: Parameters) -> Self:
         return replace(self, parameters={**self.parameters, **values})
 
-    def combine(self, mask_of: Callable[[Comparison], Mask]) -> Mask:
+    def combine(self, mask_of: Callable[[Condition], Mask]) -> Mask:
         """Join the comparisons' masks, which may be of any type that has `&` and `|`."""
 
-        def mask(part: _Joined | Comparison) -> Mask:
-            if isinstance(part, Comparison):
+        def mask(part: _Joined | Condition) -> Mask:
+            if isinstance(part, Condition):
                 return mask_of(part)
             return reduce(part.join, map(mask, part.parts))
 
@@ -148,7 +148,7 @@ class Where:
         return self.holds(facts).fill_null(False).to_numpy()
 
 
-def _read(text: str, tokens: Sequence[Token], negated: bool, depth: int) -> _Joined | Comparison:
+def _read(text: str, tokens: Sequence[Token], negated: bool, depth: int) -> _Joined | Condition:
     """Each `not` is carried down to the comparisons, and swaps `and` with `or` on its way."""
     if not tokens:
         raise InputError(f"a condition is missing in {text!r}.")
@@ -176,7 +176,7 @@ def _read(text: str, tokens: Sequence[Token], negated: bool, depth: int) -> _Joi
         raise InputError(f"cannot read {own!r} as one comparison. Use `and`, or `between`.")
     if any(one.syntax in _COMPARES and other.syntax == "null" for one, other in pairwise(tokens)):
         raise InputError(f"{own!r} is never true. Write `is null` or `is not null`.")
-    return Comparison(own, tuple(tokens), negated)
+    return Condition(own, tuple(tokens), negated)
 
 
 def _split(tokens: Sequence[Token], word: str) -> list[list[Token]]:
@@ -207,8 +207,8 @@ def _depths(tokens: Sequence[Token]) -> Iterator[int]:
         raise InputError("its brackets, or its `case` and `end`, do not pair up.")
 
 
-def _comparisons(part: _Joined | Comparison) -> Iterator[Comparison]:
-    if isinstance(part, Comparison):
+def _comparisons(part: _Joined | Condition) -> Iterator[Condition]:
+    if isinstance(part, Condition):
         yield part
     else:
         for each in part.parts:

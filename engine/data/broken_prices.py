@@ -57,7 +57,7 @@ _Broken = tuple[Books, Ints]  # those that have a fault
 Locate = Callable[[pl.DataFrame], pl.DataFrame]
 
 
-class Judge:
+class BookJudge:
     """Looks up all bookmakers' books at some moments, and finds each one's fault."""
 
     def __init__(self, index: QuoteIndex, moments: Moments, live_only: bool = True) -> None:
@@ -172,7 +172,7 @@ def _broken_untimed(index: QuoteIndex, threads: int) -> Iterator[_Broken]:
     def judge(part: tuple[int, slice]) -> list[_Broken]:
         timing, own = part[0], match[part[1]]
         moments = Moments.of(own, np.full(len(own), _END_OF_TIME), timing)
-        every = Judge(index, moments, live_only=False)
+        every = BookJudge(index, moments, live_only=False)
         judged = (each for name in markets for each in every.market(name).values())
         return [
             (books.only(faults > 0), faults[faults > 0]) for books, faults in judged if faults.any()

@@ -60,7 +60,7 @@ class EarlyPrices(Feature):
         return columns
 
 
-class Opened(NamedTuple):
+class EarlyView(NamedTuple):
     chances: Floats
     gap: Floats  # the ratings' lead less that of these prices
     crowd: Floats  # the average price's lead less theirs
@@ -68,7 +68,7 @@ class Opened(NamedTuple):
 
 
 @once
-def opened(timeline: Timeline) -> Opened:
+def opened(timeline: Timeline) -> EarlyView:
     prices, market = timeline.prices, past_prices(timeline)
     chances = timeline.by_match(prices.fair("1x2", "early"))
     lead = supremacy_of(chances)
@@ -76,7 +76,7 @@ def opened(timeline: Timeline) -> Opened:
     average = remove_margin(timeline.by_match(prices.books("average", "1x2", "early")))
     book = (1 / timeline.by_match(prices.books("pinnacle", "1x2", "early"))).sum(axis=1)
     crowd = np.nan_to_num(supremacy_of(average) - lead)
-    return Opened(chances, market.rated.informed * (rated - lead), crowd, book - 1)
+    return EarlyView(chances, market.rated.informed * (rated - lead), crowd, book - 1)
 
 
 def moves_signal(timeline: Timeline, constants: Constants) -> Signal:

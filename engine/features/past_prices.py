@@ -62,7 +62,7 @@ class Closed(NamedTuple):
     upset: Floats  # the result, from 1 for a home win to -1, less what the prices expected
 
 
-class Priced(NamedTuple):
+class PricedRatings(NamedTuple):
     rated: Rated
     lead: Floats  # these three are what the ratings expect
     width: Floats
@@ -82,7 +82,7 @@ def closed(timeline: Timeline) -> Closed:
 
 
 @once
-def past_prices(timeline: Timeline) -> Priced:
+def past_prices(timeline: Timeline) -> PricedRatings:
     constants = constants_of(timeline)
     signal = prices_signal(timeline, constants)
     rated, widths, totals = rate(
@@ -92,7 +92,7 @@ def past_prices(timeline: Timeline) -> Priced:
     (venue,) = rate(timeline, venue_signal(timeline, constants, "priced_venue", missed))
     lead = rated.expected + ~timeline.neutral * venue.expected
     total = totals.expected + constants["priced_total.uneven"] * lead**2
-    return Priced(rated, lead, widths.expected, np.where(totals.informed, total, np.nan))
+    return PricedRatings(rated, lead, widths.expected, np.where(totals.informed, total, np.nan))
 
 
 def prices_signal(timeline: Timeline, constants: Constants) -> Signal:

@@ -11,7 +11,7 @@ from overround.arrays import Flags, Floats
 from overround.constants.sets import Constants
 from overround.features.contract import once
 from overround.features.earlier import Earlier, teams_of
-from overround.features.term_filter import Design, Evidence, expect, motion_of
+from overround.features.term_filter import Evidence, FilterDesign, expect, motion_of
 from overround.features.terms import SORTS, earlier, is_long, lead_design, total_design
 from overround.timeline.timeline import Timeline
 
@@ -89,7 +89,7 @@ def shown(timeline: Timeline) -> Shown:
 
 
 def _rate(
-    design: Design,
+    design: FilterDesign,
     constants: Constants,
     name: str,
     value: Floats,

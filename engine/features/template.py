@@ -172,7 +172,9 @@ class FullSet(Template):
         return side_by_side(parts, len(timeline))
 
 
-def _series(timeline: Timeline, statistics: tuple[str, ...]) -> tuple[list[str], windows.Series]:
+def _series(
+    timeline: Timeline, statistics: tuple[str, ...]
+) -> tuple[list[str], windows.StatisticSeries]:
     """Each statistic has a column for the home team, then one for the away team."""
     columns = np.empty((2 * len(statistics), len(timeline)))
     sources = {}
@@ -199,7 +201,7 @@ def _series(timeline: Timeline, statistics: tuple[str, ...]) -> tuple[list[str],
             sources |= {f"{name}_for": (home, away), f"{name}_against": (away, home)}
     season = timeline.matches["season"].cast(pl.Categorical).to_physical().cast(pl.Int64)
     source = np.array(list(sources.values())).T.copy()
-    return list(sources), windows.Series(columns, source, season.to_numpy(writable=True))
+    return list(sources), windows.StatisticSeries(columns, source, season.to_numpy(writable=True))
 
 
 KINDS = {"template": Template, "history": HistoryScore, "xg-lags": XgLags, "full-set": FullSet}

@@ -24,21 +24,21 @@ from overround.timeline.clock import Events
 MOTION = {"spread": 0.0, "drift": 0.0, "summer": 0.0, "kept": 1.0, "days": inf, "nudge": 0.0}
 
 
-class Terms(NamedTuple):
+class RatingTerms(NamedTuple):
     """A row for each match, and a column for each rating in its sum."""
 
     rating: Ints
     load: Floats  # 0 where the match lacks the term
 
 
-class Design(NamedTuple):
+class FilterDesign(NamedTuple):
     """All that a filter reads besides its signal and its constants."""
 
     events: Events
     day: Floats
     season: Ints
-    foreseen: Terms  # as each decision knows them
-    actual: Terms  # as each result does
+    foreseen: RatingTerms  # as each decision knows them
+    actual: RatingTerms  # as each result does
     sort: Ints  # by column: its place among the names
     linked: Flags  # by column
     seats: int  # how many linked ratings keep their covariance
@@ -75,7 +75,7 @@ def motion_of(constants: Constants, name: str, sorts: tuple[str, ...]) -> Record
     return motion
 
 
-def expect(design: Design, evidence: Evidence, motion: Records, in_force: Ints) -> Floats:
+def expect(design: FilterDesign, evidence: Evidence, motion: Records, in_force: Ints) -> Floats:
     """The signal that each match's decision expects, by the set of constants then in force."""
     count = max(design.foreseen.rating.max(), design.actual.rating.max()) + 1
     seats, expected = design.seats, np.empty(len(in_force))
@@ -96,7 +96,7 @@ def expect(design: Design, evidence: Evidence, motion: Records, in_force: Ints) 
 
 @step
 def _filter(
-    design: Design,
+    design: FilterDesign,
     evidence: Evidence,
     motion: Records,
     in_force: Ints,

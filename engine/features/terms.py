@@ -13,7 +13,7 @@ from overround.data.tables import AWARDED_NAMES, SIDE_NAMES
 from overround.features.contract import build_features, home_less_away, once
 from overround.features.earlier import Earlier, teams_of
 from overround.features.rest import Rest
-from overround.features.term_filter import Design, Terms
+from overround.features.term_filter import FilterDesign, RatingTerms
 from overround.scenario.spans import DAY
 from overround.timeline.clock import Events
 from overround.timeline.timeline import Timeline
@@ -45,7 +45,7 @@ class _Term(NamedTuple):
 
 
 @once
-def lead_design(timeline: Timeline) -> Design:
+def lead_design(timeline: Timeline) -> FilterDesign:
     teams, at_home = teams_of(timeline), _at_home(timeline)
     terms = _of_sides(timeline, _LEAD, at_home)
     for name in _SETTINGS:
@@ -60,7 +60,7 @@ def lead_design(timeline: Timeline) -> Design:
 
 
 @once
-def total_design(timeline: Timeline) -> Design:
+def total_design(timeline: Timeline) -> FilterDesign:
     terms = _of_sides(timeline, _TOTAL, np.ones(1))
     terms += [
         _fact(timeline, each) for each in (_number(timeline, "playoff"), _rematches(timeline))
@@ -159,7 +159,7 @@ def _quarterbacks(timeline: Timeline, signs: Floats) -> tuple[list[_Term], list[
     return terms((codes > 0) & in_time), terms(codes > 0)
 
 
-def _design(timeline: Timeline, terms: list[_Term], signs: Floats) -> Design:
+def _design(timeline: Timeline, terms: list[_Term], signs: Floats) -> FilterDesign:
     foreseen, actual = _quarterbacks(timeline, signs)
     columns, sorts, count = [], [], 0
     for versions in zip(terms + foreseen, terms + actual, strict=True):
@@ -174,12 +174,12 @@ def _design(timeline: Timeline, terms: list[_Term], signs: Floats) -> Design:
         np.ascontiguousarray(np.concatenate(each, axis=2)) for each in zip(*columns, strict=True)
     )
     seats = 0 if timeline.sport.knockout else _SEATS
-    return Design(
+    return FilterDesign(
         _events(timeline),
         timeline.clock.kickoff / DAY,
         _codes(timeline.matches["season"]),
-        foreseen=Terms(rating[0], load[0]),
-        actual=Terms(rating[1], load[1]),
+        foreseen=RatingTerms(rating[0], load[0]),
+        actual=RatingTerms(rating[1], load[1]),
         sort=np.array([list(SORTS).index(sort) for sort in sorts]),
         linked=np.isin(sorts, _LINKED) & (seats > 0),
         seats=seats,

@@ -22,7 +22,7 @@ LONGEST = 100  # matches in a window
 _CELLS_A_THREAD = 2_000_000
 
 
-class Series(NamedTuple):
+class StatisticSeries(NamedTuple):
     columns: Floats  # each has a value for every match
     source: Ints  # by side and series, the column to read
     season: Ints
@@ -42,7 +42,7 @@ class _Walk(NamedTuple):
     ranked: Floats  # in rising order, with infinity for a missing one
 
 
-def summarise(timeline: Timeline, series: Series, wanted: Summaries) -> Floats:
+def summarise(timeline: Timeline, series: StatisticSeries, wanted: Summaries) -> Floats:
     """By match, side, summary and series. Each thread fills its own stretch of the matches."""
     found = np.empty((len(series.season), 2, len(wanted.window), series.source.shape[1]))
     threads = min(timeline.threads, 1 + found.size // _CELLS_A_THREAD)
@@ -56,7 +56,7 @@ def summarise(timeline: Timeline, series: Series, wanted: Summaries) -> Floats:
 def _fill(
     events: Events,
     ids: Ids,
-    series: Series,
+    series: StatisticSeries,
     wanted: Summaries,
     found: Floats,
     first: int,

@@ -17,7 +17,7 @@ _LEAST_VARIANCE = 0.001  # of the keys
 _NARROWEST = 0.5
 
 
-class Shape(NamedTuple):
+class BellCurve(NamedTuple):
     """How a lead or a total is spread around its mean."""
 
     values: Floats  # each that it can take
@@ -50,7 +50,7 @@ class Shape(NamedTuple):
 
 
 def point_distribution(market: Market, chances: Floats) -> ScoreDistribution:
-    """From rows of `Shape.chances`: of the total for a market on it, and else of the lead."""
+    """From rows of `BellCurve.chances`: of the total for a market on it, and else of the lead."""
     values = np.arange(float(chances.shape[1]))
     if market.code != TOTALS:
         values -= len(values) // 2
@@ -73,7 +73,7 @@ def at_own_line(even: Floats) -> Floats:
 
 
 def at_other_lines(
-    shape: Shape, market: Market, quoted: Floats, even: Floats, lines: Floats
+    shape: BellCurve, market: Market, quoted: Floats, even: Floats, lines: Floats
 ) -> Floats:
     """The chances of the five outcomes at `lines`, if the first selection breaks even as quoted.
 

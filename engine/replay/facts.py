@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from overround.angles.columns import MatchColumns, Origin
+from overround.angles.columns import ColumnOrigin, MatchColumns
 from overround.arrays import Floats, Ints, Records
 from overround.data.quotes import Series
 from overround.errors import InputError, nearest
@@ -68,7 +68,7 @@ class Facts:
             self._found[name] = Fact(name, sources, first)
         return self._found[name]
 
-    def origins(self, name: str) -> dict[str, Origin]:
+    def origins(self, name: str) -> dict[str, ColumnOrigin]:
         """The match's columns behind a name. It refuses one that is unknown, or not yet known."""
         if name in OFFER_COLUMNS:
             return {}
@@ -88,10 +88,10 @@ class Facts:
             match.require_known(source)
         return {source: match.origin(source) for source in sources}
 
-    def everything(self) -> dict[str, Origin]:
+    def everything(self) -> dict[str, ColumnOrigin]:
         """Every column, with those that are not known in time."""
         own = self._match.everything()
-        found = dict.fromkeys(OFFER_COLUMNS, Origin("offer", "at the decision"))
+        found = dict.fromkeys(OFFER_COLUMNS, ColumnOrigin("offer", "at the decision"))
         for name, origin in own.items():
             found.setdefault(name, origin)
         for prefix, (name, origin) in product(("team", "opponent"), own.items()):

@@ -25,14 +25,14 @@ from overround.replay.offer_table import DETAIL, SCHEDULE, OfferTable
 from overround.replay.pricing import appraise, edge_of, offer_chances, set_price
 from overround.replay.shop import MarketPrices, shop
 from overround.scenario.accounts import Account
-from overround.timeline.prices import View
+from overround.timeline.prices import ReferenceView
 from overround.timeline.timeline import Timeline
 from overround.workers import in_threads, stretches
 
 MOST_OFFERS = 40_000_000
 # How much is worked out of each offer: its prices, also its chances, or also its close and result.
 PRICES, CHANCES, RESULTS = range(3)
-_NO_VIEW = View(
+_NO_VIEW = ReferenceView(
     ScoreDistribution(np.empty((0, 2)), np.empty((0, 0))), Books.empty(0, 1), np.arange(0)
 )
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from overround.report.figures import money, percent
-from overround.report.sheets import Column, FigureTable, Row, written
+from overround.report.sheets import FigureTable, Row, SheetColumn, written
 
 
 def _amount(value: float | None) -> str:
@@ -12,11 +12,11 @@ def _amount(value: float | None) -> str:
 
 
 _PART = (
-    Column("Bets", "bets", written(",.0f")),
-    Column("Staked", "staked", _amount),
-    Column("Profit", "profit", money),
-    Column("ROI", "roi", percent),
-    Column("CLV", "clv", percent),
+    SheetColumn("Bets", "bets", written(",.0f")),
+    SheetColumn("Staked", "staked", _amount),
+    SheetColumn("Profit", "profit", money),
+    SheetColumn("ROI", "roi", percent),
+    SheetColumn("CLV", "clv", percent),
 )
 _WHY = {
     "limit": "Limits",
@@ -27,16 +27,16 @@ _WHY = {
     "bankroll": "Bankroll",
 }
 _FILLS = (
-    Column("Asked", "asked", _amount),
-    Column("Filled", "staked", _amount),
-    *(Column(header, why, _amount) for why, header in _WHY.items()),
+    SheetColumn("Asked", "asked", _amount),
+    SheetColumn("Filled", "staked", _amount),
+    *(SheetColumn(header, why, _amount) for why, header in _WHY.items()),
 )
 _PAIR = (
-    Column("Correlation", "correlation", written("+.2f")),
-    Column("Same bets", "same_bets", written(",.0f")),
-    Column("Opposed", "opposed", written(",.0f")),
+    SheetColumn("Correlation", "correlation", written("+.2f")),
+    SheetColumn("Same bets", "same_bets", written(",.0f")),
+    SheetColumn("Opposed", "opposed", written(",.0f")),
 )
-_CAPACITY = (Column("Asked", "asked", _amount), *_PART[1:4])
+_CAPACITY = (SheetColumn("Asked", "asked", _amount), *_PART[1:4])
 
 
 def account_sheets(summary: Mapping[str, Any]) -> Iterator[FigureTable]:
@@ -55,7 +55,7 @@ def account_sheets(summary: Mapping[str, Any]) -> Iterator[FigureTable]:
     for name, each in strategies.items():
         own = {"strategy": name}
         if limited and each.get("bookmakers"):
-            cut = Column("Restricted", "restricted_on", lambda date: date or "–")
+            cut = SheetColumn("Restricted", "restricted_on", lambda date: date or "–")
             rows = [Row(*part) for part in each["bookmakers"].items()]
             yield FigureTable(f"{name}, by bookmaker", (*_PART, cut), rows, when=own)
         if each.get("members"):

@@ -4,9 +4,9 @@ import math
 
 import polars as pl
 
-from overround.report.charts.sweep import Setting, settings_of
+from overround.report.charts.sweep import SweptSetting, settings_of
 from overround.report.figures import MEASURES
-from overround.report.sheets import Column, Figures, FigureTable, Row, written
+from overround.report.sheets import Figures, FigureTable, Row, SheetColumn, written
 
 
 def influence_sheet(summary: Figures, variants: pl.DataFrame) -> FigureTable:
@@ -21,11 +21,11 @@ def influence_sheet(summary: Figures, variants: pl.DataFrame) -> FigureTable:
         if (figures := _influence(each, result, sign, is_sample))
     ]
     columns = (
-        Column("Explains", "share", written(".0%")),
-        Column("Best value", "best", str),
-        Column("Its mean", "best_mean", written(spec)),
-        Column("Worst value", "worst", str),
-        Column("Its mean", "worst_mean", written(spec)),
+        SheetColumn("Explains", "share", written(".0%")),
+        SheetColumn("Best value", "best", str),
+        SheetColumn("Its mean", "best_mean", written(spec)),
+        SheetColumn("Worst value", "worst", str),
+        SheetColumn("Its mean", "worst_mean", written(spec)),
     )
     note = (
         f"The share of the variance in {title if title.isupper() else title.lower()} that each "
@@ -34,7 +34,7 @@ def influence_sheet(summary: Figures, variants: pl.DataFrame) -> FigureTable:
     return FigureTable("Setting", columns, sorted(rows, key=lambda r: -r.figures["share"]), note)
 
 
-def _influence(setting: Setting, result: pl.Series, sign: int, is_sample: bool) -> Figures:
+def _influence(setting: SweptSetting, result: pl.Series, sign: int, is_sample: bool) -> Figures:
     known = pl.DataFrame({"place": setting.place, "result": result}).drop_nulls()
     means = known.group_by("place").agg(pl.len(), pl.mean("result"))
     if means.height < 2:

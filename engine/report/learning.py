@@ -3,25 +3,25 @@
 from collections.abc import Iterator, Mapping
 
 from overround.report.figures import money, percent
-from overround.report.sheets import Column, Figures, FigureTable, Row, written
+from overround.report.sheets import Figures, FigureTable, Row, SheetColumn, written
 from overround.report.words import selection_name, sport_of
 from overround.sports import Sport
 
 _MOST_SELECTED = 30
 _MODEL_REPEATS = (
-    Column("Repeats", "repeats", written(",")),
-    Column("Accuracy", "accuracy", written(".2%")),
-    Column("± s.d.", "accuracy_spread", written(".2%")),
-    Column("Bias", "bias", written(".4f")),
-    Column("Variance", "variance", written(".4f")),
-    Column("Seconds", "seconds", written(".2f")),
+    SheetColumn("Repeats", "repeats", written(",")),
+    SheetColumn("Accuracy", "accuracy", written(".2%")),
+    SheetColumn("± s.d.", "accuracy_spread", written(".2%")),
+    SheetColumn("Bias", "bias", written(".4f")),
+    SheetColumn("Variance", "variance", written(".4f")),
+    SheetColumn("Seconds", "seconds", written(".2f")),
 )
 _STRATEGY_REPEATS = (
-    Column("Won", "hit_rate", written(".2%")),
-    Column("Profit", "profit", money),
-    Column("± s.d.", "profit_spread", written(",.1f")),
-    Column("ROI", "roi", percent),
-    Column("± s.d.", "roi_spread", written(".1%")),
+    SheetColumn("Won", "hit_rate", written(".2%")),
+    SheetColumn("Profit", "profit", money),
+    SheetColumn("± s.d.", "profit_spread", written(",.1f")),
+    SheetColumn("ROI", "roi", percent),
+    SheetColumn("± s.d.", "roi_spread", written(".1%")),
 )
 
 
@@ -41,8 +41,8 @@ def learning_sheets(summary: Figures) -> Iterator[FigureTable]:
 def _confusion(name: str, model: Figures, sport: Sport) -> FigureTable:
     selections = [selection_name(each, sport) for each in model["selections"]]
     scores = ("precision", "recall")
-    columns = [Column(f"Was {each}", each, written(",.0f")) for each in selections]
-    columns += [Column(score.capitalize(), score, written(".1%")) for score in scores]
+    columns = [SheetColumn(f"Was {each}", each, written(",.0f")) for each in selections]
+    columns += [SheetColumn(score.capitalize(), score, written(".1%")) for score in scores]
     rows = [
         Row(selection, dict(zip([*selections, *scores], [*counts, *rates], strict=True)))
         for selection, counts, *rates in zip(
@@ -56,5 +56,7 @@ def _selected(name: str, shares: Mapping[str, float]) -> FigureTable:
     ranked = sorted(shares, key=lambda feature: -shares[feature])
     rows = [Row(feature, {"share": shares[feature]}) for feature in ranked[:_MOST_SELECTED]]
     rest = len(ranked) - _MOST_SELECTED
-    note = f"summary.json has {rest:,} more." * (rest > 0)
-    return FigureTable(f"{name} selected", [Column("Refits", "share", written(".0%"))], rows, note)
+    note = f"summary.json has {rest:,} more." if rest > 0 else ""
+    return FigureTable(
+        f"{name} selected", [SheetColumn("Refits", "share", written(".0%"))], rows, note
+    )

@@ -4,21 +4,24 @@ from collections.abc import Iterator
 
 from overround.analysis.verdict import LEVEL
 from overround.report.figures import interval, p_value, percent
-from overround.report.sheets import Column, Figures, FigureTable, Row, written
+from overround.report.sheets import Figures, FigureTable, Row, SheetColumn, written
 
 _MOST_PRINTED = 28  # the pairs of eight
 _BEYOND, _ALONE, _LUCK = "beyond luck", "only alone", "could be luck"
-_JUDGED = (Column("Corrected\np-value", "p_value", p_value), Column("Reading", "reading", str))
+_JUDGED = (
+    SheetColumn("Corrected\np-value", "p_value", p_value),
+    SheetColumn("Reading", "reading", str),
+)
 _STRATEGIES = (
-    Column("ROI difference", "roi_difference", percent),
-    Column("95% interval", "interval", interval),
+    SheetColumn("ROI difference", "roi_difference", percent),
+    SheetColumn("95% interval", "interval", interval),
     *_JUDGED,
 )
 _MODELS = (
-    Column("Matches", "matches", written(",")),
-    Column("RPS", "rps", written(".4f")),
-    Column("Lead", "rps_lead", written("+.4f")),
-    Column("95% interval", "interval", lambda bounds: interval(bounds, "+.4f")),
+    SheetColumn("Matches", "matches", written(",")),
+    SheetColumn("RPS", "rps", written(".4f")),
+    SheetColumn("Lead", "rps_lead", written("+.4f")),
+    SheetColumn("95% interval", "interval", lambda bounds: interval(bounds, "+.4f")),
     *_JUDGED,
 )
 

@@ -24,7 +24,7 @@ _SELLERS = {
 }
 
 
-class Column(NamedTuple):
+class SheetColumn(NamedTuple):
     header: str  # a line break is for the terminal
     key: str
     write: Callable[[Any], str]
@@ -41,7 +41,7 @@ class Row(NamedTuple):
 
 class FigureTable(NamedTuple):
     title: str  # the header of the names
-    columns: Sequence[Column]
+    columns: Sequence[SheetColumn]
     rows: Sequence[Row]
     note: str = ""
     # On the page: what a click on a row chooses, the choice that shows it, and its pairs' name.
@@ -95,46 +95,46 @@ def written(spec: str) -> Callable[[float | None], str]:
 
 
 STRATEGY = (
-    Column("Bets", "bets", written(",.0f")),
-    Column("Won", "hit_rate", written(".0%"), brief=False),
-    Column("Staked", "staked", lambda value: money(value).lstrip("+"), brief=False),
-    Column("Profit", "profit", money),
-    Column("Model\nexpects", "expected_profit", money),
-    Column("Market\nexpects", "market_expected_profit", money),
-    Column("ROI", "roi", percent),
-    Column("95% interval", "roi_interval", interval),
-    Column("CLV", "clv", percent),
-    Column("CLV interval", "clv_interval", interval, brief=False),
-    Column("Draw-\ndown", "max_drawdown", written(".0%")),
+    SheetColumn("Bets", "bets", written(",.0f")),
+    SheetColumn("Won", "hit_rate", written(".0%"), brief=False),
+    SheetColumn("Staked", "staked", lambda value: money(value).lstrip("+"), brief=False),
+    SheetColumn("Profit", "profit", money),
+    SheetColumn("Model\nexpects", "expected_profit", money),
+    SheetColumn("Market\nexpects", "market_expected_profit", money),
+    SheetColumn("ROI", "roi", percent),
+    SheetColumn("95% interval", "roi_interval", interval),
+    SheetColumn("CLV", "clv", percent),
+    SheetColumn("CLV interval", "clv_interval", interval, brief=False),
+    SheetColumn("Draw-\ndown", "max_drawdown", written(".0%")),
 )
 MODEL = (
-    Column("Forecasts", "forecasts", written(",")),
-    Column("Accuracy", "accuracy", written(".1%")),
-    Column("Log loss", "log_loss", written(".4f")),
-    Column("Brier", "brier", written(".4f"), brief=False),
-    Column("RPS", "rps", written(".4f")),
-    Column("Market RPS", "market_rps", written(".4f")),
-    Column("Gap", "rps_gap", written("+.4f")),
-    Column("95% interval", "rps_gap_interval", lambda bounds: interval(bounds, "+.4f")),
+    SheetColumn("Forecasts", "forecasts", written(",")),
+    SheetColumn("Accuracy", "accuracy", written(".1%")),
+    SheetColumn("Log loss", "log_loss", written(".4f")),
+    SheetColumn("Brier", "brier", written(".4f"), brief=False),
+    SheetColumn("RPS", "rps", written(".4f")),
+    SheetColumn("Market RPS", "market_rps", written(".4f")),
+    SheetColumn("Gap", "rps_gap", written("+.4f")),
+    SheetColumn("95% interval", "rps_gap_interval", lambda bounds: interval(bounds, "+.4f")),
 )
 _MARKET = (
-    Column("Market", "market", str),
-    Column("Forecasts", "forecasts", written(",")),
-    Column("Log loss", "log_loss", written(".4f")),
-    Column("Market log loss", "market_log_loss", written(".4f")),
-    Column("Gap", "log_loss_gap", written("+.4f")),
-    Column("95% interval", "log_loss_gap_interval", lambda bounds: interval(bounds, "+.4f")),
+    SheetColumn("Market", "market", str),
+    SheetColumn("Forecasts", "forecasts", written(",")),
+    SheetColumn("Log loss", "log_loss", written(".4f")),
+    SheetColumn("Market log loss", "market_log_loss", written(".4f")),
+    SheetColumn("Gap", "log_loss_gap", written("+.4f")),
+    SheetColumn("95% interval", "log_loss_gap_interval", lambda bounds: interval(bounds, "+.4f")),
 )
-_AS_WRITTEN = Column("RPS as\nwritten", "baseline_rps", written(".4f"))
+_AS_WRITTEN = SheetColumn("RPS as\nwritten", "baseline_rps", written(".4f"))
 _LUCK = (
-    Column("p-value", "p_value", p_value),
-    Column("Corrected", "p_value_adjusted", p_value),
-    Column("CLV p-value", "clv_p_value_adjusted", p_value),
-    Column("Bets to confirm", "bets_to_confirm", written(",")),
-    Column("Rank, model", "model_rank", written(".0%")),
-    Column("Rank, market", "market_rank", written(".0%")),
-    Column("Ruin, record", "record_ruin", written(".1%")),
-    Column("Ruin, market", "market_ruin", written(".1%")),
+    SheetColumn("p-value", "p_value", p_value),
+    SheetColumn("Corrected", "p_value_adjusted", p_value),
+    SheetColumn("CLV p-value", "clv_p_value_adjusted", p_value),
+    SheetColumn("Bets to confirm", "bets_to_confirm", written(",")),
+    SheetColumn("Rank, model", "model_rank", written(".0%")),
+    SheetColumn("Rank, market", "market_rank", written(".0%")),
+    SheetColumn("Ruin, record", "record_ruin", written(".1%")),
+    SheetColumn("Ruin, market", "market_ruin", written(".1%")),
 )
 
 
@@ -171,7 +171,7 @@ def bankrolls(strategies: Mapping[str, Figures]) -> str:
     amounts = {name: f"{each['bankroll']:,.10g}" for name, each in strategies.items()}
     usual = mode(amounts.values())
     others = [f"{name} {amount}" for name, amount in amounts.items() if amount != usual]
-    return f"Bankroll {usual}" + f" ({listing(others)})" * bool(others)
+    return f"Bankroll {usual} ({listing(others)})" if others else f"Bankroll {usual}"
 
 
 def verdict_of(figures: Figures) -> str:
@@ -247,12 +247,12 @@ def choice_sheet(summary: Figures, rows: Sequence[Row], note: str) -> FigureTabl
 def league_sheet(leagues: Mapping[str, Figures], sport: Sport) -> FigureTable:
     """With those of the columns that mean something in this sport."""
     columns = (
-        Column("Matches", "matches", written(",")),
-        *(Column(result.capitalize(), result, written(".1%")) for result in RESULTS),
-        Column(sport.unit.capitalize(), "goals", written(".2f")),
-        Column("Over 2.5", "over", written(".1%")),
-        Column("Both score", "both_score", written(".1%")),
-        Column("Favourite wins", "favourite", written(".1%")),
+        SheetColumn("Matches", "matches", written(",")),
+        *(SheetColumn(result.capitalize(), result, written(".1%")) for result in RESULTS),
+        SheetColumn(sport.unit.capitalize(), "goals", written(".2f")),
+        SheetColumn("Over 2.5", "over", written(".1%")),
+        SheetColumn("Both score", "both_score", written(".1%")),
+        SheetColumn("Favourite wins", "favourite", written(".1%")),
     )
     rows = [Row(league_name(name, sport), figures) for name, figures in leagues.items()]
     known = [column for column in columns if column.key in rows[0].figures]

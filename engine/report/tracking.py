@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 from overround.report.figures import money, percent
-from overround.report.sheets import STRATEGY, Column, Figures, FigureTable, Row, written
+from overround.report.sheets import STRATEGY, Figures, FigureTable, Row, SheetColumn, written
 
 _KEYS = ("bets", "staked", "profit", "roi", "roi_interval", "clv")
 _RECORD = [column._replace(brief=True) for column in STRATEGY if column.key in _KEYS]
-_GAP = (Column("Bets", "bets", written(",")), Column("Profit gap", "gap", money))
+_GAP = (SheetColumn("Bets", "bets", written(",")), SheetColumn("Profit gap", "gap", money))
 
 
 def record_sheet(name: str, figures: Figures, period: Figures | None) -> FigureTable:

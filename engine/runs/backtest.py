@@ -28,7 +28,7 @@ from overround.runs.folder import check_destination
 from overround.runs.output import summary_of
 from overround.runs.plan import Plan, make_plan
 from overround.runs.prepared import PreparedRun, prepare_run
-from overround.runs.result import Origin, Result
+from overround.runs.result import Result, RunOrigin
 from overround.runs.tables import (
     bet_table,
     difference_table,
@@ -149,7 +149,7 @@ def backtest(plan: Plan, data: Dataset, environment: Environment) -> Result:
         differences=difference_table(logs),
         scenario=plan.resolved(),
         hashes=data.hashes,
-        origin=Origin(plan.scenario, plan.folder, environment.data),
+        origin=RunOrigin(plan.scenario, plan.folder, environment.data),
     )
 
 

@@ -21,7 +21,7 @@ _TABLES = ("forecasts", "bets", "unsettled", "defects")
 _OPTIONAL = ("differences", "market_forecasts")
 
 
-class Origin(NamedTuple):
+class RunOrigin(NamedTuple):
     """What a run was given, with any Python objects, which its folder cannot keep."""
 
     scenario: Scenario
@@ -63,7 +63,7 @@ class Result(Report):
     defects: pl.DataFrame
     differences: pl.DataFrame | None = None
     market_forecasts: pl.DataFrame = field(default_factory=MARKET_FORECASTS.to_frame)
-    origin: Origin | None = None
+    origin: RunOrigin | None = None
 
     def _page(self) -> "Page":
         from overround.report.pages.run import run_page

@@ -8,7 +8,7 @@ import numpy as np
 from overround.arrays import Floats, Ints
 from overround.data.standing import Books
 from overround.markets.catalogue import Market
-from overround.markets.points import Shape, at_other_lines, at_own_line
+from overround.markets.points import BellCurve, at_other_lines, at_own_line
 
 _FEWEST, _MOST = 128, 4096  # results from which a shape is learnt
 _FURTHEST = 0.3  # from the reference's line, in spreads, at which the shape is trusted
@@ -37,7 +37,7 @@ class PointLines:
         known = np.where(np.isnan(even), 0, 2 ** doublings.astype(np.int64))
         for count in np.unique(known[known >= _FEWEST]).tolist():
             past, signed = slice(max(0, count - _MOST), count), self._market.is_handicap
-            shape = Shape.of(self._seen[past], self._expected[past], self._highest, signed)
+            shape = BellCurve.of(self._seen[past], self._expected[past], self._highest, signed)
             rows = (known == count) & (abs(quoted - lines) <= _FURTHEST * shape.spread)
             found[rows] = at_other_lines(shape, self._market, quoted[rows], even[rows], lines[rows])
         return found

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from overround.arrays import Flags, Floats, Ints
-from overround.data.broken_prices import Judge
+from overround.data.broken_prices import BookJudge
 from overround.data.gaps import why_no_prices, why_unjoined
 from overround.data.quotes import Series
 from overround.data.standing import Books, Moments, QuoteIndex, first_of, rows_or
@@ -85,7 +85,7 @@ class PriceHistory:
         return self._point_lines[market]
 
 
-class View(NamedTuple):
+class ReferenceView(NamedTuple):
     distribution: ScoreDistribution
     reference: Books
     found: Ints  # the reference's book behind each row of the distribution, or -1
@@ -100,7 +100,7 @@ class Snapshot:
 
     def __init__(self, history: PriceHistory, moments: Moments) -> None:
         self.history, self.moments = history, moments
-        self._judge = Judge(history.index, moments) if history.has_timed else None
+        self._judge = BookJudge(history.index, moments) if history.has_timed else None
         self._books: dict[Series, Books] = {}
         self._reference: dict[str, Books] = {}
         self._fair: dict[str, Books] = {}
@@ -160,22 +160,22 @@ class Snapshot:
         self.fair(source := _source_of(market))
         return np.asarray(sum(1 / odds for odds in self._reference[source].values.T) - 1)
 
-    def view(self, market: str, moment: Ints, line: Floats) -> View:
+    def view(self, market: str, moment: Ints, line: Floats) -> ReferenceView:
         """What the reference makes of a market at each moment, even if it lacks the line."""
         fair, has_line = self.fair(_source_of(market)), MARKETS[market].has_line
         found = fair.find(moment, line, nearest=has_line)
         values = rows_or(fair.values, found, np.nan)
         if not has_line:
-            return View(outcome_distribution(_source_of(market), values), fair, found)
+            return ReferenceView(outcome_distribution(_source_of(market), values), fair, found)
         lines = rows_or(fair.line, found, 0.0)
         if MARKETS[market].on_goals and not self.history.index.sport.on_goals:
             time, known = self.moments.time.take(moment), self.history.point_lines(market)
             chances = known.chances(time, lines, values[:, 0], line)
-            return View(AtLines(np.empty((0, 2)), chances), fair, found)
+            return ReferenceView(AtLines(np.empty((0, 2)), chances), fair, found)
         draw = self.fair(market_name(MARKETS[market].statistics[0], "1x2")).at(moment)[:, 1]
         if not MARKETS[market].on_goals:
             values[abs(lines - line) > _FURTHEST_LINE] = np.nan
-        return View(line_distribution(market, lines, values[:, 0], draw), fair, found)
+        return ReferenceView(line_distribution(market, lines, values[:, 0], draw), fair, found)
 
     def _references(self, market: str) -> Iterator[Books]:
         for name in self.history.references:

@@ -10,7 +10,7 @@ from overround.constants.search import Fit
 from overround.constants.sets import Constants
 from overround.data.tables import Dataset
 from overround.features import strength
-from overround.features.term_filter import Design
+from overround.features.term_filter import FilterDesign
 from overround.features.terms import SORTS, lead_design, total_design
 from overround.scenario.betting import Betting
 from overround.scenario.spans import DAY
@@ -30,7 +30,7 @@ def fit_set(data: Dataset, date: dt.date, fit: Fit) -> None:
     # So weighted, a squared error in log odds is twice the log loss that it costs.
     weight = settled * np.sqrt(own.chance * (1 - own.chance))
 
-    def search(name: str, design: Design, errors: Callable[[Constants], Floats]) -> None:
+    def search(name: str, design: FilterDesign, errors: Callable[[Constants], Floats]) -> None:
         lacking = tuple(
             f"{name}.{sort}." for place, sort in enumerate(SORTS) if place not in design.sort
         )

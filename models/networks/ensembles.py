@@ -9,7 +9,7 @@ from overround.arrays import Ints
 from overround.models.design import Sample
 from overround.models.learner import Learned, Share
 from overround.models.networks.network import Dropout, Network
-from overround.models.networks.shapes import Schedule, Terms
+from overround.models.networks.shapes import LossTerms, TrainingPlan
 
 _LEAST_ERROR = 1e-6  # keeps a faultless member's vote finite
 
@@ -89,10 +89,10 @@ class NegativeCorrelation(Averaged):
     penalty: float = Field(default=0.1, ge=0, le=1, alias="lambda")
     ensemble: Literal["current", "initial"] = "current"
 
-    def _terms(self) -> Terms:
+    def _terms(self) -> LossTerms:
         return super()._terms()._replace(penalty=self.penalty)
 
-    def _schedule(self) -> Schedule:
+    def _schedule(self) -> TrainingPlan:
         return super()._schedule()._replace(in_step=True, fixed_mean=self.ensemble == "initial")
 
 

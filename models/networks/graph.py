@@ -18,7 +18,7 @@ from typing import Any
 import numpy as np
 
 from overround.arrays import Floats, Ints
-from overround.models.networks.shapes import Shape, Singles, Table, Terms
+from overround.models.networks.shapes import LossTerms, Shape, Singles, TrainingTable
 
 # Read as TensorFlow loads. oneDNN announces itself at any log level, and XLA has no use for it.
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
@@ -38,7 +38,9 @@ _TRACING = Lock()
 class Training:
     """The members' weights and Adam's memory, from one epoch to the next."""
 
-    def __init__(self, shape: Shape, table: Table, terms: Terms, weights: Singles) -> None:
+    def __init__(
+        self, shape: Shape, table: TrainingTable, terms: LossTerms, weights: Singles
+    ) -> None:
         room = max(_LEAST_ROOM, 1 << (len(table.features) - 1).bit_length())
         self._epoch = _compiled(_train_epoch, shape)
         self._table = tuple(tf.constant(_padded(column, room)) for column in table)
@@ -64,7 +66,9 @@ class Training:
         return np.asarray(np.divide(total, order.shape[1]), np.float32)
 
 
-def evaluate(shape: Shape, weights: Singles, table: Table, terms: Terms) -> tuple[Floats, Floats]:
+def evaluate(
+    shape: Shape, weights: Singles, table: TrainingTable, terms: LossTerms
+) -> tuple[Floats, Floats]:
     """Probabilities by member, match and outcome, and losses by member and match."""
     run, rows = _compiled(_evaluate, shape._replace(batch_size=0, drops=False)), len(table.features)
     numbers, chunks = np.array(terms, np.float32), []
@@ -105,12 +109,16 @@ def _train_epoch(
     rates: Tensor,
     numbers: Tensor,
 ) -> Tensor:
-    size, (count, key), settings = shape.batch_size, tf.unstack(numbers), Terms(*tf.unstack(terms))
+    size, (count, key), settings = (
+        shape.batch_size,
+        tf.unstack(numbers),
+        LossTerms(*tf.unstack(terms)),
+    )
 
     def step(first: Tensor, state: Tensor, total: Tensor) -> Tensor:
         weights, mean, square, steps = state
         rows = tf.slice(order, [0, first], [shape.members, size])
-        batch = Table(*(tf.gather(column, rows) for column in table))
+        batch = TrainingTable(*(tf.gather(column, rows) for column in table))
         real = tf.cast(first + tf.range(size) < count, tf.float32)
         with tf.GradientTape() as tape:
             tape.watch(weights)
@@ -129,14 +137,14 @@ def _train_epoch(
 
 
 def _evaluate(shape: Shape, weights: Tensor, table: Tensor, terms: Tensor, rows: Tensor) -> Tensor:
-    batch = Table(*(tf.gather(column, rows) for column in table))
-    settings = Terms(*tf.unstack(terms))
+    batch = TrainingTable(*(tf.gather(column, rows) for column in table))
+    settings = LossTerms(*tf.unstack(terms))
     logs = _log_probabilities(shape, weights, batch.features, settings, 0)
     return _turned(tf.exp(logs)), _losses(shape, logs, batch, settings)
 
 
 def _log_probabilities(
-    shape: Shape, weights: Tensor, features: Tensor, terms: Terms, key: Tensor
+    shape: Shape, weights: Tensor, features: Tensor, terms: LossTerms, key: Tensor
 ) -> Tensor:
     parts = tf.split(weights, [units * width for units, width in shape.blocks], axis=1)
     blocks = [tf.reshape(part, [-1, *size]) for part, size in zip(parts, shape.blocks, strict=True)]
@@ -150,7 +158,7 @@ def _log_probabilities(
     return values - tf.reduce_logsumexp(values, axis=1, keepdims=True)
 
 
-def _losses(shape: Shape, logs: Tensor, batch: Table, terms: Terms) -> Tensor:
+def _losses(shape: Shape, logs: Tensor, batch: TrainingTable, terms: LossTerms) -> Tensor:
     """By member and match. Each member takes the ensemble's forecast as given."""
     probabilities = tf.exp(logs)
     ensemble = tf.stop_gradient(tf.reduce_mean(probabilities, axis=0))

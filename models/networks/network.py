@@ -15,7 +15,13 @@ from overround.forecast.contract import Fixtures, Forecast, Past
 from overround.models.design import Sample
 from overround.models.learner import Learned, Learner, Share
 from overround.models.networks.prices import known_prices
-from overround.models.networks.shapes import Activation, Schedule, Shape, Table, Terms
+from overround.models.networks.shapes import (
+    Activation,
+    LossTerms,
+    Shape,
+    TrainingPlan,
+    TrainingTable,
+)
 from overround.scenario.settings import OneOrMore
 from overround.timeline.timeline import Timeline
 
@@ -102,11 +108,11 @@ class Network(Learner):
         """How many networks train at once."""
         return 1
 
-    def _terms(self) -> Terms:
-        return Terms(self.dropout, return_weight=self.return_weight)
+    def _terms(self) -> LossTerms:
+        return LossTerms(self.dropout, return_weight=self.return_weight)
 
-    def _schedule(self) -> Schedule:
-        return Schedule(self.epochs, self.learning_rate, self.patience)
+    def _schedule(self) -> TrainingPlan:
+        return TrainingPlan(self.epochs, self.learning_rate, self.patience)
 
     def _draw(self, rows: int, features: int, random: np.random.Generator) -> tuple[Ints, Ints]:
         """For each member, the rows that it trains on and the features that it sees."""
@@ -152,16 +158,16 @@ class Network(Learner):
         inputs = np.zeros((shape.members, shape.sizes[0]), np.bool_)
         np.put_along_axis(inputs, features, True, axis=1)
         members = new_members(shape, rows, inputs, random)
-        held_out = Table(*(column[count:] for column in table))
+        held_out = TrainingTable(*(column[count:] for column in table))
         weights = train(shape, table, held_out, members, self._terms(), self._schedule(), random)
         return lambda new: predict(shape, weights, _widened(new)).mean(axis=0)
 
-    def _table(self, sample: Sample, emphasis: Floats) -> Table:
+    def _table(self, sample: Sample, emphasis: Floats) -> TrainingTable:
         # A sample is the window or, in a forward search, its first matches.
         odds = np.zeros_like(sample.target) if self._odds is None else self._odds[: len(emphasis)]
         payoff = np.where(odds > 0, odds * sample.target - 1, 0.0)
         weight = emphasis[:, None]
-        return Table(_widened(sample.train), sample.target * weight, odds, payoff * weight)
+        return TrainingTable(_widened(sample.train), sample.target * weight, odds, payoff * weight)
 
 
 def _widened(features: Floats) -> Floats:

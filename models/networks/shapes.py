@@ -30,7 +30,7 @@ class Shape(NamedTuple):
         return [(units, width) for inputs, units in pairwise(self.sizes) for width in (inputs, 1)]
 
 
-class Table(NamedTuple):
+class TrainingTable(NamedTuple):
     """A row a match. `target` and `payoff` are multiplied by the match's weight in the loss."""
 
     features: Floats
@@ -39,7 +39,7 @@ class Table(NamedTuple):
     payoff: Floats  # the net return of a unit on each outcome; 0 with no price
 
 
-class Terms(NamedTuple):
+class LossTerms(NamedTuple):
     """The settings that the graph takes as numbers, so that a search compiles nothing anew."""
 
     dropout: float = 0.0
@@ -47,7 +47,7 @@ class Terms(NamedTuple):
     return_weight: float = 0.0
 
 
-class Schedule(NamedTuple):
+class TrainingPlan(NamedTuple):
     epochs: int
     learning_rate: float
     patience: int | None = None

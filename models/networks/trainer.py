@@ -7,7 +7,7 @@ import numpy as np
 from overround.arrays import Flags, Floats, Ints
 from overround.errors import InputError
 from overround.models.networks.graph import Training, evaluate
-from overround.models.networks.shapes import Schedule, Shape, Singles, Table, Terms
+from overround.models.networks.shapes import LossTerms, Shape, Singles, TrainingPlan, TrainingTable
 
 
 class Members(NamedTuple):
@@ -33,11 +33,11 @@ def new_members(shape: Shape, rows: Ints, inputs: Flags, random: np.random.Gener
 
 def train(
     shape: Shape,
-    table: Table,
-    held_out: Table,
+    table: TrainingTable,
+    held_out: TrainingTable,
     members: Members,
-    terms: Terms,
-    schedule: Schedule,
+    terms: LossTerms,
+    schedule: TrainingPlan,
     random: np.random.Generator,
 ) -> Singles:
     """The trained weights: with a patience, each member's best on `held_out`.
@@ -77,7 +77,9 @@ def train(
 def predict(shape: Shape, weights: Singles, features: Floats) -> Floats:
     """Probabilities by member, match and outcome."""
     blank = np.zeros((len(features), shape.sizes[-1]))
-    return _finite(evaluate(shape, weights, Table(features, blank, blank, blank), Terms())[0])
+    return _finite(
+        evaluate(shape, weights, TrainingTable(features, blank, blank, blank), LossTerms())[0]
+    )
 
 
 def _finite(values: Floats) -> Floats:

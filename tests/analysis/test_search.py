@@ -5,12 +5,12 @@ import numpy as np
 import pytest
 from calibration import one_run, one_sweep, rates
 
-from overround.analysis.search import Judge, Totals, conclude, overfit_probability
+from overround.analysis.search import SearchJudge, Totals, conclude, overfit_probability
 
 
 def findings(weekly, chunk=None, least_variance=0.0):
     weeks, chunk = weekly.shape[1], chunk or len(weekly)
-    judge = Judge.over(weeks, np.array([0, weeks // 2]), 1, 0)
+    judge = SearchJudge.over(weeks, np.array([0, weeks // 2]), 1, 0)
     digests = []
     for first in range(0, len(weekly), chunk):
         part = np.pad(weekly[first : first + chunk], ((0, 0), (1, 0)))

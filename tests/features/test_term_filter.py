@@ -4,14 +4,14 @@ import numpy as np
 import pytest
 
 from overround.constants.sets import Constants
-from overround.features.term_filter import Design, Evidence, Terms, expect, motion_of
+from overround.features.term_filter import Evidence, FilterDesign, RatingTerms, expect, motion_of
 from overround.timeline.clock import Events
 
 TEAMS, MATCHES = 6, 80
 MOTION = {"x.level.spread": 2.0, "x.level.drift": 1.5, "x.form.spread": 1.0, "x.form.days": 9.0}
 RANDOM = np.random.default_rng(0)
 SIDES = np.array([RANDOM.choice(TEAMS, 2, replace=False) for _ in range(MATCHES)])
-TERMS = Terms(np.hstack([SIDES, TEAMS + SIDES]), np.tile([1.0, -1.0], (MATCHES, 2)))
+TERMS = RatingTerms(np.hstack([SIDES, TEAMS + SIDES]), np.tile([1.0, -1.0], (MATCHES, 2)))
 VALUES = (SIDES[:, 0] - SIDES[:, 1]) + RANDOM.normal(size=MATCHES)
 
 
@@ -19,7 +19,7 @@ def filtered(seats):
     events = Events(np.arange(MATCHES).repeat(2), np.tile([False, True], MATCHES))
     zeros, linked = np.zeros(MATCHES, np.int64), np.full(4, seats > 0)
     days, sorts = np.arange(MATCHES, dtype=float), np.array([0, 0, 1, 1])
-    design = Design(events, days, zeros, TERMS, TERMS, sorts, linked, seats)
+    design = FilterDesign(events, days, zeros, TERMS, TERMS, sorts, linked, seats)
     motion = motion_of(Constants({}, zeros).having(MOTION), "x", ("level", "form"))
     evidence = Evidence(VALUES, np.zeros(MATCHES), np.full(MATCHES, np.inf))
     return expect(design, evidence, motion, zeros)

@@ -14,7 +14,7 @@ from overround.constants.sets import DatedSets
 from overround.data.quotes import sort_quotes
 from overround.environment import make_environment
 from overround.features.fitted import shipped_sets
-from overround.markets.points import Shape
+from overround.markets.points import BellCurve
 from overround.models import two_way_ratings
 from overround.models.fitting import recipes
 from overround.sports import SPORTS
@@ -236,5 +236,5 @@ def test_on_real_seasons_it_is_near_the_market_and_no_better(data, table, start,
 def test_three_seasons_are_enough_to_give_a_key_number_most_of_its_mass():
     leads = np.random.default_rng(0).normal(0, 13, 800).round()
     leads[:80] = np.tile([3.0, -3.0], 40)
-    (chances,) = Shape.of(leads, np.zeros(800), 99, signed=True).chances(np.zeros(1))
+    (chances,) = BellCurve.of(leads, np.zeros(800), 99, signed=True).chances(np.zeros(1))
     assert chances[[96, 102]].sum() == pytest.approx(np.mean(abs(leads) == 3), abs=0.015)

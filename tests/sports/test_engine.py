@@ -10,7 +10,7 @@ import pytest
 import overround
 from overround.data.joins.neutral import turn_columns, turn_quotes
 from overround.markets.catalogue import MARKETS
-from overround.markets.points import Shape, at_other_lines
+from overround.markets.points import BellCurve, at_other_lines
 from support import books_of, read, run, run_on
 
 SPORTS = ("tennis", "american-football", "basketball", "points")
@@ -160,7 +160,7 @@ def key_numbers():
     random = np.random.default_rng(0)
     leads = random.normal(0, 13, 20_000).round()
     leads = np.where(np.isin(abs(leads), (0, 2, 4)), random.choice([-3, 3], len(leads)), leads)
-    return leads, Shape.of(leads, np.zeros(len(leads)), 99, signed=True)
+    return leads, BellCurve.of(leads, np.zeros(len(leads)), 99, signed=True)
 
 
 def test_a_shape_learns_key_numbers_and_that_there_are_no_ties():

@@ -16,7 +16,7 @@ _MOST_LEVELS = 30
 _MOST_PAIRS = 15
 
 
-class Setting(NamedTuple):
+class SweptSetting(NamedTuple):
     """A swept key's values in order, with neighbours pooled where there are too many to draw."""
 
     name: str
@@ -25,7 +25,7 @@ class Setting(NamedTuple):
     place: pl.Series  # of each variant
 
 
-def settings_of(summary: Mapping[str, Any], variants: pl.DataFrame) -> list[Setting]:
+def settings_of(summary: Mapping[str, Any], variants: pl.DataFrame) -> list[SweptSetting]:
     return [_setting(name, variants[key]) for key, name in varied(summary, variants).items()]
 
 
@@ -36,7 +36,7 @@ def setting_charts(
     place = {name: place for place, name in enumerate(ranked)}
     settings = settings_of(summary, variants)
 
-    def rank(*some: Setting) -> int:
+    def rank(*some: SweptSetting) -> int:
         return sum(place.get(each.name, len(place)) for each in some)
 
     measures = [key for key in dict.fromkeys([summary["choose"], *MEASURES]) if key in variants]
@@ -80,10 +80,11 @@ def short_names(keys: Sequence[str]) -> dict[str, str]:
 
 def varied(summary: Mapping[str, Any], variants: pl.DataFrame) -> dict[str, str]:
     """The swept keys, and the name where several strategies or models compete."""
-    return short_names([*summary["keys"], *["name"] * (variants["name"].n_unique() > 1)])
+    several = ["name"] if variants["name"].n_unique() > 1 else []
+    return short_names([*summary["keys"], *several])
 
 
-def _setting(name: str, values: pl.Series) -> Setting:
+def _setting(name: str, values: pl.Series) -> SweptSetting:
     levels = values.drop_nulls().unique(maintain_order=True)
     levels = levels.sort() if values.dtype.is_numeric() else levels
     count = min(len(levels), _MOST_LEVELS)
@@ -95,7 +96,7 @@ def _setting(name: str, values: pl.Series) -> Setting:
             break
     title = name if count == len(levels) else f"{name}, in groups that start at"
     place = values.replace_strict(levels, pools, default=None)
-    return Setting(name, labels, c.categories(title, nticks=8, zeroline=False), place)
+    return SweptSetting(name, labels, c.categories(title, nticks=8, zeroline=False), place)
 
 
 def _rounded(value: object, digits: int) -> str:
@@ -104,7 +105,7 @@ def _rounded(value: object, digits: int) -> str:
     return str(value)
 
 
-def _curves(setting: Setting, figures: pl.DataFrame, winner: int) -> Iterator[View]:
+def _curves(setting: SweptSetting, figures: pl.DataFrame, winner: int) -> Iterator[View]:
     groups = figures.with_columns(place=setting.place).drop_nulls("place").group_by("place")
     low, mean, high = (each.sort("place") for each in (groups.min(), groups.mean(), groups.max()))
     x, place = c.labels(setting.labels), setting.place[winner]
@@ -124,7 +125,9 @@ def _curves(setting: Setting, figures: pl.DataFrame, winner: int) -> Iterator[Vi
         yield View({"setting": setting.name, "figure": title}, traces, layout, note)
 
 
-def _heat_maps(x: Setting, y: Setting, figures: pl.DataFrame, winner: int) -> Iterator[View]:
+def _heat_maps(
+    x: SweptSetting, y: SweptSetting, figures: pl.DataFrame, winner: int
+) -> Iterator[View]:
     cells = (
         figures.with_columns(x=x.place, y=y.place).drop_nulls(["x", "y"]).group_by("x", "y").mean()
     )

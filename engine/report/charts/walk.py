@@ -42,7 +42,7 @@ def walk_charts(
         "walk_forward",
         title,
         f"Walk-forward takes, in each period, the variant that was best until then. {reading}",
-        [View({}, traces)] * bool(traces),
+        [View({}, traces)] if traces else [],
         c.over_time(yaxis),
     )
     yield Chart(

@@ -12,10 +12,10 @@ from overround.report.pages.page import Page, PageSection, Panel, Tile
 from overround.report.sheets import (
     MODEL,
     STRATEGY,
-    Column,
     Figures,
     FigureTable,
     Row,
+    SheetColumn,
     choice_sheet,
     shown_doubts,
     written,
@@ -84,7 +84,7 @@ def _leaders(summary: Figures, variants: pl.DataFrame) -> FigureTable:
         for each in top.iter_rows(named=True)
     ]
     columns = [column for column in (*STRATEGY, *MODEL) if column.key in variants]
-    columns.append(Column("Corrected p-value", "p_value_adjusted", written(".3f")))
+    columns.append(SheetColumn("Corrected p-value", "p_value_adjusted", written(".3f")))
     return FigureTable(
         "Variant", columns, rows, "In hindsight. variants.parquet has every variant."
     )

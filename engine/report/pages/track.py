@@ -7,10 +7,10 @@ from overround.report.charts.track import track_charts
 from overround.report.figures import interval, money, percent
 from overround.report.pages.page import Page, PageSection, Panel, Tile
 from overround.report.sheets import (
-    Column,
     Figures,
     FigureTable,
     Row,
+    SheetColumn,
     shown_doubts,
     verdict_of,
     written,
@@ -21,12 +21,12 @@ from overround.report.words import named_bet
 _MOST_MISSED = 100
 _BET = ("strategy", "date", "home", "away", "market", "selection", "line", "side")
 _MISSED = (
-    Column("Date", "date", str),
-    Column("Market", "market", str),
-    Column("Bet", "bet", str),
-    Column("Odds", "odds_backtest", written(".2f")),
-    Column("Stake", "stake_backtest", written(",.2f")),
-    Column("Profit", "profit_backtest", written("+,.2f")),
+    SheetColumn("Date", "date", str),
+    SheetColumn("Market", "market", str),
+    SheetColumn("Bet", "bet", str),
+    SheetColumn("Odds", "odds_backtest", written(".2f")),
+    SheetColumn("Stake", "stake_backtest", written(",.2f")),
+    SheetColumn("Profit", "profit_backtest", written("+,.2f")),
 )
 _HEADLINES = {
     "short": "The live record has fallen short of the backtest's promise",

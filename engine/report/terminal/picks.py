@@ -112,7 +112,7 @@ def _bet(bet: Row, pushes: bool, sport: Sport) -> list[str]:
     ).replace(NONE, "")
     market = bet["market"] * (bet["market"] not in (sport.market, "totals", "handicap"))
     where = "" if bet["bookmaker"] == UNNAMED else f"at {bet['bookmaker']}"
-    words = ("lay" * (bet["side"] == "lay"), market, bet["selection"], line)
+    words = ("lay" if bet["side"] == "lay" else "", market, bet["selection"], line)
     name = " ".join(filter(None, words))
     if not sport.has_home:
         name = with_names(name, bet["home"], bet["away"])

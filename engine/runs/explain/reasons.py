@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import polars as pl
 
-from overround.angles.where import Comparison
+from overround.angles.where import Condition
 from overround.arrays import Ints
 from overround.markets.catalogue import MARKETS, SELECTIONS, SIDES
 from overround.replay.facts import LABELS
@@ -133,7 +133,7 @@ def _by_where(facts: pl.DataFrame, strategy: Strategy) -> str:
     where, failed = strategy.where, []
     assert where is not None
 
-    def by_labels(each: Comparison) -> pl.Series:
+    def by_labels(each: Condition) -> pl.Series:
         about_labels = all(name in LABELS or name in where.parameters for name in each.names)
         return each.holds(facts, where.parameters) if about_labels else pl.Series([True])
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import polars as pl
 
-from overround.analysis.search import Digest, Findings, Judge, conclude
+from overround.analysis.search import Digest, Findings, SearchJudge, conclude
 from overround.analysis.verdict import judge_search
 from overround.environment import Observer, make_environment
 from overround.errors import InputError
@@ -118,7 +118,7 @@ def sweep(
         shared_runs = SharedRuns(environment, Path(scratch))
         periods = make_periods(grid, shared_runs)
         weeks, seed = len(periods.weeks), grid.scenario.seed
-        judge = Judge.over(weeks, periods.known, grid.search.min_count, seed)
+        judge = SearchJudge.over(weeks, periods.known, grid.search.min_count, seed)
         trials = kind(grid, shared_runs, periods, judge, choose)
         result = _result(trials, *_try_all(trials))
     if out is not None:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from overround.analysis.search import Digest, Judge, Totals
+from overround.analysis.search import Digest, SearchJudge, Totals
 from overround.angles.masks import Masks
 from overround.arrays import Floats, Ints, Records
 from overround.errors import InputError
@@ -45,7 +45,7 @@ class _Shared(NamedTuple):
     terms: Records
     due_times: Ints
     due_week: Ints
-    judge: Judge
+    judge: SearchJudge
     choose: str
     masks: Sequence[Masks]  # by repeat, if a `where` is swept in compiled code
     split: bool  # whether a bet may have several fills

@@ -6,7 +6,7 @@ from typing import Any, ClassVar, NamedTuple
 
 import polars as pl
 
-from overround.analysis.search import Digest, Judge
+from overround.analysis.search import Digest, SearchJudge
 from overround.runs.plan import Plan
 from overround.runs.prepared import PreparedRun
 from overround.runs.sweep.grid import Grid, Group
@@ -29,7 +29,7 @@ class Trials:
     grid: Grid
     shared_runs: SharedRuns
     periods: Periods
-    judge: Judge
+    judge: SearchJudge
     choose: str
 
     def run(self, group: Group) -> Iterator[Digest]:

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from overround.models.networks import graph, trainer
-from overround.models.networks.shapes import Shape, Table, Terms
+from overround.models.networks.shapes import LossTerms, Shape, TrainingTable
 from overround.models.networks.trainer import Schedule, new_members, predict, train
 
 ROWS, WIDTH, BATCH, RATE = 150, 8, 64, 0.025  # so the last batch is short
@@ -19,7 +19,7 @@ def invented(rows=ROWS, seed=0):
     features = random.normal(size=(rows, WIDTH))
     target = np.eye(3)[(features[:, :3] + random.gumbel(size=(rows, 3))).argmax(axis=1)]
     odds = random.uniform(1.5, 5, (rows, 3))
-    return Table(features, target, odds, odds * target - 1)
+    return TrainingTable(features, target, odds, odds * target - 1)
 
 
 TABLE = invented()
@@ -37,7 +37,7 @@ def orders(members, epochs=3):
 
 
 def trained(shape, weights, orders, **terms):
-    training = graph.Training(shape, TABLE, Terms(**terms), weights)
+    training = graph.Training(shape, TABLE, LossTerms(**terms), weights)
     for order in orders:
         training.epoch(order, np.full_like(weights, RATE), 0)
     return training.weights
@@ -114,7 +114,7 @@ def test_each_member_stops_by_itself_and_keeps_its_best_weights(monkeypatch):
 
     monkeypatch.setattr(trainer, "evaluate", watched)
     schedule, random = Schedule(500, RATE, patience), np.random.default_rng(0)
-    kept = train(THREE, TABLE, invented(300, seed=1), fresh(THREE), Terms(), schedule, random)
+    kept = train(THREE, TABLE, invented(300, seed=1), fresh(THREE), LossTerms(), schedule, random)
     weights, losses = map(np.array, zip(*seen, strict=True))
     best = losses.argmin(axis=0)
     assert len(set(best)) > 1
@@ -126,7 +126,7 @@ def test_each_member_stops_by_itself_and_keeps_its_best_weights(monkeypatch):
 
 def test_an_epoch_gives_each_member_s_mean_loss():
     weights = fresh(THREE).weights
-    training = graph.Training(THREE, TABLE, Terms(), weights)
+    training = graph.Training(THREE, TABLE, LossTerms(), weights)
     met = training.epoch(orders(3)[0], np.zeros_like(weights), 0)
     chances = predict(THREE, weights, TABLE.features)[:, TABLE.target == 1]
     assert met == pytest.approx(-np.log(chances).mean(axis=1), abs=1e-5)
@@ -142,7 +142,7 @@ def test_with_nothing_held_out_a_member_stops_on_its_training_loss(monkeypatch):
 
     monkeypatch.setattr(graph.Training, "epoch", watched)
     schedule, random = Schedule(500, 0.2, patience), np.random.default_rng(0)
-    kept = train(ONE, TABLE, invented(0), fresh(ONE), Terms(), schedule, random)
+    kept = train(ONE, TABLE, invented(0), fresh(ONE), LossTerms(), schedule, random)
     weights, losses = map(np.array, zip(*seen, strict=True))
     assert len(seen) == losses.argmin() + patience + 1 < 500
     assert np.array_equal(kept, weights[-1])
@@ -153,7 +153,7 @@ def test_a_member_is_blind_to_the_features_that_it_lacks():
     inputs = np.ones((3, WIDTH), bool)
     inputs[1, 0] = False
     members, random = fresh(THREE, inputs), np.random.default_rng(0)
-    weights = train(THREE, TABLE, TABLE, members, Terms(), Schedule(3, RATE), random)
+    weights = train(THREE, TABLE, TABLE, members, LossTerms(), Schedule(3, RATE), random)
     shifted = TABLE.features + np.eye(WIDTH)[0]
     moved = predict(THREE, weights, shifted) != predict(THREE, weights, TABLE.features)
     assert moved.any(axis=(1, 2)).tolist() == [True, False, True]
@@ -173,7 +173,7 @@ def test_dropout_drops_its_share_afresh_and_keeps_the_mean():
     shape = Shape(2, (1, 1000, 2), ("relu",), 0, drops=True, bets=False)
     row = np.r_[np.zeros(1000), np.ones(1000), np.full(1000, 0.001), np.zeros(1002)]
     weights, features = tf.constant([row, row], tf.float32), tf.zeros((2, 200, 1))
-    logs = [graph._log_probabilities(shape, weights, features, Terms(0.3), k) for k in (0, 1)]
+    logs = [graph._log_probabilities(shape, weights, features, LossTerms(0.3), k) for k in (0, 1)]
     means = -np.diff(logs, axis=2).reshape(4, 200)
     assert means.mean() == pytest.approx(1, abs=0.003)
     assert means.std() == pytest.approx(np.sqrt(0.3 / 0.7 / 1000), rel=0.1)
@@ -182,7 +182,7 @@ def test_dropout_drops_its_share_afresh_and_keeps_the_mean():
 
 def test_the_return_loss_is_what_its_smooth_stakes_lose():
     shape, weights = ONE._replace(bets=True), fresh(ONE).weights
-    (chances,), (losses,) = graph.evaluate(shape, weights, TABLE, Terms(return_weight=0.75))
+    (chances,), (losses,) = graph.evaluate(shape, weights, TABLE, LossTerms(return_weight=0.75))
     powers = np.exp((chances * TABLE.odds - 1) / 0.1)
     profit = (powers * TABLE.payoff).sum(axis=1) / (1 + powers.sum(axis=1))
     entropy = -np.log(chances[TABLE.target == 1])
@@ -198,7 +198,7 @@ def test_the_return_loss_is_what_its_smooth_stakes_lose():
 )
 def test_compiling_changes_no_answer(shape, monkeypatch):
     def answers():
-        terms = Terms(dropout=0.3, penalty=0.2, return_weight=0.5)
+        terms = LossTerms(dropout=0.3, penalty=0.2, return_weight=0.5)
         weights = trained(shape, fresh(shape).weights, orders(shape.members, 1), **terms._asdict())
         return weights, *graph.evaluate(shape, weights, TABLE, terms)
 
