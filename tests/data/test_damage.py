@@ -99,6 +99,16 @@ def test_an_nfl_row_of_the_wrong_length_gives_no_wrong_score(tmp_path, row):
         read({"source": "nflverse"}, tmp_path)
 
 
+@pytest.mark.parametrize(
+    ("right", "wrong"),
+    [(",20,", ",-1,"), (",20,", ",2.5,"), (",17,", ",1e30,"), ("2020-09-13", "2010-09-13")],
+)
+def test_an_nfl_score_or_date_that_cannot_be(tmp_path, right, wrong):
+    write(tmp_path / "nflverse/games.csv", *NFL[:2], NFL[2].replace(right, wrong))
+    with pytest.raises(InputError, match=r"line 3: `(score|gameday)` is .* Download it again"):
+        read({"source": "nflverse"}, tmp_path)
+
+
 def tennis(folder, content):
     write(folder / "tennis-data/2023/2023.xlsx").write_bytes(content)
     return read({"source": "tennis-data", "seasons": "2023"}, folder)
@@ -107,6 +117,11 @@ def tennis(folder, content):
 def test_a_tennis_bookmaker_needs_both_its_columns(tmp_path):
     data = tennis(tmp_path, workbook(TENNIS.replace("PSL", "Other"), *CUP))
     assert (data.matches.height, data.quotes.height) == (5, 0)
+
+
+def test_more_sets_than_a_match_has(tmp_path):
+    with pytest.raises(InputError, match=r"line 2: `score` is 9.* from 0 to 3"):
+        tennis(tmp_path, workbook(TENNIS, CUP[0].replace("2,0,Completed", "9,0,Completed")))
 
 
 def test_a_tennis_workbook_that_is_cut_short(tmp_path):

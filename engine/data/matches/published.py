@@ -11,12 +11,15 @@ from overround.data.matches.books import list_quotes, read_prices
 from overround.data.matches.faults import NO_FAULT
 from overround.data.reading.cells import OddsFormat, read_numbers
 from overround.data.reading.price_headers import BookColumns
+from overround.data.reading.refusals import refuse_cell
 from overround.data.reading.sheets import read_sheets
-from overround.data.tables import Dataset, Known
+from overround.data.tables import GOAL_NAMES, Dataset, Known
 from overround.environment import Environment
 from overround.errors import InputError, listing
 from overround.sports import Sport
 from overround.storage import digest, read_bytes
+
+AGAIN = "Download it again, or mend that line."
 
 
 def read_published(
@@ -46,7 +49,7 @@ def published_cells(path: Path, content: bytes, needed: Sequence[str]) -> pl.Dat
     if path.suffix == ".csv" and len(odd):
         raise InputError(
             f"{path}, line {odd[0]}, has another number of cells than the header, so the file is "
-            "cut short or damaged. Download it again."
+            f"cut short or damaged. {AGAIN}"
         )
     return sheet.cells.hstack(sheet.places["file", "line"])
 
@@ -69,6 +72,10 @@ def unassembled(
     sport: Sport,
 ) -> Dataset:
     """`prices` have the text of the `books`, with a row for each match."""
+    for name in GOAL_NAMES:
+        odd = (matches[name] % 1 != 0) | ~matches[name].is_between(0, sport.highest)
+        rule = f"A score in {sport.name} is a whole number from 0 to {sport.highest}. {AGAIN}"
+        refuse_cell(matches.rename({name: "score"}), "score", odd, rule)
     quotes = list_quotes(
         [read_prices(prices, {n: n for n in prices.columns}, books, odds_format)], 1
     )

@@ -13,6 +13,7 @@ from overround.data.contract import Source
 from overround.data.download import refresh
 from overround.data.matches.assemble import assemble
 from overround.data.matches.published import (
+    AGAIN,
     as_numbers,
     published_cells,
     read_published,
@@ -20,6 +21,7 @@ from overround.data.matches.published import (
 )
 from overround.data.reading.clocks import day_ends, in_uk
 from overround.data.reading.price_headers import BookColumns
+from overround.data.reading.refusals import refuse_cell
 from overround.data.tables import AWARDED_NAMES, SIDE_NAMES, Dataset, Known, list_defects
 from overround.environment import Environment
 from overround.errors import InputError
@@ -99,6 +101,8 @@ def _read(contents: Mapping[Path, bytes], seasons: tuple[int, ...], threads: int
     usable = pl.all_horizontal(pl.col("day", "home_team", "away_team").is_not_null())
     lost = list_defects(games.filter(~usable), "row", "no date or no two teams", pl.col("gameday"))
     games = games.filter(usable)
+    years = games["day"].dt.year() - games["season"].cast(pl.Int32, strict=False)
+    refuse_cell(games, "gameday", ~years.is_between(0, 1), f"That is outside its season. {AGAIN}")
     # Until 2005 it writes nine in the evening as 09:00.
     time = pl.col("gametime").replace("09:00", "21:00").str.to_time("%H:%M", strict=False)
     kickoff = in_uk(pl.col("day").dt.combine(time, "us"), _ZONE)
