@@ -44,7 +44,7 @@ def published_cells(path: Path, content: bytes, needed: Sequence[str]) -> pl.Dat
         raise InputError(
             f"{path} is not as its publisher lays it out: it has no {listing(absent)}."
         )
-    filled = sheet.cells.select(pl.any_horizontal(pl.all().is_not_null())).to_series()
+    filled = sheet.cells.select(pl.any_horizontal(pl.all().str.strip_chars() != "")).to_series()
     odd = sheet.places.filter(filled, pl.col("overhang") != 0)["line"]
     if path.suffix == ".csv" and len(odd):
         raise InputError(
