@@ -94,8 +94,8 @@ def test_json_with_any_value_anywhere(content):
     ids=["cut", "long"],
 )
 def test_an_nfl_row_of_the_wrong_length_gives_no_wrong_score(tmp_path, row):
-    write(tmp_path / "nflverse/games.csv", NFL[0], "  ", row)
-    with pytest.raises(InputError, match=r"line 3, .* cut short or damaged\. Download it again"):
+    write(tmp_path / "nflverse/games.csv", *NFL[:2], "  ", row)
+    with pytest.raises(InputError, match=r"line 4, .* cut short or damaged\. Download it again"):
         read({"source": "nflverse"}, tmp_path)
 
 
