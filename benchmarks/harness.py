@@ -119,7 +119,7 @@ def peer_python() -> Path:
     installed = folder / wanted.name
     if not installed.exists() or installed.read_text() != wanted.read_text():
         venv.create(folder, with_pip=True)
-        output_of(python, "-m", "pip", "install", "-r", wanted)
+        output_of(python, "-m", "pip", "install", "--no-compile", "-r", wanted)
         installed.write_text(wanted.read_text())
     return python
 

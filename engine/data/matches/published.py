@@ -51,7 +51,8 @@ def published_cells(path: Path, content: bytes, needed: Sequence[str]) -> pl.Dat
             f"{path}, line {odd[0]}, has another number of cells than the header, so the file is "
             f"cut short or damaged. {AGAIN}"
         )
-    return sheet.cells.hstack(sheet.places["file", "line"])
+    cells = sheet.cells.with_columns(pl.col(needed).str.strip_chars().replace("", None))
+    return cells.hstack(sheet.places["file", "line"])
 
 
 def as_numbers(cells: pl.DataFrame, headers: Sequence[str]) -> list[pl.Series]:

@@ -110,7 +110,7 @@ def _bet(bet: Row, pushes: bool, sport: Sport) -> list[str]:
     line = number(
         bet["line"], "+g" if bet["market"].endswith("handicap") and bet["line"] else "g"
     ).replace(NONE, "")
-    market = bet["market"] * (bet["market"] not in (sport.market, "totals", "handicap"))
+    market = "" if bet["market"] in (sport.market, "totals", "handicap") else bet["market"]
     where = "" if bet["bookmaker"] == UNNAMED else f"at {bet['bookmaker']}"
     words = ("lay" if bet["side"] == "lay" else "", market, bet["selection"], line)
     name = " ".join(filter(None, words))
