@@ -26,6 +26,7 @@ _FEWEST = 50  # results from which to learn how scores are spread
 class TwoWayPerformance(Model):
     """Ratings from scores. It reads no price at all."""
 
+    stands_for: ClassVar[str] = "performance-ratings"
     learns_from_ties: ClassVar[bool] = True
 
     features: tuple[()] = ()
@@ -56,6 +57,8 @@ class TwoWayPerformance(Model):
 
 class TwoWayMarket(TwoWayPerformance):
     """Ratings from earlier matches' prices and scores. It never sees a match's own prices."""
+
+    stands_for: ClassVar[str] = "market-ratings"
 
     target: Literal["closing"] = "closing"  # type: ignore[assignment]
 

@@ -7,7 +7,7 @@ import pytest
 
 from overround.models.networks import graph, trainer
 from overround.models.networks.shapes import LossTerms, Shape, TrainingTable
-from overround.models.networks.trainer import Schedule, new_members, predict, train
+from overround.models.networks.trainer import TrainingPlan, new_members, predict, train
 
 ROWS, WIDTH, BATCH, RATE = 150, 8, 64, 0.025  # so the last batch is short
 ONE = Shape(1, (WIDTH, 6, 4, 3), ("softmax", "tanh"), BATCH, drops=False, bets=False)
@@ -113,7 +113,7 @@ def test_each_member_stops_by_itself_and_keeps_its_best_weights(monkeypatch):
         return answer
 
     monkeypatch.setattr(trainer, "evaluate", watched)
-    schedule, random = Schedule(500, RATE, patience), np.random.default_rng(0)
+    schedule, random = TrainingPlan(500, RATE, patience), np.random.default_rng(0)
     kept = train(THREE, TABLE, invented(300, seed=1), fresh(THREE), LossTerms(), schedule, random)
     weights, losses = map(np.array, zip(*seen, strict=True))
     best = losses.argmin(axis=0)
@@ -141,7 +141,7 @@ def test_with_nothing_held_out_a_member_stops_on_its_training_loss(monkeypatch):
         return loss
 
     monkeypatch.setattr(graph.Training, "epoch", watched)
-    schedule, random = Schedule(500, 0.2, patience), np.random.default_rng(0)
+    schedule, random = TrainingPlan(500, 0.2, patience), np.random.default_rng(0)
     kept = train(ONE, TABLE, invented(0), fresh(ONE), LossTerms(), schedule, random)
     weights, losses = map(np.array, zip(*seen, strict=True))
     assert len(seen) == losses.argmin() + patience + 1 < 500
@@ -153,7 +153,7 @@ def test_a_member_is_blind_to_the_features_that_it_lacks():
     inputs = np.ones((3, WIDTH), bool)
     inputs[1, 0] = False
     members, random = fresh(THREE, inputs), np.random.default_rng(0)
-    weights = train(THREE, TABLE, TABLE, members, LossTerms(), Schedule(3, RATE), random)
+    weights = train(THREE, TABLE, TABLE, members, LossTerms(), TrainingPlan(3, RATE), random)
     shifted = TABLE.features + np.eye(WIDTH)[0]
     moved = predict(THREE, weights, shifted) != predict(THREE, weights, TABLE.features)
     assert moved.any(axis=(1, 2)).tolist() == [True, False, True]
