@@ -63,7 +63,7 @@ def _restore(path: Path, threads: int) -> Dataset | None:
     """None if it is absent or damaged: the archive's checksums catch a changed byte."""
     try:
         with zipfile.ZipFile(path) as archive:
-            known, opening, sport, names = json.loads(archive.read("known"))
+            known, opening, sport, knockout, names = json.loads(archive.read("known"))
             series = pl.read_ipc(archive.read("series"))
 
             def unpack(name: str) -> pl.DataFrame:
@@ -79,7 +79,7 @@ def _restore(path: Path, threads: int) -> Dataset | None:
         quotes = pl.DataFrame([each.to_series() for each in columns])
         quotes = quotes.match_to_schema(QUOTES, missing_columns="insert")
         data = Dataset(matches, quotes, defects, known, kickoffs=kickoffs, opening=opening)
-        return replace(data, sport=SPORTS[sport])
+        return replace(data, sport=replace(SPORTS[sport], knockout=knockout))
     except Exception:  # a damaged header can send zipfile to any of its decompressors
         return None
 
@@ -105,5 +105,6 @@ def _store(data: Dataset, path: Path, threads: int) -> None:
         for name, packed in zip(parts, in_threads(_packed, parts.values(), threads), strict=True):
             archive.writestr(name, packed)
         archive.writestr("series", _packed(series))
-        about = data.known, data.opening, data.sport.name, [*parts, *Series._fields]
+        sport = data.sport.name, data.sport.knockout
+        about = data.known, data.opening, *sport, [*parts, *Series._fields]
         archive.writestr("known", json.dumps(about))

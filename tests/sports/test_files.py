@@ -106,7 +106,7 @@ def test_what_needs_goals_or_draws_is_refused(tmp_path, changes, cause):
 def test_a_file_ordered_by_the_result_is_refused(tmp_path, score):
     days = (dt.date(2023, 1, 1) + dt.timedelta(day) for day in range(40))
     rows = (f"{day},P{number},Q{number},{score},1.9,1.9" for number, day in enumerate(days))
-    with pytest.raises(InputError, match="ordered by the result"):
+    with pytest.raises(InputError, match=r"ordered by the result.* List the sides"):
         read(table(tmp_path, "tennis", *rows))
 
 

@@ -182,3 +182,25 @@ def test_forecasts_that_list_the_winner_first_are_all_used(tmp_path, header, cel
     scenario = {"data": tennis(tmp_path), "models": {"m": {"kind": "file", "path": str(path)}}}
     bets = run(scenario | {"strategies": {"v": {"kind": "value", "model": "m"}}}).bets
     assert bets.sort("home")["selection", "profit"].rows() == [("away", -1), ("home", -1)]
+
+
+def test_a_log_may_give_surnames_or_full_names(tmp_path):
+    rows = (
+        "2023-01-02,Del Rey J.M.,Moss A.,2-0",
+        "2023-01-02,Moss B.,Otto C.,0-2",
+        "2023-01-03,Vale D.,Vale E.,2-1",
+    )
+    data = match_file(tmp_path, *rows, header="date,home,away,score") | {"sport": "tennis"}
+    settled = (
+        ("2023-01-02", "Moss", "Del Rey", "Del Rey", 2.0),
+        ("2023-01-03", "Moss", "Otto", "Moss", 2.1),
+        ("2023-01-02", "Carl Otto", "Ben Moss", "Otto", 2.2),
+        ("2023-01-02", "Del Rey J.M.", "Moss A.", "Moss to win", 2.3),
+    )
+    unclear = (
+        ("2023-01-03", "Vale", "Vale", "home", 3.0),
+        ("2023-01-03", "Vale D.", "Vale E.", "Vale", 3.1),
+        ("2023-01-02", "Zed Moss", "Otto Z.", "home", 3.2),
+        ("2023-01-09", "Moss", "Otto", "Otto", 3.3),
+    )
+    assert profits(data, log(*settled, *unclear)) == [1, -1, 1.2, -1]

@@ -43,10 +43,13 @@ class JoinedFile(Layout, Join):
     """
 
     path: OneOrMore[UserPath] = ()
-    sport: SportName = Field(default="football", exclude=True)  # it is always the data's
+    # These two are always the data's.
+    sport: SportName = Field(default="football", exclude=True)
+    knockout: bool | None = Field(default=None, exclude=True)
 
     def apply(self, data: Dataset, environment: Environment) -> Dataset:
-        return self.model_copy(update={"sport": data.sport.name})._join(data, environment)
+        as_data = {"sport": data.sport.name, "knockout": data.sport.knockout}
+        return self.model_copy(update=as_data)._join(data, environment)
 
     def _join(self, data: Dataset, environment: Environment) -> Dataset:
         paths = self.origins()

@@ -7,7 +7,9 @@ import polars as pl
 
 from overround.data.joins.neutral import turn_choices, turn_columns
 from overround.data.joins.pairing import link, same_days
+from overround.data.joins.players import find_by_surnames
 from overround.data.joins.series import find_meetings, starts
+from overround.data.matches.teams import apply_aliases
 from overround.data.reading.cells import respelled, team_key, team_names
 from overround.data.tables import GOAL_NAMES, SIDE_NAMES, Dataset
 from overround.environment import Note
@@ -39,7 +41,11 @@ def find_either_way(
     ours = data.matches.select("match", "country", *when, "neutral", *SIDE_NAMES, *GOAL_NAMES)
     turned = ours.filter("neutral").with_columns(pl.col("match") + ours.height, reversed=True)
     turned = turn_columns(turned, ours.columns).drop("reversed")
-    found = find_matches(rows, pl.concat([ours, turned]), aliases, data.sport.has_series)
+    both_ways = pl.concat([ours, turned])
+    found = find_matches(rows, both_ways, aliases, data.sport.has_series)
+    if data.sport.competitor == "player" and found.has_nulls():
+        left = apply_aliases(rows.filter(found.is_null()), aliases)
+        found = found.scatter(found.is_null().arg_true(), find_by_surnames(left, both_ways))
     return [found % ours.height, (found >= ours.height).alias("reversed")]
 
 

@@ -11,7 +11,7 @@ from overround.data.reading.selections import read_selections
 from overround.data.tables import KICKOFF, QUOTES, SIDE_NAMES, list_defects
 from overround.errors import InputError, listing
 from overround.scenario.spans import seconds
-from overround.sports import SPORTS, Sport
+from overround.sports import Sport
 
 _NO = r"(?i)^(false|f|no|n|0|0\.0)$"
 _NOT_ON_OFFER = r"(?i)^(suspended|in.?play|live|inactive|removed|unavailable)$"
@@ -31,7 +31,7 @@ def read_labels(
 
     Each has its `kickoff`, the one that was `listed` with it, and the `stamp` of an untimed price.
     """
-    sport = SPORTS[layout.sport]
+    sport = layout.sport_facts
     about = listings["match", "reversed", "date", *SIDE_NAMES, "kickoff", "final", "status"]
     labels = feed.labels.hstack(about[feed.labels["listing"]])
     words = pl.col("period", "market", "selection", "handicap", "side")

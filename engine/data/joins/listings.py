@@ -20,7 +20,6 @@ from overround.data.reading.origins import place
 from overround.data.reading.refusals import refuse_cell
 from overround.data.tables import KICKOFFS, SIDE_NAMES
 from overround.errors import InputError
-from overround.sports import SPORTS
 
 _SAME_MATCH = dt.timedelta(hours=12)  # only in a series do two teams meet twice so soon
 _KICKOFF = pl.col("date").dt.combine(pl.col("time"), "us")  # null if it has no time
@@ -39,7 +38,7 @@ def read_listings(feed: Feed, layout: Layout) -> pl.DataFrame:
         rows.select("file", "line", *SIDE_NAMES, status=status).hstack(stamps).hstack(_seen(feed))
     )
     rows = rows.with_columns(kickoff=_KICKOFF).with_row_index("listing")
-    return rows.with_columns(final=_finals(rows, SPORTS[layout.sport].has_series))
+    return rows.with_columns(final=_finals(rows, layout.sport_facts.has_series))
 
 
 def _seen(feed: Feed) -> pl.DataFrame:

@@ -39,7 +39,7 @@ from overround.data.tables import (
 from overround.environment import Environment
 from overround.errors import InputError
 from overround.scenario.frames import Frame
-from overround.sports import FOOTBALL, SPORTS
+from overround.sports import FOOTBALL
 from overround.storage import digest
 from overround.workers import in_threads
 
@@ -129,7 +129,7 @@ def combine(
     rows = pl.concat([each.rows for each in parsed], how="diagonal", rechunk=True)
     rows, bad_rows = _matches(rows.with_row_index("match"))
     extras = list(dict.fromkeys(name for each in parsed for name in each.extras))
-    sport = SPORTS[layout.sport] if layout else FOOTBALL
+    sport = layout.sport_facts if layout else FOOTBALL
     rows = read_results(apply_aliases(rows, aliases or {}).with_columns(NO_FAULT), extras, layout)
     calendar = layout.calendar if layout else Calendar("day-first")
     stamps = read_stamps(rows, "date", calendar, rows["time"])

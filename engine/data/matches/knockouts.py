@@ -1,13 +1,15 @@
 """Keeps a draw from being known in advance: who plays in the next round is itself a result."""
 
 import datetime as dt
+import math
 
 import polars as pl
 
 from overround.data.reading.cells import team_key
 from overround.data.reading.origins import place
-from overround.data.tables import KICKOFF, SIDE_NAMES
+from overround.data.tables import KICKOFF, SIDE_NAMES, Dataset
 from overround.errors import InputError
+from overround.scenario.spans import seconds
 
 _ROUNDS = {
     r"^(round.?robin|rr|group.*)$": 0,
@@ -16,7 +18,10 @@ _ROUNDS = {
     r"^((the )?finals?|f)$": 1003,
 }
 _DRAW_SIZE = r"^(?:r|round of |last )(16|32|64|128)$"
+_NEVER = dt.datetime(9999, 1, 1)
 _BETWEEN_ROUNDS = dt.timedelta(minutes=30)
+# In a league, the side that plays again first has won about half the time.
+_WINNERS_GO_ON, _STANDARD_ERRORS = 0.7, 4
 
 
 def round_order(rounds: pl.Expr) -> pl.Expr:
@@ -47,7 +52,7 @@ def in_turn(matches: pl.DataFrame) -> pl.DataFrame:
     if busy["order"].has_nulls():
         file, line, date = busy["file", "line", "date"].row(0)
         raise InputError(
-            f"{place(file, line)}: one of these players has another match on {date}, and the later "
+            f"{place(file, line)}: one of these sides has another match on {date}, and the later "
             "would give away who won the earlier. Give them a `time`, or a `round` like R16 or QF."
         )
     played: dict[tuple[object, ...], int] = {}
@@ -86,6 +91,30 @@ def keep_turns(old: pl.DataFrame, new: pl.DataFrame) -> pl.DataFrame:
         if not undone.any():
             return new
         new = pl.concat([new.filter(~undone), old.filter(undone)]).sort("match")
+
+
+def refuse_unmarked_knockout(data: Dataset, opened: str | None) -> None:
+    """Refuse data in which a side's next match is on offer too soon, and shows that it won."""
+    matches, offered = data.matches, pl.col("early_at")
+    if opened:
+        offered = pl.min_horizontal(offered, KICKOFF - dt.timedelta(seconds=seconds(opened)))
+    before, after = (_of_either_player(matches, offered, back) for back in (1, -1))
+    # Matches on one day with no times may be in any order, so either may be the next.
+    home, away = (
+        pl.when(before[side] == offered).then(offered).otherwise(after[side]).fill_null(_NEVER)
+        for side in SIDE_NAMES
+    )
+    lead = pl.col("home_goals") - pl.col("away_goals")
+    telling = (pl.min_horizontal(home, away) < pl.col("result_at")) & (home != away) & (lead != 0)
+    won = matches.select(((home < away) == (lead > 0)).filter(telling)).to_series()
+    count, wins = len(won), won.sum()
+    if wins > _WINNERS_GO_ON * count and 2 * wins - count >= _STANDARD_ERRORS * math.sqrt(count):
+        raise InputError(
+            f"{matches['file'][0]} looks like a knockout: the side that plays again first won "
+            f"{wins:,} of {count:,} matches, so the schedule gives results away. Set knockout = "
+            "true under [data], so that each round waits for the one before. Set it to false only "
+            "if every match was fixed in advance."
+        )
 
 
 def next_starts(matches: pl.DataFrame) -> pl.Series:

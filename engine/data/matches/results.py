@@ -13,7 +13,6 @@ from overround.data.matches.sets import mark_unfinished, named_winner, read_sets
 from overround.data.matches.statuses import read_endings
 from overround.data.reading.layout import Layout
 from overround.data.tables import AWARDED_NAMES, GOAL_NAMES, SIDE_NAMES
-from overround.sports import SPORTS
 
 _COUNT = r"(0|[1-9]\d{0,2})"
 _SCORE = rf"^(?:\(\d+\) ?)?{_COUNT} ?[-–—:] ?{_COUNT}(?:[^-–—:/\d][^-–—:/]*)?(?:[(,a-zA-Z].*)?$"
@@ -47,13 +46,13 @@ _scored = _home.is_not_null() & _away.is_not_null()
 
 def read_results(rows: pl.DataFrame, extras: Sequence[str], layout: Layout | None) -> pl.DataFrame:
     """Both goals or neither. A publisher's rows have no `layout`, and nothing but goals."""
-    ending, in_sets = pl.lit("finished"), layout and SPORTS[layout.sport].unit == "sets"
+    ending, in_sets = pl.lit("finished"), layout and layout.sport_facts.unit == "sets"
     if layout:
         rows = _as_settled(read_sets(rows) if in_sets else rows, extras, layout)
         ending = pl.col("ending").fill_null("finished")
     if in_sets:
         rows = mark_unfinished(rows)
-    if layout and SPORTS[layout.sport].overtime_counts and "winner" in rows:
+    if layout and layout.sport_facts.overtime_counts and "winner" in rows:
         rows = add_fault(
             rows, (ending == "finished") & _other_winner(), about_cell("winner", _LOST)
         )
@@ -127,7 +126,7 @@ def _with_goals(rows: pl.DataFrame, overtime_counts: bool) -> pl.DataFrame:
 
 def _as_settled(rows: pl.DataFrame, extras: Sequence[str], layout: Layout) -> pl.DataFrame:
     """A match that went to extra time ends as "finished" once its goals are those before it."""
-    overtime_counts = SPORTS[layout.sport].overtime_counts
+    overtime_counts = layout.sport_facts.overtime_counts
     rows = read_endings(_with_goals(rows, overtime_counts), extras, layout.statuses)
     ending = pl.col("ending").fill_null("finished")
     played = ending.is_in(["finished", "extra-time"])

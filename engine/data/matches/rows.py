@@ -25,7 +25,7 @@ from overround.data.reading.price_headers import BookColumns, find_books, is_pri
 from overround.data.tables import GOAL_NAMES, MATCHES, SIDE_NAMES, list_defects
 from overround.errors import InputError
 from overround.markets.plugin import own_markets
-from overround.sports import FOOTBALL, SPORTS, Sport
+from overround.sports import FOOTBALL, Sport
 
 _MOST_GOALS = 999  # in any sport. Each has its own limit too.
 _TAKEN = {*MATCHES, "row", "first", "overhang", "day_first", "unreadable"}
@@ -59,7 +59,7 @@ def parse_sheet(sheet: Sheet, layout: Layout | None) -> Parsed:
     cells, places = sheet
     headers = cells.columns
     names = name_columns(headers, layout.columns if layout else {}, sheet.file)
-    sport = SPORTS[layout.sport] if layout else FOOTBALL
+    sport = layout.sport_facts if layout else FOOTBALL
     names = in_sports_words(names, sport, layout.columns if layout else ())
     both = next((names[name] for name in BOTH_TEAMS if name in names), None)
     if both and not names.keys() & SIDE_NAMES:

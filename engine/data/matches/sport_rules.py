@@ -3,6 +3,7 @@
 import polars as pl
 
 from overround.data.matches.faults import add_fault
+from overround.data.reading.headers import IN_NO_ORDER
 from overround.data.reading.origins import places
 from overround.data.tables import GOAL_NAMES, Dataset, list_defects
 from overround.errors import InputError
@@ -114,7 +115,7 @@ def refuse_ordered_by_result(data: Dataset) -> None:
         side, share = ("first", home) if home > 0.5 else ("second", 1 - home)
         raise InputError(
             f"{file} is ordered by the result: the {side} side won {share:.0%} of {count:,} "
-            "matches, so every column gives the winner away. {IN_NO_ORDER}"
+            f"matches, so every column gives the winner away. {IN_NO_ORDER}"
         )
 
 

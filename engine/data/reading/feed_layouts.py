@@ -14,7 +14,7 @@ from overround.data.reading.layout import Layout
 from overround.data.reading.price_headers import find_books, says_opening
 from overround.markets.catalogue import MARKETS
 from overround.scenario.spans import HOUR
-from overround.sports import SPORTS, Sport
+from overround.sports import Sport
 
 _ON_A_BOOK = ("known_at", "bookmaker", "period", "market", "side", "in_play")
 # Beside no bookmaker, `timestamp` and `updated_at` are more often the match's and the row's.
@@ -70,7 +70,7 @@ def feed_layout(headers: Sequence[str], layout: Layout, file: str) -> FeedLayout
     elif is_long:
         prices = list(_betfair(names))
     else:
-        prices = list(_odds_api(names, timing)) or list(_books(names, timing, SPORTS[layout.sport]))
+        prices = list(_odds_api(names, timing)) or list(_books(names, timing, layout.sport_facts))
     used = {*quote.values(), *(h for each in prices for h in (each.header, *each.cells.values()))}
     return FeedLayout({n: h for n, h in names.items() if h not in used}, quote, prices)
 

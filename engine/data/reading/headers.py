@@ -145,9 +145,11 @@ def in_sports_words(
     Beside points, as in Australian football, goals are only a part of the score, unless `columns`
     say that they are all of it.
     """
+    if sport.knockout:
+        names = {"tournament_round" if n == "round" else n: header for n, header in names.items()}
     if sport.on_goals:
         return names
-    renamed = {"round": "tournament_round"} if sport.knockout else {}
+    renamed = {}
     units = ("sets",) if sport.unit == "sets" else ("score", "points", "pts", "runs")
     named = set(map(column_name, columns))
     for side, number in (("home", 1), ("away", 2)):

@@ -1,6 +1,7 @@
 """The settings that say how a user's own files are written."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from fnmatch import fnmatchcase
 from typing import Annotated, Any, Literal, Self
 from zoneinfo import available_timezones
@@ -21,7 +22,7 @@ from overround.scenario.frames import UserTable
 from overround.scenario.keys import dotted
 from overround.scenario.settings import OneOrMore, Settings, as_list
 from overround.scenario.spans import spelled
-from overround.sports import SportName
+from overround.sports import SPORTS, Sport, SportName
 
 Span = Annotated[str, spelled(r"[1-9]\d{0,3}(min|h|d|w)", '"30min", "6h" or "14d"')]
 
@@ -126,6 +127,9 @@ class Layout(Spelling):
     ----------
     sport
         The sport, which says how scores are read and which markets there are.
+    knockout
+        Whether who plays next depends on who won, as in a cup. No match is then decided before both
+        sides' earlier results are known. Tennis always is a knockout.
     prices
         What the prices are that have no time and are not marked as early or closing.
     odds_format
@@ -157,6 +161,7 @@ class Layout(Spelling):
     """
 
     sport: SportName = "football"
+    knockout: bool | None = None
     prices: Literal["early", "closing"] = "early"
     odds_format: OddsFormat | None = None
     handicap_line: Literal["own", "home"] | None = None
@@ -167,6 +172,11 @@ class Layout(Spelling):
     known_at_kickoff: OneOrMore[str] = ()
     extra_time: Literal["draw"] | None = None
     statuses: dict[str, Ending] = {}  # noqa: RUF012
+
+    @property
+    def sport_facts(self) -> Sport:
+        sport = SPORTS[self.sport]
+        return replace(sport, knockout=True) if self.knockout else sport
 
     def declares(self, name: str) -> bool:
         """Whether a column is said to be known ahead of the result."""

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Mapping, Sequence
+from itertools import combinations
 
 import polars as pl
 
@@ -113,6 +114,8 @@ def read_selections(rows: pl.DataFrame, sport: Sport = FOOTBALL) -> pl.DataFrame
         beside = pl.DataFrame({"home": home, "away": away, "long": long})
         long = beside.select(pl.col("long").any().over("home", "away")).to_series()
         selection = selection.zip_with(~(long & selection.str.contains("other")), blank)
+    if sport.competitor == "player":
+        home, away = _as_named(selection, home, away), _as_named(selection, away, home)
     # Without the teams that a selection does not name, few rows differ.
     home, away = (
         team.zip_with(selection.str.contains(pl.lit(team), literal=True), blank)
@@ -245,6 +248,20 @@ def _without_side_words(text: str) -> tuple[set[str], str]:
 
 def _name(word: str, spellings: Mapping[str, str]) -> str | None:
     return next((n for n, words in spellings.items() if re.fullmatch(any_of(words), word)), None)
+
+
+def _as_named(selections: pl.Series, players: pl.Series, opponents: pl.Series) -> pl.Series:
+    """As much of each player's name as the selection gives, if the opponent's name lacks it."""
+
+    def part(text: str | None, name: str | None, other: str | None) -> str | None:
+        if not text or not name or name in text:
+            return name
+        words = name.split()
+        runs = (" ".join(words[i:j]) for i, j in combinations(range(len(words) + 1), 2))
+        given = (run for run in runs if len(run) > 1 and f" {run} " in f" {text} ")
+        return max((run for run in given if f" {run} " not in f" {other} "), key=len, default=name)
+
+    return pl.Series(list(map(part, selections, players, opponents)), dtype=pl.String)
 
 
 def _placed(text: str, home: str | None, away: str | None) -> str:

@@ -8,6 +8,7 @@ from overround.data.contract import Source
 from overround.data.joins.enrich import with_opened
 from overround.data.joins.feed import load_feed
 from overround.data.matches.files import MatchFile, read_match_files
+from overround.data.matches.knockouts import refuse_unmarked_knockout
 from overround.data.matches.sport_rules import refuse_ordered_by_result
 from overround.data.matches.teams import check_spellings
 from overround.data.reading.cells import header_key
@@ -53,6 +54,9 @@ class Files(Layout, Source):
         data = self._read(environment)
         check_spellings(data, self.aliases, environment.note)
         refuse_ordered_by_result(data)
+        # Football's early prices are too young for a cup's next round to be among them.
+        if self.knockout is None and not (data.sport.knockout or data.sport.on_goals):
+            refuse_unmarked_knockout(data, self.opened)
         return data
 
     def fixtures(self, path: Path | None, environment: Environment) -> Dataset:
