@@ -5,8 +5,9 @@ import gzip
 import io
 import json
 import lzma
+import os
 import zipfile
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 
 import polars as pl
 import pytest
@@ -67,6 +68,24 @@ def test_a_packed_file_with_any_byte_changed_or_cut_there(tmp_path, name, pack):
         for damaged in (whole[:at], whole[:at] + bytes([byte ^ 128]) + whole[at + 1 :]):
             with suppress(InputError):
                 assert rows(damaged) in (expected, [])
+
+
+@pytest.mark.parametrize("panics", [True, False])
+def test_only_a_panic_over_a_parquet_file_is_kept_off_stderr(tmp_path, capfd, monkeypatch, panics):
+    """Which bytes make polars panic changes with its version, so this stands in for them."""
+    pl.DataFrame({"home": ["A"]}).write_parquet(path := tmp_path / "m.parquet")
+    collect = pl.LazyFrame.collect
+
+    def noisy(table, **options):
+        os.write(2, b"from Rust")
+        if panics:
+            raise pl.exceptions.PanicException
+        return collect(table, **options)
+
+    monkeypatch.setattr(pl.LazyFrame, "collect", noisy)
+    with pytest.raises(InputError, match=r"m\.parquet is damaged") if panics else nullcontext():
+        next(read_batches(path, (), Dialect()))
+    assert ("from Rust" in capfd.readouterr().err) != panics
 
 
 def changed(content, value):

@@ -149,7 +149,7 @@ def in_sports_words(
         names = {"tournament_round" if n == "round" else n: header for n, header in names.items()}
     if sport.on_goals:
         return names
-    renamed = {}
+    renamed: dict[str, str] = {}
     units = ("sets",) if sport.unit == "sets" else ("score", "points", "pts", "runs")
     named = set(map(column_name, columns))
     for side, number in (("home", 1), ("away", 2)):

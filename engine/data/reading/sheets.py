@@ -5,7 +5,6 @@ import io
 import re
 import zipfile
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -27,6 +26,7 @@ from overround.data.reading.origins import (
     opening,
     size_of,
 )
+from overround.data.reading.parquet import parquet_errors
 from overround.data.reading.selections import side_columns
 from overround.errors import InputError
 from overround.scenario.frames import Frame
@@ -128,8 +128,7 @@ def _read(
         for file in files:
             if file.suffix in _PARQUET:
                 on_disk = content is None and origin.suffix.lower() in _PARQUET
-                with _parquet(origin if on_disk else _all_of(file), file.name) as table:
-                    yield from _typed(table, file.name, batch)
+                yield from _parquet(origin if on_disk else _all_of(file), file.name, batch)
             elif file.suffix == ".json":
                 rows = read_json(decode(_all_of(file), file.name), file.name)
                 yield from _typed(rows.lazy(), file.name, batch)
@@ -154,8 +153,8 @@ def check_lengths(origins: Sequence[Origin]) -> None:
         if isinstance(origin, Frame):
             rows += origin.rows.height
         elif origin.suffix.lower() in _PARQUET and size_of(origin):
-            with _parquet(origin, label(origin)) as table:
-                rows += table.select(pl.len()).collect().item()
+            with parquet_errors(label(origin)):
+                rows += pl.scan_parquet(origin, glob=False).select(pl.len()).collect().item()
         elif origin.suffix.lower() in (".csv", ".tsv", ".txt"):
             with opening(origin) as files:
                 start = next(files).stream.read(_GLANCE)
@@ -221,12 +220,14 @@ def _as_utf8(file: Opened, encoding: str | None, batch: int | None) -> Iterator[
         raise InputError(f"{file.name} is not all in {encoding}. Set its `encoding`.") from None
 
 
-@contextmanager
-def _parquet(source: Path | bytes, name: str) -> Iterator[pl.LazyFrame]:
-    try:
-        yield pl.scan_parquet(source, glob=False)
-    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError):
-        raise InputError(f"{name} is damaged, or is not a Parquet file. Save it again.") from None
+def _parquet(source: Path | bytes, name: str, batch: int | None) -> Iterator[Sheet]:
+    sheets = _typed(pl.scan_parquet(source, glob=False), name, batch)
+    while True:
+        with parquet_errors(name):
+            sheet = next(sheets, None)
+        if sheet is None:
+            return
+        yield sheet
 
 
 def _typed(table: pl.LazyFrame, name: str, batch: int | None) -> Iterator[Sheet]:
