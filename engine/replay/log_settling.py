@@ -9,6 +9,7 @@ from overround.replay.log_results import SHARES
 from overround.replay.offer_table import OfferTable
 from overround.timeline.timeline import Timeline
 
+CASHED_OUT = "cashed-out"  # the one outcome that only a log can have
 _MISTYPED = 8.0  # times the fair price, which a misplaced decimal point passes
 _AMERICAN = 100.0  # the least of American odds, which may have lost their sign
 _IN_DOUBT = (
@@ -82,7 +83,9 @@ def settle_log(bets: pl.DataFrame, table: OfferTable, timeline: Timeline) -> pl.
     return bets.with_columns(
         waiting=waiting,
         payoff=payoff,
-        outcome=(2 - 2 * share).cast(pl.Int64).replace_strict(dict(enumerate(OUTCOMES))),
+        outcome=pl.when(word == "cashed out", own.is_not_null())
+        .then(pl.lit(CASHED_OUT))
+        .otherwise((2 - 2 * share).cast(pl.Int64).replace_strict(dict(enumerate(OUTCOMES)))),
         our_profit=pl.when(differs | ours.is_not_null()).then(net),
         remark=pl.when(~waiting).then(remark),
         comparable=pl.col("comparable") & ~pl.col("odds_in_doubt") & ~voided.fill_null(False),

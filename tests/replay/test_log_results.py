@@ -5,6 +5,8 @@ import pytest
 
 import overround
 from overround import InputError, Result
+from overround.report.pages.bet_list import pack_bets
+from overround.sports import FOOTBALL
 from support import match_file, run, write
 
 ROWS = ["E0,09/03/2024,15:00,A,B,1,0,1.3,5.5,11", "E0,16/03/2024,15:00,C,D,1,1,2,3.5,4"]
@@ -35,9 +37,9 @@ def figures(result):
         ("W/L", "W", 10, "won"),
         ("status,result", "Settled,Won", 10, "won"),
         ("status,result", "Cancelled,lost", 0, "returned"),
-        ("result,P/L", "Cashed Out,£3.50", 3.5, "won"),
-        ("result,Returns", "cash-out,4", -6, "lost"),
-        ("result,Cash out", "lost,12", 2, "won"),
+        ("result,P/L", "Cashed Out,£3.50", 3.5, "cashed-out"),
+        ("result,Returns", "cash-out,4", -6, "cashed-out"),
+        ("result,Cash out", "lost,12", 2, "cashed-out"),
         ("result,profit", "settled early,(2.50)", -2.5, "lost"),
         ("result", "-4", -4, "lost"),
         ("profit", "45", 45, "won"),
@@ -46,6 +48,7 @@ def figures(result):
 def test_the_log_stands_and_the_difference_is_listed(tmp_path, extra, cells, profit, outcome):
     result = settle(tmp_path, extra, f"{LOST},2,10,{cells}")
     assert result.bets["profit", "outcome"].rows() == [(profit, outcome)]
+    assert pack_bets([result.bets], FOOTBALL)["names"]["outcome"] == [outcome]
     assert figures(result)["final_bankroll"] == pytest.approx(1000 + profit)
     assert result.differences["file_line", "profit", "our_profit"].rows() == [(2, profit, -10)]
     assert "where we make it -10.00" in " ".join(result.summary["notes"])

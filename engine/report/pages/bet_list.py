@@ -8,6 +8,7 @@ import polars as pl
 
 from overround.markets.catalogue import HALF_TIME, MARKETS
 from overround.markets.settlement import OUTCOMES
+from overround.replay.log_settling import CASHED_OUT
 from overround.report.charts import chart as c
 from overround.report.charts.chart import Json
 from overround.report.splits import SPLITS, label, spread, with_every_column
@@ -110,7 +111,7 @@ def _score(market: str, *counts: float | None) -> str | None:
 
 
 def _outcome() -> pl.Expr:
-    """Older folders have none, so it is read from the profit. A cash-out fits no outcome."""
+    """Older folders store no outcome, so theirs is worked out from the profit."""
     profit = pl.col("profit")
     whole = pl.when(profit > 0).then(pl.col("stake") * (pl.col("net_odds") - 1))
     halves = 2 * profit / whole.otherwise("liability")
@@ -119,4 +120,4 @@ def _outcome() -> pl.Expr:
     outcome = (
         pl.when(profit.is_null()).then(pl.lit("no result")).otherwise(pl.coalesce("outcome", read))
     )
-    return outcome.cast(pl.Enum([*OUTCOMES, "other", "no result"]))
+    return outcome.cast(pl.Enum([*OUTCOMES, CASHED_OUT, "other", "no result"]))
