@@ -7,6 +7,7 @@ import platform
 import re
 import shutil
 import sys
+import time
 import uuid
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -22,6 +23,8 @@ from overround.storage import file_digest
 MANIFEST = "manifest.json"
 # What a file manager leaves in any folder that it shows.
 _LITTER = re.compile(r"\.DS_Store|\._.+|Thumbs\.db|desktop\.ini|\.directory")
+_DRAFT = re.compile(r"\.overround-draft-[0-9a-f]{32}")
+_ABANDONED = 24 * 3600  # seconds. A run writes its draft in seconds, when its work is done.
 _LIBRARIES = ("numpy", "numba", "polars", "scipy", "sklearn", "lightgbm", "xgboost", "tensorflow")
 
 
@@ -55,10 +58,11 @@ def run_folder(folder: Path, hashes: Mapping[str, str]) -> Iterator[Path]:
     """Yield a folder to fill, which becomes `folder` only if the block finishes."""
     folder = folder.resolve()
     check_destination(folder)
-    mark = uuid.uuid4().hex[:8]
-    draft = folder.with_name(f".{folder.name}-{mark}")
+    _remove_abandoned_drafts(folder.parent)
+    mark = uuid.uuid4().hex
+    draft = folder.with_name(f".overround-draft-{mark}")
     # In plain sight, since a kill between the two renames leaves the earlier run here.
-    earlier = folder.with_name(f"{folder.name}-earlier-{mark}")
+    earlier = folder.with_name(f"{folder.name}-earlier-{mark[:8]}")
     try:
         draft.mkdir(parents=True)
         yield draft
@@ -74,6 +78,16 @@ def run_folder(folder: Path, hashes: Mapping[str, str]) -> Iterator[Path]:
         with suppress(OSError):  # out of sight first, so that half a run is never left in view
             earlier.rename(draft if folder.exists() else folder)
         shutil.rmtree(draft, ignore_errors=True)
+
+
+def _remove_abandoned_drafts(parent: Path) -> None:
+    """A run that is killed while it writes cannot remove its own draft."""
+    with suppress(OSError):  # another run may be at it too
+        for draft in parent.iterdir():
+            if _DRAFT.fullmatch(draft.name) and not draft.is_symlink():
+                changed = max(path.lstat().st_mtime for path in (draft, *draft.iterdir()))
+                if time.time() - changed > _ABANDONED:
+                    shutil.rmtree(draft, ignore_errors=True)
 
 
 def write_json(path: Path, values: Mapping[str, Any]) -> None:

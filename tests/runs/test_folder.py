@@ -1,5 +1,7 @@
+import os
 import subprocess
 import sys
+import time
 
 import polars as pl
 import pytest
@@ -79,6 +81,30 @@ with run_folder(pathlib.Path("run"), {}): pass
 """
     assert subprocess.call([sys.executable, "-c", script], cwd=tmp_path) == 9
     assert [contents(each) for each in tmp_path.glob("run*")] == [before]
+
+
+def test_a_later_run_removes_a_killed_run_s_draft_and_nothing_else(tmp_path):
+    script = """
+import os, pathlib
+from overround.runs.folder import run_folder
+with run_folder(pathlib.Path("killed"), {}) as draft:
+    (draft / "summary.json").touch()
+    os._exit(9)
+"""
+    assert subprocess.call([sys.executable, "-c", script], cwd=tmp_path) == 9
+    (killed,) = tmp_path.iterdir()
+    mine = write(tmp_path / ".overround-draft-mine/notes.txt", "mine")
+    link = tmp_path / f".overround-draft-{'0' * 32}"
+    link.symlink_to(mine.parent)
+    for path in (killed, killed / "summary.json", mine.parent, mine):
+        os.utime(path, (time.time() - 25 * 3600,) * 2)
+    with run_folder(tmp_path / "slow", {}) as live:
+        assert not killed.exists()
+        write(live / "a.txt", "half")
+        fill(tmp_path / "quick", "whole")
+    assert contents(tmp_path / "slow")["a.txt"] == b"half\n"
+    assert mine.exists()
+    assert link.exists()
 
 
 def test_a_file_that_is_saved_there_during_the_write_is_kept(tmp_path):
