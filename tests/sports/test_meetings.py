@@ -126,6 +126,15 @@ def test_tomorrows_game_of_a_series_is_a_fixture(tmp_path):
     assert picks.bets["odds"].to_list() == [2.2]
 
 
+def test_each_fixture_of_a_doubleheader_has_its_own_forecast_and_price(tmp_path):
+    rows = "2023-06-04,13:00,Owls,Foxes,2.2,1.7", "2023-06-04,19:00,Owls,Foxes,1.5,2.6"
+    listed = write(tmp_path / "next.csv", "date,time,home,away,home_odds,away_odds", *rows)
+    scenario = {"data": games(tmp_path, SERIES), "models": {"m": {"kind": "market"}}}
+    scenario["strategies"] = HOME
+    found = overround.picks(scenario, fixtures=listed, as_of="2023-06-04 09:00").fixtures
+    assert found.select("odds_home", pl.col("p_home") > 0.5).rows() == [(2.2, False), (1.5, True)]
+
+
 def tennis(folder):
     rows = ("2023-01-02,Abel,Bo,6-4 6-2,2,1.8", "2023-01-02,Cy,Dunn,4-6 3-6,2,1.8")
     header = "date,home,away,score,home_odds,away_odds"

@@ -141,7 +141,7 @@ def picks(
     past = backtest_before(now.date(), plan, everything, environment) if plan.strategies else None
     bets = [_bets(name, plan.strategies[name], each[0], prepared) for name, each in replays.items()]
     chosen = pl.concat([pl.DataFrame(schema=BET_COLUMNS), *bets])
-    table = _with_prices(forecast_table(prepared.scored), prepared)
+    table = _fixture_table(prepared)
     summary = {
         **summary_of("picks", plan.scenario.name),
         "as_of": now.isoformat(" ", "minutes"),
@@ -205,19 +205,20 @@ def _with_only(plan: Plan, names: Sequence[str]) -> Plan:
     return replace(plan, strategies={name: live[name] for name in names or live})
 
 
-def _with_prices(table: pl.DataFrame, prepared: PreparedRun) -> pl.DataFrame:
+def _fixture_table(prepared: PreparedRun) -> pl.DataFrame:
     """Each forecast of the result, beside its fair odds, the price on offer and the edge."""
-    timeline, rows, offers = prepared.timeline, prepared.rows, prepared.offer_table.offers
+    timeline, offers = prepared.timeline, prepared.offer_table.offers
     odds, market = np.full((len(timeline), len(RESULTS)), np.nan), MARKETS[timeline.sport.market]
     backs = offers[(offers["market"] == market.code) & (offers["side"] == BACK)]
     odds[backs["match"], backs["selection"]] = backs["odds"]
-    keys = ["date", "league", "home", "away"]
-    prices = timeline.matches[[*keys, "time"]][rows].with_columns(
-        pl.Series(f"odds_{name}", odds[rows, code], nan_to_null=True)
-        for code, name in enumerate(RESULTS)
-    )
+    made = [np.flatnonzero(each.forecasts.made) for each in prepared.scored.values()]
+    match = np.concatenate([np.arange(0), *made])  # of each forecast
+    prices = [
+        pl.Series(f"odds_{n}", odds[match, i], nan_to_null=True) for i, n in enumerate(RESULTS)
+    ]
     chance = {name: pl.col(f"p_{name}") for name in RESULTS}
-    return table.join(prices, on=keys, maintain_order="left").select(
+    table = forecast_table(prepared.scored).hstack([timeline.matches["time"][match], *prices])
+    return table.select(
         *("model", "date", "time", "league", "home", "away", "^p_.*$"),
         *((1 / pl.when(p > 0).then(p)).alias(f"fair_{name}") for name, p in chance.items()),
         "^odds_.*$",
