@@ -36,7 +36,7 @@ def older_than_results(timeline: Timeline, rows: Ints) -> Iterator[str]:
     correlation = news @ move / np.sqrt((news @ news) * (move @ move) + 1e-12)
     if correlation > _FORETOLD + 3 / np.sqrt(len(rows)):
         yield (
-            "The prices at the decision are older than results that were known then: the teams' "
+            "The prices at the decision are older than results that were known then: the sides' "
             f"last results foretell their move to the close (a correlation of {correlation:.2f} "
             f"on {len(rows):,} matches). Set `opened` to when they really stood, or lower "
             "`max_age`."
@@ -58,7 +58,7 @@ def in_play(timeline: Timeline, rows: Ints) -> Iterator[str]:
     if jumps >= max(_FEWEST_JUMPS, _JUMPED * count):
         yield (
             f"The closing prices look like prices in play: in {jumps:,} of {count:,} matches "
-            "they moved as far as a goal would move them. Check the `timezone` of the matches "
+            "they moved as far as the score would move them. Check the `timezone` of the matches "
             "and of the feed, and the kick-off times."
         )
 

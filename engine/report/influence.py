@@ -4,7 +4,7 @@ import math
 
 import polars as pl
 
-from overround.report.charts.sweep import SweptSetting, settings_of
+from overround.report.charts.sweep import SweptSetting, results_of, settings_of
 from overround.report.figures import MEASURES
 from overround.report.sheets import Figures, FigureTable, Row, SheetColumn, written
 
@@ -12,7 +12,7 @@ from overround.report.sheets import Figures, FigureTable, Row, SheetColumn, writ
 def influence_sheet(summary: Figures, variants: pl.DataFrame) -> FigureTable:
     """The settings in order of the share of the variants' differences that each explains."""
     title, spec, sign = MEASURES[summary["choose"]]
-    result = variants[summary["choose"]].cast(pl.Float64).fill_nan(None)
+    result = results_of(variants, [summary["choose"]]).to_series()
     settings = settings_of(summary, variants)
     is_sample = variants.height < math.prod(len(each.labels) for each in settings) / 2
     rows = [
@@ -22,15 +22,18 @@ def influence_sheet(summary: Figures, variants: pl.DataFrame) -> FigureTable:
     ]
     columns = (
         SheetColumn("Explains", "share", written(".0%")),
-        SheetColumn("Best value", "best", str),
+        SheetColumn("Best on average", "best", str),
         SheetColumn("Its mean", "best_mean", written(spec)),
-        SheetColumn("Worst value", "worst", str),
+        SheetColumn("Worst on average", "worst", str),
         SheetColumn("Its mean", "worst_mean", written(spec)),
     )
     note = (
         f"The share of the variance in {title if title.isupper() else title.lower()} that each "
-        "setting explains alone, over the values tried. The best values are hindsight."
+        "setting explains alone, over the values tried. A value that is best on average is "
+        "hindsight, and need not be the winner's."
     )
+    if untested := result.null_count():
+        note += f" Variants with too few results to be chosen are left out ({untested:,})."
     return FigureTable("Setting", columns, sorted(rows, key=lambda r: -r.figures["share"]), note)
 
 

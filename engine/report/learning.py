@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 
 from overround.report.figures import money, percent
 from overround.report.sheets import Figures, FigureTable, Row, SheetColumn, written
-from overround.report.words import selection_name, sport_of
+from overround.report.words import column_name, selection_name, sport_of
 from overround.sports import Sport
 
 _MOST_SELECTED = 30
@@ -35,7 +35,7 @@ def learning_sheets(summary: Figures) -> Iterator[FigureTable]:
     for name, model in models.items():
         if model["picked"]:
             yield _confusion(name, model, sport_of(summary))
-            yield _selected(name, model["picked"])
+            yield _selected(name, model["picked"], sport_of(summary))
 
 
 def _confusion(name: str, model: Figures, sport: Sport) -> FigureTable:
@@ -52,9 +52,11 @@ def _confusion(name: str, model: Figures, sport: Sport) -> FigureTable:
     return FigureTable(f"{name} forecast", columns, rows)
 
 
-def _selected(name: str, shares: Mapping[str, float]) -> FigureTable:
+def _selected(name: str, shares: Mapping[str, float], sport: Sport) -> FigureTable:
     ranked = sorted(shares, key=lambda feature: -shares[feature])
-    rows = [Row(feature, {"share": shares[feature]}) for feature in ranked[:_MOST_SELECTED]]
+    rows = [
+        Row(column_name(each, sport), {"share": shares[each]}) for each in ranked[:_MOST_SELECTED]
+    ]
     rest = len(ranked) - _MOST_SELECTED
     note = f"summary.json has {rest:,} more." if rest > 0 else ""
     return FigureTable(

@@ -55,6 +55,9 @@ _FOLDERS = re.compile(
     r"(?<![^\s(`'\"])(?:[A-Za-z]:|~)?[/\\]"
     r"(?:(?:[^/\\,:;]+[/\\])+?(?=[^/\\,:;]*\.[A-Za-z]\w+(?![^\s,:;]*[/\\]))|(?:[^/\\\s]+[/\\])+)"
 )
+# The score in the names of built-in columns and features. A file's `field_goals` are not it.
+_GOALS = re.compile(r"\b((?:home_|away_)?(?:net_|last_|h2h_)?)goals(?![a-z])")
+_SIDE = re.compile(r"(?<![a-z])(home|away)(?![a-z])")
 _SEASON_FOLDER = re.compile(r"mmz4281[/\\]\d{4}[/\\]$")  # without which E0.csv names no one file
 
 
@@ -72,6 +75,14 @@ def selection_name(selection: str, sport: Sport) -> str:
     if sport.has_home:
         return selection
     return with_names(selection, f"first {sport.competitor}", f"second {sport.competitor}")
+
+
+def column_name(name: str, sport: Sport) -> str:
+    """A column or feature in the sport's own words: in tennis, `home_rank` is the first's rank."""
+    name = _GOALS.sub(rf"\1{sport.unit}", name)
+    if sport.has_home:
+        return name
+    return _SIDE.sub(lambda side: selection_name(side[0], sport).replace(" ", "_"), name)
 
 
 def with_names(words: str, home: str, away: str) -> str:

@@ -6,10 +6,14 @@ import polars as pl
 import pytest
 
 import overround
+from overround.report.words import column_name
+from overround.sports import BASKETBALL
 from support import run
 
 TENNIS = {"source": "simulated", "sport": "tennis", "seasons": "2021..2022", "teams": 8}
-FOOTBALL_WORDS = re.compile(r"\b(home|away|draws?|goals|teams?|kick-off)\b(?!-\s)", re.IGNORECASE)
+FOOTBALL_WORDS = re.compile(
+    r"\b(draws?|teams?|kick-off)\b(?!-\s)|(?<![a-z])(home|away|goals)(?![a-z])", re.IGNORECASE
+)
 
 
 def test_tennis_has_no_home_no_draw_and_no_goals(visit):
@@ -18,7 +22,7 @@ def test_tennis_has_no_home_no_draw_and_no_goals(visit):
             "data": TENNIS,
             "walk_forward": {"start": "2022-01-01", "retrain": "never"},
             "betting": {"bookmaker": "soft"},
-            "models": {"elo": {"kind": "elo"}},
+            "models": {"elo": {"kind": "elo"}, "m": {"kind": "softmax", "features": ["streaks"]}},
             "strategies": {"value": {"kind": "value", "model": "elo"}, "f": {"kind": "favourite"}},
         }
     )
@@ -28,10 +32,17 @@ def test_tennis_has_no_home_no_draw_and_no_goals(visit):
     assert set(page.locator("#bet-list td.bet").all_inner_texts()) == {backed}
     explored = overround.explore({"data": TENNIS}, cache=False)
     charts = [figure.to_json() for figure in explored.charts().values()]
+    charts.append(result.charts(model="m")["importance"].to_json())
+    assert "first_player_last_sets_for" in charts[-1]
     explained = repr(overround.explain(result, f"{bet['home']} v {bet['away']} {bet['date']}"))
     assert f"moneyline {backed}" in explained
     for text in (page.inner_text("body"), repr(result), repr(explored), explained, *charts):
         assert FOOTBALL_WORDS.findall(text) == []
+
+
+def test_only_the_score_is_renamed_in_a_column():
+    names = [column_name(name, BASKETBALL) for name in ("home_net_goals", "home_field_goals")]
+    assert names == ["home_net_points", "home_field_goals"]
 
 
 def test_a_tie_on_the_moneyline_is_in_no_chart_of_forecasts():

@@ -1,6 +1,7 @@
 import polars as pl
 import pytest
 
+from overround.report.influence import influence_sheet
 from overround.report.pages.sweep import sweep_page
 from overround.runs.sweep.run import sweep
 from support import small
@@ -25,7 +26,7 @@ def test_a_sweeps_charts_agree_with_its_tables(visit):
     assert walk == pytest.approx(summary["walk_forward"]["profit"], abs=1e-3)
 
     worst, best, mean, star = charts["settings"].data
-    short = result.variants.filter(pl.col(ODDS) == 3)
+    short = result.variants.filter(pl.col(ODDS) == 3, pl.col("bets") >= 30)
     assert mean.x == ("3", "10")
     profit = short["profit"]
     expected = [profit.min(), profit.max(), profit.mean()]
@@ -43,6 +44,16 @@ def test_a_sweeps_charts_agree_with_its_tables(visit):
     assert f"profit {summary['walk_forward']['profit']:+,.2f}" in shown.inner_text("#totals")
     leader = shown.locator("#leaders tbody th").first.inner_text()
     assert leader == f"Variant {summary['best']['variant']}"
+
+
+def test_a_value_with_too_few_bets_to_win_is_not_called_the_best():
+    key = "strategies.s.max_odds"
+    scenario = small(strategies={"s": {"kind": "favourite"}}, sweep={key: [1.02, 2, 3]})
+    result = sweep(scenario, overrides={"data.margin": 0.15}, cache=False, jobs=1)
+    assert result.variants["profit"].arg_max() == 0  # by not betting
+    (row,) = influence_sheet(result.summary, result.variants).rows
+    assert row.figures["best"] == str(result.summary["best"]["settings"][key]).removesuffix(".0")
+    assert result.charts()["settings"].data[0].y[0] is None
 
 
 def test_a_sweep_of_one_text_setting_of_a_model_has_a_curve_and_no_heat_map():

@@ -97,7 +97,7 @@ def test_settings_are_ranked_by_how_much_they_matter():
         [("m", a, b, c, a + 2.0 * b) for a in (0, 1) for b in (0, 1) for c in (0, 1)],
         ["name", "a", "b", "c", "rps"],
         orient="row",
-    )
+    ).with_columns(z=0.0)
     rows = influence_sheet({"choose": "rps", "keys": ["c", "a", "b"]}, variants).rows
     assert [row.name for row in rows] == ["b", "a", "c"]
     assert [row.figures["share"] for row in rows] == pytest.approx([0.8, 0.2, 0])

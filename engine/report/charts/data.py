@@ -7,7 +7,7 @@ import polars as pl
 
 from overround.report.charts import chart as c
 from overround.report.charts.chart import Chart, Json, View
-from overround.report.words import league_name, selection_name
+from overround.report.words import column_name, league_name
 from overround.sports import Sport
 
 _STRONG = 0.4  # the thesis's cut for correlations
@@ -162,5 +162,5 @@ def _correlations(matches: pl.DataFrame, statistics: list[str], sport: Sport) ->
 
 
 def _spoken(name: str, sport: Sport) -> str:
-    words = name.replace("_", " ").replace("goals", sport.unit)
-    return selection_name(words if sport.has_draws else words.replace("draw", "tie"), sport)
+    words = column_name(name, sport).replace("_", " ")
+    return words if sport.has_draws else words.replace("draw", "tie")

@@ -11,7 +11,7 @@ from overround.arrays import Floats, Ints
 from overround.report.charts import chart as c
 from overround.report.charts.chart import Chart, Json, Steps, View
 from overround.report.sheets import series_places
-from overround.report.words import selection_name
+from overround.report.words import column_name, selection_name
 from overround.sports import Sport
 
 _FEWEST_IN_BIN = 10
@@ -85,7 +85,7 @@ def forecast_charts(
         f"The features that the model leaned on most, up to {_MOST_FEATURES}, as a mean over its "
         "refits. Features that overlap share the credit.",
         [
-            _importance(name, c.colour(places[name]), model["importance"])
+            _importance(name, c.colour(places[name]), model["importance"], sport)
             for name, model in models.items()
             if any(model["importance"].values())
         ],
@@ -168,13 +168,14 @@ def _confusion(name: str, model: Mapping[str, Any], sport: Sport) -> View:
     return View({"model": name}, [matrix])
 
 
-def _importance(name: str, colour: str, importance: Mapping[str, float]) -> View:
+def _importance(name: str, colour: str, importance: Mapping[str, float], sport: Sport) -> View:
     top = sorted(importance, key=lambda feature: -importance[feature])[:_MOST_FEATURES]
     x = c.numbers([importance[feature] for feature in top])
+    y = c.labels(column_name(feature, sport) for feature in top)
     # Names are long, so they stand above their bars, where a phone has room for them.
     traces = [
-        c.bars(name, colour, x=x, y=c.labels(top), orientation="h", width=0.26, offset=0.2),
-        c.dots("", c.INK, x=[0] * len(top), y=c.labels(top), text=c.labels(top))
+        c.bars(name, colour, x=x, y=y, orientation="h", width=0.26, offset=0.2),
+        c.dots("", c.INK, x=[0] * len(top), y=y, text=y)
         | {"mode": "text", "textposition": "middle right", "hoverinfo": "skip"},
     ]
     layout = c.in_rows(len(top), c.axis(hover=".3f", zeroline=False, rangemode="nonnegative"), 8)

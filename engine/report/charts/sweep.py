@@ -29,6 +29,14 @@ def settings_of(summary: Mapping[str, Any], variants: pl.DataFrame) -> list[Swep
     return [_setting(name, variants[key]) for key, name in varied(summary, variants).items()]
 
 
+def results_of(variants: pl.DataFrame, measures: Sequence[str]) -> pl.DataFrame:
+    """These figures of each variant. One that is under `min_count` cannot win, so has none."""
+    tested = pl.col("z").is_not_null()
+    counts = tested | ~tested.any()  # if every one is under it, the best of them wins
+    figures = pl.col(measures).cast(pl.Float64).fill_nan(None)
+    return variants.select(pl.when(counts).then(figures).name.keep())
+
+
 def setting_charts(
     summary: Mapping[str, Any], variants: pl.DataFrame, ranked: Sequence[str]
 ) -> Iterator[Chart]:
@@ -40,7 +48,7 @@ def setting_charts(
         return sum(place.get(each.name, len(place)) for each in some)
 
     measures = [key for key in dict.fromkeys([summary["choose"], *MEASURES]) if key in variants]
-    figures = variants.select(pl.col(measures).cast(pl.Float64).fill_nan(None))
+    figures = results_of(variants, measures)
     winner = variants["variant"].index_of(summary["best"]["variant"])
     assert winner is not None
     yield Chart(

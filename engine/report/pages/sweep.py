@@ -71,8 +71,8 @@ def _tiles(summary: Figures) -> Iterator[Tile]:
 
 def _leaders(summary: Figures, variants: pl.DataFrame) -> FigureTable:
     key = summary["choose"]
-    # One with too few bets or forecasts to be chosen has no p-value, and comes last.
-    merit = pl.col("p_value_adjusted").is_not_null(), pl.col(key) * MEASURES[key].sign
+    # One with too few bets or forecasts to be chosen has no `z`, and comes last.
+    merit = pl.col("z").is_not_null(), pl.col(key) * MEASURES[key].sign
     ranked = variants.lazy().sort(merit, descending=True, nulls_last=True, maintain_order=True)
     top = ranked.head(_LEADERS).collect()
     rows = [

@@ -8,7 +8,8 @@ from rich.padding import Padding
 
 from overround.report.sheets import simulated_note
 from overround.report.terminal.tables import plain, table
-from overround.sports import SPORTS
+from overround.report.words import column_name
+from overround.sports import SPORTS, Sport
 
 _MEANINGS = {
     "look-ahead": "It changed when only what was unknown at {cutoff} was altered.",
@@ -29,13 +30,14 @@ def audit_view(summary: Mapping[str, Any]) -> Group:
 
 def _parts(summary: Mapping[str, Any]) -> Iterator[RenderableType]:
     cutoffs, findings = summary["cutoffs"], summary["findings"]
+    sport = SPORTS[summary["sport"]]
     yield plain(f"Audit of {summary['name']}", "bold")
     if summary["simulated"]:
-        yield plain(simulated_note(SPORTS[summary["sport"]]), "yellow")
+        yield plain(simulated_note(sport), "yellow")
     span = f"{len(cutoffs)} cut-offs from {cutoffs[0]} to " if len(cutoffs) > 1 else ""
     yield plain(f"Reran with the future altered at {span}{cutoffs[-1]}")
     yield ""
-    if rows := [_row(name, lead) for name, lead in summary["models"].items() if lead]:
+    if rows := [_row(name, lead, sport) for name, lead in summary["models"].items() if lead]:
         yield table("Model", ("Strongest column", "Matches", "Gain", "p-value"), rows)
         yield plain("Gain is the log loss that a feature or forecast would save the market.", "dim")
         yield ""
@@ -54,6 +56,6 @@ def _parts(summary: Mapping[str, Any]) -> Iterator[RenderableType]:
     yield plain(_LIMITS, "dim")
 
 
-def _row(name: str, lead: Mapping[str, Any]) -> tuple[str, ...]:
+def _row(name: str, lead: Mapping[str, Any], sport: Sport) -> tuple[str, ...]:
     figures = f"{lead['matches']:,}", f"{lead['gain']:.4f}", f"{lead['p_value']:.2g}"
-    return name, lead["column"][:40], *figures
+    return name, column_name(lead["column"], sport)[:40], *figures

@@ -14,8 +14,8 @@ from overround.errors import listing
 from overround.report.figures import NONE, any_value, bet_name, number, percent
 from overround.report.sheets import Figures, simulated_note
 from overround.report.terminal.tables import WIDTH, plain, table
-from overround.report.words import with_names
-from overround.sports import SPORTS
+from overround.report.words import column_name, with_names
+from overround.sports import SPORTS, Sport
 
 _MOST_DECISIONS, _MOST_VALUES, _MODELS_ABREAST = 6, 24, 2
 _STYLES = {"bet": "green", "cut": "yellow", "passed": ""}
@@ -44,20 +44,19 @@ def _by_name(summary: Figures) -> Figures:
 
 
 def _parts(summary: Figures) -> Iterator[RenderableType]:
-    match, decisions = summary["match"], summary["decisions"]
+    match, decisions, sport = summary["match"], summary["decisions"], SPORTS[summary["sport"]]
     league = "" if match["league"] == NO_LEAGUE else f", {match['league']}"
     when = f"{match['date']} {(match.get('time') or '')[:5]}".strip()
     score = "" if match.get("home_goals") is None else f". It ended {_score(match)}"
     yield plain(f"{match['home']} v {match['away']}{league}, {when}{score}", "bold")
     if summary["simulated"]:
-        yield plain(simulated_note(SPORTS[summary["sport"]]), "yellow")
+        yield plain(simulated_note(sport), "yellow")
     for change in summary["changes"]:
         yield plain(change, "bold yellow")
     shown = _worth_showing(decisions)
     before: Figures = {}
-    start = "kick-off" if summary["sport"].endswith("football") else "the start"
     for place in shown:
-        yield from ("", *_decision(decisions[place], before, place, len(decisions), start))
+        yield from ("", *_decision(decisions[place], before, place, len(decisions), sport))
         before = decisions[place]
     if hidden := len(decisions) - len(shown):
         yield from ("", plain(f"{hidden:,} more decisions are in the summary: see --json.", "dim"))
@@ -80,20 +79,22 @@ def _worth_showing(decisions: Sequence[Figures]) -> list[int]:
 
 
 def _decision(
-    own: Figures, before: Figures, place: int, count: int, start: str
+    own: Figures, before: Figures, place: int, count: int, sport: Sport
 ) -> Iterator[RenderableType]:
     """What is as it was at the decision shown `before` is not repeated."""
     time, hours = dt.datetime.fromisoformat(own["decided_at"]), own["hours_left"]
     title = f"Decision {place + 1:,} of {count:,}" if count > 1 else "Decision"
+    start = "kick-off" if sport.name.endswith("football") else "the start"
     lead = f"{round(hours, 1):g} hours before {start}" if hours else f"at {start}"
     yield plain(f"{title}: {time:%a %Y-%m-%d %H:%M}, {lead}", "bold underline")
     known = [(each["team"], _results(each)) for each in own["results"]]
-    known += [("Columns", _values(own["columns"]))] if own["columns"] else []
+    if own["columns"]:
+        known.append(("Columns", _values(own["columns"], sport)))
     if any(own[key] != before.get(key) for key in ("results", "columns")):
         yield from ("", plain("Known", "bold"), _grid(known))
     if own["features"] and own["features"] != before.get("features"):
         yield from ("", plain("Features", "bold"))
-        yield _grid((name, _values(values)) for name, values in own["features"].items())
+        yield _grid((name, _values(values, sport)) for name, values in own["features"].items())
     if any(own["forecasts"].values()) and own["forecasts"] != before.get("forecasts"):
         yield from ("", _forecasts(own["forecasts"]))
     yield from _offers(own["offers"])
@@ -118,8 +119,9 @@ def _score(match: Figures) -> str:
     return f"{match['home_goals']:g}-{match['away_goals']:g}"
 
 
-def _values(values: Mapping[str, Any]) -> str:
-    return listing((f"{name}={any_value(value)}" for name, value in values.items()), _MOST_VALUES)
+def _values(values: Figures, sport: Sport) -> str:
+    pairs = (f"{column_name(name, sport)}={any_value(value)}" for name, value in values.items())
+    return listing(pairs, _MOST_VALUES)
 
 
 def _forecasts(models: Mapping[str, Figures]) -> Table:
