@@ -5,6 +5,7 @@ python tests/calibration.py [SEEDS] [conclusions]
 
 import sys
 from functools import cache
+from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import get_args
@@ -88,6 +89,7 @@ SHAPES = (
     lambda p, m: p + m / 3,
     lambda p, m: p + m * p * np.log(p) / (p * np.log(p)).sum(axis=1, keepdims=True),
 )
+METHODS = get_args(Method)
 MARGINS = (0.0, 0.025, 0.05, 0.08)
 PLAIN = {
     "favourites": {"kind": "favourite"},
@@ -101,14 +103,17 @@ PLANTED, SIDES = 0.03, {"home": 0, "away": 2}
 
 
 def true_chances(seed, matches=1900):
-    truth = read(LEAGUE | {"seed": seed, "seasons": "2014/15..2021/22"}).matches[:matches]
+    divisions = -(-matches // 3040)  # each of which has that many matches in these seasons
+    league = LEAGUE | {"seed": seed, "seasons": "2014/15..2021/22", "divisions": divisions}
+    truth = read(league).matches[:matches]
     return truth, truth.select("true_p_home", "true_p_draw", "true_p_away").to_numpy()
 
 
-def priced_league(seed, margin, planted=None, matches=1900, lasting=False):
-    """Bet365's prices are exactly fair, unless one side has a `planted` edge.
+def priced_league(seed, margin, planted=None, matches=1900, lasting=False, noise=0.0):
+    """Bet365's prices are exactly fair, unless one side has a `planted` edge or they have `noise`.
 
-    Pinnacle's err, by less at the close.
+    Pinnacle's err, by less at the close. If its errors are `lasting`, those of the close were
+    already in its early prices.
     """
     truth, chances = true_chances(seed, matches)
     random, odds = np.random.default_rng(seed), {"B365": 1 / chances}
@@ -117,6 +122,9 @@ def priced_league(seed, margin, planted=None, matches=1900, lasting=False):
         odds["B365"] *= (1 - own) / (1.03 - own / (1 + PLANTED))  # the others carry the margin
         odds["B365"][:, [SIDES[planted]]] = (1 + PLANTED) / own
     early, late = random.normal(0, 0.04, (2, *chances.shape))
+    if noise:
+        view = chances * np.exp(random.normal(0, noise, chances.shape))
+        odds["B365"] = np.maximum(view.sum(axis=1, keepdims=True) / view / 1.05, 1.01)
     for name, error in (("PS", early + late if lasting else 1.4 * early), ("PSC", late)):
         view = chances * np.exp(error)
         view /= view.sum(axis=1, keepdims=True)
@@ -129,21 +137,22 @@ def priced_league(seed, margin, planted=None, matches=1900, lasting=False):
         return read({"source": "file", "path": str(path)})
 
 
-def judged(data, seed, method, strategies):
+def judged(data, seed, method, strategies, doubted=True):
     """Each strategy as if it were the only one tried, so that no correction helps."""
     betting = {"bookmaker": "bet365", "reference": "pinnacle", "margin": method, "bankroll": 1e5}
     result = run_on(
         data, {"seed": seed, "data": LEAGUE, "betting": betting, "strategies": strategies}
     )
     figures = result.summary["strategies"]
-    return {name: judge({name: each}, {name: []})[name] for name, each in figures.items()}
+    doubts = {name: each["doubts"] if doubted else [] for name, each in figures.items()}
+    return {name: judge({name: each}, doubts)[name] for name, each in figures.items()}
 
 
-def no_edge(seed, _=0.0):
+def no_edge(seed, _=0.0, methods=METHODS):
     """Fair prices are the hardest case: any margin on them makes a false edge rarer."""
     data, found = priced_league(seed, MARGINS[seed % len(MARGINS)]), {}
-    for method in get_args(Method):
-        figures = judged(data, seed, method, PLAIN)
+    for method in methods:
+        figures = judged(data, seed, method, PLAIN, doubted=False)
         called = {name: each["conclusion"] == "edge" for name, each in figures.items()}
         found[f"{method}: called edge"] = np.mean(list(called.values()))
         found |= {f"{method}, {name}": each for name, each in called.items()}
@@ -164,12 +173,13 @@ def planted_edge(seed, _=0.0):
 
 
 def lasting_errors(seed, _=0.0):
-    """CLV's blind spot: the bookmaker is right, and the reference is still wrong at the close."""
+    """The reference is still wrong at the close. The bookmaker is right, or else it errs more."""
     found = {}
-    for margin in MARGINS[1:]:
-        data = priced_league(seed, margin, lasting=True)
+    for matches, (label, noise) in product((1900, 9000), (("no edge", 0.0), ("an edge", 0.1))):
+        data = priced_league(seed, 0.025, matches=matches, lasting=True, noise=noise)
         figures = judged(data, seed, "power", {"value": PLAIN["value"]})["value"]
-        found[f"value, a close with {margin:.1%}: called edge"] = figures["conclusion"] == "edge"
+        for word in ("edge", "doubtful"):
+            found[f"{matches:,} matches, {label}: called {word}"] = figures["conclusion"] == word
     return found
 
 
@@ -202,7 +212,7 @@ if __name__ == "__main__":
     for title, trial in (
         ("With no edge", no_edge),
         ("With an edge of 3%", planted_edge),
-        ("With no edge, and a reference whose errors last", lasting_errors),
+        ("With a reference whose errors last", lasting_errors),
     ):
         print(f"Conclusions. {title} ({most} seeds)")
         show(rates(trial, most))

@@ -4,7 +4,7 @@ Bets large enough to shape the total are drawn one by one, as won or lost. The m
 up to a normal variable, so a long record costs no more to simulate than a short one.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
 from statistics import NormalDist
 from typing import Any
@@ -24,6 +24,7 @@ class Record:
     """Settled bets."""
 
     week: Ints
+    settled_at: Ints  # in seconds
     match: Ints
     stake: Floats
     liability: Floats  # what a full loss costs: the stake, unless the bet is a lay
@@ -31,16 +32,15 @@ class Record:
     profit: Floats
 
     def __getitem__(self, rows: Any) -> "Record":
-        columns = (self.week, self.match, self.stake, self.liability, self.payout, self.profit)
-        return Record(*(column[rows] for column in columns))
+        return Record(*(getattr(self, column.name)[rows] for column in fields(self)))
 
     def merged(self, bet: Ints) -> "Record":
-        """With one row for all those that have the same number in `bet`, which counts from 0."""
+        """Adds up the rows that have the same number in `bet`, which counts from 0."""
         row = np.empty(bet.max() + 1, np.int64)
         row[bet] = np.arange(len(bet))
         amounts = (self.stake, self.liability, self.payout, self.profit)
         sums: list[Any] = [np.bincount(bet, each) for each in amounts]
-        return Record(self.week[row], self.match[row], *sums)
+        return Record(self.week[row], self.settled_at[row], self.match[row], *sums)
 
     @cached_property
     def dispersion(self) -> float:

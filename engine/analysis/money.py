@@ -14,10 +14,10 @@ from overround.analysis.luck import Record, bets_to_confirm, profit_rank, roi_un
 from overround.analysis.risk import risk_figures
 from overround.arrays import Floats, Ints
 from overround.replay.replay import Replay
-from overround.timeline.clock import week_of
+from overround.timeline.clock import as_seconds, week_of
 from overround.workers import in_threads
 
-_COLUMNS = ("placed_at", "match", "net_odds", "stake", "liability", "profit")
+_COLUMNS = ("placed_at", "settled_at", "match", "net_odds", "stake", "liability", "profit")
 _SELECTION = ("match", "market", "line", "side", "selection")
 _EDGES = ("edge", "market_edge", "closing_edge")
 _LUCK = ("roi_interval", "p_value", "bets_to_confirm", "luck", "risk")
@@ -77,14 +77,15 @@ def _luck(
     threads: int,
 ) -> dict[str, Any]:
     bets, repeats = pl.concat(settled), len(settled)
-    placed_at, match, odds, *amounts = (bets[name].to_physical().to_numpy() for name in _COLUMNS)
+    placed_at, settled_at = (as_seconds(bets[name]) for name in _COLUMNS[:2])
+    match, odds, *amounts = (bets[name].to_numpy() for name in _COLUMNS[2:])
     # The repeats are one record at a share of each stake: those on one match count as dependent.
     stake, liability, profit = amounts if repeats == 1 else (each / repeats for each in amounts)
     payout = liability + stake * (odds - 1.0)
     # A match's bets share its luck, so they all count in the week of the first.
     first = np.full(match.max() + 1, placed_at.max())
     np.minimum.at(first, match, placed_at)
-    record = Record(week_of(first.take(match) // 10**6), match, stake, liability, payout, profit)
+    record = Record(week_of(first.take(match)), settled_at, match, stake, liability, payout, profit)
     ends = accumulate((each.height for each in settled), initial=0)
     each_repeat = [record[first:last] for first, last in pairwise(ends)]
     merged, count = record, bets.height

@@ -138,7 +138,7 @@ def overfit_probability(chunks: Sequence[Floats]) -> float | None:
     slices = np.concatenate(chunks)
     if len(slices) < 2:
         return None
-    halves = np.array([np.isin(range(_SLICES), c) for c in combinations(range(_SLICES), 5)], float)
+    halves = np.eye(_SLICES)[list(combinations(range(_SLICES), _SLICES // 2))].sum(axis=1)
     splits = np.arange(len(halves))
 
     def merits(rows: Floats) -> Iterator[Floats]:

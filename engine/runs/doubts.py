@@ -15,6 +15,7 @@ from overround.analysis.doubts import (
     outscored,
     too_good,
 )
+from overround.analysis.reference import against_a_poor_reference
 from overround.analysis.timing import in_play, older_than_results
 from overround.markets.catalogue import MARKETS
 from overround.runs.audit.market import strongest_leads
@@ -64,7 +65,10 @@ class Doubter:
         if looks_good(figures):
             found += self.in_play if recorded else [*self.in_play, *self.old_prices]
             found += [] if recorded else at_untimed_side_prices(bets, self.untimed_markets)
-        return [*found, *too_good(figures)]
+        return [*found, *self.of_reference(bets, figures), *too_good(figures)]
+
+    def of_reference(self, bets: pl.DataFrame, figures: Figures) -> Iterator[str]:
+        return against_a_poor_reference(self.prepared.timeline, self.prepared.rows, bets, figures)
 
     def stale(self, bets: pl.DataFrame) -> Iterator[str]:
         """A feed of changes vouches for its old prices, for as long as it keeps reporting."""

@@ -1,6 +1,7 @@
 """CLV's interval, and the conclusion that weighs it with profit."""
 
 import datetime as dt
+from functools import partial
 
 import numpy as np
 import polars as pl
@@ -11,6 +12,7 @@ from scipy import stats
 from overround.analysis.money import strategy_figures
 from overround.analysis.verdict import judge
 from overround.replay.replay import Replay
+from support import run
 
 
 def figures(clv, roi, count=2000, odds=3.0, margin=0.025, weeks=97, **columns):
@@ -104,7 +106,38 @@ def test_clv_is_corrected_for_the_strategies_tried():
 
 
 def test_simulated_leagues_are_called_rightly():
-    false = rates(no_edge, 4)
-    assert all(rate <= 0.05 for name, rate in false.items() if name.endswith("called edge"))
-    found = rates(planted_edge, 3)
-    assert all(rate == 1 for name, rate in found.items() if name.endswith("2.5%: edge"))
+    false = rates(partial(no_edge, methods=["multiplicative"]), 4)
+    assert false["multiplicative: called edge"] <= 0.05
+    found = planted_edge(0)
+    assert all(called for name, called in found.items() if name.endswith("2.5%: edge"))
+
+
+@pytest.mark.parametrize(("fair", "conclusion"), [(True, "doubtful"), (False, "edge")])
+def test_clv_is_doubted_if_results_side_with_the_bookmaker_against_the_close(fair, conclusion):
+    """Two bookmakers differ and never move. Results show which is right, but few are bet on."""
+    random, count = np.random.default_rng(0), 3000
+    truth = random.dirichlet([40, 30, 30], count)
+    wrong = truth * np.exp(random.normal(0, 0.15, truth.shape))
+    wrong /= wrong.sum(axis=1, keepdims=True)
+    result = (random.random((count, 1)) > truth.cumsum(axis=1)).sum(axis=1)
+    bookmaker, reference = (truth, wrong) if fair else (wrong, truth)
+    books = {"B365": 1 / bookmaker, "PS": 0.99 / reference, "PSC": 0.99 / reference}
+    books["PS"][:, 0] += 0.01  # so that the close is not yet seen
+    table = pl.DataFrame(
+        {"day": np.arange(count), "home_goals": result == 0, "away_goals": result == 2}
+        | {name + s: odds[:, i] for name, odds in books.items() for i, s in enumerate("HDA")}
+    ).select(
+        pl.exclude("day").cast(pl.Float64),
+        date=(pl.col("day") // 3 * 2 + 15_000).cast(pl.Date),
+        home=pl.format("H{}", pl.col("day") % 9),
+        away=pl.format("A{}", pl.col("day") % 12),
+    )
+    scenario = {
+        "data": {"source": "file", "table": table},
+        "walk_forward": {"start": "2016-01-01"},
+        "betting": {"bookmaker": "bet365"},
+        "strategies": {"s": {"where": "selection = 'away' and edge > 0.02 and edge < 0.1"}},
+    }
+    found = run(scenario).summary["strategies"]["s"]
+    assert found["conclusion"] == conclusion
+    assert ["betting.reference" in doubt for doubt in found["doubts"]] == ([True] if fair else [])

@@ -14,7 +14,8 @@ def record(won, odds, stake=1.0, match=None):
     won = np.asarray(won, bool)
     order, stake = np.arange(len(won)), np.broadcast_to(stake, len(won)).astype(float)
     profit = stake * (won * odds - 1)
-    return Record(order, order if match is None else match, stake, stake, stake * odds, profit)
+    match = order if match is None else match
+    return Record(order, order, match, stake, stake, stake * odds, profit)
 
 
 def test_a_short_run_of_winning_favourites_proves_nothing():
@@ -89,6 +90,24 @@ def test_stakes_that_follow_the_bankroll_compound():
     assert risk["compounding"]
     assert risk["record"]["ruin"] == 0
     assert risk["record"]["drawdown"]["40%"] == pytest.approx(np.mean(deepest >= 0.4), abs=0.04)
+
+
+@pytest.mark.parametrize(
+    ("won", "depth", "ruin"),
+    [
+        ([0, 0, 1, 1], "60%", 0),
+        ([1, 1, 1, 1, 0, 0, 0, 0], "50%", 0),
+        ([0, 0, 0, 1, 1, 1], "90%", 1),
+    ],
+)
+def test_a_fall_within_a_week_counts_unless_its_bets_settle_together(won, depth, ruin):
+    bets = record(won * 10, 2.0)
+    bets = replace(bets, week=bets.week // len(won))  # each of which ends where it began
+    risk = risk_figures([bets], 3.0, None, 0)["record"]
+    assert [name for name, chance in risk["drawdown"].items() if chance][-1] == depth
+    assert risk["ruin"] == ruin
+    together = risk_figures([replace(bets, settled_at=bets.week)], 3.0, None, 0)["record"]
+    assert together["ruin"] == together["drawdown"]["10%"] == 0
 
 
 def test_holm_s_correction():

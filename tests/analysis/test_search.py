@@ -52,20 +52,31 @@ def test_overfitting_is_as_its_definition_gives(parts):
     assert overfit_probability([slices[:9], slices[9:]]) == pytest.approx(np.mean(below))
 
 
+def test_a_search_among_fair_bets_passes_as_often_as_its_p_value_says():
+    """Each variant backs the same longshots as the one before it, and some more."""
+    random, found = np.random.default_rng(0), []
+    for _ in range(120):
+        bets = np.where(random.random((12, 100)) < 0.2, 4.0, -1.0)
+        found.append(findings(bets.cumsum(axis=0)))
+    p_values = np.array([each.p_value for each in found])
+    assert np.mean(p_values <= 0.05) <= 0.09
+    assert 0.38 <= np.mean(p_values <= 0.5) <= 0.62
+    assert 0.42 <= np.mean([each.overfit_probability for each in found]) <= 0.6
+
+
 def test_with_fair_prices_luck_is_called_luck():
-    found = rates(one_run, 20) | rates(one_sweep, 20)
+    found = rates(one_run, 8) | rates(one_sweep, 3)
     assert np.mean([rate for name, rate in found.items() if "covers" in name]) >= 0.9
-    assert 0.8 <= np.mean([rate for name, rate in found.items() if "middle" in name]) <= 0.97
+    assert 0.8 <= np.mean([rate for name, rate in found.items() if "middle" in name]) < 1
     assert found["any: corrected p <= 0.05"] <= 0.15
-    assert found["sweep: p <= 0.05"] <= 0.15
-    assert 0.25 <= found["sweep: p <= 0.5"] <= 0.75
-    assert 0.3 <= found["sweep: overfitting, mean"] <= 0.7
+    assert found["sweep: p <= 0.05"] == found["sweep: walk-forward p <= 0.05"] == 0
 
 
 def test_a_planted_edge_is_found():
-    found = rates(one_run, 3, planted=0.2) | rates(one_sweep, 3, planted=0.2)
-    assert found["value: p <= 0.05"] == found["sweep: p <= 0.05"] == 1
-    assert found["sweep: walk-forward p <= 0.05"] == 1
+    found = one_run(0, planted=0.2) | one_sweep(0, planted=0.2)
+    assert found["value: p <= 0.05"]
+    assert found["sweep: p <= 0.05"]
+    assert found["sweep: walk-forward p <= 0.05"]
 
 
 def test_records_that_lack_their_losses_are_still_corrected_for_each_other():

@@ -40,6 +40,9 @@ def sweep_doubts(trials: Trials, found: Findings, followed: Followed) -> list[st
             bets = pl.concat(each.bets for each in prepared.replay(plan.strategies)[name])
             doubts += doubter.of_bets(bets, followed.best)
             doubts += [*at_best_prices(followed.bets), *doubter.stale(followed.bets)]
+            # The winner's profit was picked in hindsight, so it cannot vouch for its CLV.
+            honest = followed.best | {"p_value": followed.walk_forward["p_value"] or 1.0}
+            doubts += doubter.of_reference(bets, honest)
             doubts += too_good(followed.walk_forward)
         if winning:
             doubts += [*doubter.in_play, *doubter.old_prices]
