@@ -40,16 +40,8 @@ _LIKELY = {
 }
 # The engine's own notes on a row, and a file's label for a round, which the feature works out.
 _NOT_FACTS = {
-    "match",
-    "file",
-    "line",
-    "time",
-    "early_at",
-    "result_at",
-    "goals_assumed",
-    "time_assumed",
-    "extra_time_played",
-    "round",
+    *("match", "file", "line", "time", "early_at", "result_at", "round"),
+    *("goals_assumed", "time_assumed", "extra_time_played"),
 }
 
 
@@ -80,10 +72,10 @@ class MatchColumns:
 
     def find(self, *names: str) -> bool:
         """Whether it has all these columns. It builds no more features than it needs to say."""
-        while not (has := all(name in self._found for name in names)):
+        while not all(map(self.has, names)):
             if not self._try_next(names[0]):
-                break
-        return has
+                return False
+        return True
 
     def has(self, name: str) -> bool:
         """Whether it is among the columns that have been found so far."""

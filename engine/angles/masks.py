@@ -1,5 +1,6 @@
 """Which offers pass a `where` in each of many variants, as a bit for each offer."""
 
+import math
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
@@ -35,7 +36,7 @@ class Masks:
 
     def __init__(self, where: Where, facts: pl.DataFrame) -> None:
         self._where, self._facts = where, facts
-        self._words = -(-facts.height // 64)
+        self._words = math.ceil(facts.height / 64)
         self._kept: dict[tuple[Any, ...], _Mask] = {}
 
     def of(self, varied: Mapping[str, Floats], count: int) -> tuple[Passing, Ints]:
@@ -81,9 +82,11 @@ class Masks:
 @step
 def mark_chosen(passing: Passing, offers: Ints) -> None:
     chosen = passing.chosen
+    if not len(chosen):  # the strategy has no `where`
+        return
     for word in range(len(chosen)):
         chosen[word] = 0
-    for index in range(len(offers) if len(chosen) else 0):
+    for index in range(len(offers)):
         chosen[offers[index] >> 6] |= np.uint64(1) << np.uint64(offers[index] & 63)
 
 

@@ -25,8 +25,8 @@ class Match(SimpleNamespace):
 
     def __getattr__(self, name: str) -> Any:
         raise AttributeError(
-            f"the fact {name} was not worked out. Only those are that the code spells out, as "
-            f"match.{name} of a parameter `match: Match`, or as offer.facts.{name} in a class."
+            f"the fact {name} was not worked out, because the code does not spell it out. Write "
+            f"match.{name} for a parameter `match: Match`, or offer.facts.{name} in a class."
         )
 
 
@@ -79,7 +79,5 @@ def _attributes(function: FunctionType) -> Iterator[str]:
             if "LOAD_FAST" in step.opname or step.opname == "LOAD_DEREF":
                 loaded, is_facts = names[-1], names[-1] in holders
             elif step.opname != "EXTENDED_ARG":
-                loaded, is_facts = (
-                    None,
-                    is_attribute and step.argval == "facts" and loaded != "self",
-                )
+                is_facts = is_attribute and step.argval == "facts" and loaded != "self"
+                loaded = None

@@ -27,7 +27,8 @@ _MAY_BE_NAN = {"/", "%", "mod", "sqrt", "ln", "log10", "pow", "power"}
 
 
 def _parameter(value: Any) -> Any:
-    for each in value if isinstance(value, list) and value else [value]:
+    values = value if isinstance(value, list) and value else [value]
+    for each in values:
         is_number = isinstance(each, int | float) and abs(each) < 1e18
         if not is_number and type(each) not in (str, dt.date):
             raise ValueError(f"should be a number, text, a date or a list of them, not {value!r}.")
@@ -165,14 +166,8 @@ def _read(text: str, tokens: Sequence[Token], negated: bool, depth: int) -> _Joi
     if sum(each.syntax not in (None, ",") for each in tokens) > MOST_OPERATORS:
         raise InputError(f"one of its comparisons has more than {MOST_OPERATORS} operators.")
     own = text[tokens[0].start : tokens[-1].stop]
-    if (
-        sum(
-            each.syntax in _COMPARES
-            for each, inner in zip(tokens, _depths(tokens), strict=True)
-            if not inner
-        )
-        > 1
-    ):
+    outer = (each for each, inner in zip(tokens, _depths(tokens), strict=True) if not inner)
+    if sum(each.syntax in _COMPARES for each in outer) > 1:
         raise InputError(f"cannot read {own!r} as one comparison. Use `and`, or `between`.")
     if any(one.syntax in _COMPARES and other.syntax == "null" for one, other in pairwise(tokens)):
         raise InputError(f"{own!r} is never true. Write `is null` or `is not null`.")

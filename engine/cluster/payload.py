@@ -19,7 +19,7 @@ from overround.cluster.variables import module_variables
 from overround.errors import InputError
 from overround.markets.catalogue import BUILT_IN, MARKETS, Market
 from overround.plugins.fingerprint import source_digest
-from overround.plugins.modules import load_file, own_modules, own_sources
+from overround.plugins.modules import load_file, users_modules, users_sources
 
 _PLUGIN_PREFIX = "overround_plugin_"
 _LIBRARIES = (
@@ -69,7 +69,7 @@ def versions() -> dict[str, str]:
 
 def _users_code() -> Code:
     """The loaded modules that are not installed, and those that they may import later."""
-    files = own_sources(*(file for file in own_modules().values() if file.suffix == ".py"))
+    files = users_sources(*(file for file in users_modules().values() if file.suffix == ".py"))
     folders = {folder for file in files for folder in file.parents}
     roots = (Path(root).absolute() for root in sys.path)
     return Code(

@@ -17,7 +17,7 @@ from threadpoolctl import threadpool_limits
 from overround.cluster.payload import Code, Payload, versions
 from overround.errors import InputError
 from overround.markets.catalogue import MARKETS
-from overround.plugins.lookup import plugin_errors
+from overround.plugins.faults import plugin_errors
 from overround.plugins.modules import COPIES
 
 

@@ -4,7 +4,7 @@ import io
 import json
 import os
 import zipfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -20,7 +20,7 @@ from overround.environment import Environment
 from overround.markets.plugin import own_markets
 from overround.plugins.fingerprint import installation
 from overround.sports import SPORTS
-from overround.storage import digest, replacing
+from overround.storage import digest, read_bytes, replacing
 from overround.workers import in_threads
 
 SMALLEST = 200_000  # bytes of input below which parsing is as quick
@@ -46,16 +46,31 @@ def cached(
     return data
 
 
-def cached_table(
-    read: Callable[[], Dataset], layout: Layout, more: object, environment: Environment
+def cached_files(
+    read: Callable[[Mapping[Path, bytes]], Dataset],
+    paths: Iterable[Path],
+    settings: object,
+    environment: Environment,
 ) -> Dataset:
-    """What `read` gives of a user's table, with its `hashes`. It may depend on `more` as well."""
+    """What `read` makes of a publisher's files, with their `hashes`. It may use `settings` too."""
+    contents = {path: read_bytes(path) for path in paths}
+    digests = in_threads(digest, contents.values(), environment.threads)
+    hashes = dict(zip(map(str, contents), digests, strict=True))
+    size = sum(map(len, contents.values()))
+    data = cached(lambda: read(contents), (hashes, settings), size, environment)
+    return replace(data, hashes=hashes)
+
+
+def cached_table(
+    read: Callable[[], Dataset], layout: Layout, settings: object, environment: Environment
+) -> Dataset:
+    """What `read` makes of a user's table, with its `hashes`. It may use `settings` too."""
     origins = layout.origins()
     check_lengths(origins)
     digests = in_threads(digest_of, origins, environment.threads)
     hashes = dict(zip(map(str, origins), digests, strict=True))
     # A zone that is stated passes checks that the same one by default does not.
-    inputs = (layout, "timezone" in layout.model_fields_set, hashes, more)
+    inputs = (layout, "timezone" in layout.model_fields_set, hashes, settings)
     return replace(cached(read, inputs, sum(map(size_of, origins)), environment), hashes=hashes)
 
 

@@ -83,14 +83,11 @@ class Source(Settings):
 
     def fixtures(self, path: Path | None, environment: Environment) -> Dataset:
         """Matches to come, from a user's file or, with no path, as the publisher lists them."""
-        from overround.data.matches.files import MatchFile, read_match_files
-        from overround.data.reading.layout import Layout
+        from overround.data.sources.file import Files
 
         if path is None:
             raise InputError("this source publishes no fixtures. Name a file with --fixtures.")
-        return read_match_files(
-            [MatchFile(path)], environment, Layout.model_construct(sport=self.sport)
-        )
+        return Files.model_construct(sport=self.sport).fixtures(path, environment)
 
 
 SOURCES = Family(

@@ -33,7 +33,7 @@ def note_gaps(data: Dataset, rows: Ints, markets: Collection[str], note: Note) -
     for name, has in joined_matches(data).items():
         if len(missing := rows[~has[rows]]):
             counted = f"{len(missing):,} of {len(rows):,} matches"
-            note(f"Nothing from {name} for {counted}: {where(data, missing)}.")
+            note(f"Nothing from {name} for {counted}: {list_seasons(data, missing)}.")
 
 
 def unread_columns(data: Dataset) -> str:
@@ -111,7 +111,7 @@ def joined_matches(data: Dataset) -> dict[str, np.ndarray]:
     return found
 
 
-def where(data: Dataset, matches: Ints) -> str:
+def list_seasons(data: Dataset, matches: Ints) -> str:
     """The leagues' seasons that hold these matches, from the one with the most."""
     counts = data.matches["league", "season"][matches].group_by("league", "season").len()
     ordered = counts.sort("len", "league", "season", descending=[True, False, False])

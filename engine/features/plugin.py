@@ -9,7 +9,7 @@ from pydantic import Field
 from overround.arrays import Ints, Records
 from overround.errors import InputError
 from overround.features.contract import Columns, Feature, by_side
-from overround.plugins.lookup import plugin_errors
+from overround.plugins.faults import plugin_errors
 from overround.scenario.settings import settings_of
 from overround.scenario.spans import DAY
 from overround.timeline.timeline import Timeline

@@ -11,7 +11,7 @@ from pathlib import Path
 from types import FrameType
 
 from overround.errors import InputError
-from overround.plugins.modules import is_own
+from overround.plugins.modules import is_users_file
 
 
 class _Unnamed(InputError):
@@ -54,7 +54,7 @@ def is_built_in(code: object) -> bool:
 
 
 def _failure(error: BaseException) -> _Unnamed:
-    frames = (step for step in traceback.walk_tb(error.__traceback__) if _is_a_plug_in_s(step[0]))
+    frames = (step for step in traceback.walk_tb(error.__traceback__) if _is_in_plugin(step[0]))
     own = traceback.StackSummary.extract(frames)
     place = f"\n  {own[-1].filename}, line {own[-1].lineno}: {own[-1].line}" if own else ""
     if isinstance(error, SystemExit):
@@ -62,7 +62,7 @@ def _failure(error: BaseException) -> _Unnamed:
     return _Unnamed(f"failed: {type(error).__name__}: {error}{place}")
 
 
-def _is_a_plug_in_s(frame: FrameType) -> bool:
+def _is_in_plugin(frame: FrameType) -> bool:
     file = Path(frame.f_code.co_filename)
     in_engine = frame.f_globals.get("__name__", "").startswith("overround.")
-    return is_own(file) and not in_engine and not file.name.startswith("<")
+    return is_users_file(file) and not in_engine and not file.name.startswith("<")

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from overround.plugins.content import content_of
+from overround.storage import digest
 
 
 def code_digest(objects: Iterable[Any]) -> str | None:
@@ -17,7 +18,7 @@ def code_digest(objects: Iterable[Any]) -> str | None:
     None where some of that cannot be read, such as a connection: then nothing may be cached.
     """
     content = content_of(list(objects))
-    return hashlib.sha256(repr((installation(), content)).encode()).hexdigest() if content else None
+    return digest(repr((installation(), content)).encode()) if content else None
 
 
 @cache
@@ -25,14 +26,14 @@ def installation() -> str:
     """A digest of Overround's source, and of the versions of Python and all installed packages."""
     installed = {path.name for folder in sys.path for path in Path(folder).glob("*.dist-info")}
     described = (source_digest(), sys.version, sorted(installed))
-    return hashlib.sha256(repr(described).encode()).hexdigest()
+    return digest(repr(described).encode())
 
 
 @cache
 def source_digest() -> str:
-    digest = hashlib.sha256()
+    whole = hashlib.sha256()
     for package in ("overround", "overround.models", "overround.strategies"):
         home = Path(import_module(package).__path__[0])
         for path in sorted([*home.rglob("*.py"), *home.glob("constants/*.toml")]):
-            digest.update(path.read_bytes())
-    return digest.hexdigest()
+            whole.update(path.read_bytes())
+    return whole.hexdigest()

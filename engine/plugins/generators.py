@@ -23,11 +23,11 @@ def shared_state() -> bytes:
 def shared_seed(seed: int) -> Iterator[None]:
     """Seed both for one thread at a time, and then put them back as they were."""
     with _ALONE:
-        numpy_s, python_s = np.random.get_state(), random.getstate()
+        numpy_state, python_state = np.random.get_state(), random.getstate()
         np.random.seed(seed % 2**32)
         random.seed(seed)
         try:
             yield
         finally:
-            np.random.set_state(numpy_s)
-            random.setstate(python_s)
+            np.random.set_state(numpy_state)
+            random.setstate(python_state)

@@ -10,7 +10,7 @@ from typing import Any
 
 import overround
 from overround.errors import InputError, unknown
-from overround.plugins.faults import plugin_errors as plugin_errors
+from overround.plugins.faults import plugin_errors
 from overround.plugins.held import Held, why_lost
 from overround.plugins.modules import load_file, load_module
 

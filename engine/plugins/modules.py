@@ -1,7 +1,6 @@
 """Imports a user's code as it stands on disk now, even in a notebook that imported it before."""
 
 import ast
-import hashlib
 import re
 import sys
 import threading
@@ -14,7 +13,7 @@ from itertools import takewhile
 from pathlib import Path
 from types import ModuleType
 
-from overround.storage import read_text
+from overround.storage import digest, read_text
 
 COPIES: dict[Path, Path] = {}  # on a cluster's worker, its copy of each of the user's files
 
@@ -32,8 +31,8 @@ def load_file(path: Path, *folders: Path) -> ModuleType:
     with _LOCK:
         _search([path.parents[len(packages)], path.parent, *folders])
         sources = _refresh(path)
-        digest = hashlib.sha256(repr((original, sorted(sources.values()))).encode()).hexdigest()
-        name = f"overround_plugin_{digest[:16]}"
+        version = digest(repr((original, sorted(sources.values()))).encode())
+        name = f"overround_plugin_{version[:16]}"
         if name not in sys.modules:
             module = sys.modules[name] = ModuleType(name)
             module.__file__ = str(path)
@@ -58,7 +57,7 @@ def load_module(name: str, folder: Path) -> ModuleType:
         return import_module(name)
 
 
-def is_own(path: Path) -> bool:
+def is_users_file(path: Path) -> bool:
     """Whether it is the user's, and not Python's or an installed package's.
 
     `sys.prefix` would not tell: a project may lie under it, as /usr/src/app does.
@@ -76,9 +75,9 @@ def _installed_in(folder: Path) -> frozenset[str]:
     return frozenset(name for text in records for name in re.findall(r"(?m)^[^/,\n]+", text))
 
 
-def own_sources(*paths: Path) -> dict[Path, bytes]:
+def users_sources(*paths: Path) -> dict[Path, bytes]:
     """These files and, in turn, those that they import. Installed ones are left out."""
-    roots = [root for root in (Path(each).absolute() for each in sys.path) if is_own(root)]
+    roots = [root for root in (Path(each).absolute() for each in sys.path) if is_users_file(root)]
 
     @cache
     def roots_with(top: str) -> list[Path]:
@@ -88,12 +87,15 @@ def own_sources(*paths: Path) -> dict[Path, bytes]:
     waiting = list(paths)
     while waiting:
         file = waiting.pop()
-        if file in found or not file.is_file() or not is_own(file):
+        if file in found or not file.is_file() or not is_users_file(file):
             continue
         found[file] = file.read_bytes()
-        for level, name in _imports(read_text(file)) if file.suffix == ".py" else ():
+        if file.suffix != ".py":
+            continue
+        for level, name in _imports(read_text(file)):
             parts = name.split(".")
-            for root in [file.parents[level - 1]] if level else roots_with(parts[0]):
+            starts = [file.parents[level - 1]] if level else roots_with(parts[0])
+            for root in starts:
                 waiting += _files_along(root, parts, bool(level))
     return found
 
@@ -151,29 +153,31 @@ def file_of(name: str, folders: Iterable[str]) -> Path | None:
     return next(filter(Path.is_file, files), None)
 
 
-def own_modules() -> dict[str, Path]:
+def users_modules() -> dict[str, Path]:
     """The files of the user's modules that are loaded, by name, with those run as plug-ins."""
     return {
         name: path
         for name, module in list(sys.modules.items())
         if isinstance(file := getattr(module, "__dict__", {}).get("__file__"), str)
-        and (path := _own_path(file))
+        and (path := _users_path(file))
         and name.partition(".")[0] not in ("overround", "__main__")
     }
 
 
 @cache
-def _own_path(file: str) -> Path | None:
+def _users_path(file: str) -> Path | None:
     """The libraries alone load thousands of modules, so each is judged once."""
-    return path if is_own(path := Path(file)) else None
+    return path if is_users_file(path := Path(file)) else None
 
 
 def _imported() -> dict[str, Path]:
-    return {name: file for name, file in own_modules().items() if not name.startswith("overround")}
+    return {
+        name: file for name, file in users_modules().items() if not name.startswith("overround")
+    }
 
 
 def _refresh(path: Path) -> dict[Path, bytes]:
-    sources = own_sources(path)
+    sources = users_sources(path)
     edited = [file for file, text in sources.items() if _LOADED.get(file, text) != text]
     for file in edited:  # bytecode is only dated to the second
         Path(cache_from_source(str(file))).unlink(missing_ok=True)

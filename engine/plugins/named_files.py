@@ -10,7 +10,7 @@ from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
 
-from overround.plugins.modules import file_of, own_sources
+from overround.plugins.modules import file_of, users_sources
 from overround.plugins.reads import is_users_module
 from overround.storage import LARGEST, digest, file_digest
 
@@ -66,6 +66,6 @@ class NamedFiles:
     def digest(self) -> str:
         if sum(file.stat().st_size for file in self._files) > LARGEST:
             raise OverflowError("the files are too large to read at every run")
-        sources = {text for file in self._sources for text in own_sources(file).values()}
+        sources = {text for file in self._sources for text in users_sources(file).values()}
         files = [(file, file_digest(file)) for file in sorted(self._files)]
         return digest(repr((files, sorted(sources))).encode())

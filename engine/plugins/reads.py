@@ -7,7 +7,7 @@ from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
-from overround.plugins.modules import is_own
+from overround.plugins.modules import is_users_file
 
 
 def is_users_module(module: ModuleType) -> bool:
@@ -15,7 +15,7 @@ def is_users_module(module: ModuleType) -> bool:
     if module.__name__.partition(".")[0] == "overround":
         return False
     if file := vars(module).get("__file__"):
-        return is_own(Path(file))
+        return is_users_file(Path(file))
     return getattr(module.__spec__, "origin", None) not in ("built-in", "frozen")
 
 

@@ -14,12 +14,12 @@ import polars as pl
 from overround.arrays import Floats
 from overround.data.joins.series import read_starts
 from overround.data.matches.teams import split_teams
+from overround.data.reading.bookmakers import bookmaker_names
 from overround.data.reading.cells import OddsFormat, read_numbers, read_odds
 from overround.data.reading.dates import read_dates, read_stamps
-from overround.data.reading.headers import BOTH_TEAMS, require
+from overround.data.reading.headers import both_teams, require
 from overround.data.reading.layout import Spelling
-from overround.data.reading.origins import Origin, expand, label, place
-from overround.data.reading.price_headers import bookmaker_names
+from overround.data.reading.origins import Origin, expand, name_of, place
 from overround.data.reading.refusals import refuse_cell
 from overround.data.reading.selections import read_selections, side_columns
 from overround.data.reading.sheets import no_rows, read_table
@@ -113,14 +113,13 @@ def _rows(origin: Origin, record: Recorded, note: Note) -> pl.DataFrame:
     except InputError as error:
         if error.args != no_rows(origin).args:
             raise
-        note(f"{label(origin)} has no bets.")  # as in a week with no picks
+        note(f"{name_of(origin)} has no bets.")  # as in a week with no picks
         texts = dict.fromkeys((*_REQUIRED, *SIDE_NAMES, *_OPTIONAL, "file"), pl.String)
         return pl.DataFrame(schema={**texts, "line": pl.UInt32})
-    both = [name for name in BOTH_TEAMS if name in rows]
-    if both and "home" not in rows and "away" not in rows:
-        return rows.hstack(split_teams(rows[both[0]]))
+    if both := both_teams(rows.columns):
+        return rows.hstack(split_teams(rows[both]))
     headers = [name for name in rows.columns[: rows.columns.index("line")] if rows[name].count()]
-    require(SIDE_NAMES, rows.columns, headers, label(origin), settable=True)
+    require(SIDE_NAMES, rows.columns, headers, name_of(origin), settable=True)
     return rows
 
 

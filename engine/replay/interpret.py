@@ -16,7 +16,7 @@ import numpy as np
 
 from overround.compiled import rebind
 from overround.errors import InputError, unknown
-from overround.plugins.lookup import plugin_errors
+from overround.plugins.faults import plugin_errors
 from overround.replay import loop
 from overround.replay.compile import Compiled, rule_constants, size_template
 from overround.replay.contract import NO_BET, NamedOffer, Offer, Plugin, Rule, Slate, Staking

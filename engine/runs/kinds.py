@@ -15,7 +15,8 @@ from overround.data.contract import JOINS, SOURCES
 from overround.errors import InputError, unknown
 from overround.features.contract import FEATURES
 from overround.forecast.kinds import MODELS
-from overround.plugins.lookup import Family, plugin_errors
+from overround.plugins.faults import plugin_errors
+from overround.plugins.lookup import Family
 from overround.plugins.modules import load_file
 from overround.replay.strategy import RULES, STAKING
 from overround.replay.table import Strategy

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from overround.arrays import Ints
-from overround.data.gaps import note_gaps, refuse_undated_openings, where
+from overround.data.gaps import list_seasons, note_gaps, refuse_undated_openings
 from overround.data.tables import Dataset
 from overround.environment import Environment, Note
 from overround.errors import InputError
@@ -189,7 +189,7 @@ def _note_unpriced(timeline: Timeline, rows: Ints, table: OfferTable, note: Note
     if len(table.priced) < len(rows):
         unpriced = np.setdiff1d(rows, table.priced, assume_unique=True)
         counted = f"{len(unpriced):,} of {len(rows):,} matches"
-        note(f"No price to bet at for {counted}: {where(timeline.data, unpriced)}.")
+        note(f"No price to bet at for {counted}: {list_seasons(timeline.data, unpriced)}.")
     for bookmaker, market in product(table.bookmakers, table.betting.markets):
         matches = timeline.decisions.match[timeline.decided.outliers(bookmaker, market)]
         if len(matches := matches[np.isin(matches, rows)]):

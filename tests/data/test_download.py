@@ -156,7 +156,7 @@ def test_a_page_is_not_kept_as_fivethirtyeights_file(site, cache):
     site.answers[:] = [PAGE]
     join = {"source": "fivethirtyeight", "url": site.url}
     source = read_source({"source": "simulated", "teams": 4, "join": [join]}, Path.cwd())
-    with pytest.raises(InputError, match="not FiveThirtyEight's"):
+    with pytest.raises(InputError, match="not as its publisher lays it out"):
         load_data(source, make_environment(), 0)
     assert not list(cache.rglob("*.csv"))
 

@@ -2,7 +2,7 @@ import pytest
 
 from overround import InputError
 from overround.plugins.lookup import Family
-from overround.plugins.modules import is_own
+from overround.plugins.modules import is_users_file
 from support import write
 
 NUMBERS = Family("number", "overround.models", lambda found: type(found) is int, "a number")
@@ -70,6 +70,6 @@ def test_a_broken_file_is_explained(tmp_path, source, message):
 
 def test_what_pip_put_in_a_folder_is_not_the_user_s_but_their_file_beside_it_is(tmp_path):
     write(tmp_path / "library-1.0.dist-info" / "RECORD", "library/__init__.py,,", "single.py,,")
-    assert not is_own(tmp_path / "library" / "inner" / "part.py")
-    assert not is_own(tmp_path / "single.py")
-    assert is_own(tmp_path / "mine.py")
+    assert not is_users_file(tmp_path / "library" / "inner" / "part.py")
+    assert not is_users_file(tmp_path / "single.py")
+    assert is_users_file(tmp_path / "mine.py")

@@ -21,8 +21,9 @@ def add_per_match(
 ) -> Dataset:
     """What the data already has stands: `other` only fills its gaps."""
     joined, strays = join_rows(data, other.matches.rename({"match": "row"}), aliases)
-    columns = [column for column in other.matches.columns if column not in MATCHES]
-    columns = [column for column in columns if column != "time_assumed"]
+    columns = [
+        column for column in other.matches.columns if column not in (*MATCHES, "time_assumed")
+    ]
     joined = turn_columns(joined, columns)
     refuse_clash(joined, ["match"], columns, "its values")
     joined = joined.unique("match", keep="first", maintain_order=True)
@@ -43,6 +44,7 @@ def add_per_match(
         matches=data.matches.with_columns(filled),
         defects=pl.concat([data.defects, other.defects, strays]),
         known={**data.known, **other.known},
+        hashes={**data.hashes, **other.hashes},
         joined={**data.joined, name: tuple(columns)} if columns else data.joined,
     )
     if "time" in joined:

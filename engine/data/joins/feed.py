@@ -34,15 +34,15 @@ _WAS = "match before the feed"
 
 def load_feed(
     layout: Layout,
+    threads: int,
     leagues: Sequence[str],
     seasons: Sequence[int],
     aliases: Mapping[str, str],
-    threads: int,
 ) -> Dataset:
     """A feed that has its matches' results too."""
-    feed = read_feed(layout.origins(), layout)
+    feed = read_feed(layout)
     listings = read_listings(feed, layout)
-    data = _own_matches(feed, listings, layout, leagues, seasons, aliases, threads)
+    data = _own_matches(feed, listings, layout, threads, leagues, seasons, aliases)
     joined, _ = join_rows(data, apply_aliases(_finals(listings), aliases), {})
     check_clock(joined, None, feed, layout)
     return _place(data, feed, listings, joined, layout, threads)
@@ -54,7 +54,7 @@ def join_feed(
     """The data with the feed's quotes, and with its kick-offs where the data has none."""
 
     def read() -> Dataset:
-        feed = read_feed(layout.origins(), layout)
+        feed = read_feed(layout)
         listings = read_listings(feed, layout)
         bare = Dataset(
             data.matches.with_columns(pl.col("match").alias(_WAS)),
@@ -68,7 +68,7 @@ def join_feed(
         statistics = (NUMBERS.keys() - GOAL_NAMES) & set(feed.listings.columns)
         if not (statistics or layout.known_before or layout.known_at_kickoff):
             return replace(fed, defects=pl.concat([fed.defects, strays]))
-        own = _own_matches(feed, listings, layout, (), (), {}, threads)
+        own = _own_matches(feed, listings, layout, threads)
         return add_per_match(fed, layout.title, own, aliases)
 
     threads = environment.threads
@@ -93,10 +93,10 @@ def _own_matches(
     feed: Feed,
     listings: pl.DataFrame,
     layout: Layout,
-    leagues: Sequence[str],
-    seasons: Sequence[int],
-    aliases: Mapping[str, str],
     threads: int,
+    leagues: Sequence[str] = (),
+    seasons: Sequence[int] = (),
+    aliases: Mapping[str, str] | None = None,
 ) -> Dataset:
     """The feed's matches, each at its last kick-off, read as those of any file are."""
     rows = feed.listings.with_columns(pl.col("^(date|time)$").gather(listings["final"]))

@@ -146,9 +146,8 @@ def with_levels(quotes: pl.DataFrame) -> pl.DataFrame:
     if quotes["size"].count():
         worse = pl.when(side="lay").then("odds").otherwise(-pl.col("odds"))
         rank = worse.rank("ordinal").over(LADDER) - 1
-        level = quotes.select(level=pl.when(rank > 0).then(rank.clip(0, 255).cast(pl.UInt8)))[
-            "level"
-        ]
+        below_best = pl.when(rank > 0).then(rank.clip(0, 255).cast(pl.UInt8))
+        level = quotes.select(level=below_best).to_series()
     return quotes.with_columns(level)
 
 

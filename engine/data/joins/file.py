@@ -1,16 +1,18 @@
 """`source = "file"` in a join: the user's table of matches, of dated team facts or of quotes."""
 
 from dataclasses import replace
+from functools import partial
 
 import polars as pl
 from pydantic import Field
 
+from overround.data.cache import cached_table
 from overround.data.contract import Join
 from overround.data.joins.dated import add_dated
 from overround.data.joins.enrich import add_per_match
 from overround.data.joins.feed import join_feed
 from overround.data.joins.finding import find_teams
-from overround.data.matches.files import MatchFile, read_match_files
+from overround.data.matches.files import read_own_matches
 from overround.data.reading.dates import read_local_days
 from overround.data.reading.feeds import is_feed
 from overround.data.reading.headers import LABELS
@@ -52,21 +54,21 @@ class JoinedFile(Layout, Join):
         return self.model_copy(update=as_data)._join(data, environment)
 
     def _join(self, data: Dataset, environment: Environment) -> Dataset:
-        paths = self.origins()
-        if is_feed(paths, self):
+        if is_feed(self):
             return join_feed(data, self, self.aliases, environment)
         rows = self.read(("date",))
         if "team" in rows and not set(rows.columns) & set(SIDE_NAMES):
-            data = self._add_team_facts(data, rows, self.title, environment)
-        else:
-            own = read_match_files([MatchFile.of(path) for path in paths], environment, self)
-            data = add_per_match(data, self.title, own, self.aliases, self.opened)
-        return replace(data, hashes={**data.hashes, **{str(p): digest_of(p) for p in paths}})
+            data = self._add_team_facts(data, rows, environment)
+            hashes = {str(origin): digest_of(origin) for origin in self.origins()}
+            return replace(data, hashes={**data.hashes, **hashes})
+        read = partial(read_own_matches, self, environment.threads)
+        other = cached_table(read, self, None, environment)
+        return add_per_match(data, self.title, other, self.aliases, self.opened)
 
     def _add_team_facts(
-        self, data: Dataset, rows: pl.DataFrame, name: str, environment: Environment
+        self, data: Dataset, rows: pl.DataFrame, environment: Environment
     ) -> Dataset:
-        rows = rows.with_columns(read_local_days(rows, "date", self.calendar))
+        name, rows = self.title, rows.with_columns(read_local_days(rows, "date", self.calendar))
         key = find_teams(rows, data.matches, self.aliases, environment.note)
         if "known_at" in rows:  # a fact that was recorded late counts from then
             recorded = read_local_days(rows, "known_at", self.calendar)

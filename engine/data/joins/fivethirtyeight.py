@@ -1,21 +1,18 @@
 """`source = "fivethirtyeight"`: its expected goals, Soccer Power Index and published forecasts."""
 
-from dataclasses import replace
 from pathlib import Path
 
 import polars as pl
 
-from overround.data.cache import cached
+from overround.data.cache import cached_files
 from overround.data.contract import Join
 from overround.data.download import Downloader, is_altered
 from overround.data.joins.enrich import add_per_match
+from overround.data.matches.published import published_cells
 from overround.data.reading.dates import Calendar, read_dates
-from overround.data.reading.sheets import read_sheets
 from overround.data.tables import QUOTES, Dataset, Known
 from overround.environment import Environment
-from overround.errors import InputError
 from overround.scenario.settings import UserPath
-from overround.storage import digest, read_bytes
 
 CREDIT = "Downloading FiveThirtyEight's club soccer predictions (CC BY 4.0) from a web archive."
 FORECAST = ("spi_p_home", "spi_p_draw", "spi_p_away")
@@ -57,11 +54,7 @@ class FiveThirtyEight(Join):
 
     def apply(self, data: Dataset, environment: Environment) -> Dataset:
         path = self.path or self._locate(environment)
-        content = read_bytes(path)
-        other = cached(
-            lambda: _read(content, path), (path, digest(content)), len(content), environment
-        )
-        data = replace(data, hashes={**data.hashes, str(path): digest(content)})
+        other = cached_files(lambda got: _read(got[path], path), [path], None, environment)
         return add_per_match(data, "FiveThirtyEight", other, self.aliases)
 
     def _locate(self, environment: Environment) -> Path:
@@ -74,17 +67,9 @@ class FiveThirtyEight(Join):
 
 
 def _read(content: bytes, path: Path) -> Dataset:
-    sheet = read_sheets(path, content, ())[0]
-    for header in ("date", "league", "season", "team1", "team2", *_NUMBERS.values()):
-        if header not in sheet.cells:
-            raise InputError(
-                f"{path} is not FiveThirtyEight's spi_matches.csv: no {header} column."
-            )
-    matches = sheet.cells.select(
-        *sheet.places["file", "line"],
-        "date",
-        "league",
-        "season",
+    labels = ("date", "league", "season", "team1", "team2")
+    matches = published_cells(path, content, (*labels, *_NUMBERS.values())).select(
+        *("file", "line", "date", "league", "season"),
         home="team1",
         away="team2",
         **{new: pl.col(old).cast(pl.Float64, strict=False) for new, old in _NUMBERS.items()},

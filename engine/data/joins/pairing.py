@@ -148,7 +148,7 @@ def _clear_winners(votes: pl.DataFrame) -> pl.DataFrame:
 def _twins(pairs: pl.DataFrame, left: _Schedule, right: _Schedule) -> pl.DataFrame:
     """Of the teams in none of `pairs`, those that share a long run of dates, and any scores."""
     scored = all(each.sides["score"].count() for each in (left, right))
-    keys = ["day", "at_home", *["score"] * scored]
+    keys = ["day", "at_home", "score"] if scored else ["day", "at_home"]
     ours = right.sides.select(*keys, team_ours="team").join(pairs, on="team_ours", how="anti")
     theirs = left.sides.select(*keys, "team").join(pairs, on="team", how="anti")
     votes = theirs.join(ours, on=keys).group_by(_PAIR).len()

@@ -64,8 +64,7 @@ def find_meetings(theirs: pl.DataFrame, ours: pl.DataFrame, fixed: pl.DataFrame)
     """
     ours = ours.with_columns(starts(ours))
     # Names are paired by their days, on which a night game belongs with the evening before.
-    at_night = _theirs["timed"] & (_theirs["at"].dt.time() < _DAWN)
-    day = pl.col("date") - pl.duration(days=at_night.cast(pl.Int8))
+    day = pl.col("date") - pl.duration(days=_at_night("start").cast(pl.Int8))
     links = link(theirs.with_columns(day), ours.with_columns(day), fixed, every=True)
     ours = ours.select("match", start_ours="start")
     pairs = links.hstack(theirs[links["row"]]).join(ours, on="match")
@@ -76,6 +75,11 @@ def find_meetings(theirs: pl.DataFrame, ours: pl.DataFrame, fixed: pl.DataFrame)
     return pl.concat([found, lone]).select("row", "match")
 
 
+def _at_night(column: str) -> pl.Expr:
+    start = pl.col(column).struct
+    return start["timed"] & (start["at"].dt.time() < _DAWN)
+
+
 def _nearest(pairs: pl.DataFrame, row: str) -> pl.DataFrame:
     """Of `pairs` with a `start` and a `start_ours`, each `row`'s nearest, if it is near enough."""
     near = pairs.filter(_near).filter(_apart == _apart.min().over(row))
@@ -84,9 +88,8 @@ def _nearest(pairs: pl.DataFrame, row: str) -> pl.DataFrame:
 
 def _refuse_doubts(pairs: pl.DataFrame) -> None:
     """`pairs` are of the rows that are near two matches."""
-    at_night = (each["timed"] & (each["at"].dt.time() < _DAWN) for each in (_ours, _theirs))
     on_one_day = (~_timed & (_apart <= _HALF_A_DAY)).sum().over("row") > 1
-    doubt = on_one_day | (_no_zone & pl.any_horizontal(at_night))
+    doubt = on_one_day | (_no_zone & (_at_night("start") | _at_night("start_ours")))
     if (found := pairs.filter(doubt).sort("row")).height:
         home, away, date = found["home", "away", "date"].row(0)
         raise InputError(

@@ -11,6 +11,7 @@ from overround.data.matches.copies import merge_copies, refuse_differences
 from overround.data.matches.faults import refuse_faults
 from overround.data.matches.knockouts import in_turn
 from overround.data.matches.seasons import name_seasons
+from overround.data.matches.teams import one_spelling
 from overround.data.quotes import sort_quotes, stamp_quotes
 from overround.data.reading.cells import respelled, team_key
 from overround.data.reading.refusals import refuse_clash
@@ -37,7 +38,7 @@ def assemble(
     """
     if raw.matches.is_empty():
         raise InputError("the data has no matches: no row has a date and two teams.")
-    matches = _one_spelling(_one_spelling(raw.matches, SIDE_NAMES), ("league",))
+    matches = one_spelling(one_spelling(raw.matches, SIDE_NAMES), ("league",))
     matches, copies = merge_copies(_of_leagues(matches, leagues), raw.sport)
     if raw.sport.knockout:
         matches = in_turn(matches)
@@ -95,19 +96,6 @@ def numbered(matches: pl.DataFrame, sport: Sport) -> pl.DataFrame:
     return matches.select(*MATCHES, pl.exclude(*MATCHES)).rechunk()
 
 
-def _one_spelling(matches: pl.DataFrame, columns: Sequence[str]) -> pl.DataFrame:
-    """Names that differ only in case or spaces become the commonest of them."""
-    names = (
-        pl.concat(matches.select(name=column) for column in columns)
-        .group_by("name")
-        .len()
-        .sort("len", "name", descending=True)
-        .with_columns(usual=pl.col("name").first().over(team_key(pl.col("name"))))
-        .filter(pl.col("name") != pl.col("usual"))
-    )
-    return matches.with_columns(pl.col(columns).replace(names["name"], names["usual"]))
-
-
 def _once_each(raw: Dataset, copies: pl.DataFrame) -> Dataset:
     """The quotes of a match's `copies` become its own, if they agree wherever both have one."""
     if copies.is_empty():
@@ -125,10 +113,7 @@ def _once_each(raw: Dataset, copies: pl.DataFrame) -> Dataset:
     told = books.with_columns(own=pl.when(~one_line).then("line"), handicap="line", line="row")
     refuse_clash(told, [*_BOOK[:-1], "own"], ["handicap", "odds"], "its prices")
     books = books.unique(_BOOK, keep="first", maintain_order=True).select(raw.quotes.columns)
-    return replace(
-        raw,
-        quotes=pl.concat([raw.quotes.filter(~shared), books]),
-    )
+    return replace(raw, quotes=pl.concat([raw.quotes.filter(~shared), books]))
 
 
 def _of_leagues(matches: pl.DataFrame, leagues: Sequence[str]) -> pl.DataFrame:

@@ -117,8 +117,10 @@ def _write(
         label = first_label
         for book in range(len(columns)):
             line = lines[book] if columns[book, 0] < 0 else values[columns[book, 0], row]
-            for place in range(widths[book] if priced[book, row] else 0):
-                quotes.match[quote], quotes.label[quote] = first_row + row, label + place
-                quotes.line[quote], quotes.odds[quote] = line, values[columns[book, 1 + place], row]
-                quote += 1
+            if priced[book, row]:
+                for place in range(widths[book]):
+                    quotes.match[quote], quotes.label[quote] = first_row + row, label + place
+                    quotes.line[quote] = line
+                    quotes.odds[quote] = values[columns[book, 1 + place], row]
+                    quote += 1
             label += widths[book]

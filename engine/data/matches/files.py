@@ -2,14 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
-from overround.data.cache import cached
+from overround.data.cache import cached_files
 from overround.data.leagues import COUNTRIES, LEAGUES, NO_LEAGUE
 from overround.data.matches.assemble import assemble
 from overround.data.matches.books import list_quotes
@@ -26,7 +26,7 @@ from overround.data.reading.dates import Calendar, read_stamps
 from overround.data.reading.delimited import Section, split_cells
 from overround.data.reading.headers import LABELS, NUMBERS
 from overround.data.reading.layout import Layout, type_columns
-from overround.data.reading.origins import Origin, content_of, place
+from overround.data.reading.origins import Origin, place
 from overround.data.reading.sheets import read_sections, read_sheets
 from overround.data.sources.football_data_habits import is_its_pinnacle
 from overround.data.tables import (
@@ -38,64 +38,55 @@ from overround.data.tables import (
 )
 from overround.environment import Environment
 from overround.errors import InputError
-from overround.scenario.frames import Frame
 from overround.sports import FOOTBALL
-from overround.storage import digest
 from overround.workers import in_threads
 
 
 class MatchFile(NamedTuple):
-    """A file, and the league and season where its address gives them."""
+    """One of Football-Data.co.uk's files, and the league and season that its address gives."""
 
     path: Path
     league: str | None = None
     season: str | None = None
-    table: Frame | None = None  # which stands in the file's place
 
-    @classmethod
-    def of(cls, origin: Origin) -> "MatchFile":
-        return cls(Path(origin), table=origin if isinstance(origin, Frame) else None)
+
+def read_own_matches(
+    layout: Layout,
+    threads: int,
+    leagues: Sequence[str] = (),
+    seasons: Sequence[int] = (),
+    aliases: Mapping[str, str] | None = None,
+) -> Dataset:
+    """A user's files or frame, which `layout` names and describes."""
+
+    def parse(origin: Origin) -> list[Parsed]:
+        sheets = read_sheets(origin, list(layout.columns.values()), layout.dialect)
+        return [parse_sheet(sheet, layout) for sheet in sheets]
+
+    parsed = list(chain(*in_threads(parse, layout.origins(), threads)))
+    return combine(parsed, layout, leagues, seasons, threads, aliases)
 
 
 def read_match_files(
     files: Sequence[MatchFile],
     environment: Environment,
-    layout: Layout | None = None,
-    leagues: Sequence[str] = (),
     seasons: Sequence[int] = (),
     aliases: Mapping[str, str] | None = None,
 ) -> Dataset:
-    """A user's files have a `layout`. Without one they are read as Football-Data.co.uk's."""
+    """Football-Data.co.uk's files. It writes numbers one way, so like files are parsed as one."""
 
-    def read() -> Dataset:
-        pairs, threads = list(zip(files, contents, strict=True)), environment.threads
-        parsed = _parse_own(pairs, layout, threads) if layout else _parse_published(pairs, threads)
-        return combine(parsed, layout, leagues, seasons, threads, aliases)
+    def read(contents: Mapping[Path, bytes]) -> Dataset:
+        by_header = defaultdict(list)
+        for file in files:
+            content = contents[file.path]
+            header = content[: content.find(b"\n")].strip(b"\xef\xbb\xbf,\r")
+            by_header[header].append((file, content))
+        # Splitting holds the GIL and parsing mostly does not, so each thread takes turns at both.
+        parsed = list(chain(*in_threads(_parse_alike, by_header.values(), environment.threads)))
+        return combine(parsed, None, (), seasons, environment.threads, aliases)
 
-    contents = [content_of(file.table or file.path) for file in files]
-    digests = in_threads(digest, contents, environment.threads)
-    hashes = dict(zip((str(file.path) for file in files), digests, strict=True))
-    inputs = (files, hashes, layout, leagues, seasons, aliases)
-    return replace(cached(read, inputs, sum(map(len, contents)), environment), hashes=hashes)
-
-
-def _parse_own(files: list[tuple[MatchFile, bytes]], layout: Layout, threads: int) -> list[Parsed]:
-    def parse(pair: tuple[MatchFile, bytes]) -> list[Parsed]:
-        sheets = read_sheets(
-            pair[0].table or pair[0].path, pair[1], list(layout.columns.values()), layout.dialect
-        )
-        return [parse_sheet(sheet, layout) for sheet in sheets]
-
-    return [each for found in in_threads(parse, files, threads) for each in found]
-
-
-def _parse_published(files: list[tuple[MatchFile, bytes]], threads: int) -> list[Parsed]:
-    """A publisher writes numbers one way, so its files with one header are parsed as one."""
-    alike = defaultdict(list)
-    for file, content in files:
-        alike[content[: content.find(b"\n")].strip(b"\xef\xbb\xbf,\r")].append((file, content))
-    # Splitting holds the GIL and parsing mostly does not, so each thread takes turns at both.
-    return [each for found in in_threads(_parse_alike, alike.values(), threads) for each in found]
+    paths = [file.path for file in files]
+    return cached_files(read, paths, (files, seasons, aliases), environment)
 
 
 def _parse_alike(files: list[tuple[MatchFile, bytes]]) -> list[Parsed]:
@@ -126,6 +117,7 @@ def combine(
     threads: int,
     aliases: Mapping[str, str] | None = None,
 ) -> Dataset:
+    """One checked dataset of the parsed sheets. With no `layout` they are a publisher's."""
     rows = pl.concat([each.rows for each in parsed], how="diagonal", rechunk=True)
     rows, bad_rows = _matches(rows.with_row_index("match"))
     extras = list(dict.fromkeys(name for each in parsed for name in each.extras))
@@ -136,12 +128,10 @@ def combine(
     untimed = rows.filter(stamps["unreadable"])
     rows = rows.with_columns(stamps["date"], stamps["time"], result_at=pl.lit(None, pl.Datetime))
     rows = void_awarded(_leagues(_without_venues(rows) if layout else rows))
-    ties = DEFECTS.to_frame()
+    quotes, ties = list_quotes([each.prices for each in parsed], threads), DEFECTS.to_frame()
     if layout:
         rows, ties = check_scores(check_dates(read_neutral(rows, extras)), sport)
         rows = stamp_results(rows, layout.timezone, sport)
-    quotes = list_quotes([each.prices for each in parsed], threads)
-    if layout:
         if untimed.height:
             file, line, time = untimed["file", "line", "time"].row(0)
             raise InputError(

@@ -1,12 +1,10 @@
 """Makes a dataset of a publisher's table, once its source has put the columns under our names."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import polars as pl
 
-from overround.data.cache import cached
 from overround.data.matches.books import list_quotes, read_prices
 from overround.data.matches.faults import NO_FAULT
 from overround.data.reading.cells import OddsFormat, read_numbers
@@ -14,32 +12,15 @@ from overround.data.reading.price_headers import BookColumns
 from overround.data.reading.refusals import refuse_cell
 from overround.data.reading.sheets import read_sheets
 from overround.data.tables import GOAL_NAMES, Dataset, Known
-from overround.environment import Environment
 from overround.errors import InputError, listing
 from overround.sports import Sport
-from overround.storage import digest, read_bytes
 
 AGAIN = "Download it again, or mend that line."
 
 
-def read_published(
-    read: Callable[[Mapping[Path, bytes]], Dataset],
-    paths: Sequence[Path],
-    settings: object,
-    environment: Environment,
-) -> Dataset:
-    """What `read` makes of the files, through the cache. It may depend on `settings` too."""
-    contents = {path: read_bytes(path) for path in paths}
-    hashes = {str(path): digest(content) for path, content in contents.items()}
-    size = sum(map(len, contents.values()))
-    return replace(
-        cached(lambda: read(contents), (hashes, settings), size, environment), hashes=hashes
-    )
-
-
 def published_cells(path: Path, content: bytes, needed: Sequence[str]) -> pl.DataFrame:
     """A file's cells as text, with the `file` and `line` of each row."""
-    sheet = read_sheets(path, content, needed)[0]
+    sheet = read_sheets(path, needed, content=content)[0]
     if absent := [name for name in needed if name not in sheet.cells]:
         raise InputError(
             f"{path} is not as its publisher lays it out: it has no {listing(absent)}."

@@ -13,9 +13,9 @@ from overround.data.reading.cells import column_name, read_numbers, refuse_other
 from overround.data.reading.dates import marked_utc
 from overround.data.reading.delimited import Sheet
 from overround.data.reading.headers import (
-    BOTH_TEAMS,
     LABELS,
     NUMBERS,
+    both_teams,
     in_sports_words,
     name_columns,
     require,
@@ -28,16 +28,10 @@ from overround.markets.plugin import own_markets
 from overround.sports import FOOTBALL, Sport
 
 _MOST_GOALS = 999  # in any sport. Each has its own limit too.
-_TAKEN = {*MATCHES, "row", "first", "overhang", "day_first", "unreadable"}
-_TAKEN |= {
-    "fault",
-    "ending",
-    "mark",
-    "has_goals",
-    "went_on",
-    "retired_after",
-    "mid_set",
-    "time_assumed",
+# The names that reading needs for itself. A user's column with one of them gets another.
+_TAKEN = {
+    *(*MATCHES, "row", "first", "overhang", "day_first", "unreadable", "fault", "ending", "mark"),
+    *("has_goals", "went_on", "retired_after", "mid_set", "time_assumed"),
 }
 
 
@@ -61,13 +55,10 @@ def parse_sheet(sheet: Sheet, layout: Layout | None) -> Parsed:
     names = name_columns(headers, layout.columns if layout else {}, sheet.file)
     sport = layout.sport_facts if layout else FOOTBALL
     names = in_sports_words(names, sport, layout.columns if layout else ())
-    both = next((names[name] for name in BOTH_TEAMS if name in names), None)
-    if both and not names.keys() & SIDE_NAMES:
-        teams = split_teams(cells.get_column(both)).select(pl.all().name.prefix(f"{both} "))
-        cells, names = (
-            cells.hstack(teams),
-            names | dict(zip(SIDE_NAMES, teams.columns, strict=True)),
-        )
+    if both := both_teams(names):
+        teams = split_teams(cells[names[both]]).select(pl.all().name.prefix(f"{names[both]} "))
+        cells = cells.hstack(teams)
+        names |= dict(zip(SIDE_NAMES, teams.columns, strict=True))
     goals = GOAL_NAMES if names.keys() & GOAL_NAMES else ()
     needed = ("date", "home", "away", *goals)
     wished = () if "score" in names else GOAL_NAMES
@@ -126,7 +117,8 @@ def _books(
 ) -> list[BookColumns]:
     # Results under new/ have closing prices whatever their headers; its fixture list does not.
     closing_only = {"Country", "League", "Season", "HG", "Res"} <= set(sheet.cells.columns)
-    timing = "closing" if closing_only else layout.prices if layout else "early"
+    usual = layout.prices if layout else "early"
+    timing = "closing" if closing_only else usual
     books = _find_books(names, timing, sport, tuple(own_markets().values()))
     for name in map(column_name, layout.columns if layout else ()):
         if is_price(name) and not any(name in book.columns for book in books):

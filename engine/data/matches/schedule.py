@@ -6,7 +6,7 @@ A match that is dated too early teaches a model its result too soon.
 import polars as pl
 
 from overround.data.matches.faults import add_fault
-from overround.data.reading.clocks import UK, in_uk
+from overround.data.reading.clocks import UK, day_ends
 from overround.data.tables import KICKOFF
 from overround.sports import Sport
 
@@ -39,8 +39,8 @@ def check_dates(rows: pl.DataFrame) -> pl.DataFrame:
 def stamp_results(rows: pl.DataFrame, zone: str, sport: Sport) -> pl.DataFrame:
     """With no time, a result is known when the day ends in the table's own zone.
 
-    So it is at midnight, which many files write for a time that they lack. Football-Data.co.uk's
-    layouts mean it.
+    The same goes for a kick-off at midnight, which many files write for a time that they lack. In
+    Football-Data.co.uk's layouts, midnight is a real time.
     """
     local = KICKOFF
     if zone != UK:
@@ -48,13 +48,8 @@ def stamp_results(rows: pl.DataFrame, zone: str, sport: Sport) -> pl.DataFrame:
         local = local.dt.convert_time_zone(zone).dt.replace_time_zone(None)
     midnight = (local.dt.time() == pl.time(0)) & ~pl.col("day_first")
     day = pl.when(pl.col("time").is_null()).then(_date).when(midnight).then(local.dt.date())
-    rows = rows.with_columns(result_at=day.cast(pl.Datetime("us")) + pl.duration(days=1))
-    if zone == UK:
-        return rows
-    # Some zones put their clocks forward at midnight, and in the far east a day ends before noon.
-    end = pl.col("result_at")
-    moved = pl.coalesce(in_uk(end, zone), in_uk(end + pl.duration(hours=1), zone))
-    latest = pl.max_horizontal(moved, KICKOFF + sport.lasts)
+    end = day_ends(rows.select(day).to_series(), zone)
+    latest = pl.max_horizontal(end, KICKOFF + sport.lasts)
     return rows.with_columns(result_at=pl.when(end.is_not_null()).then(latest))
 
 

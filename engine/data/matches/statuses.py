@@ -4,14 +4,13 @@ Only a word that is known to mean "played out in 90 minutes" lets a score stand 
 """
 
 import re
-import unicodedata
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
 import polars as pl
 
 from overround.data.matches.faults import about_cell, add_fault
-from overround.data.reading.cells import clean, read_numbers, respelled
+from overround.data.reading.cells import clean, read_numbers, respelled, unaccented
 from overround.data.reading.layout import Ending
 
 # Where columns differ, the later of these holds: "Match Finished" stands beside "AET".
@@ -140,8 +139,7 @@ def _each(column: pl.Series, read: Reader) -> pl.Series:
 
 def _key(text: str) -> str:
     """Its words, without case, accents or those that say nothing. 45' is 45 min."""
-    plain = re.sub(r"[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text.casefold()))
-    words = re.findall(r"[^\W_]+|\*", re.sub(r"(?<=\d)['’]", " min", plain))
+    words = re.findall(r"[^\W_]+|\*", re.sub(r"(?<=\d)['’]", " min", unaccented(text)))
     return " ".join(word for word in words if word not in ("status", "match", "game"))
 
 

@@ -1,13 +1,12 @@
 """Gives each team one name, and finds the names that the schedule shows to be one team."""
 
 import re
-import unicodedata
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from difflib import SequenceMatcher
 
 import polars as pl
 
-from overround.data.reading.cells import clean, respelled, team_key, team_names
+from overround.data.reading.cells import clean, respelled, team_key, team_names, unaccented
 from overround.data.reading.origins import place
 from overround.data.tables import GOAL_NAMES, SIDE_NAMES, Dataset
 from overround.environment import Note
@@ -42,6 +41,21 @@ def apply_aliases(rows: pl.DataFrame, aliases: Mapping[str, str]) -> pl.DataFram
     return rows.with_columns(pl.col(SIDE_NAMES).replace(names, usual))
 
 
+def one_spelling(
+    rows: pl.DataFrame, columns: Sequence[str], key: Callable[[pl.Expr], pl.Expr] = team_key
+) -> pl.DataFrame:
+    """Names that have the same `key` become the commonest of them."""
+    names = (
+        pl.concat(rows.select(name=column) for column in columns)
+        .group_by("name")
+        .len()
+        .sort("len", "name", descending=True)
+        .with_columns(usual=pl.col("name").first().over(key(pl.col("name"))))
+        .filter(pl.col("name") != pl.col("usual"))
+    )
+    return rows.with_columns(pl.col(columns).replace(names["name"], names["usual"]))
+
+
 def check_spellings(data: Dataset, aliases: Mapping[str, str], note: Note) -> None:
     """Refuse two names that are surely one team, and tell of those that may be.
 
@@ -66,10 +80,7 @@ def check_spellings(data: Dataset, aliases: Mapping[str, str], note: Note) -> No
         note(f"{found} {remedy}")
 
 
-Found = list[dict[str, str]]
-
-
-def _listed_twice(sides: pl.DataFrame) -> Found:
+def _listed_twice(sides: pl.DataFrame) -> list[dict[str, str]]:
     """Two files have a team with the same score on the same days, against two names."""
     game = (*_SEASON, "date", "opponent", *GOAL_NAMES)
     twice = sides.filter(pl.struct(game).hash().is_duplicated()).drop_nulls(GOAL_NAMES)
@@ -78,7 +89,7 @@ def _listed_twice(sides: pl.DataFrame) -> Found:
     return pairs.sort("file", "line")[:1].with_columns(sure=True).to_dicts()
 
 
-def _strays(sides: pl.DataFrame) -> Found:
+def _strays(sides: pl.DataFrame) -> list[dict[str, str]]:
     """Like names in one season that never play on one day, and together play one team's matches."""
     teams = sides.group_by(*_SEASON, "name").len()
     teams = teams.with_columns(
@@ -112,7 +123,7 @@ def _strays(sides: pl.DataFrame) -> Found:
 
 def _plain(name: str) -> str:
     """Without accents, punctuation, and words such as FC."""
-    text = re.sub(r"[\u0300-\u036f.']", "", unicodedata.normalize("NFKD", name.casefold()))
+    text = re.sub("[.']", "", unaccented(name))
     return " ".join(word for word in re.findall(r"\w+", text) if word not in _CLUB_WORDS) or name
 
 

@@ -159,6 +159,11 @@ def team_key(name: pl.Expr) -> pl.Expr:
     return tidy(name).str.to_lowercase().str.replace_all("’", "'").str.strip_chars_end(".")
 
 
+def unaccented(text: str) -> str:
+    """In lower case, and without accents."""
+    return re.sub(r"[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text.casefold()))
+
+
 def team_names(matches: pl.DataFrame) -> pl.Series:
     return pl.concat([matches["home"], matches["away"]]).drop_nulls().unique().sort()
 

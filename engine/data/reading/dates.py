@@ -1,7 +1,7 @@
 """Reads dates and times however they are spelled, and refuses to guess between day and month."""
 
 import re
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, NoReturn
 
 import polars as pl
 
@@ -54,7 +54,7 @@ def read_known_times(
         zoned = stamps.dtype.time_zone is not None
         pieces = (stamps[start : start + _PIECE] for start in range(0, len(stamps), _PIECE))
         found = pl.concat(known_in_uk(p if zoned else in_utc(p, calendar.zone)) for p in pieces)
-        zoneless = rows.clear() if zoned else rows[:1]
+        zoneless = rows.clear() if zoned else rows
     else:
         written = _as_written(rows.cast({column: pl.String}), column, calendar)
         found = known_in_uk(_instants(written, calendar.zone))
@@ -126,8 +126,8 @@ def _as_written(
     places = rows.select("file", "line", day_first=rows.get_column("day_first", default=False))
     rows = places.hstack(each_once(rows[column], split_stamp))
     rows = rows.with_columns(date=_dates(rows, calendar), unreadable=False)
-    if wrong := _first(rows, pl.col("date").is_null()):
-        file, line, written = wrong[0]
+    if (wrong := rows.filter(pl.col("date").is_null(), pl.col("written").is_not_null())).height:
+        file, line, written = wrong["file", "line", "written"].row(0)
         raise InputError(f"{place(file, line)}: {written!r} is not a date like 2021-08-14.")
     # Programs write a bare date as midnight.
     seconds, offset = pl.col("seconds"), pl.col("offset")
@@ -161,11 +161,6 @@ def _are_plain(stamps: pl.Series) -> bool:
     return bool(years.is_between(*_YEARS).all()) and has_times
 
 
-def _first(rows: pl.DataFrame, condition: pl.Expr) -> list[tuple[str, int, str]]:
-    found = rows.filter(condition, pl.col("written").is_not_null())
-    return found["file", "line", "written"][:1].rows()
-
-
 def _dates(rows: pl.DataFrame, calendar: Calendar) -> pl.Series:
     form = pl.col("form").fill_null(calendar.order or _orders(rows, calendar))
     a, b, c = (pl.col(name) for name in "abc")
@@ -183,28 +178,31 @@ def _dates(rows: pl.DataFrame, calendar: Calendar) -> pl.Series:
 def _orders(rows: pl.DataFrame, calendar: Calendar) -> pl.Expr:
     """The order that each file's own dates show, as one with a day past the twelfth does."""
     a, b = pl.col("a"), pl.col("b")
-    open_ = rows.filter(pl.col("form").is_null(), a != b, (a <= 12) | (b <= 12))
-    files = open_.group_by("file", maintain_order=True).agg(
+    unclear = rows.filter(pl.col("form").is_null(), a != b, (a <= 12) | (b <= 12))
+    files = unclear.group_by("file", maintain_order=True).agg(
         day=(a > 12).any(),
         month=(b > 12).any(),
         usual=(pl.col("day_first") & pl.col("padded")).all(),
     )
     for name, day, month, usual in files.rows():
-        own = pl.col("file") == name
-        if day and month:
-            (_, line, one), (_, other_line, other) = (
-                _first(open_, own & (n > 12))[0] for n in (a, b)
-            )
-            raise InputError(
-                f"{name} has the day first on line {line} ({one}) and the month first on line "
-                f"{other_line} ({other}). Write all its dates one way."
-            )
-        if not (day or month or usual):
-            _, line, written = _first(open_, own)[0]
-            setting = f'Set {calendar.setting} to "day-first" or "month-first", or write'
-            raise InputError(
-                f"{place(name, line)}: {written!r} is ambiguous, as the day or the month could be "
-                f"first. {setting if calendar.setting else 'Write'} dates like 2021-08-14."
-            )
+        if (day and month) or not (day or month or usual):
+            _refuse_order(unclear.filter(file=name), calendar)
     month_first = pl.col("file").is_in(files.filter("month")["file"].implode())
     return pl.when(month_first).then(pl.lit("month-first")).otherwise(pl.lit("day-first"))
+
+
+def _refuse_order(rows: pl.DataFrame, calendar: Calendar) -> NoReturn:
+    """One file's dates show both orders, or neither."""
+    day_first, month_first = (rows.filter(pl.col(number) > 12) for number in "ab")
+    file, line, written = rows["file", "line", "written"].row(0)
+    if day_first.height:
+        one, other = (each.row(0, named=True) for each in (day_first, month_first))
+        raise InputError(
+            f"{file} has the day first on line {one['line']} ({one['written']}) and the month "
+            f"first on line {other['line']} ({other['written']}). Write all its dates one way."
+        )
+    setting = f'Set {calendar.setting} to "day-first" or "month-first", or write'
+    raise InputError(
+        f"{place(file, line)}: {written!r} is ambiguous, as the day or the month could be first. "
+        f"{setting if calendar.setting else 'Write'} dates like 2021-08-14."
+    )

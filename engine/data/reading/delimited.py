@@ -13,9 +13,9 @@ import polars as pl
 
 from overround.arrays import Ints
 from overround.compiled import kernel
+from overround.data.reading.bookmakers import name_selections
 from overround.data.reading.cells import header_key
 from overround.data.reading.headers import LABEL_KEYS
-from overround.data.reading.price_headers import name_selections
 from overround.errors import InputError
 
 MOST_CELLS, MOST_COLUMNS = 100_000_000, 2_000

@@ -14,6 +14,7 @@ from itertools import groupby
 import polars as pl
 
 from overround.data.matches.teams import split_teams
+from overround.data.reading.bookmakers import bookmaker_names
 from overround.data.reading.cells import (
     clean,
     read_numbers,
@@ -24,10 +25,9 @@ from overround.data.reading.cells import (
 from overround.data.reading.dates import marked_utc, read_known_times, typed_stamps
 from overround.data.reading.delimited import Sheet
 from overround.data.reading.feed_layouts import FeedLayout, PriceColumn, feed_layout
-from overround.data.reading.headers import BOTH_TEAMS, LABELS, NUMBERS, require
+from overround.data.reading.headers import LABELS, NUMBERS, both_teams, require
 from overround.data.reading.layout import Layout
-from overround.data.reading.origins import Origin, label
-from overround.data.reading.price_headers import bookmaker_names
+from overround.data.reading.origins import Origin, name_of
 from overround.data.reading.selections import side_columns
 from overround.data.reading.sheets import check_length, no_rows, read_batches, read_headers
 from overround.data.tables import QUOTES, SIDE_NAMES, UNNAMED
@@ -50,14 +50,14 @@ class Feed:
     zoneless: str | None  # the place of a time that names no zone
 
 
-def is_feed(origins: Sequence[Origin], layout: Layout) -> bool:
-    expected = list(layout.columns.values())
-    found = ((read_headers(each, expected, layout.dialect), label(each)) for each in origins)
+def is_feed(layout: Layout) -> bool:
+    expected, origins = list(layout.columns.values()), layout.origins()
+    found = ((read_headers(each, expected, layout.dialect), name_of(each)) for each in origins)
     return any(feed_layout(headers, layout, name).is_feed for headers, name in found if headers)
 
 
-def read_feed(origins: Sequence[Origin], layout: Layout) -> Feed:
-    reader = _Reader(layout)
+def read_feed(layout: Layout) -> Feed:
+    reader, origins = _Reader(layout), layout.origins()
     for file, sheets in groupby(_ahead(_batches(origins, layout)), lambda sheet: sheet.file):
         reader.add_file(file, sheets)
     if not reader.labels:
@@ -122,8 +122,9 @@ class _Reader:
         """Keep its listings and labels, and give each column of prices."""
         cells, file = sheet.cells, sheet.file
         match, quote, prices = found = feed_layout(cells.columns, self.layout, file)
-        both = [] if match.keys() & SIDE_NAMES else [n for n in BOTH_TEAMS if n in match][:1]
-        require(("date", *(both or SIDE_NAMES)), match, cells.columns, file, settable=True)
+        both = both_teams(match)
+        teams = (both,) if both else SIDE_NAMES
+        require(("date", *teams), match, cells.columns, file, settable=True)
         if "selection" in quote and "side" not in quote:
             spare = cells.select(h for n, h in match.items() if n not in LABELS)
             if sides := side_columns(spare.select(pl.col(pl.String, pl.Categorical, pl.Enum))):
@@ -135,7 +136,7 @@ class _Reader:
         about = [
             header
             for name, header in match.items()
-            if name in (*LABELS, *NUMBERS, *both) or self.layout.declares(name)
+            if name in (*LABELS, *NUMBERS, *teams) or self.layout.declares(name)
         ]
         own = {header for each in prices for header in each.cells.values()}
         first, kind = _distinct(cells.select(*dict.fromkeys([*about, *said.values(), *own])))
@@ -166,8 +167,7 @@ class _Reader:
             if header in about or cells[header].gather(listing).equals(text.cells[header])
         )
         rows = text.places[first].select("file", "line", *named)
-        if "home" not in rows:
-            both = next(name for name in BOTH_TEAMS if name in rows)
+        if both := both_teams(found.match):
             rows = rows.hstack(split_teams(rows[both])).drop(both)
         self.listings.append(rows)
         self.listings_read += len(first)

@@ -34,7 +34,7 @@ QUOTE_LABELS = {
     "period": "period period_name period_number market_period",
     "in_play": "in_play is_live live suspended is_suspended",
 }
-BOTH_TEAMS = ("teams", "match_name", "event_name", "match", "fixture", "event", "game", "matchup")
+_BOTH_TEAMS = ("teams", "match_name", "event_name", "match", "fixture", "event", "game", "matchup")
 _POLARS = {"csv": "read_csv", "txt": "read_csv", "parquet": "read_parquet"}
 IN_NO_ORDER = (
     "List the sides as `home` and `away` in an order that tells nothing, such as by name, with "
@@ -135,6 +135,13 @@ def name_columns(
     for header in reversed(free.values()):
         names.setdefault(column_name(header), header)
     return names
+
+
+def both_teams(names: Collection[str]) -> str | None:
+    """The column that holds both teams, as in "A v B", if neither has a column of its own."""
+    if "home" in names or "away" in names:
+        return None
+    return next((name for name in _BOTH_TEAMS if name in names), None)
 
 
 def in_sports_words(

@@ -14,7 +14,7 @@ from overround.data.reading.cells import OddsFormat, clean, column_name, read_nu
 from overround.data.reading.clocks import UK
 from overround.data.reading.dates import Calendar, DateOrder
 from overround.data.reading.headers import NUMBERS
-from overround.data.reading.origins import Origin, expand, label
+from overround.data.reading.origins import Origin, expand, name_of
 from overround.data.reading.sheets import Dialect, read_table
 from overround.data.tables import Known, list_defects
 from overround.errors import InputError, listing, unknown
@@ -113,7 +113,7 @@ class Spelling(Settings):
     @property
     def title(self) -> str:
         """What notes call the table."""
-        return listing([label(each, short=True) for each in self.origins()], 2)
+        return listing([name_of(each, short=True) for each in self.origins()], 2)
 
     def read(self, required: Sequence[str], optional: Sequence[str] = ()) -> pl.DataFrame:
         """The rows, as `read_table` gives them."""

@@ -52,6 +52,9 @@ def pointless_line(digits: str, statistic: str, form: str) -> float:
     whole, usual = float(digits), TYPICAL.get(statistic, 0.0) * (2 if form == "totals" else 1)
     if not usual:
         return math.nan if digits[1:].endswith("5") else whole
-    lines = [whole] + ([whole / 10] if digits[1:].endswith("5") else [])
-    lines += [whole / 100] if digits[1:].endswith(("25", "75")) else []
+    lines = [whole]
+    if digits[1:].endswith("5"):
+        lines.append(whole / 10)
+    if digits[1:].endswith(("25", "75")):
+        lines.append(whole / 100)
     return min(lines, key=lambda line: abs(math.log((line + 1) / (usual + 1))))

@@ -16,7 +16,7 @@ import polars as pl
 
 from overround.errors import InputError
 from overround.scenario.frames import Frame
-from overround.storage import digest, file_digest, read_bytes
+from overround.storage import digest, file_digest
 
 Origin = Path | Frame
 
@@ -29,7 +29,7 @@ _UNPACKERS: dict[str, Callable[[IO[bytes]], Any]] = {
 _A_TABLE = "the table of "
 
 
-class Opened(NamedTuple):
+class OpenFile(NamedTuple):
     """A file's unpacked bytes. `suffix` says their format: that of `odds.csv.gz` is `.csv`."""
 
     name: str
@@ -54,7 +54,7 @@ def expand(patterns: Iterable[Path]) -> list[Path]:
     return sorted(paths)
 
 
-def label(origin: Origin, short: bool = False) -> str:
+def name_of(origin: Origin, short: bool = False) -> str:
     """What messages call it. A file's name need not be valid Unicode."""
     if isinstance(origin, Frame):
         return f"{_A_TABLE}{origin.rows.height:,} rows"
@@ -72,11 +72,6 @@ def places() -> pl.Expr:
     return pl.format("{}, {} {}", "file", unit.otherwise(pl.lit("line")), "line")
 
 
-def content_of(origin: Origin) -> bytes:
-    """A file's bytes as they are stored. A frame has only its name, which its rows decide."""
-    return origin.encode() if isinstance(origin, Frame) else read_bytes(origin)
-
-
 def digest_of(origin: Origin) -> str:
     with _reading(origin):
         return digest(origin.encode()) if isinstance(origin, Frame) else file_digest(origin)
@@ -90,16 +85,16 @@ def size_of(origin: Origin) -> int:
 
 
 @contextmanager
-def opening(path: Path, content: bytes | None = None) -> Iterator[Iterator[Opened]]:
+def open_files(path: Path, content: bytes | None = None) -> Iterator[Iterator[OpenFile]]:
     """The file, or each one in a zip archive. `content` is its bytes, if they are at hand."""
     with _reading(path), path.open("rb") if content is None else io.BytesIO(content) as stream:
-        yield _unpack(label(path), stream)
+        yield _unpack(name_of(path), stream)
 
 
-def _unpack(name: str, stream: IO[bytes]) -> Iterator[Opened]:
+def _unpack(name: str, stream: IO[bytes]) -> Iterator[OpenFile]:
     path = PurePath(name.lower())
     if path.suffix in _UNPACKERS:
-        yield Opened(name, PurePath(path.stem).suffix, _UNPACKERS[path.suffix](stream))
+        yield OpenFile(name, PurePath(path.stem).suffix, _UNPACKERS[path.suffix](stream))
     elif path.suffix == ".zip":
         with _unzipping(name):
             archive = zipfile.ZipFile(stream)
@@ -109,9 +104,9 @@ def _unpack(name: str, stream: IO[bytes]) -> Iterator[Opened]:
                 continue
             with _unzipping(name):
                 opened = archive.open(member)
-            yield Opened(f"{name}/{member}", inner.suffix.lower(), opened)
+            yield OpenFile(f"{name}/{member}", inner.suffix.lower(), opened)
     else:
-        yield Opened(name, path.suffix, stream)
+        yield OpenFile(name, path.suffix, stream)
 
 
 @contextmanager
@@ -128,4 +123,4 @@ def _reading(origin: Origin) -> Iterator[None]:
         yield
     except (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile) as error:
         cause = getattr(error, "strerror", None) or f"it is damaged or cut short ({error})"
-        raise InputError(f"cannot read {label(origin)}: {cause}.") from None
+        raise InputError(f"cannot read {name_of(origin)}: {cause}.") from None

@@ -3,11 +3,10 @@
 import math
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-import polars as pl
-
+from overround.data.reading.bookmakers import BOOKMAKERS, BY_SPELLING, bookmaker_name
 from overround.data.reading.cells import column_name, header_key
 from overround.data.reading.market_words import (
     BOTH_RESULTS,
@@ -16,45 +15,10 @@ from overround.data.reading.market_words import (
     pointless_line,
     take_statistics,
 )
-from overround.data.tables import AVERAGE, BEST, UNNAMED
+from overround.data.tables import UNNAMED
 from overround.markets.catalogue import FORMS, MARKETS, market_name
 from overround.markets.plugin import own_markets
 from overround.sports import FOOTBALL, Sport
-
-# By prefix. Where a file has two prefixes for one bookmaker, the first counts.
-BOOKMAKERS = {
-    "B365": "bet365",
-    "PS": "pinnacle",
-    "P": "pinnacle",
-    "Avg": AVERAGE,
-    "BbAv": AVERAGE,
-    "Max": BEST,
-    "BbMx": BEST,
-    "1XB": "1xbet",
-    "BF": "betfair",
-    "BFD": "betfred",
-    "BFE": "betfair-exchange",
-    "BMGM": "betmgm",
-    "BS": "blue-square",
-    "BV": "betvictor",
-    "VC": "betvictor",
-    "BW": "bwin",
-    "CL": "coral",
-    "GB": "gamebookers",
-    "IW": "interwetten",
-    "LB": "ladbrokes",
-    "PP": "paddy-power",
-    "SB": "sportingbet",
-    "SJ": "stan-james",
-    "SKB": "skybet",
-    "SO": "sporting-odds",
-    "SY": "stanleybet",
-    "WH": "william-hill",
-}
-
-_SPELLED = {
-    header_key(word): name for pair in BOOKMAKERS.items() for word, name in [pair, pair[1:] * 2]
-}
 
 _SUFFIXES = {"1x2": ("h", "d", "a"), "totals": (">2.5", "<2.5"), "handicap": ("ahh", "aha")}
 
@@ -116,15 +80,6 @@ class BookColumns(NamedTuple):
         return (*self.prices, self.line) if isinstance(self.line, str) else self.prices
 
 
-def bookmaker_name(written: str) -> str:
-    """One name for a bookmaker, as a scenario spells it."""
-    return _SPELLED.get(header_key(written)) or "-".join(written.lower().replace("_", " ").split())
-
-
-def bookmaker_names(written: pl.Series) -> pl.Series:
-    return written.replace({name: bookmaker_name(name) for name in written.drop_nulls().unique()})
-
-
 def find_books(
     names: tuple[str, ...], plain_timing: str, sport: Sport = FOOTBALL
 ) -> list[BookColumns]:
@@ -135,15 +90,6 @@ def find_books(
     for book in (*_worded(by_key, plain_timing, sport), *found):
         books.setdefault((*book[:4], isinstance(book.line, str) or book.line), book)
     return sorted(books.values(), key=lambda book: book.timing)
-
-
-def name_selections(headers: list[str]) -> list[str]:
-    """A bookmaker's bare code three times over, as in `LB,LB,LB`, is its home, draw and away."""
-    named = list(headers)
-    for place, code in enumerate(headers):
-        if code in BOOKMAKERS and headers[place : place + 3] == [code] * 3:
-            named[place : place + 3] = [code + suffix for suffix in "HDA"]
-    return named
 
 
 def says_opening(*headers: str) -> bool:
@@ -175,14 +121,7 @@ def _coded(names: Mapping[str, str], mark: str, timing: str) -> Iterator[BookCol
 def _phrases(names: Mapping[str, str]) -> Iterator[tuple[str, str, dict[str | None, str]]]:
     """Each column that is made of the known words, with the bookmaker before them."""
     statistics = _own_statistics(set(names.values()))
-    added = {
-        name: re.compile(
-            rf"(?<![^_]){name}_({'|'.join(sorted(each.names, key=len)[::-1])})(?![^_])".replace(
-                "-", "_"
-            )
-        )
-        for name, each in own_markets().items()
-    }
+    added = {name: _selection_pattern(name, each.names) for name, each in own_markets().items()}
     for key, name in names.items():
         if len(key) >= 100 or _ABOUT_PRICES.match(name):
             continue
@@ -203,6 +142,12 @@ def _phrases(names: Mapping[str, str]) -> Iterator[tuple[str, str, dict[str | No
             yield name, bookmaker_name(bookmaker or UNNAMED), words | side
 
 
+def _selection_pattern(market: str, selections: Iterable[str]) -> re.Pattern[str]:
+    """Finds a user's own market in a header, with one of its selections after it."""
+    longest_first = "|".join(sorted(selections, key=len, reverse=True))
+    return re.compile(rf"(?<![^_]){market}_({longest_first})(?![^_])".replace("-", "_"))
+
+
 def _own_statistics(names: set[str]) -> list[str]:
     """What has a column for each side, and is neither goals, nor a price, nor a bookmaker."""
     pairs = (name.removeprefix("home_") for name in names if name.startswith("home_"))
@@ -212,7 +157,7 @@ def _own_statistics(names: set[str]) -> list[str]:
         if f"away_{name}" in names
         and f"draw_{name}" not in names
         and name not in ("goals", "score")
-        if header_key(name) not in _SPELLED and not _PHRASE.fullmatch(header_key(name))
+        if header_key(name) not in BY_SPELLING and not _PHRASE.fullmatch(header_key(name))
         if market_name(name, "1x2") in MARKETS and not _OTHER_EVENT.fullmatch(name)
     )
     return sorted(found, key=lambda name: (-len(name), name))
@@ -256,10 +201,8 @@ def _worded_prices(
             yield (bookmaker, timing, words["market"], side, None), words["selection"], name
             continue
         selection = words["selection"].rstrip("0123456789.")
-        digits, selection = (
-            words["selection"].removeprefix(selection),
-            selection.replace("tie", "draw"),
-        )
+        digits = words["selection"].removeprefix(selection)
+        selection = selection.replace("tie", "draw")
         number = re.sub(r"^(\d)([27]?5)$", r"\1.\2", digits)  # over25 is over 2.5
         form = next(
             (each.replace("_", "-") for each in ("handicap", "draw_no_bet") if each in words),

@@ -19,18 +19,17 @@ from overround.data.reading.headers import LABEL_KEYS, frame_advice, name_column
 from overround.data.reading.json_tables import read_json
 from overround.data.reading.origins import (
     DAMAGED_ZIP,
-    Opened,
+    OpenFile,
     Origin,
-    content_of,
-    label,
-    opening,
+    name_of,
+    open_files,
     size_of,
 )
 from overround.data.reading.parquet import parquet_errors
 from overround.data.reading.selections import side_columns
 from overround.errors import InputError
 from overround.scenario.frames import Frame
-from overround.storage import LARGEST, decode, encoding_of
+from overround.storage import LARGEST, decode, encoding_of, read_bytes
 
 BATCH_BYTES, _GLANCE = 16 * 10**6, 2**17
 _ROW_BYTES = 16  # what a typed row counts for in a batch
@@ -69,7 +68,7 @@ def read_table(
     """
     parts, expected = [], [*required, *(columns or {}).values()]
     for path in paths:
-        for sheet in read_sheets(path, content_of(path), expected, dialect):
+        for sheet in read_sheets(path, expected, dialect):
             headers = sheet.cells.columns
             names = name_columns(headers, columns or {}, sheet.file, [*required, *optional])
             require(required, names, headers, sheet.file, settable=columns is not None)
@@ -88,14 +87,20 @@ def read_table(
     if "selection" in rows and "side" not in rows:
         # Under `result`, an L is a loss.
         others = rows.drop("file", "line", "result", "outcome", "status", "w_l", strict=False)
-        rows = rows.rename(dict.fromkeys(side_columns(others)[:1], "side"))
+        if sides := side_columns(others):
+            rows = rows.rename({sides[0]: "side"})
     return rows.with_columns(pl.lit(None, pl.String).alias(n) for n in optional if n not in rows)
 
 
 def read_sheets(
-    origin: Origin, content: bytes, expected: Collection[str], dialect: Dialect = _AS_SHOWN
+    origin: Origin,
+    expected: Collection[str],
+    dialect: Dialect = _AS_SHOWN,
+    content: bytes | None = None,
 ) -> list[Sheet]:
-    """Every run of rows under a header, whole and as text."""
+    """Every run of rows under a header, whole and as text. `content` is the file's, if at hand."""
+    if content is None and isinstance(origin, Path):
+        content = read_bytes(origin)
     sheets = [each.as_text() for each in _read(origin, content, expected, dialect, None)]
     if not sheets:
         raise no_rows(origin)
@@ -122,9 +127,9 @@ def _read(
 ) -> Iterator[Sheet]:
     """In batches of about that many bytes, or whole. `content` is the file's, if it is at hand."""
     if isinstance(origin, Frame):
-        yield from _typed(origin.rows.lazy(), label(origin), batch)
+        yield from _typed(origin.rows.lazy(), name_of(origin), batch)
         return
-    with opening(origin, content) as files:
+    with open_files(origin, content) as files:
         for file in files:
             if file.suffix in _PARQUET:
                 on_disk = content is None and origin.suffix.lower() in _PARQUET
@@ -139,7 +144,7 @@ def _read(
 
 def read_sections(path: Path, content: bytes, expected: Collection[str]) -> list[Section]:
     """Those of a publisher's text file or workbook, for `split_cells` to take many at once."""
-    with opening(path, content) as files:
+    with open_files(path, content) as files:
         sections = [each for file in files for each in _sections(file, expected, _AS_SHOWN, None)]
     if not sections:
         raise no_rows(path)
@@ -153,13 +158,13 @@ def check_lengths(origins: Sequence[Origin]) -> None:
         if isinstance(origin, Frame):
             rows += origin.rows.height
         elif origin.suffix.lower() in _PARQUET and size_of(origin):
-            with parquet_errors(label(origin)):
+            with parquet_errors(name_of(origin)):
                 rows += pl.scan_parquet(origin, glob=False).select(pl.len()).collect().item()
         elif origin.suffix.lower() in (".csv", ".tsv", ".txt"):
-            with opening(origin) as files:
+            with open_files(origin) as files:
                 start = next(files).stream.read(_GLANCE)
             rows += size_of(origin) * start.count(b"\n") // max(len(start), 1)
-        check_length(label(origin), rows)
+        check_length(name_of(origin), rows)
 
 
 def check_length(name: str, rows: int) -> None:
@@ -171,11 +176,11 @@ def check_length(name: str, rows: int) -> None:
 
 
 def no_rows(origin: Origin) -> InputError:
-    return InputError(f"{label(origin)} has no header with rows under it.")
+    return InputError(f"{name_of(origin)} has no header with rows under it.")
 
 
 def _sections(
-    file: Opened, expected: Collection[str], dialect: Dialect, batch: int | None
+    file: OpenFile, expected: Collection[str], dialect: Dialect, batch: int | None
 ) -> Iterator[Section]:
     """Those of a text file or, of a workbook, of the sheets with the most known headers."""
     sections: Iterable[Section]
@@ -195,14 +200,14 @@ def _sections(
     return (each for each in sections if any(each.headers))
 
 
-def _all_of(file: Opened) -> bytes:
+def _all_of(file: OpenFile) -> bytes:
     content = file.stream.read(LARGEST + 1)
     if len(content) > LARGEST:
         raise InputError(f"{file.name} unpacks to over the limit of {LARGEST // 10**6} MB.")
     return content
 
 
-def _as_utf8(file: Opened, encoding: str | None, batch: int | None) -> Iterator[bytes]:
+def _as_utf8(file: OpenFile, encoding: str | None, batch: int | None) -> Iterator[bytes]:
     """The text in blocks. If there are several, the first shows the encoding."""
     first = file.stream.read(batch) if batch else _all_of(file)
     # A sample has whole characters only, and so an even number of bytes in UTF-16.

@@ -1,13 +1,12 @@
 """`source = "file"`: the user's own files."""
 
-from dataclasses import replace
 from pathlib import Path
 
 from overround.data.cache import cached_table
 from overround.data.contract import Source
 from overround.data.joins.enrich import with_opened
 from overround.data.joins.feed import load_feed
-from overround.data.matches.files import MatchFile, read_match_files
+from overround.data.matches.files import read_own_matches
 from overround.data.matches.knockouts import refuse_unmarked_knockout
 from overround.data.matches.sport_rules import refuse_ordered_by_result
 from overround.data.matches.teams import check_spellings
@@ -19,7 +18,6 @@ from overround.data.tables import Dataset
 from overround.environment import Environment
 from overround.scenario.settings import OneOrMore, UserPath
 from overround.scenario.spans import Seasons
-from overround.storage import read_bytes
 
 
 class Files(Layout, Source):
@@ -63,7 +61,7 @@ class Files(Layout, Source):
         if path is None:
             return super().fixtures(path, environment)
         # A list of fixtures has fewer columns than the history, and its prices are today's.
-        first = read_sheets(path, read_bytes(path), list(self.columns.values()), self.dialect)[0]
+        first = read_sheets(path, list(self.columns.values()), self.dialect)[0]
         present = set(map(header_key, first.cells.columns))
         columns = {
             name.replace("closing_", ""): header
@@ -76,13 +74,11 @@ class Files(Layout, Source):
 
     def _read(self, environment: Environment) -> Dataset:
         def read() -> Dataset:
-            if is_feed(origins, self):
-                return load_feed(self, *chosen, environment.threads)
-            files = [MatchFile.of(origin) for origin in origins]
-            data = read_match_files(files, replace(environment, reuse=False), self, *chosen)
-            return with_opened(data, self.opened)
+            chosen = self.leagues, self.seasons or (), self.aliases
+            if is_feed(self):
+                return load_feed(self, environment.threads, *chosen)
+            return with_opened(read_own_matches(self, environment.threads, *chosen), self.opened)
 
-        origins, chosen = self.origins(), (self.leagues, self.seasons or (), self.aliases)
         return cached_table(read, self.model_copy(update={"join": ()}), None, environment)
 
 

@@ -9,6 +9,7 @@ from typing import Literal
 
 import polars as pl
 
+from overround.data.cache import cached_files
 from overround.data.contract import Source
 from overround.data.download import refresh
 from overround.data.matches.assemble import assemble
@@ -16,7 +17,6 @@ from overround.data.matches.published import (
     AGAIN,
     as_numbers,
     published_cells,
-    read_published,
     unassembled,
 )
 from overround.data.reading.clocks import day_ends, in_uk
@@ -78,7 +78,7 @@ class Nflverse(Source):
 
     def load(self, environment: Environment, seed: int) -> Dataset:
         read = partial(_read, seasons=self.seasons or (), threads=environment.threads)
-        return read_published(read, [self._file(environment)], self.seasons, environment)
+        return cached_files(read, [self._file(environment)], self.seasons, environment)
 
     def _file(self, environment: Environment) -> Path:
         root = (environment.data or environment.cache) / "nflverse"

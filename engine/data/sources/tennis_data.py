@@ -7,9 +7,9 @@ from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field
 
+from overround.data.cache import cached_files
 from overround.data.contract import Source
 from overround.data.download import refresh
-from overround.data.matches.published import read_published
 from overround.data.sources.tennis_data_rows import check_file, read_tennis
 from overround.data.tables import Dataset
 from overround.environment import Environment
@@ -60,7 +60,7 @@ class TennisData(Source):
     def load(self, environment: Environment, seed: int) -> Dataset:
         files = self._files(environment)
         read = partial(read_tennis, files=files, aliases=self.aliases, threads=environment.threads)
-        return read_published(read, list(files), self.aliases, environment)
+        return cached_files(read, files, self.aliases, environment)
 
     def _files(self, environment: Environment) -> dict[Path, tuple[str, int]]:
         """The tour and the year of each file that there is."""

@@ -14,10 +14,11 @@ from overround.data.matches.assemble import assemble
 from overround.data.matches.knockouts import round_order
 from overround.data.matches.published import as_numbers, published_cells, unassembled
 from overround.data.matches.sets import MOST_SETS, count_sets
-from overround.data.matches.teams import apply_aliases
+from overround.data.matches.teams import apply_aliases, one_spelling
+from overround.data.reading.bookmakers import BOOKMAKERS
 from overround.data.reading.cells import clean, respelled
-from overround.data.reading.price_headers import BOOKMAKERS, BookColumns
-from overround.data.tables import Dataset, Known, list_defects
+from overround.data.reading.price_headers import BookColumns
+from overround.data.tables import SIDE_NAMES, Dataset, Known, list_defects
 from overround.errors import InputError
 from overround.sports import TENNIS
 from overround.workers import in_threads
@@ -64,7 +65,9 @@ def read_tennis(
     parts = in_threads(
         lambda path: _winner_first(path, contents[path], *files[path]), files, threads
     )
-    rows = _one_spelling(apply_aliases(pl.concat(parts, how="diagonal"), aliases))
+    rows = one_spelling(
+        apply_aliases(pl.concat(parts, how="diagonal"), aliases), SIDE_NAMES, _letters
+    )
     rows = _with_results(_with_dates(rows))
     usable = (pl.col("date").is_not_null() & (pl.col("home") != pl.col("away"))).fill_null(False)
     named = pl.concat_str("home", "away", separator=", ", ignore_nulls=True)
@@ -115,16 +118,8 @@ def _winner_first(path: Path, content: bytes, tour: str, year: int) -> pl.DataFr
 
 
 def _letters(name: pl.Expr) -> pl.Expr:
+    """Del Potro J.M. and Del Potro J. M. have the same letters, and are one player."""
     return name.str.to_lowercase().str.replace_all(r"\W", "")
-
-
-def _one_spelling(rows: pl.DataFrame) -> pl.DataFrame:
-    """Names with the same letters, such as Del Potro J.M. and Del Potro J. M., are one player."""
-    names = pl.concat([rows["home"], rows["away"]]).drop_nulls().value_counts()
-    names = names.sort("count", "home", descending=True).with_columns(
-        usual=pl.first("home").over(_letters(pl.col("home")))
-    )
-    return rows.with_columns(pl.col("home", "away").replace(names["home"], names["usual"]))
 
 
 def _with_dates(rows: pl.DataFrame) -> pl.DataFrame:
@@ -134,26 +129,26 @@ def _with_dates(rows: pl.DataFrame) -> pl.DataFrame:
     """
     day, order = pl.col("listed").cast(pl.Int32), round_order(pl.col("tournament_round"))
     rounds = pl.col("order").n_unique().over(_TOURNAMENT)
+    days_apart = pl.when(rounds >= _FORTNIGHT).then(2).otherwise(1)
     rows = rows.with_columns(order=order.fill_null(0)).with_columns(
         day=pl.when((day - day.median().over(_TOURNAMENT)).abs() <= _FURTHEST).then(day),
         one_day=(day.n_unique().over(_TOURNAMENT) == 1) & (rounds > 2),
-        turn=(pl.col("order").rank("dense").over(_TOURNAMENT) - 1) * (1 + (rounds >= _FORTNIGHT)),
+        turn=(pl.col("order").rank("dense").over(_TOURNAMENT) - 1) * days_apart,
     )
     rows = rows.with_columns(
-        pl.col("day") + pl.col("one_day") * pl.col("turn"),
+        pl.col("day") + pl.when("one_day").then("turn").otherwise(0),
         first=pl.col("day").min().over(_TOURNAMENT),
         event=pl.struct(_TOURNAMENT).hash(),
     ).sort("order", "file", "line")
     latest: dict[tuple[int, str], int] = {}
     days = []
-    for event, order, first, own, *players in rows[
-        "event", "order", "first", "day", "home", "away"
-    ].rows():
+    matches = rows["event", "order", "first", "day", "home", "away"]
+    for event, order, first, own, *players in matches.rows():
         before = max(latest.get((event, player), -1) for player in players) if order else -1
         if first is not None and (own is None or own < before):
             own = max(before + 1, first)
-        for player in players if own is not None else ():
-            latest[event, player] = max(own, latest.get((event, player), -1))
+        if own is not None:
+            latest |= {(event, each): max(own, latest.get((event, each), -1)) for each in players}
         days.append(own)
     return rows.with_columns(date=pl.Series(days, dtype=pl.Int32).cast(pl.Date))
 
@@ -172,7 +167,7 @@ def _with_results(rows: pl.DataFrame) -> pl.DataFrame:
         .then(f"{side}_listed_sets")
         .otherwise(f"{side}_sets")
         .alias(f"{side}_sets")
-        for side in ("home", "away")
+        for side in SIDE_NAMES
     )
     completed = pl.col("comment").str.to_lowercase() == "completed"
     finished = completed & is_won("home_sets", "away_sets")
