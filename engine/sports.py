@@ -45,7 +45,7 @@ class Sport:
 
     @property
     def choices(self) -> str:
-        """Its markets, in words."""
+        """Its markets, as a message lists them."""
         if self.on_goals:
             return "any but the moneyline, which with draws is called draw-no-bet"
         example = ", as in games-handicap or games-totals" if self.unit == "sets" else ""

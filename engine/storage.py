@@ -127,7 +127,7 @@ def _make_room(cache: Path, size: int) -> bool:
 
 
 def prune(cache: Path, room: int = 0) -> None:
-    """Delete what was used least recently, and so what a killed run left, until `room` is free."""
+    """Delete the least recently used entries and drafts, until the cache has `room` bytes free."""
     with suppress(OSError):  # another run may be at it too
         found = (path for name in _CACHED for path in (cache / name).glob("*"))
         entries = [(path.stat(), path) for path in found if _OWN_NAME.match(path.name)]

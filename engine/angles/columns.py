@@ -54,7 +54,7 @@ class ColumnOrigin(NamedTuple):
 
 
 class MatchColumns:
-    """In order of precedence: the schedule, `features`, the data, and the built-in features."""
+    """Finds a column by name: in the schedule, `features`, the data or the built-in features."""
 
     def __init__(self, timeline: Timeline, rows: Ints, features: Sequence[Feature] = ()) -> None:
         self._timeline, self._rows = timeline, rows

@@ -40,7 +40,10 @@ class Masks:
         self._kept: dict[tuple[Any, ...], _Mask] = {}
 
     def of(self, varied: Mapping[str, Floats], count: int) -> tuple[Passing, Ints]:
-        """For `count` variants, with the offers that any passes. `varied` is by parameter."""
+        """Which offers pass in each of `count` variants, and the offers that pass in any.
+
+        `varied` has each parameter's value in each variant.
+        """
 
         def rows(comparison: Condition) -> Bits:
             found = self._by_variant(comparison, varied)
@@ -55,13 +58,13 @@ class Masks:
         return Passing(found, place, np.empty(self._words, np.uint64)), wanted
 
     def digests(self, varied: Mapping[str, Floats]) -> Iterator[list[str]]:
-        """For each comparison that varies, by variant. Equal digests pass the same offers."""
+        """For each comparison that varies, a digest by variant. Equal ones pass the same offers."""
         for comparison in self._where.comparisons:
             if not varied.keys().isdisjoint(comparison.names):
                 yield [each.digest for each in self._by_variant(comparison, varied)]
 
     def _by_variant(self, comparison: Condition, varied: Mapping[str, Floats]) -> list[_Mask]:
-        """Just one, if none of its parameters varies."""
+        """The comparison's mask in each variant, or just one if none of its parameters varies."""
         names = [name for name in comparison.names if name in varied]
         rows = zip(*(varied[name].tolist() for name in names), strict=True) if names else [()]
         return [self._mask(comparison, dict(zip(names, each, strict=True))) for each in rows]

@@ -87,7 +87,7 @@ class Condition:
         return ~found if self.negated else found
 
     def texts(self, parameters: Parameters) -> Iterator[tuple[str, str]]:
-        """The column and each text, if all that it asks is whether they are equal."""
+        """Each text that it compares with its one column for equality, after that column's name."""
         columns = [name for name in self.names if name not in parameters]
         plain = {None, "=", "==", "!=", "<>", "not", "in", "(", ",", ")"}
         if len(columns) == 1 and all(each.syntax in plain for each in self.tokens):
@@ -175,7 +175,7 @@ def _read(text: str, tokens: Sequence[Token], negated: bool, depth: int) -> _Joi
 
 
 def _split(tokens: Sequence[Token], word: str) -> list[list[Token]]:
-    """At each `word` that is outside all brackets, and is not the `and` of a `between`."""
+    """Split at each `word` that is outside all brackets, and is not the `and` of a `between`."""
     pieces: list[list[Token]] = [[]]
     in_between = False
     for token, depth in zip(tokens, _depths(tokens), strict=True):
@@ -211,7 +211,7 @@ def _comparisons(part: _Joined | Condition) -> Iterator[Condition]:
 
 
 def _parts(parsed: pl.Expr) -> Iterator[pl.Expr]:
-    """All that is worked out on the way to it."""
+    """Every intermediate value of an expression, but not its columns and literals."""
     for part in parsed.meta.pop():
         if not part.meta.is_column() and not part.meta.is_literal():
             yield part

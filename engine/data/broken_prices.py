@@ -78,7 +78,7 @@ class BookJudge:
         return self._found[name]
 
     def outliers(self, series: Series) -> Ints:
-        """The moment of each of its books that is sound in itself, but does not fit the others."""
+        """The moments at which the series' book is sound in itself but does not fit the others."""
         if series not in self._series:
             return np.arange(0)
         books, faults = self.market(series.market)[series]
@@ -199,7 +199,7 @@ def _broken_timed(index: QuoteIndex, series: Series, rows: slice) -> _Broken:
 
 
 def _describe(quotes: pl.DataFrame, found: Sequence[_Broken]) -> list[pl.DataFrame]:
-    """A table, if any is broken, of each one's newest quote with its `reason` and `detail`."""
+    """Each broken book's newest quote, with a `reason` and a `detail`, as one table or none."""
     if not (found := [(books, faults) for books, faults in found if len(faults)]):
         return []
     width = max(books.values.shape[1] for books, _ in found)

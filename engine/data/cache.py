@@ -29,7 +29,7 @@ SMALLEST = 200_000  # bytes of input below which parsing is as quick
 def cached(
     read: Callable[[], Dataset], inputs: object, size: int, environment: Environment
 ) -> Dataset:
-    """What `read` gives, which the `repr` of `inputs` must wholly decide."""
+    """Call `read`, or reuse what it gave before for `inputs` with the same `repr`."""
     if not environment.reuse or size < SMALLEST:
         return read()
     markets = [(name, each.needs, each.statistics) for name, each in own_markets().items()]
@@ -75,7 +75,7 @@ def cached_table(
 
 
 def _restore(path: Path, threads: int) -> Dataset | None:
-    """None if it is absent or damaged: the archive's checksums catch a changed byte."""
+    """The stored dataset, or None if it is absent or fails the archive's checksums."""
     try:
         with zipfile.ZipFile(path) as archive:
             known, opening, sport, knockout, names = json.loads(archive.read("known"))

@@ -68,11 +68,11 @@ class Source(Settings):
 
     @property
     def has_only_closing_prices(self) -> bool:
-        """If so, they are the ones that are bet at by default."""
+        """Whether its only prices are closing ones, which are then bet at by default."""
         return False
 
     def pricing(self, markets: Sequence[str]) -> Self:
-        """The same source for a run that bets on these markets. Only an invented one cares."""
+        """The source for a run that bets on these markets. Only simulated data depends on them."""
         return self
 
     def up_to(self, year: int) -> Self:

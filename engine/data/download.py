@@ -33,7 +33,7 @@ class DroppedError(DownloadError):
 
 @dataclass
 class Downloader:
-    """Asks one thing at a time, and no more once the publisher has failed."""
+    """Makes one request at a time, and makes no more once one has failed."""
 
     credit: str
     environment: Environment

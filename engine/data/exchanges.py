@@ -11,7 +11,7 @@ _EXCHANGE = re.compile(
 
 
 def find_exchanges(bookmakers: Sequence[str], laying: Collection[str]) -> list[str]:
-    """Those that are known to be exchanges, or are among those `laying`: that quote lay prices."""
+    """The bookmakers that are exchanges by name, or are `laying`, as they quote lay prices."""
     return [
         name
         for name in bookmakers

@@ -16,7 +16,7 @@ _BY_LEAD = ("1x2", "handicap", "draw-no-bet", "double-chance")
 
 
 def note_gaps(data: Dataset, rows: Ints, markets: Collection[str], note: Note) -> None:
-    """`rows` are the matches of the period, and `markets` those that the run uses."""
+    """Tell a run what its data lacks. `rows` are its matches, and `markets` those that it uses."""
     if not data.fixtures and not data.matches["home_goals"].count():
         raise InputError(
             f"{data.matches['file'][0]} has no results. If it has {data.sport.unit} under other "
@@ -95,14 +95,14 @@ def refuse_undated_openings(data: Dataset, decisions: Collection[str]) -> None:
 
 
 def relevant_defects(data: Dataset, markets: Collection[str]) -> pl.DataFrame:
-    """All but the books of other markets. The result's always count, as forecasts are scored."""
+    """The defects that bear on these markets, or on the result, on which forecasts are scored."""
     return data.defects.filter(
         pl.col("market").is_in([data.sport.market, *markets]).fill_null(True)
     )
 
 
 def joined_matches(data: Dataset) -> dict[str, np.ndarray]:
-    """For each join, which matches have one of its teams' figures, or else any of its values."""
+    """For each join, which matches it covers. Its teams' columns decide, if it has any."""
     found = {}
     for name, columns in data.joined.items():
         figures = [column for column in columns if column.startswith(SIDE_NAMES)] or columns
@@ -112,7 +112,7 @@ def joined_matches(data: Dataset) -> dict[str, np.ndarray]:
 
 
 def list_seasons(data: Dataset, matches: Ints) -> str:
-    """The leagues' seasons that hold these matches, from the one with the most."""
+    """Name the seasons that hold these matches, starting with the one that has the most."""
     counts = data.matches["league", "season"][matches].group_by("league", "season").len()
     ordered = counts.sort("len", "league", "season", descending=[True, False, False])
     return listing([f"{league} {season} ({n:,})" for league, season, n in ordered.rows()], 3)

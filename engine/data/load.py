@@ -22,7 +22,7 @@ def read_source(values: Mapping[str, Any], folder: Path) -> Source:
 
 
 def betting_on(source: Source, betting: Betting) -> Betting:
-    """With the defaults that depend on the data: the sport's own market, and the prices it has."""
+    """The betting settings, with the sport's own market and the data's own prices as defaults."""
     sport, usual = SPORTS[source.sport], dict[str, object]()
     if "markets" not in betting.model_fields_set:
         usual["markets"] = (sport.market,)

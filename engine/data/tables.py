@@ -115,7 +115,7 @@ Known = Literal["before", "kickoff"]
 
 @dataclass(frozen=True)
 class Dataset:
-    """Once assembled, `match` is the row number, in order of kick-off.
+    """A source's tables. Once it is assembled, `match` is the row number, in order of kick-off.
 
     The quotes then all have their times, and are in the order of `quotes.sort_quotes`.
     """

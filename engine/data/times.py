@@ -14,7 +14,7 @@ from overround.sports import Sport
 
 
 def usual_result_at(sport: Sport) -> pl.Expr:
-    """With no time, the result is known when the day ends."""
+    """When a result is known: once the match is surely over or, with no time, when its day ends."""
     return (
         pl.when(pl.col("time").is_null())
         .then(pl.col("date").cast(pl.Datetime("us")) + dt.timedelta(days=1))

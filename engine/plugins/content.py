@@ -27,7 +27,7 @@ class Content(NamedTuple):
 
 
 def content_of(value: object) -> Content | None:
-    """None where some part cannot be read, such as a connection or a huge folder."""
+    """Its digests, or None if some part cannot be read, such as a connection or a huge folder."""
     digester = _Digester()
     try:
         return Content(digester.of(value).hex(), digester.files.digest())

@@ -22,7 +22,7 @@ class Held(str):
 
 
 def hold(value: Any) -> Held:
-    """Named as a file would name it, if it can be imported, and otherwise after its content."""
+    """Name an object as a scenario file would if it can be imported, or else by its content."""
     code = value if isinstance(value, type) else getattr(value, "function", value)
     module, name = getattr(code, "__module__", ""), str(getattr(code, "__name__", ""))
     if getattr(sys.modules.get(module), name, None) is value:
@@ -36,7 +36,7 @@ def hold(value: Any) -> Held:
 
 
 def released(value: Any) -> Any:
-    """With each held object in place of its name, in lists and tables too."""
+    """The value with each held object in place of its name, in lists and tables too."""
     if isinstance(value, list):
         return [released(each) for each in value]
     if isinstance(value, dict):
@@ -55,7 +55,7 @@ def why_lost(value: object) -> str | None:
 
 
 def _label(value: object) -> str:
-    """A model or an estimator shows its settings, which tells a sweep's variants apart."""
+    """A short name. A model's has its settings, which tell a sweep's variants apart."""
     name = type(value).__name__
     if hasattr(value, "model_fields_set"):
         own = {key: getattr(value, key) for key in sorted(value.model_fields_set)}

@@ -26,7 +26,7 @@ class Family:
     mark: Callable[[Any], Any] | None = None  # makes one of an object that lacks its decorator
 
     def find(self, kind: object, where: str, folder: Path) -> Any:
-        """What `kind` names or holds. Where that may be a class, it may be an instance of one."""
+        """The object that `kind` names or holds. An instance is accepted wherever its class is."""
         if kind is None:
             raise InputError(f"{where} is missing. Choose from: {', '.join(self.kinds())}.")
         found = kind.value if isinstance(kind, Held) else self._look_up(str(kind), where, folder)
@@ -42,7 +42,7 @@ class Family:
         return sorted({*(name for name, _ in self._built_in("")), *self._entry_points().names})
 
     def has(self, kind: str) -> bool:
-        """A built-in kind is found without searching every installed package, as `kinds` does."""
+        """Whether there is such a kind. A built-in one is found without searching every package."""
         built_in = any(name == kind for name, _ in self._built_in(kind))
         return built_in or kind in self._entry_points().names
 

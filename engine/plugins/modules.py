@@ -166,7 +166,7 @@ def users_modules() -> dict[str, Path]:
 
 @cache
 def _users_path(file: str) -> Path | None:
-    """The libraries alone load thousands of modules, so each is judged once."""
+    """The path, if the file is the user's. It is cached, as libraries load thousands of modules."""
     return path if is_users_file(path := Path(file)) else None
 
 
@@ -177,6 +177,7 @@ def _imported() -> dict[str, Path]:
 
 
 def _refresh(path: Path) -> dict[Path, bytes]:
+    """The user's files that this one needs. If any was edited, all are imported afresh."""
     sources = users_sources(path)
     edited = [file for file, text in sources.items() if _LOADED.get(file, text) != text]
     for file in edited:  # bytecode is only dated to the second

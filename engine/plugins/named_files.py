@@ -27,7 +27,7 @@ class NamedFiles:
             self._files.add(Path(text))
 
     def add_path(self, path: Path) -> None:
-        """A file, all that is under a folder, or all that fits a pattern."""
+        """Add a file, every file under a folder, or every file that fits a pattern."""
         if os.path.isdir(path):  # noqa: PTH112
             found = map(str, path.rglob("*"))
         else:
@@ -41,7 +41,7 @@ class NamedFiles:
                 self.add_text(name)
 
     def add_settings(self, values: Iterable[Any]) -> None:
-        """A setting that is declared as text may still be a folder or a pattern."""
+        """Add the files that settings name. One that is text may still be a folder or a pattern."""
         for value in values:
             if isinstance(value, list | tuple | dict):
                 self.add_settings(value.values() if isinstance(value, dict) else value)
@@ -49,7 +49,7 @@ class NamedFiles:
                 self.add_path(Path(value))
 
     def add_source(self, code: Any) -> None:
-        """The user's files behind it, since it can reach them by `import` or `getattr` too."""
+        """Add the user's source files behind it, which it can reach by `import` or `getattr`."""
         if isinstance(code, CodeType):
             names = (op.argval for op in dis.get_instructions(code) if op.opname == "IMPORT_NAME")
             self._sources.update(filter(None, (file_of(name, sys.path) for name in names)))

@@ -27,7 +27,7 @@ def as_of(table: pl.DataFrame, keys: pl.Series, times: pl.Series) -> pl.DataFram
 
 
 def by_day_end(table: pl.DataFrame, zone: str = UK) -> pl.DataFrame:
-    """In place of each row's `date`, it is `known_at` the end of that day."""
+    """Replace each row's `date` with a `known_at` at the end of that day."""
     return table.drop("date").with_columns(known_at=day_ends(table["date"], zone))
 
 

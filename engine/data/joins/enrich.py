@@ -19,7 +19,7 @@ from overround.scenario.spans import seconds
 def add_per_match(
     data: Dataset, name: str, other: Dataset, aliases: Mapping[str, str], opened: str | None = None
 ) -> Dataset:
-    """What the data already has stands: `other` only fills its gaps."""
+    """Join a table of matches. What the data already has stands, so `other` only fills its gaps."""
     joined, strays = join_rows(data, other.matches.rename({"match": "row"}), aliases)
     columns = [
         column for column in other.matches.columns if column not in (*MATCHES, "time_assumed")
@@ -65,7 +65,7 @@ def add_per_match(
 
 
 def add_quotes(data: Dataset, other: Dataset) -> Dataset:
-    """`other` has quotes and kick-offs for the data's own matches, in order."""
+    """Add the quotes and kick-offs of `other`, which are in order and on the data's own matches."""
     quotes = other.quotes
     if data.quotes.height and quotes.height:
         if find_series(quotes).keys() & find_series(data.quotes).keys():
@@ -83,7 +83,7 @@ def add_quotes(data: Dataset, other: Dataset) -> Dataset:
 
 
 def with_opened(data: Dataset, opened: str | None) -> Dataset:
-    """Its opening prices, or else all its early ones, as known that long before kick-off."""
+    """Date the opening prices `opened` before kick-off, or all early ones if none is so marked."""
     if not opened:
         return data
     times = data.matches.select(KICKOFF.dt.truncate("1s") - pl.duration(seconds=seconds(opened)))
@@ -98,10 +98,10 @@ def with_opened(data: Dataset, opened: str | None) -> Dataset:
 
 
 def with_kickoffs(data: Dataset, rows: pl.DataFrame) -> tuple[Dataset, pl.Series]:
-    """The data with the `date` and `time` of `rows` for each `match` that has no time of its own.
+    """Give each match that has no time the `date` and `time` that `rows` have for it.
 
-    That may reorder the matches, so it also gives each one's new number. No result comes sooner
-    than it did, or before the other table's kick-off would have it.
+    That may reorder the matches, so it also gives each one's new number. No result becomes known
+    sooner than it was, or before the other table's match would be over.
     """
     timed = rows.drop_nulls("time").sort("date", "time").unique("match", keep="first")
     theirs = data.matches.select("match").join(
@@ -126,7 +126,7 @@ def with_kickoffs(data: Dataset, rows: pl.DataFrame) -> tuple[Dataset, pl.Series
 
 
 def rearranged(data: Dataset, matches: pl.DataFrame) -> Dataset:
-    """The data with these `matches`, which are its own with other kick-offs, in another order."""
+    """The data with its own `matches` in a new order, since their kick-offs have changed."""
     kickoff = matches.sort("match").select(KICKOFF).to_series().gather(data.quotes["match"])
     early = pl.min_horizontal("known_at", kickoff)
     known_at = pl.when(timing="timed").then("known_at").when(timing="early").then(early)

@@ -39,7 +39,7 @@ def load_feed(
     seasons: Sequence[int],
     aliases: Mapping[str, str],
 ) -> Dataset:
-    """A feed that has its matches' results too."""
+    """The dataset of a feed that has its matches' results too."""
     feed = read_feed(layout)
     listings = read_listings(feed, layout)
     data = _own_matches(feed, listings, layout, threads, leagues, seasons, aliases)
@@ -108,7 +108,7 @@ def _own_matches(
 
 
 def _only(quotes: pl.DataFrame, kept: Flags) -> pl.DataFrame:
-    """It empties `quotes` a column at a time, so that they are never in memory twice."""
+    """The `kept` quotes. It empties `quotes` a column at a time, so none is in memory twice."""
     if kept.all():
         return quotes
     rows = pl.Series(kept)
@@ -127,7 +127,7 @@ def _place(
     layout: Layout,
     threads: int,
 ) -> Dataset:
-    """`data` has no quotes yet. The feed's prices are used up, to spare memory."""
+    """Add the feed's quotes to `data`, which has none. It empties `feed.prices` to spare memory."""
     data, numbers = with_kickoffs(data, joined)
     joined = joined.select("reversed", final="listing", match=numbers.gather(joined["match"]))
     listings = listings.join(joined, on="final", how="left", maintain_order="left")

@@ -1,4 +1,4 @@
-"""Makes quotes of a feed's prices: none from play, in order, and one for a selection at a time."""
+"""Makes quotes of a feed's prices: in order, none from play, and one a selection at a time."""
 
 import datetime as dt
 
@@ -18,7 +18,10 @@ _NO_TIME = "a price from match day may be from play, as no table has the kick-of
 
 
 def keep_safe(prices: dict[str, pl.Series], labels: pl.DataFrame) -> tuple[Flags, pl.DataFrame]:
-    """Which prices to keep, and the defects. It stamps the untimed, and withdraws the doubtful."""
+    """Which prices to keep, and the defects.
+
+    It changes `prices`: those with no time get their label's, and those from play become blank.
+    """
     label, known_at = prices["label"], prices["known_at"]
     kept = labels["match"].is_not_null().to_numpy().take(label.to_numpy())
     undated = pl.DataFrame({"label": label, "line": prices["row"]}).clear()
@@ -67,7 +70,7 @@ def _cut_play(
     odds: Floats,
     kept: Flags,
 ) -> tuple[Flags, int]:
-    """The labels that lose a price, and how many prices are left.
+    """Blank the prices from play. Gives the labels that lost one, and how many prices are left.
 
     A price from after the kick-off as then listed becomes a withdrawal, since the match may yet
     start later, and the price before it no longer stood.
@@ -89,7 +92,7 @@ def _cut_play(
 def as_quotes(
     prices: dict[str, pl.Series], labels: pl.DataFrame, kept: Flags, layout: Layout
 ) -> pl.DataFrame:
-    """In order, each with its `label` and `row`. Columns move one by one, to spare memory."""
+    """The sorted quotes, each with its `label` and `row`. It empties `prices`, to spare memory."""
     labels = labels.select(
         pl.col("match", "market", "side", "selection", "timing").fill_null(strategy="forward"),
         line="handicap",
@@ -119,7 +122,11 @@ def _all_are(name: str, value: int | None, height: int) -> pl.Series:
 
 
 def once_each(quotes: pl.DataFrame, labels: pl.DataFrame, matches: pl.DataFrame) -> Flags:
-    """One quote for a selection at a time: a price, the main market's, and the smaller size."""
+    """Which quotes to keep, so that a selection has one at a time.
+
+    A price is preferred to a blank, the main market to an alternate one, and a smaller size to a
+    larger. Two different prices that are otherwise alike are refused.
+    """
     names = ("match", "bookmaker", "market", "side", "known_at", "timing", "selection")
     keys = tuple(frozen(quotes[name].to_physical()) for name in names)
     sizes = quotes["size"] if quotes["size"].count() else quotes["size"].clear()

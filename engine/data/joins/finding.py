@@ -36,7 +36,7 @@ def find_matches(
 def find_either_way(
     rows: pl.DataFrame, data: Dataset, aliases: Mapping[str, str]
 ) -> list[pl.Series]:
-    """The same, and whether the row is `reversed`: on neutral ground, either team may be first."""
+    """Each row's `match`, and whether it is `reversed`: on neutral ground, either may be first."""
     when = ("date", "time", "result_at")
     ours = data.matches.select("match", "country", *when, "neutral", *SIDE_NAMES, *GOAL_NAMES)
     turned = ours.filter("neutral").with_columns(pl.col("match") + ours.height, reversed=True)
@@ -92,7 +92,7 @@ def find_teams(
 
 
 def _alias_keys(aliases: Mapping[str, str], theirs: pl.Series, ours: pl.Series) -> pl.DataFrame:
-    """The `key` of each of their names that is settled by hand, and that of `ours` for it."""
+    """The aliases as a table: the `key` of each of their names, and the key of `ours` for it."""
     table = pl.DataFrame(list(aliases.items()), {"key": pl.String, "ours": pl.String}, orient="row")
     for column, names, place in (("key", theirs, "the file"), ("ours", ours, "the data")):
         known = names.unique().to_frame("name").select(team_key(pl.col("name"))).to_series()

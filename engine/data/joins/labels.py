@@ -52,7 +52,7 @@ def read_labels(
 
 
 def _refuse_draws(labels: pl.DataFrame, sport: Sport) -> None:
-    """Beside a draw, the sides' prices lose on a tie or in overtime, so they are no moneyline."""
+    """Refuse a moneyline that has a draw, since its other prices lose on a tie or in overtime."""
     draws = labels.filter(pl.col("place").is_null(), pl.col("written").str.contains(_DRAW))
     if draws.height and not sport.has_draws and (labels["market"] == "moneyline").any():
         three_way = ", or name their market 1x2" if sport.has_market("1x2") else ""
@@ -63,7 +63,7 @@ def _refuse_draws(labels: pl.DataFrame, sport: Sport) -> None:
 
 
 def _unusable(feed: Feed, labels: pl.DataFrame, usable: pl.Expr) -> pl.DataFrame:
-    """One for each thing said of a match, as a feed may say it thousands of times."""
+    """One defect for each unclear label of a match, which a feed may repeat thousands of times."""
     rows = labels.with_row_index("label").filter(~usable)
     if rows.height:
         priced = feed.prices["label"].filter(feed.prices["odds"].is_not_nan()).unique()
@@ -83,9 +83,9 @@ def _unusable(feed: Feed, labels: pl.DataFrame, usable: pl.Expr) -> pl.DataFrame
 
 
 def _home_lines(labels: pl.DataFrame, stated: str | None) -> pl.DataFrame:
-    """Feeds give the away side its own handicap, or the home side's again.
+    """Make each handicap the home side's. A feed's away line may be that already, or its own.
 
-    The lines show which, unless each is there with both signs. Then a known layout says `whose`.
+    The lines show which, unless each is there with both signs. A known layout then says `whose`.
     """
     line, whose = pl.col("handicap"), pl.col("whose")
     is_away = _IS_HANDICAP & (pl.col("selection") == "away")
@@ -110,7 +110,7 @@ def _home_lines(labels: pl.DataFrame, stated: str | None) -> pl.DataFrame:
 def _with_times(
     labels: pl.DataFrame, listings: pl.DataFrame, matches: pl.DataFrame, layout: Layout
 ) -> pl.DataFrame:
-    """A match has started once either the data or the feed's last word says so.
+    """Add each label's times. A match starts at the earlier of the data's and the feed's kick-off.
 
     With no time in either, it may have started at any hour of its day.
     """

@@ -1,7 +1,7 @@
 """A feed's kick-offs: which of its listings are one match, and when each was listed.
 
-Kick-offs move, so one match may have many listings. Only a price vouches for its listing: a feed
-may repeat an old one when it withdraws a price.
+Kick-offs move, so one match may have many listings. Only rows with a price show when a listing
+stood, since a feed may repeat an old kick-off when it withdraws a price.
 """
 
 import datetime as dt
@@ -58,7 +58,7 @@ def _seen(feed: Feed) -> pl.DataFrame:
 
 
 def _finals(rows: pl.DataFrame, series: bool) -> pl.Series:
-    """A listing gives way to one hours from it, or to one that took over before it was due."""
+    """Each listing's final one: a newer one hours from it, or one that replaced it in time."""
     keys = ("home", "away", "date", "kickoff")
     rows = rows.with_columns(respelled(rows[side], team_key) for side in SIDE_NAMES)
     kinds = rows.group_by(keys).agg(pl.min("listing", "first"), pl.max("last"))
@@ -86,7 +86,7 @@ def _finals(rows: pl.DataFrame, series: bool) -> pl.Series:
 def check_clock(
     listings: pl.DataFrame, matches: pl.DataFrame | None, feed: Feed, layout: Layout
 ) -> None:
-    """On a clock that is an hour out, prices from the first half would pass for closing ones.
+    """Refuse a feed that may be on the wrong clock, where prices from play would pass for closing.
 
     `listings` are the final ones, each with its `match` among the `matches` of any other table.
     """

@@ -1,4 +1,4 @@
-"""On neutral ground either team may be listed first. This turns rows that list the other one."""
+"""Turns round the rows that list a match on neutral ground with the other team first."""
 
 from collections.abc import Iterable
 
@@ -37,7 +37,7 @@ def turn_quotes(quotes: pl.DataFrame, line: str = "line") -> pl.DataFrame:
 
 
 def turn_choices(rows: pl.DataFrame, home_lines: bool) -> pl.DataFrame:
-    """The same for bets or forecasts, which have each selection's `place` in its market."""
+    """As `turn_quotes`, for bets or forecasts, which have each selection's `place` in its book."""
     if "place" not in rows or not rows["reversed"].any():
         return rows
     places = {
@@ -54,7 +54,7 @@ def turn_choices(rows: pl.DataFrame, home_lines: bool) -> pl.DataFrame:
 
 
 def _opposites(names: Iterable[str]) -> dict[str, str]:
-    """That of `home-or-draw` is `draw-or-away`, and that of a score has its numbers swapped."""
+    """Each name from the other side: `home-or-draw` gives `draw-or-away`, and `2-1` gives `1-2`."""
     by_words = {tuple(sorted(name.split("-"))): name for name in names}
     found = {}
     for name in names:

@@ -93,7 +93,7 @@ def link(
 
 
 def same_days(theirs: pl.DataFrame, ours: pl.DataFrame) -> pl.DataFrame:
-    """With no venue or opponent, a name needs a row on every day that one team played."""
+    """Pair names by dates alone. Theirs must have a row on every day that ours played."""
     theirs = theirs.drop_nulls().unique()
     spans = theirs.group_by("team").agg(first=pl.min("date"), last=pl.max("date"), rows=pl.len())
     # A table by the day has rows on every team's match days, and so shows nothing.
@@ -135,6 +135,7 @@ def _shared_weeks(pairs: pl.DataFrame, left: _Schedule, right: _Schedule) -> pl.
 
 
 def _fitting(pairs: pl.DataFrame, left: _Schedule, right: _Schedule) -> pl.DataFrame:
+    """The pairs that play at the same venue in nearly every week that both play."""
     agreed = _meetings(pairs, left, right).group_by(_PAIR).agg(pl.col("row").n_unique())
     return agreed.filter(pl.col("row") >= _FIT * _shared_weeks(agreed, left, right)).select(_PAIR)
 
@@ -174,7 +175,7 @@ def _borne_out(met: pl.DataFrame, trusted: pl.DataFrame) -> pl.DataFrame:
 
 
 def _unless_taken(pairs: pl.DataFrame, same: pl.DataFrame, right: _Schedule) -> pl.DataFrame:
-    """Facing a paired team does not make one of a country's clubs into another of them."""
+    """Leave out the pairs whose name is already that of another club in the same country."""
     pools = right.names.select("pool", team_ours="team").unique()
     namesakes = same.join(pools, on="team_ours")
     taken = pairs.join(pools, on="team_ours").join(namesakes, on=("team", "pool"))

@@ -38,7 +38,7 @@ def starts(rows: pl.DataFrame, zone_stated: bool = False) -> pl.Series:
 
 
 def read_starts(cells: pl.DataFrame, calendar: Calendar) -> pl.Series:
-    """The same of a user's bets or forecasts, from their `date` and any `time`."""
+    """As `starts`, for a user's bets or forecasts, from their `date` and any `time`."""
     stamps = read_stamps(cells, "date", calendar, cells.get_column("time", default=None))
     stamps = stamps.with_columns(result_at=day_ends(stamps["date"], calendar.zone))
     return starts(stamps, calendar.zone != UK)
@@ -87,7 +87,7 @@ def _nearest(pairs: pl.DataFrame, row: str) -> pl.DataFrame:
 
 
 def _refuse_doubts(pairs: pl.DataFrame) -> None:
-    """`pairs` are of the rows that are near two matches."""
+    """Refuse a row that could be either match. `pairs` are of the rows that are near two."""
     on_one_day = (~_timed & (_apart <= _HALF_A_DAY)).sum().over("row") > 1
     doubt = on_one_day | (_no_zone & (_at_night("start") | _at_night("start_ours")))
     if (found := pairs.filter(doubt).sort("row")).height:

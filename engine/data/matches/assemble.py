@@ -32,8 +32,9 @@ def assemble(
     threads: int,
     its_pinnacle: bool = False,
 ) -> Dataset:
-    """`raw.matches` may come in any order, with any unique `match` that its quotes share.
+    """Merge, check, order and number a source's matches, and leave out their broken books.
 
+    `raw.matches` may come in any order, with any unique `match` that its quotes share.
     `its_pinnacle` says that Pinnacle's prices are Football-Data.co.uk's copy of them.
     """
     if raw.matches.is_empty():
@@ -62,13 +63,13 @@ def assemble(
 
 
 def in_order(matches: pl.DataFrame) -> pl.DataFrame:
-    """By kick-off, and then by nothing that a file's row order or letter case could change."""
+    """Sort by kick-off and then by name, so that row order and letter case change nothing."""
     names = (respelled(matches[name], team_key) for name in ("league", *SIDE_NAMES))
     return matches.sort("date", pl.col("time").fill_null(pl.time(12)), *names, maintain_order=True)
 
 
 def arrange(data: Dataset, matches: pl.DataFrame) -> Dataset:
-    """Only `matches`, numbered as they come, and their quotes, stamped and in order."""
+    """The data with only `matches`, numbered in this order, and their quotes in order too."""
     old, owners = matches["match"].to_numpy(), data.quotes["match"].to_numpy()
     listed = data.kickoffs["match"].to_numpy()
     numbers = np.full(max(each.max(initial=0) for each in (old, owners, listed)) + 1, -1, np.int32)

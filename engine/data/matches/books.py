@@ -37,7 +37,7 @@ def read_prices(
     books: list[BookColumns],
     odds_format: OddsFormat | None,
 ) -> Prices:
-    """`names` give the header of each of the books' columns."""
+    """Read the books' columns as decimal odds. `names` has the header of each."""
     books = sorted(books, key=lambda book: book.timing == "closing")  # in order of time
     used = list(dict.fromkeys(name for book in books for name in book.columns))
     values, unreadable = read_numbers(cells, [names[name] for name in used])

@@ -45,7 +45,7 @@ def merge_copies(rows: pl.DataFrame, sport: Sport) -> tuple[pl.DataFrame, pl.Dat
 
 
 def refuse_differences(copies: pl.DataFrame, known: Iterable[str], sport: Sport) -> None:
-    """Copies must agree wherever both have a value."""
+    """Refuse copies of one match that differ where both have a value."""
     if copies.is_empty():
         return
     refuse_clash(copies.drop_nulls("time"), ["first", "date"], ["time"], "time")
@@ -89,7 +89,7 @@ def _first_copies(rows: pl.DataFrame, series: bool) -> pl.DataFrame:
 
 
 def _daily_files(rows: pl.DataFrame) -> list[str]:
-    """Where teams often meet others on the next day, two days' like scores can be two matches."""
+    """The files in which teams often play on successive days, so like scores may be two matches."""
     sides = pl.concat(
         rows.select("file", day=_day, team=own, opponent=other)
         for own, other in (SIDE_NAMES, SIDE_NAMES[::-1])

@@ -1,4 +1,4 @@
-"""What is wrong with a row is kept in its `fault`, and refused only if the match is in use."""
+"""Keeps what is wrong with a row in its `fault`, to be refused only if the match is used."""
 
 import polars as pl
 
@@ -9,7 +9,7 @@ NO_FAULT = pl.lit(None, pl.String).alias("fault")
 
 
 def add_fault(rows: pl.DataFrame, broken: pl.Expr, why: pl.Expr | str) -> pl.DataFrame:
-    """A row keeps its first fault."""
+    """Give the `broken` rows this fault, unless they already have one."""
     if not rows.select(broken.any()).item():
         return rows
     reason = pl.lit(why) if isinstance(why, str) else why
@@ -18,12 +18,12 @@ def add_fault(rows: pl.DataFrame, broken: pl.Expr, why: pl.Expr | str) -> pl.Dat
 
 
 def about_cell(column: str, rule: str) -> pl.Expr:
-    """The rule, after the cell that breaks it."""
+    """A message that quotes the cell, and then the rule that it breaks."""
     return pl.concat_str(pl.lit(f"`{column}` is '"), pl.col(column), pl.lit(f"'. {rule}"))
 
 
 def refuse_faults(matches: pl.DataFrame) -> pl.DataFrame:
-    """The matches without the column, if none has a fault."""
+    """Refuse the first row that has a fault, or else give the matches without that column."""
     if matches["fault"].count():
         raise InputError(matches.drop_nulls("fault").sort("file", "line")["fault"][0])
     return matches.drop("fault")

@@ -81,7 +81,7 @@ def stated_time(matches: pl.DataFrame) -> pl.Expr:
 
 
 def keep_turns(old: pl.DataFrame, new: pl.DataFrame) -> pl.DataFrame:
-    """The `new` rows of the same matches, but the old ones where a player's would change order."""
+    """The `new` rows of the same matches, but the `old` where a player's would change order."""
     old = old.with_columns(time=KICKOFF.dt.time(), time_assumed=True)
     new = new.with_columns(time_assumed=stated_time(new).is_null() & pl.col("time").is_not_null())
     while True:
@@ -128,7 +128,7 @@ def paired_at(matches: pl.DataFrame) -> pl.Series:
 
 
 def _of_either_player(matches: pl.DataFrame, time: pl.Expr, back: int) -> pl.DataFrame:
-    """A column a side, from its player's match before or after. `matches` are in order."""
+    """For each side, the `time` of its previous match (`back` is 1) or its next (-1)."""
     rows = matches.with_row_index("row")
     sides = pl.concat(
         rows.select("row", "country", side=place, player=name, time=time)

@@ -64,7 +64,7 @@ def refuse_misplaced(rows: pl.DataFrame, quotes: pl.DataFrame) -> None:
 
 
 def refuse_wrong_way(data: Dataset) -> None:
-    """Where many handicaps seem to be broken, the rest are just as wrong but do not show it."""
+    """Refuse a file with many handicaps the wrong way round, as its others will be wrong too."""
     wrong = data.defects.filter(reason=WRONG_WAY).group_by("file")
     counts = wrong.agg(pl.col("line").min(), wrong=pl.col("line").n_unique()).join(
         data.matches.group_by("file").len(), on="file"
@@ -145,7 +145,7 @@ def _side_by_side(quotes: pl.DataFrame, markets: Mapping[str, Market]) -> pl.Laz
 
 
 def _moved(books: pl.DataFrame) -> pl.DataFrame:
-    """The books whose margin leapt to that which another had, and no longer has."""
+    """The books whose margin leapt to the margin that another bookmaker had until then."""
     before = books.select(*_BOOK, pl.col("stretch") + 1, was="margin")
     pairs = before.join(books, on=[*_BOOK, "stretch"], how="left")
     change = (pl.col("margin") - pl.col("was")).abs()
@@ -155,7 +155,7 @@ def _moved(books: pl.DataFrame) -> pl.DataFrame:
 
 
 def _refuse(found: pl.DataFrame, symptom: str) -> None:
-    """`symptom` may have places for the bookmaker and the market."""
+    """Refuse the first of these rows. `symptom` may have a {} for the bookmaker and the market."""
     found = found.sort("file", "line", *(name for name in _BOOK[1:] if name in found))
     if found.height:
         row = found.row(0, named=True)

@@ -53,7 +53,7 @@ def unassembled(
     known: Mapping[str, Known],
     sport: Sport,
 ) -> Dataset:
-    """`prices` have the text of the `books`, with a row for each match."""
+    """A dataset for `assemble`. `prices` has the text of the `books`, with a row for each match."""
     for name in GOAL_NAMES:
         odd = (matches[name] % 1 != 0) | ~matches[name].is_between(0, sport.highest)
         rule = f"A score in {sport.name} is a whole number from 0 to {sport.highest}. {AGAIN}"

@@ -1,4 +1,4 @@
-"""Reads the score that bets are settled on, and finds fault with one that is half there.
+"""Reads the score that bets are settled on, and refuses one that is only partly there.
 
 Results are seldom lost at random. A spreadsheet makes a date of 2-1 but not of 2-0, and may show no
 zeros. Matches that went to extra time were draws. Betting on the rest would make a false profit.
@@ -45,7 +45,7 @@ _scored = _home.is_not_null() & _away.is_not_null()
 
 
 def read_results(rows: pl.DataFrame, extras: Sequence[str], layout: Layout | None) -> pl.DataFrame:
-    """Both goals or neither. A publisher's rows have no `layout`, and nothing but goals."""
+    """Give each row both sides' goals or neither. A publisher's rows have no `layout`."""
     ending, in_sets = pl.lit("finished"), layout and layout.sport_facts.unit == "sets"
     if layout:
         rows = _as_settled(read_sets(rows) if in_sets else rows, extras, layout)
@@ -73,7 +73,7 @@ def _other_winner() -> pl.Expr:
 
 
 def void_awarded(rows: pl.DataFrame) -> pl.DataFrame:
-    """Football-Data.co.uk marks an awarded match only by leaving out its half-time score.
+    """Void Football-Data.co.uk's awarded matches, which it marks only by having no half-time score.
 
     An award is a win to nil by three goals at most. Where other scores lack their half-time ones
     too, the season's record is merely incomplete.
@@ -125,7 +125,7 @@ def _with_goals(rows: pl.DataFrame, overtime_counts: bool) -> pl.DataFrame:
 
 
 def _as_settled(rows: pl.DataFrame, extras: Sequence[str], layout: Layout) -> pl.DataFrame:
-    """A match that went to extra time ends as "finished" once its goals are those before it."""
+    """Add each match's `ending`, and the goals that bets are settled on after any extra time."""
     overtime_counts = layout.sport_facts.overtime_counts
     rows = read_endings(_with_goals(rows, overtime_counts), extras, layout.statuses)
     ending = pl.col("ending").fill_null("finished")

@@ -46,7 +46,7 @@ class Parsed(NamedTuple):
 
 
 def parse_sheet(sheet: Sheet, layout: Layout | None) -> Parsed:
-    """Without a `layout` the sheet is a publisher's, whose other columns are not wanted.
+    """Read a sheet of matches. With no `layout` it is a publisher's, and has no extra columns.
 
     A label among the sheet's `places`, such as the league, overrules its own.
     """
@@ -108,7 +108,7 @@ def parse_sheet(sheet: Sheet, layout: Layout | None) -> Parsed:
 def _find_books(
     names: tuple[str, ...], timing: str, sport: Sport, _added: object
 ) -> list[BookColumns]:
-    """A market that a user adds may change what the same headers mean."""
+    """`find_books`, cached. The users' markets are in the key, as they change what headers mean."""
     return find_books(names, timing, sport)
 
 

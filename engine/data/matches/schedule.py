@@ -20,7 +20,7 @@ _day = _date.cast(pl.Int32)
 
 
 def check_dates(rows: pl.DataFrame) -> pl.DataFrame:
-    """`rows` are in their files' order."""
+    """Give a fault to each date that looks swapped or mistyped. `rows` are in the files' order."""
     days = rows.select("date", "season", table=pl.struct("file", "league").hash())
     swapped = pl.format(
         "day and month look swapped in part of this file: {} fits the other dates better as {}. A "
@@ -54,7 +54,7 @@ def stamp_results(rows: pl.DataFrame, zone: str, sport: Sport) -> pl.DataFrame:
 
 
 def _out_of_season(days: pl.DataFrame) -> pl.Series:
-    """Far from most rows with its season's label, or a year from the rows on both sides of it."""
+    """The dates that are far from the rest of their season, or a year from the rows around them."""
     season = ("table", "season")
     offset = _day - _day.median().over(season)
     first_year = pl.col("season").str.extract(r"^(\d{4}) ?[-–/] ?\d").cast(pl.Int32)

@@ -14,7 +14,7 @@ _SEASON = dt.timedelta(days=330)
 
 
 def name_seasons(matches: pl.DataFrame) -> pl.DataFrame:
-    """`matches` are in order of kick-off."""
+    """Give each match its `season`. The matches are in order of kick-off."""
     labels = (
         matches.group_by("file", "season").agg(year=pl.col("date").median().dt.year()).drop_nulls()
     )
@@ -50,7 +50,7 @@ def running_seasons(past: pl.DataFrame, fixtures: pl.DataFrame) -> pl.DataFrame:
 
 
 def _tidy(text: str, played_in: int) -> str | None:
-    """None for a label that does not name the year of its matches."""
+    """A season's label in our form, or None if it does not name the year of its matches."""
     text = text.removesuffix(".0")
     century = str(played_in - 1 if text.startswith("99") else played_in)[:2]
     try:

@@ -58,14 +58,14 @@ def refuse_draw_prices(quotes: pl.DataFrame, sport: Sport, file: str) -> None:
 
 
 def refuse_unfit_prices(data: Dataset) -> None:
-    """Of a sport of points, once any joins have brought theirs."""
+    """Refuse prices that do not fit a sport of points. Call it once all tables are joined."""
     if data.sport.unit == "points":
         _refuse_unmarked_overtime(data)
         _refuse_favourites_lines(data)
 
 
 def _refuse_unmarked_overtime(data: Dataset) -> None:
-    """Prices on a draw are on regulation time. Were overtime to count, no draw would ever come."""
+    """Prices on a draw are on regulation time, so too few draws show that overtime is unmarked."""
     draws = data.quotes.filter(market="1x2", selection="draw")
     chances = draws.group_by("match").agg(chance=(1 / pl.col("odds")).median())
     priced = data.matches.drop_nulls(GOAL_NAMES).join(chances, on="match")
@@ -100,7 +100,7 @@ def _refuse_favourites_lines(data: Dataset) -> None:
 
 
 def refuse_ordered_by_result(data: Dataset) -> None:
-    """Where the winner is listed first, to back the first side would win every bet."""
+    """Refuse a file that always lists the winner on one side, where every bet would win."""
     decided = data.matches.filter(_home != _away)
     if data.sport.has_draws and decided.height == data.matches["home_goals"].count():
         return  # football with no draw at all is made up

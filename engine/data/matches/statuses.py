@@ -111,7 +111,7 @@ def read_neutral(rows: pl.DataFrame, extras: Sequence[str]) -> pl.DataFrame:
 
 
 def _column_endings(rows: pl.DataFrame, name: str, own: Mapping[str, Ending]) -> pl.Series | None:
-    """None for a column that is about something else."""
+    """The ending that each cell shows, or None if the column is about something else."""
     word = partial(_word, own=own)
     if name == "score":
         return _each(rows[name], partial(_beside_score, own=own))
@@ -160,7 +160,7 @@ def _remark(text: str, own: Mapping[str, Ending]) -> str | None:
 
 
 def _flag(text: str, yes: Ending, no: Ending | None, own: Mapping[str, Ending]) -> str | None:
-    """Under `extra_time`, a score is a yes."""
+    """The ending that a yes or a no stands for. A score, as under `extra_time`, is a yes."""
     key = _key(text)
     if key in own:
         return own[key]
@@ -172,7 +172,7 @@ def _flag(text: str, yes: Ending, no: Ending | None, own: Mapping[str, Ending]) 
 
 
 def _beside_score(text: str, own: Mapping[str, Ending]) -> str | None:
-    """A score may be followed by the half-time score, or by those of both halves."""
+    """The ending that a score's cell shows. Up to two more scores in it are those of the halves."""
     text = text.lower()
     rest, scores = re.subn(_SCORES, " ", text)
     if not scores:

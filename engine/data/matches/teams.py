@@ -32,7 +32,7 @@ def split_teams(cells: pl.Series) -> pl.DataFrame:
 
 
 def apply_aliases(rows: pl.DataFrame, aliases: Mapping[str, str]) -> pl.DataFrame:
-    """A name that the rows lack is no error, as a list of fixtures holds few of them."""
+    """Rename the teams. An alias that the rows lack is no error, as fixtures list few teams."""
     if not aliases:
         return rows
     names = team_names(rows)
@@ -81,7 +81,7 @@ def check_spellings(data: Dataset, aliases: Mapping[str, str], note: Note) -> No
 
 
 def _listed_twice(sides: pl.DataFrame) -> list[dict[str, str]]:
-    """Two files have a team with the same score on the same days, against two names."""
+    """A name that one file has where another has a different one, in otherwise like matches."""
     game = (*_SEASON, "date", "opponent", *GOAL_NAMES)
     twice = sides.filter(pl.struct(game).hash().is_duplicated()).drop_nulls(GOAL_NAMES)
     pairs = twice.join(twice.select(*game, other="file", usual="name"), on=game)
@@ -128,7 +128,7 @@ def _plain(name: str) -> str:
 
 
 def _alike(one: str, other: str) -> bool:
-    """A slip of the pen, or each word cut short, as in Man City. Numbered teams differ."""
+    """Whether names differ by a slip, or by words cut short as in Man City. Numbers must agree."""
     if re.findall(r"\d+", one) != re.findall(r"\d+", other):
         return False
     words = zip(one.split(), other.split(), strict=False)

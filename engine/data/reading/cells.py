@@ -42,7 +42,7 @@ def read_numbers(cells: pl.DataFrame, headers: list[str]) -> tuple[Floats, Flags
 def read_odds(
     cells: pl.DataFrame, headers: list[str], odds_format: OddsFormat | None = None
 ) -> Floats:
-    """Decimal odds from one bookmaker's, by default decimal, fractional or American ones.
+    """One bookmaker's prices as decimal odds. With no format, the prices themselves show it.
 
     A blank is NaN. Anything else that is no price is 0, which counts as a broken one.
     """
@@ -109,7 +109,7 @@ def _stacked(cells: pl.DataFrame, headers: list[str]) -> pl.Series:
 
 
 def _typed_numbers(text: pl.Series) -> pl.Series:
-    """1,234 is a decimal or a thousand as the other numbers show, and unreadable if none does."""
+    """Read numbers as people type them. The others must show what the comma in 1,234 means."""
     percent = text.str.ends_with("%").fill_null(False)
     text = text.str.replace_all(r"[\s%€£$']", "").str.replace("−", "-")
     grouped = {mark: text.str.contains(_THOUSANDS.format(mark, o)) for mark, o in (",.", ".,")}
@@ -142,7 +142,7 @@ def respelled(text: pl.Series, change: Callable[[pl.Expr], pl.Expr]) -> pl.Serie
 
 
 def each_once(text: pl.Series, split: Callable[[pl.LazyFrame], pl.LazyFrame]) -> pl.DataFrame:
-    """The columns that `split` makes of each distinct `raw` text, which is `written` once clean."""
+    """Apply `split` once to each distinct text. It gets that as `raw`, and clean as `written`."""
     distinct = text.unique().to_frame("raw").with_columns(written=clean(pl.first()))
     found = split(distinct.lazy()).collect()
     rows = text.to_frame("raw").join(found, on="raw", nulls_equal=True, maintain_order="left")
@@ -170,7 +170,7 @@ def team_names(matches: pl.DataFrame) -> pl.Series:
 
 @lru_cache(4096)
 def column_name(header: str, keep: str = "") -> str:
-    """A header in snake case, as in `pre_match_ppg_home`. A pattern can `keep` its wildcards."""
+    """A header in snake case, as in `pre_match_ppg_home`. Marks in `keep`, such as `*`, stay."""
     words = re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z])", " ", unicodedata.normalize("NFKC", header))
     return "_".join(re.findall(rf"(?:[\w<>{keep}]|(?<=\d)\.(?=\d))+", words.casefold())) or "column"
 

@@ -11,13 +11,13 @@ _HOUR = 3600 * _SECOND
 
 
 def in_uk(at: pl.Expr, zone: str) -> pl.Expr:
-    """Null for a time that the zone's clocks skipped."""
+    """Move the zone's local times to the UK's clock. One that its clocks skipped becomes null."""
     local = at.dt.replace_time_zone(zone, ambiguous="latest", non_existent="null")
     return local.dt.convert_time_zone(UK).dt.replace_time_zone(None)
 
 
 def in_utc(at: pl.Series, zone: str) -> pl.Series:
-    """Local times that could be two, or that the clocks skipped, are taken for the later."""
+    """Move local times to UTC. One that the clocks showed twice or skipped counts as the later."""
 
     def placed(local: pl.Series) -> pl.Series:
         return local.dt.replace_time_zone(zone, ambiguous="latest", non_existent="null")
@@ -56,7 +56,7 @@ def known_in_uk(instants: pl.Series) -> pl.Series:
 def day_ends(days: pl.Series, zone: str) -> pl.Series:
     """When each of the zone's days is over, on the UK's clock.
 
-    In the far east that is before a match with no time, which kicks off at noon, has ended.
+    It is never before 15:00, since a match with no time kicks off at noon, even in the far east.
     """
     start = days.cast(pl.Datetime("us"))
     end = known_in_uk(in_utc(start + dt.timedelta(days=1), zone))

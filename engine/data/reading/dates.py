@@ -27,7 +27,7 @@ class Calendar(NamedTuple):
 
 
 def read_dates(rows: pl.DataFrame, column: str, calendar: Calendar) -> pl.Series:
-    """Null where blank. A time of day is dropped."""
+    """The date on the UK's clock, or null where it is blank."""
     return read_stamps(rows, column, calendar)["date"].alias(column)
 
 
@@ -46,7 +46,7 @@ def read_instants(rows: pl.DataFrame, column: str, calendar: Calendar) -> pl.Ser
 def read_known_times(
     rows: pl.DataFrame, column: str, calendar: Calendar
 ) -> tuple[pl.Series, str | None]:
-    """The same, and the place of the first time that names no zone. The column may be typed."""
+    """As `read_instants`, with the place of the first time that names no zone, if there is one."""
     stamps = rows[column]
     if not stamps.count():
         return stamps.cast(pl.Datetime("us")), None
@@ -65,7 +65,7 @@ def read_known_times(
 
 
 def typed_stamps(column: pl.Series) -> pl.Series:
-    """Times as such if they are typed, Unix numbers or all in one ISO form, and else as text."""
+    """Parse times quickly if all are Unix numbers or in one ISO form. Any others stay text."""
     if isinstance(column.dtype, pl.Datetime):
         return marked_utc(column.dt.cast_time_unit("us"))
     text = column.cast(pl.String)
@@ -93,9 +93,9 @@ def read_stamps(
 ) -> pl.DataFrame:
     """The `date` and `time` on the UK's clock, and whether the time was `unreadable` or `zoned`.
 
-    `rows` have a `file` and a `line`, and may mark `day_first` those in a layout that is known to
-    be so. `times` is a separate column of times, which overrules any in `column`. Files that are
-    read `as_one` are parts of a table, too small for one's midnights to show that it has no times.
+    `rows` have a `file` and a `line`, and are marked `day_first` if their layout is known to be so.
+    `times` is a separate column of times, which overrules any in `column`. A file whose times are
+    all midnight has none. With `as_one`, that is judged over all the files together.
     """
     rows = _as_written(rows, column, calendar, times, as_one)
     at, offset = pl.col("at"), pl.col("offset")
@@ -149,7 +149,7 @@ def _as_written(
 
 
 def _instants(written: pl.DataFrame, zone: str) -> pl.Series:
-    """In UTC, and null for a bare date."""
+    """Each row's time in UTC, or null for a bare date."""
     stated = written.select(pl.col("at") - pl.duration(minutes="offset")).to_series()
     return stated.dt.replace_time_zone("UTC").fill_null(in_utc(written["at"], zone))
 

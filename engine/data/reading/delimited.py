@@ -51,7 +51,7 @@ class Sheet(NamedTuple):
 
     @classmethod
     def of(cls, cells: pl.DataFrame, file: str, lines: pl.Series) -> "Sheet":
-        """For a format whose rows all fit their header."""
+        """A sheet from a format in which every row fits the header."""
         places = lines.cast(pl.UInt32).to_frame("line")
         return cls(cells, places.with_columns(file=pl.lit(file), overhang=pl.lit(0, pl.Int8)))
 
@@ -60,16 +60,16 @@ class Sheet(NamedTuple):
         return str(self.places["file"][0])
 
     def as_text(self) -> "Sheet":
-        """Parquet files and frames have typed columns."""
+        """The same cells as text, since Parquet files and frames have typed columns."""
         return self._replace(cells=self.cells.cast(pl.String))
 
 
 def split_text(
     blocks: Iterable[bytes], name: str, expected: Collection[str], separator: str | None = None
 ) -> Iterator[Section]:
-    """A section for each block, and each time that a header appears.
+    """Split the text into sections, with a new one at each block and each repeated header.
 
-    `expected` headers help to find it.
+    The `expected` headers help to find the header among any titles.
     """
     known = LABEL_KEYS | {header_key(header) for header in expected}
     blocks = _whole_lines(blocks, name)
@@ -110,7 +110,7 @@ def _whole_lines(blocks: Iterable[bytes], name: str) -> Iterator[bytes]:
 def _records(
     blocks: Iterable[bytes], separator: str, line: int, name: str
 ) -> Iterator[tuple[bytes, Ints, str]]:
-    """Blocks without quotes and with a row a line, where each row began, and what parts cells."""
+    """Resolve the quotes. Gives blocks with a row a line, each row's line, and their separator."""
     rest = b""
     for block in blocks:
         text = rest + block
@@ -199,9 +199,10 @@ def _find_header(rows: Iterable[str], known: Collection[str], given: str | None)
 
 @kernel
 def _unquote(text: np.ndarray, separator: int, count: int) -> tuple[np.ndarray, Ints, int, bool]:
-    """The whole rows with their quotes resolved, and the line of each and of what follows them.
+    """Resolve the quotes in as many whole rows as the text has.
 
-    Then how many bytes they took, and whether a cell that goes on after its quote stopped it.
+    Gives those rows, the line on which each starts and then the next line, the bytes that they
+    took, and whether it stopped at a cell that goes on after its closing quote.
     """
     plain, starts = np.empty(len(text), np.uint8), np.zeros(count + 1, np.int64)
     size = kept = used = row = line = 0

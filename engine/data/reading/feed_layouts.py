@@ -30,7 +30,7 @@ _BETFAIR = re.compile(r"best_(back|lay)_(?:price_)?(kick_off|1_min_prior|60_min_
 
 
 class PriceColumn(NamedTuple):
-    """`cells` has the headers that say what its prices are on, and `fixed` what its own says."""
+    """A column of prices. What they are on is in the row's `cells`, or is `fixed` by the header."""
 
     header: str
     cells: Mapping[str, str]
@@ -115,7 +115,7 @@ def _odds_api(names: Mapping[str, str], timing: str) -> Iterator[PriceColumn]:
 
 
 def _books(names: Mapping[str, str], plain_timing: str, sport: Sport) -> Iterator[PriceColumn]:
-    """A row's time is that of its prices, but for those that are marked as opening or closing."""
+    """The columns of a book a row. They take the row's time, unless marked opening or closing."""
     for book in find_books(tuple(names), plain_timing, sport):
         for selection, name in zip(MARKETS[book.market].names, book.prices, strict=True):
             fixed = {"selection": selection, "market": book.market, "side": book.side}

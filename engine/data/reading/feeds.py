@@ -1,8 +1,8 @@
-"""Reads a feed a batch at a time, and keeps a few numbers of each price.
+"""Reads a feed a batch at a time, and keeps only a few numbers for each price.
 
-Millions of rows say the same few things, so text is kept once for each thing said. A listing is a
-match as some rows give it, and a label is one selection on a listing. What they mean is worked out
-later, on those small tables.
+Millions of rows repeat the same text, so each distinct text is kept once. A listing is a match as
+some rows give it, and a label is one selection on a listing. What they mean is worked out later, on
+those small tables.
 """
 
 from collections import defaultdict
@@ -101,7 +101,7 @@ class _Reader:
     labels_read: int = 0
 
     def add_file(self, file: str, sheets: Iterator[Sheet]) -> None:
-        """Only a whole file shows how its odds and its dates are written."""
+        """Add a file's batches. Odds and times are read last, as only all of them show a format."""
         parts = defaultdict[str, list[dict[str, pl.Series]]](list)
         for sheet in sheets:
             for header, part in self._batch(sheet):
@@ -119,7 +119,7 @@ class _Reader:
                 self.prices[name].append(column.alias(name))
 
     def _batch(self, sheet: Sheet) -> Iterator[tuple[str, dict[str, pl.Series]]]:
-        """Keep its listings and labels, and give each column of prices."""
+        """Keep a batch's listings and labels, and give each of its columns of prices."""
         cells, file = sheet.cells, sheet.file
         match, quote, prices = found = feed_layout(cells.columns, self.layout, file)
         both = both_teams(match)
@@ -157,7 +157,7 @@ class _Reader:
             self.labels_read += len(first)
 
     def _add_listings(self, text: Sheet, found: FeedLayout, about: list[str]) -> pl.Series:
-        """The number of each row's listing."""
+        """Keep the distinct listings, and give the number of each row's."""
         first, listing = _distinct(text.cells.select(about))
         cells = text.cells[first]
         # A column that differs between a match's selections is not about the match.
@@ -183,7 +183,7 @@ def _distinct(cells: pl.DataFrame) -> tuple[pl.Series, pl.Series]:
 
 
 def _label(cells: pl.DataFrame, said: Mapping[str, str], column: PriceColumn) -> list[pl.Expr]:
-    """What a row says overrules what the price's header does."""
+    """What a column's prices are on. The row's own cells overrule the column's header."""
     headers = {**said, **column.cells}
     words = [
         pl.coalesce(
@@ -228,7 +228,7 @@ def _own(shared: dict[str, pl.Series], column: PriceColumn, height: int) -> dict
 
 
 def _typed_odds(column: pl.Series) -> pl.Series:
-    """Numbers if all are plain ones, and else text."""
+    """The prices as numbers if all are plain numbers, and otherwise as text."""
     if column.dtype == pl.Float32:  # its 2.1 is not quite that
         return column.cast(pl.Float64).round_sig_figs(7)
     column = column if column.dtype.is_numeric() else column.cast(pl.String)
@@ -237,7 +237,7 @@ def _typed_odds(column: pl.Series) -> pl.Series:
 
 
 def _joined(parts: list[pl.Series]) -> pl.Series:
-    """As text if the batches are not all of one type."""
+    """Join a column's batches, as text if they are not all of one type."""
     filled = {part.dtype for part in parts if part.count()} or {parts[0].dtype}
     dtype = filled.pop() if len(filled) == 1 else pl.String
     return pl.concat([part.cast(dtype) for part in parts], rechunk=False)

@@ -147,7 +147,7 @@ def both_teams(names: Collection[str]) -> str | None:
 def in_sports_words(
     names: dict[str, str], sport: Sport, columns: Collection[str]
 ) -> dict[str, str]:
-    """The score may be under `home_points` or `home_sets`, and a knockout's round under `round`.
+    """Rename the columns that a sport has its own words for, such as `home_points` or `round`.
 
     Beside points, as in Australian football, goals are only a part of the score, unless `columns`
     say that they are all of it.
@@ -177,7 +177,7 @@ def require(
     settable: bool,
     wished: Sequence[str] = (),
 ) -> None:
-    """`wished` names are not needed, but belong in the advice if they are missing too."""
+    """Refuse a file that lacks a `needed` column. The advice names any missing `wished` too."""
     missing = [name for name in needed if name not in names]
     if not missing:
         return

@@ -86,7 +86,7 @@ class Spelling(Settings):
     @field_validator("columns", mode="before")
     @classmethod
     def _as_typed(cls, columns: Any) -> Any:
-        """TOML takes `over_2.5_odds` for a key within a key, and a bare 1 for a number."""
+        """Undo TOML's reading of `over_2.5_odds` as nested keys, and of a bare 1 as a number."""
         if not isinstance(columns, Mapping):
             return columns
         return {name: str(header) for name, header in dotted(columns).items()}
@@ -175,6 +175,7 @@ class Layout(Spelling):
 
     @property
     def sport_facts(self) -> Sport:
+        """The sport that `sport` names, as a knockout if the table is one."""
         sport = SPORTS[self.sport]
         return replace(sport, knockout=True) if self.knockout else sport
 

@@ -48,7 +48,7 @@ def take_statistics(text: str, others: Iterable[str] = ()) -> tuple[set[str], st
 
 
 def pointless_line(digits: str, statistic: str, form: str) -> float:
-    """A line with no point: `95` is 9.5 in corners, but `25` is 25 in shots."""
+    """Read a line with no decimal point by its usual size: 95 corners is 9.5, 25 shots is 25."""
     whole, usual = float(digits), TYPICAL.get(statistic, 0.0) * (2 if form == "totals" else 1)
     if not usual:
         return math.nan if digits[1:].endswith("5") else whole

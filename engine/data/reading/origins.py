@@ -55,7 +55,7 @@ def expand(patterns: Iterable[Path]) -> list[Path]:
 
 
 def name_of(origin: Origin, short: bool = False) -> str:
-    """What messages call it. A file's name need not be valid Unicode."""
+    """What messages call a file or a frame. Any invalid Unicode in the name is replaced."""
     if isinstance(origin, Frame):
         return f"{_A_TABLE}{origin.rows.height:,} rows"
     return (origin.name if short else str(origin)).encode(errors="replace").decode()
@@ -67,7 +67,7 @@ def place(file: str, line: int) -> str:
 
 
 def places() -> pl.Expr:
-    """The same for each row that has a `file` and a `line`."""
+    """As `place`, for each row of a table that has a `file` and a `line`."""
     unit = pl.when(pl.col("file").str.starts_with(_A_TABLE)).then(pl.lit("row"))
     return pl.format("{}, {} {}", "file", unit.otherwise(pl.lit("line")), "line")
 
@@ -86,7 +86,7 @@ def size_of(origin: Origin) -> int:
 
 @contextmanager
 def open_files(path: Path, content: bytes | None = None) -> Iterator[Iterator[OpenFile]]:
-    """The file, or each one in a zip archive. `content` is its bytes, if they are at hand."""
+    """Open a file, or each one in a zip archive. `content` is its bytes, if they are at hand."""
     with _reading(path), path.open("rb") if content is None else io.BytesIO(content) as stream:
         yield _unpack(name_of(path), stream)
 

@@ -93,7 +93,7 @@ def find_books(
 
 
 def says_opening(*headers: str) -> bool:
-    """Opening prices may be weeks older than other early ones."""
+    """Whether a header marks opening prices, which may be weeks older than other early ones."""
     return any(
         re.search(r"opening|(^|_)open(ers?|ed)?(_|$)", column_name(each)) for each in headers
     )
@@ -149,7 +149,7 @@ def _selection_pattern(market: str, selections: Iterable[str]) -> re.Pattern[str
 
 
 def _own_statistics(names: set[str]) -> list[str]:
-    """What has a column for each side, and is neither goals, nor a price, nor a bookmaker."""
+    """The file's own statistics: home and away pairs that are not goals, prices or bookmakers."""
     pairs = (name.removeprefix("home_") for name in names if name.startswith("home_"))
     found = (
         name

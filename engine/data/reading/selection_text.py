@@ -71,7 +71,7 @@ _TEAM_TOTAL = re.compile(r"(home|away)[ _-](?:team[ _-])?(?=(?:totals?|goals|ove
 
 
 class UnclearError(Exception):
-    """The column at fault, and what would work."""
+    """Its arguments are the column at fault, and a sentence that says what would work."""
 
 
 def read_selection(
@@ -138,7 +138,7 @@ def _own_selection(text: str, market: str, half: bool) -> tuple[str, str, float]
 def _on_statistic(
     texts: tuple[str, str], market: str, line: float, half: bool, sport: Sport
 ) -> tuple[str, str, float]:
-    """The words for a statistic or a team's total come out. The rest reads as it does on goals."""
+    """Take out the words for a statistic or a team's total, and read the rest as a bet on goals."""
     statistics = {HALF_TIME} if half else set()
     if market in MARKETS and not _MARKET.fullmatch(_without_side_words(market)[1]):
         # It is written as the manual names it, such as `corners-home-totals`.
@@ -179,7 +179,7 @@ def _name(word: str, spellings: Mapping[str, str]) -> str | None:
 
 
 def _placed(text: str, home: str | None, away: str | None) -> str:
-    """The longer name goes first, as Dundee United has Dundee in it."""
+    """Put home and away in place of the teams, the longer first: Dundee United has Dundee in it."""
     placed, teams = text, {team: mark for team, mark in ((home, "\0"), (away, "\1")) if team}
     for team in sorted(teams, key=len, reverse=True):
         placed = placed.replace(f"{team}.", team).replace(team, teams[team])
@@ -201,7 +201,7 @@ def _parts(written: Sequence[str]) -> dict[str, str | None]:
 
 
 def _quarter_line(halves: re.Match[str]) -> str:
-    """-0.5, -1 and -0.5/1 are both -0.75."""
+    """A split line as one number: -0.5, -1 and -0.5/1 are both -0.75."""
     sign, other_sign, first, second = halves[1], halves[3], float(halves[2]), float(halves[4])
     if abs(first - second) != 0.5 or (first and other_sign not in ("", sign)):
         return halves[0]

@@ -66,7 +66,7 @@ def read_selections(rows: pl.DataFrame, sport: Sport = FOOTBALL) -> pl.DataFrame
 
 
 def side_columns(cells: pl.DataFrame) -> list[str]:
-    """Those that say only back or lay, as exchanges give that column many headers."""
+    """The columns that say only back or lay, for which exchanges have many headers."""
     return [
         column.name
         for column in cells

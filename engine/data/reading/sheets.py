@@ -125,7 +125,7 @@ def _read(
     dialect: Dialect,
     batch: int | None,
 ) -> Iterator[Sheet]:
-    """In batches of about that many bytes, or whole. `content` is the file's, if it is at hand."""
+    """The sheets, whole or in batches of about `batch` bytes. `content` is as for `open_files`."""
     if isinstance(origin, Frame):
         yield from _typed(origin.rows.lazy(), name_of(origin), batch)
         return
@@ -143,7 +143,7 @@ def _read(
 
 
 def read_sections(path: Path, content: bytes, expected: Collection[str]) -> list[Section]:
-    """Those of a publisher's text file or workbook, for `split_cells` to take many at once."""
+    """The sections of a publisher's file, so that `split_cells` can take those of many at once."""
     with open_files(path, content) as files:
         sections = [each for file in files for each in _sections(file, expected, _AS_SHOWN, None)]
     if not sections:
@@ -182,7 +182,7 @@ def no_rows(origin: Origin) -> InputError:
 def _sections(
     file: OpenFile, expected: Collection[str], dialect: Dialect, batch: int | None
 ) -> Iterator[Section]:
-    """Those of a text file or, of a workbook, of the sheets with the most known headers."""
+    """The sections of a text file, or of the sheets of a workbook that have the known headers."""
     sections: Iterable[Section]
     if file.suffix in _READERS:
         advice = frame_advice(file.name, _READERS[file.suffix])
@@ -265,7 +265,7 @@ def _worksheets(content: bytes, name: str) -> Iterator[tuple[str, bytes]]:
 
 
 def _check_workbook(content: bytes, name: str) -> None:
-    """A small workbook can unpack to a vast one, or have one stray cell a million rows down."""
+    """Refuse a small workbook that unpacks to a vast one, or has a cell a million rows down."""
     if not zipfile.is_zipfile(io.BytesIO(content)):
         return
     with zipfile.ZipFile(io.BytesIO(content)) as archive:

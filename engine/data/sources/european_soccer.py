@@ -132,7 +132,7 @@ def _query(database: sqlite3.Connection, sql: str) -> pl.DataFrame:
 
 
 def _team_names(query: Query) -> dict[int, str]:
-    """A few clubs share a long name, and are told apart by their short ones."""
+    """Each team's name by its id. The few clubs that share a long name get their short one too."""
     teams = query("SELECT team_api_id, team_long_name AS name, team_short_name AS short FROM Team")
     shared = pl.col("name").is_duplicated()
     name = pl.when(shared).then(pl.format("{} ({})", "name", "short")).otherwise("name")
@@ -154,7 +154,7 @@ def _attributes(table: pl.DataFrame, key: str, prefix: str) -> pl.DataFrame:
 
 
 def _formations(rows: pl.DataFrame, listed: Path) -> pl.DataFrame:
-    """Such as "4-2-3-1": how many outfield players stand at each depth, from the back."""
+    """Each side's formation, like "4-2-3-1": its outfield players at each depth, from the back."""
 
     def from_depths(side: str) -> pl.Expr:
         depths = pl.concat_list(pl.col(f"{side}_player_Y{n}").cast(pl.Int64) for n in _PLACES)

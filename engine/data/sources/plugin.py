@@ -65,7 +65,7 @@ class Source(Layout, contract.Source):
         return self._reader(Files, path=path).fixtures(path, environment)
 
     def up_to(self, year: int) -> Self:
-        """Any `seasons` that it has are its own setting, whose meaning only it knows."""
+        """It stays as it is, since any `seasons` that it has are its own setting."""
         return self
 
     def _frame(self, method: str) -> Frame | None:
@@ -80,7 +80,7 @@ class Source(Layout, contract.Source):
         return as_frame(given)
 
     def _reader(self, kind: type[Reader], **origin: Any) -> Reader:
-        """With the settings that this source has for any table."""
+        """A reader of this `kind`, with the settings that this source has for any table."""
         names = Layout.model_fields.keys() - {"table", *(_OF_MATCHES if kind is JoinedFile else ())}
         # To state a default can matter, as with a time zone. A subclass states one by declaring it.
         stated = self.model_fields_set | users_fields(type(self))

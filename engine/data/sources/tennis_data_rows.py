@@ -123,7 +123,7 @@ def _letters(name: pl.Expr) -> pl.Expr:
 
 
 def _with_dates(rows: pl.DataFrame) -> pl.DataFrame:
-    """No match is before its players' earlier rounds.
+    """Give each match a `date` that is not before its players' earlier rounds.
 
     Until 2002 a whole tournament has its first day's date, so its rounds are spread over the days.
     """
