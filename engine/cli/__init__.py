@@ -10,6 +10,7 @@ import sys
 import threading
 import time
 import traceback
+from collections.abc import Sequence
 from importlib import import_module
 from typing import Annotated
 
@@ -28,8 +29,11 @@ def _options(
         raise typer.Exit
 
 
-def make_app() -> typer.Typer:
-    """Each module under `commands` has a `command`: a function, or a group of them."""
+def make_app(arguments: Sequence[str] = ()) -> typer.Typer:
+    """Each module under `commands` has a `command`: a function, or a group of them.
+
+    If the `arguments` start with a command's name, the others are not loaded.
+    """
     app = typer.Typer(
         help="Walk-forward backtesting for sports betting. Start with: backtest run demo",
         no_args_is_help=True,
@@ -39,12 +43,15 @@ def make_app() -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     )
     app.callback(invoke_without_command=True)(_options)
-    for module in pkgutil.iter_modules(commands.__path__):
-        command = import_module(f"{commands.__name__}.{module.name}").command
+    names = [module.name for module in pkgutil.iter_modules(commands.__path__)]
+    if arguments and arguments[0] in names:
+        names = [arguments[0]]
+    for name in names:
+        command = import_module(f"{commands.__name__}.{name}").command
         if isinstance(command, typer.Typer):
-            app.add_typer(command, name=module.name)
+            app.add_typer(command, name=name)
         else:
-            app.command(module.name)(command)
+            app.command(name)(command)
     return app
 
 
@@ -72,7 +79,7 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):  # its encoding may lack a team's letters
         sys.stdout.reconfigure(errors="replace")
     try:
-        make_app()(prog_name="backtest")
+        make_app(sys.argv[1:])(prog_name="backtest")
     except (InputError, OSError) as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(2)

@@ -5,17 +5,20 @@ import time
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from rich.console import Console, RenderableType
+import typer
 
 from overround.environment import Observer
-from overround.report.terminal.tables import WIDTH, plain
+from overround.report.figures import printable
 from overround.runs.folder import as_json
+
+if TYPE_CHECKING:
+    from rich.console import RenderableType
 
 
 class Progress(Observer):
-    """Shows work that has gone on long enough to wonder about: in place, or in a log, rarely."""
+    """Shows the progress of slow work: as a bar in a terminal, or else as a line every 5 s."""
 
     def __init__(self) -> None:
         self._live = sys.stderr.isatty()
@@ -23,7 +26,7 @@ class Progress(Observer):
 
     def say(self, message: str) -> None:
         self._wipe()
-        _tell(f"{plain(message)}\n")
+        _tell(f"{printable(message)}\n")
 
     def progress(self, label: str, done: int, total: int) -> None:
         if done == total:
@@ -32,7 +35,7 @@ class Progress(Observer):
             self._next = time.monotonic() + (0.1 if self._live else 5.0)
             self._wipe()
             bar = ("━" * (30 * done // total)).ljust(30, "·") if self._live else "..."
-            line = f"{plain(label)} {bar} {done:,} of {total:,}"
+            line = f"{printable(label)} {bar} {done:,} of {total:,}"
             _tell(line + ("\r" if self._live else "\n"))
 
     def _wipe(self) -> None:
@@ -46,16 +49,19 @@ def _tell(text: str) -> None:
 
 
 def show(
-    summary: Mapping[str, Any], view: RenderableType, json: bool, folder: Path | None = None
+    summary: Mapping[str, Any], view: "RenderableType", json: bool, folder: Path | None = None
 ) -> None:
+    """Print the summary as JSON, or else the view. Then list the notes and the folder."""
     if json:
         print(as_json(summary), file=sys.__stdout__)
     else:
-        _console().print(view)
+        from rich.console import Console
+
+        from overround.report.terminal.tables import WIDTH
+
+        Console(width=WIDTH, highlight=False).print(view)
     messages = [f"Note: {note}" for note in summary.get("notes", [])]
-    for message in messages + ([f"Saved in {folder}"] if folder else []):
-        _console(stderr=True).print(plain(message, "dim"), soft_wrap=True)
-
-
-def _console(stderr: bool = False) -> Console:
-    return Console(stderr=stderr, width=WIDTH, highlight=False)
+    if folder:
+        messages.append(f"Saved in {folder}")
+    for message in messages:
+        typer.secho(printable(message), err=True, dim=True)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 NONE = "–"
+_CONTROLS = dict.fromkeys([*range(32), *range(127, 160)], " ")
 
 
 class Measure(NamedTuple):
@@ -24,6 +25,11 @@ MEASURES = {
     "brier": Measure("Brier", ".4f", -1),
     "accuracy": Measure("Accuracy", ".1%", 1),
 }
+
+
+def printable(text: object) -> str:
+    """Without the control codes that a terminal would act on."""
+    return str(text).translate(_CONTROLS)
 
 
 def number(value: float | None, spec: str) -> str:

@@ -27,6 +27,21 @@ def test_json_is_the_stored_summary_and_nothing_else(tmp_path):
     assert summary["name"] == "Mine"
 
 
+def test_a_run_that_prints_json_imports_no_other_command_and_no_terminal_table(tmp_path):
+    arguments = *TINY, "strategies={s={kind='favourite'}}", "--json"
+    script = "import atexit, sys, overround.cli as c; atexit.register(lambda: print(*sys.modules))"
+    command = [sys.executable, "-c", f"{script}; c.main()", *arguments]
+    loaded = subprocess.check_output(command, cwd=tmp_path, text=True).splitlines()[-1].split()
+    assert "overround.report.pages.run" in loaded
+    unused = {
+        "rich",
+        "plotly.graph_objects",
+        "overround.cli.commands.sweep",
+        "overround.runs.audit.run",
+    }
+    assert unused.isdisjoint(loaded)
+
+
 def test_a_mistake_exits_2_with_no_traceback(tmp_path):
     done = cli("run", write(tmp_path / "bad.toml", "[data"), cwd=tmp_path)
     assert (done.returncode, done.stdout) == (2, "")

@@ -5,13 +5,15 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from importlib.resources import files
+from pathlib import Path
 from typing import Any, NamedTuple
 
+import jinja2
 import polars as pl
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2.bccache import Bucket
 from markupsafe import Markup, escape
 
-from overround import __version__
+from overround import __version__, storage
 from overround.errors import InputError, unknown
 from overround.report.charts.chart import IN_THE_DARK, SERIES, TEMPLATE, Chart
 from overround.report.pages.bet_list import pack_bets
@@ -131,12 +133,28 @@ def _prose(text: str) -> Markup:
     return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", safe))
 
 
+class _CompiledTemplates(jinja2.BytecodeCache):
+    """Compiling them is a third of a page's time. jinja's own cache fails on a read-only disk."""
+
+    def load_bytecode(self, bucket: Bucket) -> None:
+        bucket.bytecode_from_string(storage.recall(self._path(bucket)) or b"")
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        storage.keep(self._path(bucket), bucket.bytecode_to_string())
+
+    def _path(self, bucket: Bucket) -> Path:
+        """jinja itself checks that the template and Python's version are the same."""
+        name = f"{bucket.key}-{__version__}-{jinja2.__version__}.jinja"
+        return Path(__file__).with_name("__pycache__") / name
+
+
 @cache
-def _templates() -> Environment:
-    templates = Environment(
-        loader=PackageLoader("overround.report", "web"),
+def _templates() -> jinja2.Environment:
+    templates = jinja2.Environment(
+        loader=jinja2.PackageLoader("overround.report", "web"),
+        bytecode_cache=_CompiledTemplates(),
         autoescape=True,
-        undefined=StrictUndefined,
+        undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )

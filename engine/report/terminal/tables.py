@@ -10,19 +10,18 @@ from rich.table import Table
 from rich.text import Text
 
 from overround.report.accounts import account_sheets
-from overround.report.figures import percent
+from overround.report.figures import percent, printable
 from overround.report.learning import learning_sheets
 from overround.report.pairs import pair_sheets
 from overround.report.sheets import FigureTable, Row, facts, sheets, shown_doubts, simulated_note
 from overround.report.words import sport_of
 
 WIDTH = 100
-_CONTROLS = dict.fromkeys([*range(32), *range(127, 160)], " ")
 
 
 def plain(text: object, style: str = "") -> Text:
     """Users' names stay text: no markup, and no control codes."""
-    return Text(str(text).translate(_CONTROLS), style)
+    return Text(printable(text), style)
 
 
 def table(title: str, headers: Sequence[str], rows: Iterable[Sequence[object]]) -> Table:
