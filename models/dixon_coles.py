@@ -59,6 +59,13 @@ class Poisson(Model):
     def past_statistics(self) -> tuple[str, ...]:
         return tuple(name for name in self.fit_on if name != "goals")
 
+    @staticmethod
+    def compile_solver() -> None:
+        """Fit no matches at all, for the head start of a first run."""
+        ids, numbers = np.arange(0), np.zeros(0)
+        matches = Matches(ids, ids, ids, ids, ids > 0, numbers, numbers, numbers, numbers, numbers)
+        fit_goals(matches, 1.0, True)
+
     def forecast(self, past: Past, fixtures: Fixtures, seed: int) -> Forecast:
         home_rate, away_rate, rho = np.empty((3, len(fixtures)))
         weight = np.exp(self.decay * past.days)

@@ -1,12 +1,13 @@
 """Elo ratings, which a team keeps from one division to the next."""
 
+import math
 from typing import Literal, NamedTuple
 
 import numpy as np
 from pydantic import Field, PositiveFloat
 
-from overround.arrays import Floats, Ints
-from overround.compiled import kernel
+from overround.arrays import Floats, Ints, Records
+from overround.compiled import step
 from overround.errors import InputError
 from overround.features.column import find_columns, require_known
 from overround.features.contract import Columns, Feature, by_side
@@ -52,12 +53,11 @@ class EloSettings(Settings):
     def build(self, timeline: Timeline) -> Columns:
         ids, name = timeline.ids, "elo" if self.on == "goals" else f"elo_on_{self.on}"
         rules, kickoff = self._rules(timeline), timeline.clock.kickoff
-        leagues = int(ids.league.max()) + 1
-        ratings = {name: _rate(timeline.events, ids, leagues, kickoff, rules)}
+        ratings = {name: _ratings(timeline.events, ids, kickoff, rules)}
         if self.by:
             # A whole year can pass between two matches on grass.
             rules = rules._replace(forgets_after=np.inf)
-            own = _rate(timeline.events, _ids_by(timeline, self.by), leagues, kickoff, rules)
+            own = _ratings(timeline.events, _ids_by(timeline, self.by), kickoff, rules)
             ratings[f"{name}_by_{self.by}"] = own
         return by_side(list(ratings), np.dstack(list(ratings.values())), self.difference)
 
@@ -148,32 +148,50 @@ def _ids_by(timeline: Timeline, column: str) -> Ids:
     return ids._replace(home=home, away=away, teams=teams)
 
 
-@kernel
-def _rate(events: Events, ids: Ids, leagues: int, kickoff: Ints, rules: _Rules) -> Floats:
+_TEAM = np.dtype([("rating", "f8"), ("last_seen", "i8"), ("played", "i8")])
+_LEAGUE = np.dtype([("level", "f8"), ("opened", "i8")])
+
+
+def _ratings(events: Events, ids: Ids, kickoff: Ints, rules: _Rules) -> Floats:
+    """Each side's rating at each decision."""
+    teams, leagues = np.zeros(ids.teams, _TEAM), np.zeros(ids.league.max() + 1, _LEAGUE)
+    teams["rating"] = leagues["level"] = np.nan
     found = np.empty((len(kickoff), 2))
-    rating, last_seen = np.full(ids.teams, np.nan), np.zeros(ids.teams, np.int64)
-    played, most = np.zeros(ids.teams, np.int64), len(rules.fall) - 1
-    level, opened = np.full(leagues, np.nan), np.zeros(leagues, np.int64)
+    _rate(events, ids, kickoff, rules, teams, leagues, found)
+    return found
+
+
+@step
+def _rate(
+    events: Events,
+    ids: Ids,
+    kickoff: Ints,
+    rules: _Rules,
+    teams: Records,
+    leagues: Records,
+    found: Floats,
+) -> None:
     for event in range(len(events.match)):
         match = events.match[event]
-        league, home, away = ids.league[match], ids.home[match], ids.away[match]
-        if np.isnan(level[league]):
-            level[league], opened[league] = _START - _TIER_GAP * ids.tier[match], kickoff[match]
+        league, now = leagues[ids.league[match]], kickoff[match]
+        home, away = teams[ids.home[match]], teams[ids.away[match]]
+        if math.isnan(league.level):
+            league.level, league.opened = _START - _TIER_GAP * ids.tier[match], now
         for team in (home, away):
-            if np.isnan(rating[team]) or kickoff[match] - last_seen[team] > rules.forgets_after:
-                founder = kickoff[match] - opened[league] < _FOUNDING
-                rating[team] = level[league] + (0.0 if founder else rules.newcomer)
-            last_seen[team] = kickoff[match]
+            if math.isnan(team.rating) or now - team.last_seen > rules.forgets_after:
+                founder = now - league.opened < _FOUNDING
+                team.rating = league.level + (0.0 if founder else rules.newcomer)
+            team.last_seen = now
         if not events.is_result[event]:
-            found[match, 0], found[match, 1] = rating[home], rating[away]
-        elif not np.isnan(rules.score[match]):
-            gap = rating[home] + rules.home_advantage[match] - rating[away]
+            found[match, 0], found[match, 1] = home.rating, away.rating
+        elif not math.isnan(rules.score[match]):
+            gap = home.rating + rules.home_advantage[match] - away.rating
             move = rules.k[match] * (rules.score[match] - 1.0 / (1.0 + 10.0 ** (-gap / 400.0)))
-            rating[home] += move * rules.fall[played[home]]
-            rating[away] -= move * rules.fall[played[away]]
-            played[home], played[away] = min(played[home] + 1, most), min(played[away] + 1, most)
-            level[league] += 0.01 * ((rating[home] + rating[away]) / 2.0 - level[league])
-    return found
+            home.rating += move * rules.fall[home.played]
+            away.rating -= move * rules.fall[away.played]
+            for team in (home, away):
+                team.played += team.played < len(rules.fall) - 1
+            league.level += 0.01 * ((home.rating + away.rating) / 2.0 - league.level)
 
 
 KINDS = {"elo": Elo}

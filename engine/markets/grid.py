@@ -52,22 +52,11 @@ def result_probabilities(grids: Floats) -> Floats:
     return results
 
 
-@kernel
 def grid_rates(grids: Floats) -> Floats:
     """The inverse of `score_grids`: a row for each grid of its two means and its rho."""
-    rates = np.empty((len(grids), 3))
-    for match in range(len(grids)):
-        home = away = 0.0
-        for goals in range(1, GOALS):
-            scored = conceded = 0.0
-            for other in range(GOALS):
-                scored += grids[match, goals, other]
-                conceded += grids[match, other, goals]
-            home, away = home + goals * scored, away + goals * conceded
-        independent = max(home * away * math.exp(-home - away), 1e-30)
-        rates[match, 0], rates[match, 1] = home, away
-        rates[match, 2] = 1 - grids[match, 1, 1] / independent
-    return rates
+    home, away = np.einsum("mc,sc->sm", grids.reshape(-1, GOALS * GOALS), SCORES.T.copy())
+    independent = np.maximum(home * away * np.exp(-home - away), 1e-30)
+    return np.column_stack([home, away, 1 - grids[:, 1, 1] / independent])
 
 
 def grid_distribution(grids: Floats) -> ScoreDistribution:

@@ -77,7 +77,7 @@ def _book(
     terms: Any,
 ) -> None:
     """Place `share` of each stake, rounded down."""
-    funds, holds = ledger.funds[0], len(ledger.holdings.newest) > 0
+    funds = ledger.funds[0]
     at_stake, last_due = funds.at_stake, funds.last_due
     rounding, least = terms.rounding, terms.min_stake * (1.0 - 1e-12)
     for order in range(start, stop):
@@ -88,7 +88,7 @@ def _book(
         offer, settlement = offers[ledger.offer[order]], settlements[ledger.offer[order]]
         due, risked = ledger.due[settlement.due], stake * offer.risk
         profit = stake * settlement.payoff
-        if holds and stake:
+        if stake:
             account, own = ledger.accounts[offer.bookmaker], ledger.terms[ledger.strategy[order]]
             profit -= hold(ledger.holdings, offer, account, own.holder, stake, settlement.payoff)
         due.risked += risked

@@ -3,6 +3,9 @@
 A match's holdings form a short list, however many bets it has had. Betting again, topping up, the
 limit on a match and commission all read that list. All of a match's bets settle together, so none
 leaves it while the match can still be bet on.
+
+With one decision a match and no commission, nothing reads the holdings. They are then None, and
+numba compiles none of this.
 """
 
 from typing import Any, NamedTuple
@@ -26,7 +29,7 @@ HOLDING = np.dtype(
 
 class Holdings(NamedTuple):
     rows: Records
-    newest: Ints  # by match, or -1. It is empty where nothing needs holdings.
+    newest: Ints  # by match, or -1
     used: Ints  # one number
 
 
@@ -35,15 +38,19 @@ def new_holdings(bets: int, matches: int) -> Holdings:
 
 
 @step
-def clear(holdings: Holdings) -> None:
+def clear(holdings: Holdings | None) -> None:
+    if holdings is None:
+        return
     holdings.used[0] = 0
     for match in range(len(holdings.newest)):
         holdings.newest[match] = -1
 
 
 @step
-def has_bet(holdings: Holdings, offer: Any, strategy: int) -> bool:
+def has_bet(holdings: Holdings | None, offer: Any, strategy: int) -> bool:
     """Whether the strategy has a bet on the offer's match and market."""
+    if holdings is None:
+        return False
     at = holdings.newest[offer.match]
     while at >= 0:
         held = holdings.rows[at]
@@ -54,8 +61,10 @@ def has_bet(holdings: Holdings, offer: Any, strategy: int) -> bool:
 
 
 @step
-def staked_on(holdings: Holdings, offer: Any, strategy: int) -> float:
+def staked_on(holdings: Holdings | None, offer: Any, strategy: int) -> float:
     """The strategy's stakes on the same side of the offer's selection, at any line."""
+    if holdings is None:
+        return 0.0
     at, total = holdings.newest[offer.match], 0.0
     while at >= 0:
         held = holdings.rows[at]
@@ -66,8 +75,10 @@ def staked_on(holdings: Holdings, offer: Any, strategy: int) -> float:
 
 
 @step
-def risked_on(holdings: Holdings, match: int) -> float:
-    at, total = holdings.newest[match] if len(holdings.newest) else -1, 0.0
+def risked_on(holdings: Holdings | None, match: int) -> float:
+    if holdings is None:
+        return 0.0
+    at, total = holdings.newest[match], 0.0
     while at >= 0:
         total, at = total + holdings.rows[at].risked, holdings.rows[at].older
     return total
@@ -75,9 +86,11 @@ def risked_on(holdings: Holdings, match: int) -> float:
 
 @step
 def hold(
-    holdings: Holdings, offer: Any, account: Any, strategy: int, stake: float, payoff: float
+    holdings: Holdings | None, offer: Any, account: Any, strategy: int, stake: float, payoff: float
 ) -> float:
     """Add a bet. Gives the change that it makes to the commission on its market."""
+    if holdings is None:
+        return 0.0
     before = _winnings(holdings, offer, account)[0] if account.commission else 0.0
     at = holdings.newest[offer.match]
     while at >= 0:
@@ -103,7 +116,7 @@ def hold(
 
 
 @step
-def commission_on(holdings: Holdings, offer: Any, account: Any, profit: float) -> float:
+def commission_on(holdings: Any, offer: Any, account: Any, profit: float) -> float:
     """A bet's part of its market's commission, which the winning bets share."""
     if not (account.commission and profit > 0):
         return 0.0

@@ -64,7 +64,7 @@ class Ledger(NamedTuple):
     due: Records  # by settlement time
     accounts: Records  # by bookmaker
     terms: Records  # by strategy
-    holdings: Holdings
+    holdings: Holdings | None
     # By order:
     offer: Ints
     strategy: Ints
@@ -102,7 +102,7 @@ def new_ledger(
         np.zeros(settlement_times, DUE),
         accounts,
         np.concatenate([np.empty(0, TERMS), *terms], dtype=TERMS),
-        new_holdings(orders * holds, matches * holds),
+        new_holdings(orders, matches) if holds else None,
         offer=np.empty(orders, np.int64),
         strategy=np.zeros(orders, np.int16),
         plan=np.empty(orders, np.int16),

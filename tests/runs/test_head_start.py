@@ -1,4 +1,4 @@
-"""A first run shares its compiling with two more processes."""
+"""A first run shares its compiling with other processes."""
 
 import subprocess
 import sys
@@ -8,20 +8,23 @@ import pytest
 import overround
 from overround.models.goal_solver import fit_goals
 from overround.replay import replay
-from overround.runs import head_start
+from overround.runs import head_start, precompile
 
 
 def test_the_toy_compiles_what_a_real_run_calls():
     kernels = fit_goals, replay._columns
-    for part in head_start._PARTS:
-        head_start.compile_part(part)
+    for part in precompile.PARTS.values():
+        part()
     before = [len(each.signatures) for each in kernels]
     overround.run("demo", overrides={"models.form.kind": "poisson", "data.teams": 6}, cache=False)
     assert [len(each.signatures) for each in kernels] == before
 
 
-@pytest.mark.parametrize(("new", "jobs", "count"), [(True, 2, 2), (True, 1, 0), (False, 2, 0)])
+@pytest.mark.parametrize(
+    ("new", "jobs", "count"), [(True, None, 2), (True, 2, 1), (True, 1, 0), (False, 2, 0)]
+)
 def test_they_start_only_on_a_first_run_and_end_with_it(monkeypatch, new, jobs, count):
+    monkeypatch.setattr(head_start, "CORES", 8)
     started, start = [], subprocess.Popen
 
     def sleeper(*_, **options):

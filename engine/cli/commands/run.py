@@ -13,12 +13,13 @@ def command(
     json: opt.Json = False,
 ) -> None:
     """Replay a scenario, print its tables and write a run folder."""
-    from overround.cli.console import Progress, show
-    from overround.runs.backtest import run
     from overround.runs.head_start import head_start
 
     folder = opt.destination(out, scenario.stem)
     with head_start(jobs):
+        from overround.cli.console import Progress, show
+        from overround.runs.backtest import run
+
         result = run(
             scenario,
             data=data,
