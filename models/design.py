@@ -20,6 +20,11 @@ class Sample(NamedTuple):
     target: Floats
     new: Floats
 
+    @property
+    def counts(self) -> Floats:
+        """How often each outcome came. On a narrow array, einsum is far quicker than `sum`."""
+        return np.asarray(np.einsum("mc->c", self.target))
+
     def labelled(self) -> tuple[Ints, Ints, Floats | None]:
         """Rows, labels and weights, for a library that cannot take probabilities as its target.
 

@@ -62,9 +62,9 @@ class Learner(Model):
         return either_way_round(partial(self._select_and_learn, seed=seed), past, fixtures)
 
     def _select_and_learn(self, past: Past, fixtures: Fixtures, seed: int) -> Forecast:
-        design, counts = design_of(past, fixtures, self.scale), past.target.sum(axis=0)
+        design = design_of(past, fixtures, self.scale)
         for step in self.select:
-            if design.names and np.count_nonzero(counts) > 1:
+            if design.names and np.count_nonzero(design.sample.counts) > 1:
                 design = step.apply(design, lambda trial: self._learn_or_count(trial, seed)[0])
         probabilities, weights = self._learn_or_count(design.sample, seed)
         importance: dict[str, float] = {}
@@ -77,7 +77,7 @@ class Learner(Model):
 
     def _learn_or_count(self, sample: Sample, seed: int) -> Learned:
         """With nothing to learn from, the forecast is how often each outcome came."""
-        counts = sample.target.sum(axis=0)
+        counts = sample.counts
         if not sample.train.size or np.count_nonzero(counts) < 2:
             return Learned(np.tile((counts + 1) / (counts + 1).sum(), (len(sample.new), 1)))
         probabilities, weights = self.learn(sample, seed)

@@ -1,5 +1,6 @@
 """Multinomial logistic regression, solved by Newton's method."""
 
+import math
 from functools import cache
 from itertools import combinations_with_replacement
 
@@ -7,6 +8,7 @@ import numpy as np
 from pydantic import PositiveFloat
 
 from overround.arrays import Floats
+from overround.compiled import step
 from overround.errors import InputError
 from overround.models.design import Sample, weighed
 from overround.models.learner import Learned, Learner
@@ -55,21 +57,25 @@ def fit_softmax(
     ridge = np.full((classes - 1, width), penalty)
     if offset is None:
         ridge[:, 0] = _INTERCEPT_PENALTY
-    start = 0.0 if offset is None else np.ascontiguousarray(offset.T)
-    observed = basis.T @ (target @ design.T)
+    start = None if offset is None else np.ascontiguousarray(offset.T)
+    observed, room = basis.T @ (target @ design.T), np.empty_like(design)
     theta, move, best = np.zeros_like(ridge), np.zeros_like(ridge), np.inf
     for _ in range(200):
-        chances, log_totals = _normalise(basis @ theta @ design + start)
-        loss = log_totals.sum() - (theta * (observed - ridge * theta / 2)).sum()
+        chances = basis @ theta @ design
+        if start is not None:
+            chances += start
+        loss = _normalise(chances) - np.vdot(theta, observed - ridge * theta / 2)
         if loss > best + 1e-9 * abs(best):
             move /= 2
             theta -= move
             continue
-        best, gradient = loss, observed - basis.T @ chances @ design.T - ridge * theta
-        hessian = _curvature(design, basis, chances) + np.diag(ridge.ravel())
+        means = basis.T @ chances
+        best, gradient = loss, observed - means @ design.T - ridge * theta
+        hessian = _curvature(design, basis, chances, means, room)
+        hessian.flat[:: len(hessian) + 1] += ridge.ravel()
         move = np.linalg.solve(hessian, gradient.ravel()).reshape(ridge.shape)
         theta += move
-        if (gradient * move).sum() < _TOLERANCE:
+        if np.vdot(gradient, move) < _TOLERANCE:
             weights: Floats = basis @ theta
             return weights
     raise InputError("the fit did not converge. A smaller `C` helps.")
@@ -81,12 +87,14 @@ def _contrasts(classes: int) -> Floats:
     return np.asarray(np.linalg.qr(np.eye(classes, classes - 1) - 1 / classes)[0])
 
 
-def _curvature(design: Floats, basis: Floats, chances: Floats) -> Floats:
-    means, shape = basis.T @ chances, (basis.shape[1], len(design))
+def _curvature(
+    design: Floats, basis: Floats, chances: Floats, means: Floats, room: Floats
+) -> Floats:
+    shape = len(means), len(design)
     blocks = np.empty(shape * 2)
     for i, j in combinations_with_replacement(range(len(means)), 2):
         covariance = (basis[:, i] * basis[:, j]) @ chances - means[i] * means[j]
-        blocks[i, :, j] = blocks[j, :, i] = (design * covariance) @ design.T
+        blocks[i, :, j] = blocks[j, :, i] = np.multiply(design, covariance, room) @ design.T
     return blocks.reshape(shape[0] * shape[1], -1)
 
 
@@ -100,15 +108,31 @@ def predict_logits(weights: Floats, features: Floats) -> Floats:
 
 def softmax(logits: Floats) -> Floats:
     """Probabilities from a row of logits a match."""
-    return _normalise(np.ascontiguousarray(logits.T))[0].T
+    chances = np.array(logits.T, np.float64, order="C")
+    _normalise(chances)
+    return chances.T
 
 
-def _normalise(logits: Floats) -> tuple[Floats, Floats]:
-    """Probabilities from a row of logits a class, and the log of each column's divisor."""
-    top = logits.max(axis=0)
-    powers = np.exp(logits - top)
-    totals = powers.sum(axis=0)
-    return powers / totals, top + np.log(totals)
+@step
+def _normalise(logits: Floats) -> float:
+    """Turn a row of logits a class into probabilities. Gives the summed logs of the divisors."""
+    logs, product = 0.0, 1.0  # multiplying the divisors spares most of the logarithms
+    for match in range(logits.shape[1]):
+        top = 0
+        for place in range(1, len(logits)):
+            top = place if logits[place, match] > logits[top, match] else top
+        highest, total = logits[top, match], 1.0
+        for other in range(len(logits) - 1):
+            place = other + (other >= top)
+            logits[place, match] = math.exp(logits[place, match] - highest)
+            total += logits[place, match]
+        logits[top, match] = 1.0
+        for place in range(len(logits)):
+            logits[place, match] /= total
+        logs, product = logs + highest, product * total
+        if product > 1e300:
+            logs, product = logs + math.log(product), 1.0
+    return logs + math.log(product)
 
 
 KINDS = {"softmax": Softmax}

@@ -7,15 +7,14 @@ and the p-value asks whether CLV is above that allowance.
 
 import math
 from statistics import NormalDist
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import polars as pl
 
 from overround.analysis.bootstrap import FEWEST_WEEKS
 from overround.analysis.luck import Record, dot
-from overround.arrays import Floats, Ints
-from overround.compiled import kernel
+from overround.arrays import Floats
 from overround.markets.catalogue import MARKETS
 
 _BLUNTNESS = 0.1  # a close's own error, as a share of its margin: a wide book is a less sure one
@@ -23,33 +22,16 @@ _BLUNT = 0.08  # the margin of a reference so soft that an edge over it says not
 _USUAL_MARGIN = 0.06  # for stored bets that do not say
 
 
-class _Bets(NamedTuple):
-    week: Ints  # from 0
-    stake: Floats
-    liability: Floats
-    payout: Floats
-    market_edge: Floats
-    closing_edge: Floats
-    margin: Floats
-    even_chance: Floats  # of winning, were all of its market's selections as likely
-
-
 def closing_figures(bets: pl.DataFrame, record: Record) -> dict[str, Any]:
     """Of settled bets, of which `record` has the same rows."""
     if not bets["closing_edge"].count():
         return {}
-    usual = pl.repeat(_USUAL_MARGIN, bets.height, eager=True)
-    prices = (
-        bets["market_edge"],
-        bets["closing_edge"],
-        bets.get_column("closing_margin", default=usual),
-    )
-    columns = record.stake, record.liability, record.payout, *(each.to_numpy() for each in prices)
-    week = record.week - record.week.min()
-    gains, stakes = np.zeros((2, week.max() + 1))
-    own = _Bets(week, *map(_read_only, (*columns, _even_chances(bets))))
-    allowance, seen = _add_up(own, gains, stakes)
-    figures = {"clv_allowance": allowance, "clv_seen": seen}
+    edge, week = bets["closing_edge"].to_numpy(), record.week - record.week.min()
+    stake = np.where(np.isnan(edge), 0.0, record.stake)  # of the bets that have a close
+    gains, stakes = np.bincount(week, stake * np.nan_to_num(edge)), np.bincount(week, stake)
+    allowance = _allowance(bets, record, stake)
+    seen = dot(stake, edge == bets["market_edge"].to_numpy()) / stakes.sum()
+    figures = {"clv_allowance": allowance, "clv_seen": float(seen)}
     # A few weeks with most of the stakes count as few.
     freedom = stakes.sum() ** 2 / dot(stakes, stakes) - 1
     if np.count_nonzero(stakes) < FEWEST_WEEKS or freedom < 1:
@@ -64,29 +46,21 @@ def closing_figures(bets: pl.DataFrame, record: Record) -> dict[str, Any]:
     }
 
 
-@kernel
-def _add_up(bets: _Bets, gains: Floats, stakes: Floats) -> tuple[float, float]:
-    """Fill in each week's totals. Give the allowance, and the share of stakes that saw the close.
+def _allowance(bets: pl.DataFrame, record: Record, stake: Floats) -> float:
+    """How far the close itself may be out, for each unit of `stake`.
 
     The margin methods differ by about as much as laying the margin equally on the selections does
     from laying it in proportion, which is most on longshots. And a rule that bets against the
     reference picks its errors, of which a soft one's last to the close.
     """
-    staked = seen = spread = blunt = picked = 0.0
-    for bet in range(len(bets.week)):
-        stake, edge, margin = bets.stake[bet], bets.closing_edge[bet], abs(bets.margin[bet])
-        if np.isnan(edge):
-            continue
-        gains[bets.week[bet]] += stake * edge
-        stakes[bets.week[bet]] += stake
-        staked += stake
-        seen += stake * (edge == bets.market_edge[bet])
-        expected = bets.liability[bet] + stake * edge
-        spread += margin * (bets.even_chance[bet] * bets.payout[bet] - expected)
-        blunt += stake * margin * _BLUNTNESS
-        if not np.isnan(bets.market_edge[bet]):
-            picked += stake * bets.market_edge[bet] * min(margin / _BLUNT, 1.0) ** 2
-    return (abs(spread) + max(blunt, picked)) / staked, seen / staked
+    edge, market_edge = (bets[name].to_numpy() for name in ("closing_edge", "market_edge"))
+    usual = pl.repeat(_USUAL_MARGIN, bets.height, eager=True)
+    margin = abs(bets.get_column("closing_margin", default=usual).to_numpy().astype(float))
+    expected = record.liability + stake * edge
+    spread = np.nansum(margin * (_even_chances(bets) * record.payout - expected))
+    blunt = np.nansum(stake * margin) * _BLUNTNESS
+    picked = np.nansum(stake * market_edge * np.minimum(margin / _BLUNT, 1.0) ** 2)
+    return float((abs(spread) + max(blunt, picked)) / stake.sum())
 
 
 def _even_chances(bets: pl.DataFrame) -> Floats:
@@ -101,13 +75,6 @@ def _even_chances(bets: pl.DataFrame) -> Floats:
     if (laid := bets["side"] == "lay").any():
         np.subtract(1.0, chances, out=chances, where=laid.to_numpy())
     return chances
-
-
-def _read_only(values: Floats) -> Floats:
-    """polars lends some columns and copies others, and numba would compile for each mixture."""
-    view = np.ascontiguousarray(values, np.float64).view()
-    view.flags.writeable = False
-    return view
 
 
 # Wallace's (1959) approximation to Student's t, and its inverse, spare a run the import of scipy.

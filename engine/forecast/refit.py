@@ -104,9 +104,11 @@ def import_libraries(model: Model) -> None:
 def run_refits(job: Job, refits: Sequence[Refit]) -> list[Fitted]:
     if job.seeds_shared:
         return [_run_seeded(job, refit) for refit in refits]
+    if all(map(is_built_in, job.model.code())):
+        return [_run(job, refit) for refit in refits]
     before = shared_state()
     fitted = [_run(job, refit) for refit in refits]
-    drew = shared_state() != before and not all(map(is_built_in, job.model.code()))
+    drew = shared_state() != before
     return [each._replace(drew_shared=drew) for each in fitted]
 
 

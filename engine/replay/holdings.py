@@ -116,8 +116,10 @@ def hold(
 
 
 @step
-def commission_on(holdings: Any, offer: Any, account: Any, profit: float) -> float:
+def commission_on(holdings: Holdings | None, offer: Any, account: Any, profit: float) -> float:
     """A bet's part of its market's commission, which the winning bets share."""
+    if holdings is None:
+        return 0.0
     if not (account.commission and profit > 0):
         return 0.0
     net, won = _winnings(holdings, offer, account)

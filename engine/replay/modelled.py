@@ -29,7 +29,7 @@ def modelled_offers(
     if not forecasts.prices_any(markets):
         raise InputError(cannot_price(markets, table.sport))
     rates = np.full((count, 3), np.nan) if forecasts.rates is None else forecasts.rates[repeat]
-    offers = table.offers.copy()
+    offers = table.offers.take(np.arange(len(table.offers)))  # `copy` goes field by field
     rows = offers["match"].astype(np.int64) if row_of is None else row_of[table.details["decision"]]
     for name, source in sources.items():
         market = MARKETS[name]

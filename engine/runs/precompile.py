@@ -2,24 +2,19 @@
 
 import gc
 import sys
-from itertools import permutations
 from pathlib import Path
 
 import numpy as np
-import polars as pl
 
-from overround.data.load import load_data
-from overround.environment import make_environment
 from overround.forecast.kinds import MODELS
-from overround.replay.offers import list_offers
-from overround.replay.orders import Orders
-from overround.replay.play import play
-from overround.runs.backtest import run
+from overround.replay.accounts import ACCOUNT
+from overround.replay.compile import compile_loop, compile_size
+from overround.replay.contract import OFFER
+from overround.replay.ledger import SETTLEMENT, new_ledger
 from overround.runs.plan import make_plan
 from overround.scenario.scenario import load
-from overround.timeline.timeline import Timeline
 
-_FLAT = {"flat": {"kind": "favourite"}}
+_TOY = {"data.teams": 4, "models": {}, "strategies": {"flat": {"kind": "favourite"}}}
 
 
 def _solver() -> None:
@@ -27,27 +22,19 @@ def _solver() -> None:
 
 
 def _loop() -> None:
-    """The toy has no prices, since the run itself starts with the kernels for those."""
-    games = pl.DataFrame(list(permutations("ABCD", 2)), ["home", "away"], orient="row")
-    table = games.with_columns(
-        date=pl.int_range(pl.len()).cast(pl.Date), home_goals=1, away_goals=0
-    )
-    plan = make_plan(*load({"data": {"source": "file", "table": table}, "strategies": _FLAT}))
-    data = load_data(plan.source, make_environment(jobs=1, cache=False), 0)
-    offers = list_offers(Timeline(data, plan.scenario.betting), np.arange(0))
-    play([Orders(offers, np.arange(0), plan.strategies["flat"])], 1.0)
+    flat = make_plan(*load("demo", _TOY)).strategies["flat"]
+    loop = compile_loop(compile_size(flat.staking, flat.staking_settings).function)
+    ledger = new_ledger(1.0, 0, 0, np.zeros(0, ACCOUNT), [])
+    loop(np.empty(0, OFFER), np.empty(0, SETTLEMENT), 0, np.zeros((1, 1)), ledger, None)
 
 
 def _figures() -> None:
-    toy = {"data.teams": 4, "models": {}, "strategies": _FLAT}
-    run("demo", overrides=toy, jobs=1, cache=False)
+    from overround.runs.backtest import run
+
+    run("demo", overrides=_TOY, jobs=1, cache=False)
 
 
-PARTS = {
-    "solver": _solver,
-    "loop": _loop,
-    "figures": _figures,
-}
+PARTS = {"solver": _solver, "loop": _loop, "figures": _figures}
 
 if __name__ == "__main__":
     gc.disable()  # the compiler's objects nearly all stay alive

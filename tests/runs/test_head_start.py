@@ -7,15 +7,20 @@ import pytest
 
 import overround
 from overround.models.goal_solver import fit_goals
-from overround.replay import replay
+from overround.replay.compile import compile_loop, compile_size
 from overround.runs import head_start, precompile
+from overround.runs.plan import make_plan
+from overround.scenario.scenario import load
 
 
-def test_the_toy_compiles_what_a_real_run_calls():
-    kernels = fit_goals, replay._columns
-    for part in precompile.PARTS.values():
-        part()
+def test_the_toys_compile_what_a_real_run_calls():
+    flat = make_plan(*load("demo")).strategies["favourite"]
+    loop = compile_loop(compile_size(flat.staking, flat.staking_settings).function)
+    kernels = fit_goals, loop
+    precompile.PARTS["solver"]()
+    precompile.PARTS["loop"]()
     before = [len(each.signatures) for each in kernels]
+    precompile.PARTS["figures"]()
     overround.run("demo", overrides={"models.form.kind": "poisson", "data.teams": 6}, cache=False)
     assert [len(each.signatures) for each in kernels] == before
 
