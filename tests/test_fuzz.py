@@ -10,11 +10,13 @@ from hypothesis import given, settings, strategies as st
 from publishers import CUP, NFL, TENNIS, workbook
 
 from overround import InputError
+from overround.environment import make_environment
 from overround.forecast.kinds import read_model
 from overround.replay.recorded import replay_recorded
 from overround.replay.strategy import read_strategies
 from overround.runs.plan import make_plan
 from overround.scenario.scenario import load
+from overround.sources import JoinedFile
 from support import HEADER, read, timeline_of, write
 
 WORDS = [
@@ -54,6 +56,16 @@ TABLES = {
         "date,home,away,known_at,bookmaker,market,selection,price",
         *map(QUOTE.format, ("home", "draw", "away")),
     ],
+    "wide feed join": [
+        "commence_time,home,away,last_update,bookmaker,home_odds,draw_odds,away_odds,period",
+        "2020-02-13T15:00:00Z,A,B,2020-02-13T14:30:00Z,x,2,3.5,4,FT",
+        "2020-02-13T15:00:00Z,A,B,2020-02-13T14:45:00Z,x,2.1,3.5,3.8,",
+    ],
+    "tennis matches": [
+        "date,round,player1,player2,score,winner,home_odds,away_odds",
+        "2020-02-13,SF,A,B,6-4 6-7(5) 7-6(3),A,2.0,1.8",
+        "2020-02-13,F,C,A,4-6 2-1 RET,C,3.0,1.4",
+    ],
     "file": [
         "date,home,away,p_home,p_draw,p_away,known_at",
         "2020-02-13,A,B,0.5,0.3,0.2,2020-02-01 09:00",
@@ -92,6 +104,11 @@ def source(tmp_path_factory):
     return {"source": "file", "path": str(write(tmp_path_factory.mktemp("f") / "m.csv", *MATCHES))}
 
 
+@pytest.fixture(scope="module")
+def timeline(source):
+    return timeline_of(source)
+
+
 def edited(lines, edits):
     """Change a cell, a whole column, the rows, or the text itself."""
     rows = [line.split(",") for line in lines]
@@ -109,11 +126,12 @@ def edited(lines, edits):
     return [",".join(cells) for cells in rows]
 
 
-def use(kind, path, source):
-    if kind == "matches":
-        return timeline_of({"source": "file", "path": str(path)})
+def use(kind, path, timeline):
+    if kind.endswith("matches"):
+        sport = "tennis" if kind.startswith("tennis") else "football"
+        return timeline_of({"source": "file", "path": str(path), "sport": sport})
     if kind.endswith("join"):
-        return read(source | {"join": {"source": "file", "path": str(path)}})
+        return JoinedFile(path=path).apply(timeline.data, make_environment())
     if kind == "nflverse":
         write(path.parent / "nflverse/games.csv", path.read_text("utf-8"))
         return read({"source": kind}, path.parent)
@@ -121,7 +139,7 @@ def use(kind, path, source):
         book = write(path.parent / "tennis-data/2023/2023.xlsx")
         book.write_bytes(workbook(*path.read_text("utf-8").splitlines()))
         return read({"source": kind, "seasons": "2023"}, path.parent)
-    timeline, kind = timeline_of(source), kind.split()[0]
+    kind = kind.split()[0]
     if kind == "recorded":
         (strategy,) = read_strategies(
             "s", {"kind": "recorded", "path": path}, (), 1000, path.parent
@@ -146,14 +164,14 @@ def test_any_setting_for_a_file(source, key, value):
 
 
 @pytest.mark.parametrize("kind", TABLES)
-def test_any_edit_to_a_file(source, tmp_path, kind):
+def test_any_edit_to_a_file(timeline, tmp_path, kind):
     path = tmp_path / "own.csv"
-    use(kind, write(path, *TABLES[kind]), source)
+    use(kind, write(path, *TABLES[kind]), timeline)
 
     @settings(max_examples=12)
     @given(EDITS)
     def check(edits):
         with suppress(InputError):
-            use(kind, write(path, *edited(TABLES[kind], edits)), source)
+            use(kind, write(path, *edited(TABLES[kind], edits)), timeline)
 
     check()

@@ -66,12 +66,13 @@ class Condition:
         if words.isdisjoint(_ON_PURPOSE):
             lacking += [pl.col(name).is_null() for name in columns if facts[name].has_nulls()]
         try:
+            if any(facts[name].dtype.is_temporal() for name in columns):
+                self._refuse_date_as_number(parsed, facts)
             if words & _MAY_BE_NAN:  # to polars, 0 / 0 is above every number
-                rows = facts.lazy()
                 lacking += [
                     part.is_finite().not_().fill_null(False)
                     for part in _parts(parsed)
-                    if rows.select(part).collect_schema().dtypes()[0].is_float()
+                    if _type_of(part, facts).is_float()
                 ]
             if lacking:
                 parsed = pl.when(~pl.any_horizontal(lacking)).then(parsed)
@@ -83,8 +84,19 @@ class Condition:
             raise InputError(
                 f"where: {self.text!r} is not true or false. Compare it, as in {self.text} > 0."
             )
-        found = found if columns else found.new_from_index(0, facts.height)
+        if len(found) != facts.height:  # polars gives a constant once
+            found = found.new_from_index(0, facts.height)
         return ~found if self.negated else found
+
+    def _refuse_date_as_number(self, parsed: pl.Expr, facts: pl.DataFrame) -> None:
+        """polars would take `date > 2020` to be about the 2,020th day since 1970."""
+        for part in (parsed, *_parts(parsed)):
+            types = [_type_of(each, facts) for each in part.meta.pop()]
+            if any(t.is_temporal() for t in types) and any(t.is_numeric() for t in types):
+                raise InputError(
+                    f"where: {self.text!r} takes a date for a number. Write a condition like "
+                    "date >= '2020-07-01' or extract(year from date) > 2020."
+                )
 
     def texts(self, parameters: Parameters) -> Iterator[tuple[str, str]]:
         """Each text that it compares with its one column for equality, after that column's name."""
@@ -208,6 +220,10 @@ def _comparisons(part: _Joined | Condition) -> Iterator[Condition]:
     else:
         for each in part.parts:
             yield from _comparisons(each)
+
+
+def _type_of(part: pl.Expr, facts: pl.DataFrame) -> pl.DataType:
+    return facts.lazy().select(part).collect_schema().dtypes()[0]
 
 
 def _parts(parsed: pl.Expr) -> Iterator[pl.Expr]:

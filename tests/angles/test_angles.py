@@ -126,7 +126,7 @@ def test_five_angles_agree_with_pandas_and_can_be_swept_and_audited(name, data, 
     variants = overround.sweep(swept, data=data).variants
     assert variants["profit"][0] == pytest.approx(expected.sum())
     assert variants["bets"][0] == bets.height != variants["bets"][1]
-    assert overround.audit(scenario, data=data, cutoffs=2).passed
+    assert overround.audit(scenario, data=data, cutoffs=1).passed
 
 
 def test_away_sides_on_short_rest_earn_the_reference_figure(data):

@@ -56,6 +56,8 @@ def spelled(marks):
         ("case when a > 1 and round < 2 then 1 else 0 end = 0", "TFT?"),
         ("cast(a > 0 as int) + (round > 1)::int = 2", "TFF?"),
         ("true", "TTTT"),
+        ("left(home, null) = 'L'", "????"),
+        ("extract(year from date) + 1 > 2020", "TTTT"),
         ("a > -1\n  and\n  a != 2 ", "TFT?"),
         # A missing value passes only where the expression says what it means.
         ("a != 1", "FTT?"),
@@ -96,6 +98,9 @@ def test_parameters_stand_for_values_and_never_for_code():
         ("a = 1 round", "cannot read"),
         ("home = 'Leeds", "single quotes"),
         ("date > 2020-01-01", "a date goes in single quotes"),
+        ("date > 2020", "takes a date for a number"),
+        ("date between 20200101 and 20200301", "takes a date for a number"),
+        ("date - '2020-01-01' > 30", "takes a date for a number"),
         ("* > 1", "cannot read"),
         ("(a > 1", "do not pair up"),
         ("a > 1)", "do not pair up"),

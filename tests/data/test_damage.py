@@ -6,6 +6,7 @@ import io
 import json
 import lzma
 import os
+import re
 import zipfile
 from contextlib import nullcontext, suppress
 
@@ -128,6 +129,12 @@ def test_an_nfl_score_or_date_that_cannot_be(tmp_path, right, wrong):
         read({"source": "nflverse"}, tmp_path)
 
 
+def test_an_nfl_file_that_a_spreadsheet_saved_again(tmp_path):
+    write(tmp_path / "nflverse/games.csv", NFL[0], NFL[2].replace("2020-09-13", "9/13/2020"), ",,")
+    data = read({"source": "nflverse"}, tmp_path)
+    assert (str(data.matches["date"].item()), data.defects.height) == ("2020-09-13", 0)
+
+
 def tennis(folder, content):
     write(folder / "tennis-data/2023/2023.xlsx").write_bytes(content)
     return read({"source": "tennis-data", "seasons": "2023"}, folder)
@@ -136,6 +143,21 @@ def tennis(folder, content):
 def test_a_tennis_bookmaker_needs_both_its_columns(tmp_path):
     data = tennis(tmp_path, workbook(TENNIS.replace("PSL", "Other"), *CUP))
     assert (data.matches.height, data.quotes.height) == (5, 0)
+
+
+def test_a_tennis_tournament_that_is_years_from_its_file_is_left_out(tmp_path):
+    stray = re.sub(r"1,Cup,[^,]+", "2,Open,9999-12-31", CUP[0])
+    data = tennis(tmp_path, workbook(TENNIS, *CUP, stray))
+    assert data.matches.height == 5
+    assert data.defects.filter(what="row")["line"].to_list() == [7]
+
+
+def test_a_column_may_have_a_name_that_the_reader_uses(tmp_path):
+    write(tmp_path / "nflverse/games.csv", *(f"{row},line" for row in NFL))
+    assert read({"source": "nflverse"}, tmp_path).matches["line"].min() == 2
+    data = match_file(tmp_path, "E0,13/02/2020,15:00,A,B,1,0,,,")
+    path = write(tmp_path / "feed.csv", *(f"{row},day_first" for row in FEED))
+    assert read(data | {"join": {"source": "file", "path": str(path)}}).quotes.height == 3
 
 
 def test_more_sets_than_a_match_has(tmp_path):

@@ -19,7 +19,7 @@ AGAIN = "Download it again, or mend that line."
 
 
 def published_cells(path: Path, content: bytes, needed: Sequence[str]) -> pl.DataFrame:
-    """A file's cells as text, with the `file` and `line` of each row."""
+    """A file's filled rows as text, with the `file` and `line` of each row."""
     sheet = read_sheets(path, needed, content=content)[0]
     if absent := [name for name in needed if name not in sheet.cells]:
         raise InputError(
@@ -33,7 +33,7 @@ def published_cells(path: Path, content: bytes, needed: Sequence[str]) -> pl.Dat
             f"cut short or damaged. {AGAIN}"
         )
     cells = sheet.cells.with_columns(pl.col(needed).str.strip_chars().replace("", None))
-    return cells.hstack(sheet.places["file", "line"])
+    return cells.with_columns(sheet.places["file", "line"]).filter(filled)
 
 
 def as_numbers(cells: pl.DataFrame, headers: Sequence[str]) -> list[pl.Series]:

@@ -135,6 +135,8 @@ def tidy(text: pl.Expr) -> pl.Expr:
 
 def respelled(text: pl.Series, change: Callable[[pl.Expr], pl.Expr]) -> pl.Series:
     """Apply a costly change once to each distinct text."""
+    if not text.count():
+        return text
     old = text.drop_nulls().unique()
     new = old.to_frame().select(change(pl.first())).to_series()
     changed = old.ne_missing(new)

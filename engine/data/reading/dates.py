@@ -123,7 +123,8 @@ def _as_written(
     as_one: bool = False,
 ) -> pl.DataFrame:
     """Each row's `date` and, if it has a time, when it is `at` and any `offset` from UTC."""
-    places = rows.select("file", "line", day_first=rows.get_column("day_first", default=False))
+    is_marked = rows.schema.get("day_first") == pl.Boolean  # a user's own column would be text
+    places = rows.select("file", "line", day_first="day_first" if is_marked else False)
     rows = places.hstack(each_once(rows[column], split_stamp))
     rows = rows.with_columns(date=_dates(rows, calendar), unreadable=False)
     if (wrong := rows.filter(pl.col("date").is_null(), pl.col("written").is_not_null())).height:

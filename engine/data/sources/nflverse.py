@@ -20,6 +20,7 @@ from overround.data.matches.published import (
     unassembled,
 )
 from overround.data.reading.clocks import day_ends, in_uk
+from overround.data.reading.dates import Calendar, read_dates
 from overround.data.reading.price_headers import BookColumns
 from overround.data.reading.refusals import refuse_cell
 from overround.data.tables import AWARDED_NAMES, SIDE_NAMES, Dataset, Known, list_defects
@@ -94,10 +95,10 @@ class Nflverse(Source):
 def _read(contents: Mapping[Path, bytes], seasons: tuple[int, ...], threads: int) -> Dataset:
     ((path, content),) = contents.items()
     cells = published_cells(path, content, (*_NEEDED, *_PRICES))
+    day = read_dates(cells, "gameday", Calendar())
+    games = cells.with_columns(as_numbers(cells, _NUMBERS), day=day)
     # The file's line is positive when the home side is favoured. A handicap is then negative.
-    games = cells.with_columns(
-        as_numbers(cells, _NUMBERS), day=pl.col("gameday").str.to_date("%Y-%m-%d", strict=False)
-    ).with_columns(spread=0 - pl.col("spread_line"))
+    games = games.with_columns(spread=0 - pl.col("spread_line"))
     usable = pl.all_horizontal(pl.col("day", "home_team", "away_team").is_not_null())
     lost = list_defects(games.filter(~usable), "row", "no date or no two teams", pl.col("gameday"))
     games = games.filter(usable)

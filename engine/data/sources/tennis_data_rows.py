@@ -103,6 +103,7 @@ def _winner_first(path: Path, content: bytes, tour: str, year: int) -> pl.DataFr
     for letter, side in (("W", "home"), ("L", "away")):
         numbers |= {letter + suffix: f"{side}_{name}" for suffix, name in _PAIRS.items()}
         prices |= {code + letter: f"{side}_{code}" for code in _BOOKMAKERS}
+    listed = pl.col("Date").str.head(10).str.to_date("%Y-%m-%d", strict=False)
     return cells.select(
         *("file", "line"),
         *(
@@ -113,7 +114,7 @@ def _winner_first(path: Path, content: bytes, tour: str, year: int) -> pl.DataFr
         *(pl.col(header).alias(name) for header, name in prices.items() if header in cells),
         league=pl.lit(tour),
         season=pl.lit(str(year)),
-        listed=pl.col("Date").str.head(10).str.to_date("%Y-%m-%d", strict=False),
+        listed=pl.when(listed.dt.year().is_between(year - 1, year + 1)).then(listed),
     )
 
 
