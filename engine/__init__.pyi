@@ -37,15 +37,17 @@ from .markets.margin import remove_margin as remove_margin
 from .markets.plugin import add_market as add_market
 from .replay.contract import (
     NO_BET as NO_BET,
-    Bet as Bet,
     Bookmaker as Bookmaker,
+    Selection as Selection,
+    rule as rule,
+    staking as staking,
+)
+from .replay.offer import (
+    Bet as Bet,
     NamedOffer as NamedOffer,
     Offer as Offer,
     OpenBet as OpenBet,
-    Selection as Selection,
     Slate as Slate,
-    rule as rule,
-    staking as staking,
 )
 from .replay.table import Strategy as Strategy
 from .runs.audit.run import Audit as Audit, audit as audit

@@ -6,10 +6,10 @@ import numpy as np
 import polars as pl
 
 from overround.arrays import Floats
+from overround.data.books import Books
 from overround.data.joins.finding import with_own_matches
 from overround.data.reading.cells import respelled, team_key, team_names
 from overround.data.reading.layout import Spelling
-from overround.data.standing import Books
 from overround.environment import Note
 from overround.errors import InputError, listing, nearest
 from overround.features.contract import Columns

@@ -8,12 +8,12 @@ import numpy as np
 import polars as pl
 
 from overround.arrays import Floats
+from overround.data.books import Books
 from overround.data.joins.series import read_starts
 from overround.data.reading.cells import header_key, read_numbers
 from overround.data.reading.dates import Calendar, read_dates, read_instants
 from overround.data.reading.refusals import refuse_cell, refuse_clash
 from overround.data.reading.selections import read_selections
-from overround.data.standing import Books
 from overround.errors import InputError, listing
 from overround.markets.catalogue import MARKETS, Market
 from overround.sports import Sport

@@ -12,7 +12,8 @@ from pydantic import Field, ValidationInfo, field_validator
 from overround.environment import Note
 from overround.errors import InputError
 from overround.features.contract import Columns
-from overround.forecast.contract import Fixtures, Forecast, Model, Past, ask
+from overround.forecast.ask import ask
+from overround.forecast.contract import Fixtures, Forecast, Model, Past
 from overround.forecast.kinds import read_model
 from overround.models.combined import Combined, pooled
 from overround.models.learner import Learner

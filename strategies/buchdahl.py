@@ -1,6 +1,7 @@
 """Joseph Buchdahl's rule: a sharp bookmaker's prices are the best forecast there is."""
 
-from overround.replay.contract import Offer, rule
+from overround.replay.contract import rule
+from overround.replay.offer import Offer
 
 
 @rule

@@ -3,7 +3,8 @@
 from dataclasses import replace
 
 from overround.markets.catalogue import BACK
-from overround.replay.contract import Offer, rule
+from overround.replay.contract import rule
+from overround.replay.offer import Offer
 
 
 @rule

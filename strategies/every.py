@@ -1,4 +1,5 @@
-from overround.replay.contract import Offer, rule
+from overround.replay.contract import rule
+from overround.replay.offer import Offer
 
 
 @rule

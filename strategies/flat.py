@@ -1,4 +1,5 @@
-from overround.replay.contract import Offer, staking
+from overround.replay.contract import staking
+from overround.replay.offer import Offer
 from overround.scenario.betting import Money
 
 

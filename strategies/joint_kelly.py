@@ -4,8 +4,9 @@ from typing import Annotated
 from pydantic import Field
 
 from overround.arrays import Floats
-from overround.replay.contract import Slate, staking
+from overround.replay.contract import staking
 from overround.replay.joint import joint_stakes
+from overround.replay.offer import Slate
 
 
 @staking

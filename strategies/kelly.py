@@ -3,7 +3,8 @@ from typing import Annotated
 
 from pydantic import Field
 
-from overround.replay.contract import Offer, staking
+from overround.replay.contract import staking
+from overround.replay.offer import Offer
 
 # Past twice Kelly a bankroll shrinks even with a true edge, and 25 is a slip for 0.25.
 Fraction = Annotated[float, Field(gt=0, le=2)]

@@ -2,7 +2,8 @@ from typing import Annotated
 
 from pydantic import Field
 
-from overround.replay.contract import Offer, staking
+from overround.replay.contract import staking
+from overround.replay.offer import Offer
 
 Percent = Annotated[float, Field(gt=0, le=100)]
 

@@ -3,7 +3,8 @@ from typing import Annotated
 
 from pydantic import Field
 
-from overround.replay.contract import Offer, rule
+from overround.replay.contract import rule
+from overround.replay.offer import Offer
 
 _PRIME = 2**31 - 1
 

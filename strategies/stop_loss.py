@@ -2,7 +2,8 @@ from dataclasses import dataclass
 
 from pydantic import NonNegativeFloat, PositiveFloat
 
-from overround.replay.contract import Bet, NamedOffer, rule
+from overround.replay.contract import rule
+from overround.replay.offer import Bet, NamedOffer
 from overround.scenario.spans import DAY
 
 

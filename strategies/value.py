@@ -1,6 +1,7 @@
 from dataclasses import replace
 
-from overround.replay.contract import NO_BET, Offer, rule
+from overround.replay.contract import NO_BET, rule
+from overround.replay.offer import Offer
 
 
 @rule

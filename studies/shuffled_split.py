@@ -17,7 +17,7 @@ from overround.arrays import Ints
 from overround.data.load import load_data
 from overround.environment import make_environment
 from overround.errors import unknown
-from overround.forecast.contract import ask
+from overround.forecast.ask import ask
 from overround.forecast.folds import period_rows
 from overround.forecast.refit import Job
 from overround.forecast.work import plan_work

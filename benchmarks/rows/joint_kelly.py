@@ -6,8 +6,8 @@ import numpy as np
 from scipy.optimize import minimize
 
 from benchmarks.harness import Bench, Comparison, agree
-from overround.replay.contract import OFFER
 from overround.replay.joint import joint_stakes
+from overround.replay.offer import OFFER
 
 MATCHES, WEEKENDS = 100, 50_000
 

@@ -13,6 +13,7 @@ import polars as pl
 
 from overround.arrays import Flags, Floats, Ints
 from overround.compiled import kernel
+from overround.data.books import Books
 from overround.data.exchanges import find_exchanges
 from overround.data.outliers import (
     Peers,
@@ -22,7 +23,7 @@ from overround.data.outliers import (
     home_leads,
 )
 from overround.data.quotes import Series
-from overround.data.standing import Books, Moments, QuoteIndex
+from overround.data.standing import Moments, QuoteIndex
 from overround.data.tables import (
     BEST,
     CLOSING,

@@ -7,8 +7,8 @@ import numpy as np
 
 from overround.arrays import Flags, Floats, Ints
 from overround.compiled import kernel, step
+from overround.data.books import Books
 from overround.data.quotes import Series
-from overround.data.standing import Books
 from overround.data.tables import AVERAGE, BEST
 from overround.markets.catalogue import Market
 from overround.markets.scores import classes_of, possible_scores

@@ -3,7 +3,7 @@
 import numpy as np
 
 from overround.arrays import Floats
-from overround.data.standing import rows_or
+from overround.data.books import rows_or
 from overround.errors import InputError
 from overround.features.contract import Columns
 from overround.features.supremacy import USUAL_TOTAL, supremacy_of

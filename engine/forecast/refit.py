@@ -10,7 +10,8 @@ import numpy as np
 
 from overround.arrays import Flags, Floats, Ints, as_floats
 from overround.features.contract import Columns
-from overround.forecast.contract import Base, Fixtures, Model, Past, ask
+from overround.forecast.ask import ask
+from overround.forecast.contract import Base, Fixtures, Model, Past
 from overround.forecast.folds import Fold
 from overround.forecast.side import price_side_markets
 from overround.markets.grid import grid_rates

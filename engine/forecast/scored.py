@@ -8,7 +8,7 @@ import numpy as np
 
 from overround.arrays import Flags, Floats, Ints, as_floats
 from overround.compiled import kernel
-from overround.data.standing import first_of
+from overround.data.books import first_of
 from overround.forecast.walk import Forecasts
 from overround.markets.catalogue import MARKETS, Market
 from overround.markets.distribution import MarketChances, ScoreDistribution, chances_of

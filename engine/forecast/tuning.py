@@ -16,7 +16,8 @@ from overround.arrays import Ints
 from overround.environment import Note
 from overround.errors import InputError
 from overround.features.contract import Columns, side_by_side
-from overround.forecast.contract import Fixtures, Forecast, Model, Past, ask
+from overround.forecast.ask import ask
+from overround.forecast.contract import Fixtures, Forecast, Model, Past
 from overround.forecast.folds import window_starts
 from overround.forecast.tuning_table import describe, read_candidates
 from overround.plugins.faults import errors_at

@@ -15,7 +15,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from overround.arrays import Flags, Floats, Ints, Records
-from overround.data.standing import Books, first_of
+from overround.data.books import Books, first_of
 from overround.environment import Environment, Note
 from overround.errors import InputError
 from overround.forecast.cache import KeptForecasts

@@ -14,7 +14,8 @@ from overround.arrays import Floats
 from overround.compiled import jit
 from overround.plugins.frozen import frozen_values
 from overround.replay import loop
-from overround.replay.contract import Offer, Plugin, Rule, Slate, Staking
+from overround.replay.contract import Plugin, Rule, Staking
+from overround.replay.offer import Offer, Slate
 from overround.replay.shown import example_offers
 from overround.replay.strategy import Strategy
 from overround.scenario.settings import Settings
@@ -115,7 +116,7 @@ def _adapter(call: _Call) -> Any:
 
 @cache
 def _as_offer() -> Any:
-    """A plug-in gets a tuple, so it cannot alter the card. Fields that it ignores cost nothing."""
+    """A plug-in gets a tuple, so it cannot alter the table. Fields that it ignores are free."""
     fields = (f"{_CASTS[kind]}(row.{name})" for name, kind in Offer.__annotations__.items())
     return _jit_source(f"lambda row: Offer({', '.join(fields)})", False, Offer=Offer, np=np)
 

@@ -15,7 +15,7 @@ from overround.data.quotes import Series
 from overround.errors import InputError, nearest
 from overround.features.contract import Feature
 from overround.markets.catalogue import LAY, MARKETS, SELECTIONS, SIDES, TYPICAL, market_name
-from overround.replay.contract import Offer
+from overround.replay.offer import Offer
 from overround.replay.offer_table import OfferTable
 from overround.timeline.timeline import Timeline
 

@@ -19,8 +19,9 @@ from overround.errors import InputError, unknown
 from overround.plugins.faults import plugin_errors
 from overround.replay import loop
 from overround.replay.compile import Compiled, rule_constants, size_template
-from overround.replay.contract import NO_BET, NamedOffer, Offer, Plugin, Rule, Slate, Staking
+from overround.replay.contract import NO_BET, Plugin, Rule, Staking
 from overround.replay.ledger import Ledger, is_oversized
+from overround.replay.offer import NamedOffer, Offer, Slate
 from overround.replay.offer_table import OfferTable
 from overround.replay.shown import arguments
 from overround.scenario.settings import Settings

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from overround.arrays import Flags
-from overround.data.standing import Books
+from overround.data.books import Books
 from overround.data.tables import SIDE_NAMES
 from overround.markets.catalogue import MARKETS, SIDES
 from overround.replay.accounts import open_accounts

@@ -16,7 +16,6 @@ from typing import Any
 import numpy as np
 
 from overround.arrays import Floats, Ints, Records
-from overround.replay.contract import Slate
 from overround.replay.fills import fill
 from overround.replay.ledger import (
     SIZED,
@@ -28,6 +27,7 @@ from overround.replay.ledger import (
     open_ledger,
     settle_until,
 )
+from overround.replay.offer import Slate
 from overround.replay.routing import Routing, hide_fallbacks, review_accounts
 
 judge: Any = None  # (offer, settings) to a verdict or a score

@@ -9,9 +9,9 @@ import numpy as np
 
 from overround.arrays import Flags, Floats, Ints, Records
 from overround.plugins.faults import plugin_errors
-from overround.replay.contract import Bet, NamedOffer, Offer, OpenBet
 from overround.replay.interpret import bind, complaint, guarded, last_line, stake_fault
 from overround.replay.ledger import PASSED_BY, SIZED, Ledger, commissions
+from overround.replay.offer import Bet, NamedOffer, Offer, OpenBet
 from overround.replay.offer_table import SCHEDULE, OfferTable
 from overround.replay.shown import matches_of
 from overround.replay.strategy import Strategy

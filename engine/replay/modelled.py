@@ -6,7 +6,7 @@ import numpy as np
 
 from overround.arrays import Floats, Ints, Records
 from overround.compiled import kernel
-from overround.data.standing import Books
+from overround.data.books import Books
 from overround.errors import InputError, listing
 from overround.forecast.scored import break_even
 from overround.forecast.walk import Forecasts

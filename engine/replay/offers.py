@@ -10,7 +10,7 @@ import numpy as np
 
 from overround.arrays import Floats, Ints, Records, as_floats
 from overround.compiled import kernel
-from overround.data.standing import Books, rows_or
+from overround.data.books import Books, rows_or
 from overround.data.tables import CLOSING, GOAL_NAMES
 from overround.environment import Note
 from overround.errors import InputError, unknown
@@ -18,9 +18,9 @@ from overround.markets.catalogue import LAY, MARKETS, SIDES
 from overround.markets.distribution import MarketChances, ScoreDistribution
 from overround.markets.settlement import net_return, settle
 from overround.replay.accounts import open_accounts
-from overround.replay.contract import OFFER
 from overround.replay.depth import find_depth, needs_depth
 from overround.replay.ledger import SETTLEMENT
+from overround.replay.offer import OFFER
 from overround.replay.offer_table import DETAIL, SCHEDULE, OfferTable
 from overround.replay.pricing import appraise, edge_of, offer_chances, set_price
 from overround.replay.shop import MarketPrices, shop

@@ -12,10 +12,11 @@ from overround.environment import Note
 from overround.errors import InputError, listing
 from overround.markets.catalogue import BUILT_IN, DRAW, MARKETS, SIDES
 from overround.replay.compile import compile_rule, why_uncompiled
-from overround.replay.contract import Offer, Plugin, rule
+from overround.replay.contract import Plugin, rule
 from overround.replay.depth import with_fallbacks
 from overround.replay.interpret import interpret_rule
 from overround.replay.modelled import cannot_price
+from overround.replay.offer import Offer
 from overround.replay.offer_table import OfferTable, facts_of
 from overround.replay.shown import shown_offers
 from overround.replay.strategy import Strategy

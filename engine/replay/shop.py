@@ -7,9 +7,9 @@ import numpy as np
 import polars as pl
 
 from overround.arrays import Floats, Ints
+from overround.data.books import Books, first_of, rows_or
 from overround.data.exchanges import find_exchanges
 from overround.data.gaps import why_no_prices
-from overround.data.standing import Books, first_of, rows_or
 from overround.environment import Note
 from overround.errors import InputError, listing, unknown
 from overround.markets.catalogue import BY_RESULT, MARKETS, SIDES

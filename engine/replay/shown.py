@@ -8,7 +8,8 @@ import polars as pl
 
 from overround.angles.match import Match
 from overround.arrays import Records
-from overround.replay.contract import OFFER, Offer, Plugin
+from overround.replay.contract import Plugin
+from overround.replay.offer import OFFER, Offer
 from overround.replay.offer_table import OfferTable
 
 _TEXTS = {

@@ -20,7 +20,7 @@ from overround.replay.shown import shown_offers
 from overround.replay.strategy import Strategy
 from overround.scenario.settings import Settings
 
-TERMS = np.dtype(
+_OFFER_TERMS = np.dtype(
     [
         ("week", "i4"),  # in which an offer settles, or -1 with no result
         ("first", "i4"),  # the first offer of the same selection, where bets may be split
@@ -101,7 +101,7 @@ def is_quick(table: OfferTable, strategy: Strategy) -> bool:
 
 
 def tally_terms(table: OfferTable, due_week: Ints, split: bool) -> Records:
-    terms, played = np.zeros(len(table.offers), TERMS), table.has_result
+    terms, played = np.zeros(len(table.offers), _OFFER_TERMS), table.has_result
     terms["week"] = np.where(played, due_week[table.settlements["due"]], -1)
     terms["variance"] = table.offers["gain"] * table.offers["risk"]
     terms["payout"] = table.offers["gain"] + table.offers["risk"]

@@ -15,7 +15,11 @@ from overround.replay.holdings import clear
 from overround.workers import CORES
 
 # By the number of spare cores, the parts of `precompile` that each takes.
-_SHARES = ([], [["solver", "loop", "figures"]], [["solver"], ["loop", "figures"]])
+_SHARES: tuple[list[list[str]], ...] = (
+    [],
+    [["solver", "loop", "figures"]],
+    [["solver"], ["loop", "figures"]],
+)
 
 
 @contextmanager

@@ -9,8 +9,8 @@ import numpy as np
 from overround.forecast.kinds import MODELS
 from overround.replay.accounts import ACCOUNT
 from overround.replay.compile import compile_loop, compile_size
-from overround.replay.contract import OFFER
 from overround.replay.ledger import SETTLEMENT, new_ledger
+from overround.replay.offer import OFFER
 from overround.runs.plan import make_plan
 from overround.scenario.scenario import load
 

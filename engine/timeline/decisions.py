@@ -9,10 +9,11 @@ import polars as pl
 
 from overround.arrays import Flags, Floats, Ints
 from overround.compiled import step
+from overround.data.books import Books
 from overround.data.broken_prices import own_faults
 from overround.data.matches.knockouts import paired_at
 from overround.data.quotes import Series
-from overround.data.standing import Books, Moments, QuoteIndex
+from overround.data.standing import Moments, QuoteIndex
 from overround.data.tables import EARLY, TIMINGS, Dataset
 from overround.errors import InputError
 from overround.markets.catalogue import BY_RESULT

@@ -6,7 +6,7 @@ The worth of a point is learnt from how earlier results fell around the referenc
 import numpy as np
 
 from overround.arrays import Floats, Ints
-from overround.data.standing import Books
+from overround.data.books import Books
 from overround.markets.catalogue import Market
 from overround.markets.points import BellCurve, at_other_lines, at_own_line
 

@@ -6,10 +6,11 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from overround.arrays import Flags, Floats, Ints
+from overround.data.books import Books, first_of, rows_or
 from overround.data.broken_prices import BookJudge
 from overround.data.gaps import why_no_prices, why_unjoined
 from overround.data.quotes import Series
-from overround.data.standing import Books, Moments, QuoteIndex, first_of, rows_or
+from overround.data.standing import Moments, QuoteIndex
 from overround.data.tables import AVERAGE, BEST, CLOSING, EARLY, GOAL_NAMES, Dataset
 from overround.errors import InputError, unknown
 from overround.markets.catalogue import BY_RESULT, MARKETS, market_name

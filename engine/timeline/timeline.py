@@ -9,8 +9,9 @@ import numpy as np
 import polars as pl
 
 from overround.arrays import Flags, Floats, Ints
+from overround.data.books import Books
 from overround.data.joins.dated import fill_dated
-from overround.data.standing import Books, Moments
+from overround.data.standing import Moments
 from overround.data.tables import AWARDED_NAMES, CLOSING, GOAL_NAMES, SIDE_NAMES, Dataset
 from overround.errors import InputError, unknown
 from overround.markets.catalogue import HALF_TIME, MARKETS

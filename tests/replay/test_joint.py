@@ -5,8 +5,8 @@ import pytest
 from scipy.optimize import minimize_scalar
 from scipy.stats import binom
 
-from overround.replay.contract import OFFER
 from overround.replay.joint import joint_stakes
+from overround.replay.offer import OFFER
 from support import match_file, run, write
 
 

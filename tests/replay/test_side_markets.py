@@ -10,8 +10,8 @@ import overround
 from overround.errors import InputError
 from overround.markets.catalogue import BUILT_IN, MARKETS, SELECTIONS
 from overround.markets.margin import between_sides
-from overround.replay.contract import OFFER
 from overround.replay.joint import joint_stakes
+from overround.replay.offer import OFFER
 from support import SMALL, read, run, run_on, small, write
 
 RESULTS = ("home", "draw", "away")

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from hypothesis import given, strategies as st
 
-from overround.data.standing import Books
+from overround.data.books import Books
 from support import HEADER, match_file, run, timeline_of
 
 

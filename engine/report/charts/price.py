@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from overround.arrays import Floats, Ints
-from overround.data.standing import Books
+from overround.data.books import Books
 from overround.data.tables import AVERAGE, BEST
 from overround.markets.catalogue import MARKETS
 from overround.report.charts import chart as c
