@@ -101,7 +101,7 @@ def _whole_lines(blocks: Iterable[bytes], name: str) -> Iterator[bytes]:
         cut = block.rfind(b"\n") + 1 or block.rfind(b"\r", 0, -1) + 1
         if cut:
             text, rest = b"".join([rest, memoryview(block)[:cut]]), b""
-            yield re.sub(rb"\r\n?", b"\n", text) if b"\r" in text else text
+            yield text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
         rest += block[cut:]
         if len(rest) > _LONGEST_ROW:
             raise InputError(f"{name} has a line over the limit of {_LONGEST_ROW // 10**6} MB.")
