@@ -1,4 +1,4 @@
-"""Runs a model of the thesis with one thing changed, to find why it differs from the published one.
+"""Runs a model of the thesis with any of a few changes, to find why it differs from the published one.
 
 The changes are guesses at what Mendes-Neves (2019) did, and none is a better way to forecast. That
 is why this script is no part of the package.
@@ -17,10 +17,12 @@ from overround import InputError, models
 from overround.arrays import Floats
 from overround.errors import unknown
 from overround.features import windows
-from overround.features.contract import Columns, Feature, by_side
+from overround.features.contract import Columns, Feature, Features, build_features, by_side
+from overround.features.template import Template
 from overround.forecast.contract import Fixtures, Forecast, Past
 from overround.models.design import Sample
 from overround.models.learner import Learned, Learner
+from overround.models.networks.network import Forecaster
 from overround.models.networks.shapes import LossTerms, TrainingTable
 from overround.runs.plan import make_plan
 from overround.scenario.scenario import load
@@ -29,6 +31,7 @@ from overround.timeline.timeline import Timeline
 # The statistics of `full-set` that table 6.2 does not list.
 GUESSED = ("fouls", "adjusted_goals", "projected_goals", "spi_p_", "points_count", "longest")
 UNIT = {"kind": "flat", "amount": 1}
+WINDOWS = (3, 5, 7, "season")
 LEFT_OUT = 23  # we have 3,201 matches, and the thesis has 3,178
 
 
@@ -75,7 +78,26 @@ class LongestRuns(Feature):
         lengths = np.array([3, 5, 7, windows.SEASON])
         wanted = windows.Summaries(np.full(4, windows.LONGEST_STREAK), lengths, False)
         found = windows.summarise(timeline, series, wanted).reshape(len(timeline), 2, -1)
-        return by_side([f"run_{place}" for place in range(24)], found, False)
+        names = [f"run_{place}_{last}" for last in WINDOWS for place in range(6)]
+        return by_side(names, found, False)
+
+
+class Shares(Feature):
+    """Each count and run is divided by the number of matches in its window."""
+
+    parts: Features
+
+    def build(self, timeline: Timeline) -> Columns:
+        names, values = build_features(timeline, self.parts)
+        results = Template(statistics=("wins", "draws", "losses"), functions=("count",))
+        played = results.build(timeline)
+
+        def matches(name: str) -> Floats:
+            side, *_, last = name.split("_")
+            same = [each.startswith(side) and each.endswith(f"_{last}") for each in played.names]
+            return played.values[:, same].sum(axis=1)
+
+        return Columns(names, values / np.column_stack([matches(name) for name in names]))
 
 
 class AdaBoostM1(Learner):
@@ -99,6 +121,14 @@ class AdaBoostM1(Learner):
         return Learned(np.average(forecasts, axis=0, weights=votes))
 
 
+class HardVotes(Learner):
+    """A member gives all its vote to its likeliest outcome, as in Freund and Schapire's paper."""
+
+    def _fit(self, sample: Sample, emphasis: Floats, random: np.random.Generator) -> Forecaster:
+        forecaster = super()._fit(sample, emphasis, random)
+        return lambda rows: np.eye(3)[forecaster(rows).argmax(axis=1)]
+
+
 class BaseRates(Learner):
     """The ensemble's term in negative correlation learning is how often each outcome came."""
 
@@ -116,8 +146,12 @@ CHANGES: dict[str, tuple[type[Learner], tuple[type[Learner], ...], dict[str, Any
     "away-ties": (Learner, (AwayTies,), {}),
     "scaled": (Learner, (), {"scale": True}),
     "longest-runs": (Learner, (), {"features": [LongestRuns()]}),
+    "shares": (Learner, (), {}),
+    "exact": (models.XGBoost, (), {"parameters": {"tree_method": "exact", "base_score": 0.5}}),
+    "every-feature": (models.BaggedNetworks, (), {"feature_ratio": 1}),
     "training-loss": (models.Network, (), {"holdout": 0}),
     "adaboost-m1": (models.AdaBoostNetworks, (AdaBoostM1,), {}),
+    "hard-votes": (models.AdaBoostNetworks, (HardVotes,), {}),
     "base-rates": (models.NegativeCorrelation, (BaseRates,), {}),
 }
 
@@ -130,16 +164,21 @@ def changed(scenario: str, name: str, changes: Sequence[str]) -> Learner:
     model = known[name]
     parts, settings = [], model.model_dump(by_alias=True, exclude_unset=True, exclude={"kind"})
     for change in dict.fromkeys(changes):
+        if change not in CHANGES:
+            raise InputError(unknown("change", change, CHANGES))
         fits, added, given = CHANGES[change]
         if not isinstance(model, fits):
             raise InputError(f"{change} does not fit the model {name}.")
         parts += added
         settings |= given
+    if "shares" in changes:
+        settings["features"] = [Shares(parts=settings["features"])]
     return type(type(model).__name__, (*parts, type(model)), {"__module__": __name__})(**settings)
 
 
-def over_repeats(table: pl.DataFrame, hit: pl.Expr) -> str:
-    shares = table.group_by("repeat").agg(share=100 * hit.mean())["share"].to_numpy()
+def over_repeats(table: pl.DataFrame, hit: pl.Expr, matches: int) -> str:
+    """The thesis divides by the matches, even where some of them had no bet."""
+    shares = table.group_by("repeat").agg(share=100 * hit.sum() / matches)["share"].to_numpy()
     if len(shares) == 1:
         return f"{shares[0]:.1f}%"
     spread = f"± {shares.std(ddof=1):.1f} (from {shares.min():.1f}% to {shares.max():.1f}%)"
@@ -150,7 +189,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("scenario", help="such as papers/tree-models")
     parser.add_argument("model", help="such as tree-10")
-    parser.add_argument("changes", nargs="+", choices=CHANGES)
+    parser.add_argument("changes", nargs="*", help=f"any of {', '.join(CHANGES)}")
     parser.add_argument("--repeats", type=int, default=1)
     parser.add_argument("--data", help="as for backtest run")
     options = parser.parse_args(arguments)
@@ -165,9 +204,10 @@ def main(arguments: Sequence[str] | None = None) -> None:
         parser.error(str(error))
     chosen = pl.concat_list("p_home", "p_draw", "p_away").list.arg_max()
     right = chosen == 1 - (pl.col("home_goals") - pl.col("away_goals")).sign()
-    print("Accuracy:", over_repeats(result.forecasts.drop_nulls("home_goals"), right))
-    print("Value bets won:", over_repeats(result.bets, pl.col("outcome") == "won"))
     figures = result.summary["models"]["m"]
+    matches = figures["forecasts"]
+    print("Accuracy:", over_repeats(result.forecasts, right, matches))
+    print("Value accuracy:", over_repeats(result.bets, pl.col("outcome") == "won", matches))
     print(f"Bias {figures['bias']:.3f}, variance {figures['variance'] or 0:.3f}")
 
 

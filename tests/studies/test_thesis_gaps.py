@@ -61,7 +61,28 @@ def test_the_longest_runs_are_those_of_the_season_s_results(data):
         for wanted in (True, False)
         for result in (1, 0, -1)
     ]
-    assert [last[f"home_run_{place}"] for place in range(18, 24)] == expected
+    assert [last[f"home_run_{place}_season"] for place in range(6)] == expected
+
+
+def test_shares_are_counts_over_the_matches_in_their_window(data):
+    scenario = {"data": {"source": "football-data", "leagues": ["E0"], "seasons": ["2016/17"]}}
+    parts = [{"kind": "full-set", "functions": "count"}]
+    counts, shares = (
+        overround.feature_table(scenario, features, data=data).row(-1, named=True)
+        for features in (parts, [study.Shares(parts=parts)])
+    )
+    for name, matches in {"home_losses_count_5": 5, "away_wins_count_season": 37}.items():
+        assert shares[name] == counts[name] / matches > 0
+
+
+def test_a_hard_vote_is_all_for_the_likeliest_outcome():
+    class Unsure(models.Tree):
+        def _fit(self, *_):
+            return lambda rows: np.array([[0.3, 0.3, 0.4]])
+
+    class Voting(study.HardVotes, Unsure): ...
+
+    assert Voting()._fit(None, None, None)(None).tolist() == [[0, 0, 1]]
 
 
 def test_adaboost_m1_ends_at_the_first_member_that_is_wrong_half_the_time():
@@ -77,16 +98,26 @@ def test_adaboost_m1_ends_at_the_first_member_that_is_wrong_half_the_time():
 
 
 def test_with_no_real_change_it_scores_what_the_engine_does(data, capsys):
-    study.main(["papers/feature-sets", "knn-form", "scaled", "--data", str(data)])
-    form = {"kind": "full-set", "functions": "count"}
-    overrides = {"models": {"m": {"kind": "knn", "features": form, "n_neighbors": 5}}}
-    found = run("papers/feature-sets", data=data, overrides=overrides).summary["models"]["m"]
-    assert f"Accuracy: {found['accuracy']:.1%}\n" in capsys.readouterr().out
+    study.main(["papers/neighbours", "knn", "scaled", "--data", str(data)])
+    printed = capsys.readouterr().out
+    overrides = {
+        "models": {"m": {"kind": "knn", "features": "full-set", "n_neighbors": 30}},
+        "strategies": {"value": {"kind": "value", "model": "m", "stake": study.UNIT}},
+    }
+    result = run("papers/neighbours", data=data, overrides=overrides)
+    assert f"Accuracy: {result.summary['models']['m']['accuracy']:.1%}\n" in printed
+    won = result.bets["outcome"] == "won"
+    assert f"{won.mean():.1%}" != f"{won.sum() / 977:.1%}"  # some matches have no bet
+    assert f"Value accuracy: {won.sum() / 977:.1%}\n" in printed
 
 
 @pytest.mark.parametrize(
     ("arguments", "message"),
-    [(["tre-10", "redraw"], "tree-10"), (["tree-10", "adaboost-m1"], "does not fit")],
+    [
+        (["tre-10", "redraw"], "tree-10"),
+        (["tree-10", "adaboost-m1"], "does not fit"),
+        (["tree-10", "redrew"], "redraw"),
+    ],
 )
 def test_mistakes_are_named(arguments, message, capsys):
     with pytest.raises(SystemExit, match="2"):
