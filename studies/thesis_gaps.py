@@ -1,4 +1,4 @@
-"""Runs a model of the thesis with any of a few changes, to find why it differs from the published one.
+"""Runs a model of the thesis with a few changes, to find why it differs from the published one.
 
 The changes are guesses at what Mendes-Neves (2019) did, and none is a better way to forecast. That
 is why this script is no part of the package.
@@ -11,6 +11,8 @@ from typing import Any
 
 import numpy as np
 import polars as pl
+from scipy.special import softmax
+from sklearn.tree import DecisionTreeClassifier
 
 import overround
 from overround import InputError, models
@@ -32,6 +34,7 @@ from overround.timeline.timeline import Timeline
 GUESSED = ("fouls", "adjusted_goals", "projected_goals", "spi_p_", "points_count", "longest")
 UNIT = {"kind": "flat", "amount": 1}
 WINDOWS = (3, 5, 7, "season")
+TINY = np.finfo(float).eps
 LEFT_OUT = 23  # we have 3,201 matches, and the thesis has 3,178
 
 
@@ -100,6 +103,25 @@ class Shares(Feature):
         return Columns(names, values / np.column_stack([matches(name) for name in names]))
 
 
+class RealAdaBoost(Learner):
+    """SAMME.R (Zhu, Zou, Rosset and Hastie), which was scikit-learn's default and is now gone."""
+
+    def learn(self, sample: Sample, seed: int) -> Learned:
+        random, weights = np.random.RandomState(seed), np.ones(len(sample.train))
+        coded, votes = 1.5 * sample.target - 0.5, []
+        for _ in range(self.n_estimators):
+            tree = DecisionTreeClassifier(**self._tree(), random_state=random.randint(2**31 - 1))
+            weights = np.maximum(weights / weights.sum(), TINY)
+            tree.fit(sample.train, sample.outcome, weights)
+            seen, new = (
+                np.log(np.maximum(tree.predict_proba(rows), TINY))
+                for rows in (sample.train, sample.new)
+            )
+            votes.append(new)
+            weights *= np.exp(-2 / 3 * (coded * seen).sum(axis=1))
+        return Learned(softmax(np.mean(votes, axis=0), axis=1))
+
+
 class AdaBoostM1(Learner):
     """Freund and Schapire's AdaBoost, by resampling. A member must be right over half the time."""
 
@@ -147,6 +169,7 @@ CHANGES: dict[str, tuple[type[Learner], tuple[type[Learner], ...], dict[str, Any
     "scaled": (Learner, (), {"scale": True}),
     "longest-runs": (Learner, (), {"features": [LongestRuns()]}),
     "shares": (Learner, (), {}),
+    "samme-r": (models.AdaBoost, (RealAdaBoost,), {}),
     "exact": (models.XGBoost, (), {"parameters": {"tree_method": "exact", "base_score": 0.5}}),
     "every-feature": (models.BaggedNetworks, (), {"feature_ratio": 1}),
     "training-loss": (models.Network, (), {"holdout": 0}),

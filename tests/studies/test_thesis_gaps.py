@@ -85,6 +85,14 @@ def test_a_hard_vote_is_all_for_the_likeliest_outcome():
     assert Voting()._fit(None, None, None)(None).tolist() == [[0, 0, 1]]
 
 
+def test_samme_r_evens_the_outcomes_and_takes_a_geometric_mean():
+    sample = sample_of([0] * 9 + [1] * 4 + [2])._replace(train=np.zeros((14, 1)))
+    model = study.changed("papers/tree-models", "adaboost-3", ["samme-r"])
+    found = model.model_copy(update={"n_estimators": 2}).learn(sample, 0)
+    # No tree can split. The first says 9:4:1, and the second, after reweighting, 1:1:1.
+    assert found.probabilities[0] == pytest.approx(np.array([3, 2, 1]) / 6)
+
+
 def test_adaboost_m1_ends_at_the_first_member_that_is_wrong_half_the_time():
     sample, wrongs = sample_of([0] * 10), iter([[0], [1, 2], [1, 2, 3, 4]])
 
