@@ -7,14 +7,13 @@ half of the 5% of false alarms, and each is corrected for the number of strategi
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from overround.analysis import Figures
 from overround.analysis.risk import RUIN
 
 LEVEL = 0.05
 _COVERED = 0.8  # the share of the stakes that needs a close, for CLV to speak for them all
 _SEEN = 0.5  # of the stakes, placed with the close already known
 _DOUBTFUL = "Doubtful. "
-
-Figures = Mapping[str, Any]
 
 
 def holm(p_values: Mapping[str, float]) -> dict[str, float]:
@@ -79,8 +78,8 @@ def _weigh_with_clv(figures: Figures, tried: int) -> tuple[str, str]:
         if figures["clv"] <= 0 or roi_low > high:
             return conclusion, f"{verdict} Profit and CLV disagree: the close expects {clv}."
         if not seen and p_value <= LEVEL / 2:
-            verdict = f"It beats the close by {clv} ({_p(p_value)}), and its profit agrees"
-            return conclusion, f"{verdict} ({_p(figures['p_value_adjusted'])})."
+            verdict = f"It beats the close by {clv} ({p_words(p_value)}), and its profit agrees"
+            return conclusion, f"{verdict} ({p_words(figures['p_value_adjusted'])})."
         return conclusion, verdict
     if high < 0:
         luck = " Profit and CLV disagree, and the profit is the likelier to be luck."
@@ -92,7 +91,7 @@ def _weigh_with_clv(figures: Figures, tried: int) -> tuple[str, str]:
         return conclusion, f"{verdict} It saw the close when it bet, so its CLV proves nothing."
     if p_value > LEVEL / 2:
         return "unclear", f"Could be luck: its CLV of {clv} {_alone(tried, p_value)}"
-    beats = f"It beats the close by {clv} ({_p(p_value)})"
+    beats = f"It beats the close by {clv} ({p_words(p_value)})"
     if roi_high < low or roi_high < 0:
         return "unclear", f"{beats}, but profit and CLV disagree by more than luck explains."
     if figures["profit"] <= 0:
@@ -108,7 +107,7 @@ def _weigh_profit(figures: Figures, tried: int, level: float) -> tuple[str, str]
             return "no-edge", "Loses money, by more than bad luck explains."
         return "unclear", "No profit and no sign of an edge, though the loss could be bad luck."
     adjusted, needed = figures["p_value_adjusted"], figures["bets_to_confirm"]
-    p = _p(adjusted)
+    p = p_words(adjusted)
     if adjusted <= level:
         return "edge", f"More profit than luck explains ({p})."
     if adjusted <= LEVEL:
@@ -122,7 +121,7 @@ def _weigh_profit(figures: Figures, tried: int, level: float) -> tuple[str, str]
 
 
 def _alone(tried: int, p_value: float) -> str:
-    return f"would pass alone, but not as one of {tried} tried ({_p(p_value)})."
+    return f"would pass alone, but not as one of {tried} tried ({p_words(p_value)})."
 
 
 def judge_search(summary: Figures, doubts: Sequence[str]) -> dict[str, Any]:
@@ -160,11 +159,14 @@ def _on_winner(summary: Figures, won: bool, failure: str) -> str:
     if not won:
         return failure
     if p_value <= LEVEL:
-        return f"The winner does better than luck explains ({_p(p_value)})."
+        return f"The winner does better than luck explains ({p_words(p_value)})."
     if summary["p_value"] <= LEVEL:
-        return f"The winner could be luck, but another variant passes ({_p(summary['p_value'])})."
-    return f"The winner could be luck, as the best of {summary['variants']:,} ({_p(p_value)})."
+        return (
+            f"The winner could be luck, but another variant passes ({p_words(summary['p_value'])})."
+        )
+    return f"The winner could be luck, as the best of {summary['variants']:,} ({p_words(p_value)})."
 
 
-def _p(p_value: float) -> str:
+def p_words(p_value: float) -> str:
+    """A p-value as it is written in a sentence."""
     return "p < 0.001" if p_value < 0.001 else f"p = {p_value:.{3 if p_value < 0.1 else 2}f}"

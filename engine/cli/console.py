@@ -57,7 +57,7 @@ def show(
     else:
         from rich.console import Console
 
-        from overround.report.terminal.tables import WIDTH
+        from overround.report.terminal.text import WIDTH
 
         Console(width=WIDTH, highlight=False).print(view)
     messages = [f"Note: {note}" for note in summary.get("notes", [])]

@@ -1,22 +1,17 @@
 """Tables of what was filled, of each bookmaker's and member's part, and of capacity."""
 
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Iterator
 
-from overround.report.figures import money, percent
-from overround.report.sheets import FigureTable, Row, SheetColumn, written
-
-
-def _amount(value: float | None) -> str:
-    return f"{value:,.0f}" if value and value >= 1000 else money(value).lstrip("+")
-
+from overround.analysis import Figures
+from overround.report.figure_table import FigureColumn, FigureTable, Row, written
+from overround.report.figures import amount, money, percent
 
 _PART = (
-    SheetColumn("Bets", "bets", written(",.0f")),
-    SheetColumn("Staked", "staked", _amount),
-    SheetColumn("Profit", "profit", money),
-    SheetColumn("ROI", "roi", percent),
-    SheetColumn("CLV", "clv", percent),
+    FigureColumn("Bets", "bets", written(",.0f")),
+    FigureColumn("Staked", "staked", amount),
+    FigureColumn("Profit", "profit", money),
+    FigureColumn("ROI", "roi", percent),
+    FigureColumn("CLV", "clv", percent),
 )
 _WHY = {
     "limit": "Limits",
@@ -27,19 +22,19 @@ _WHY = {
     "bankroll": "Bankroll",
 }
 _FILLS = (
-    SheetColumn("Asked", "asked", _amount),
-    SheetColumn("Filled", "staked", _amount),
-    *(SheetColumn(header, why, _amount) for why, header in _WHY.items()),
+    FigureColumn("Asked", "asked", amount),
+    FigureColumn("Filled", "staked", amount),
+    *(FigureColumn(header, why, amount) for why, header in _WHY.items()),
 )
 _PAIR = (
-    SheetColumn("Correlation", "correlation", written("+.2f")),
-    SheetColumn("Same bets", "same_bets", written(",.0f")),
-    SheetColumn("Opposed", "opposed", written(",.0f")),
+    FigureColumn("Correlation", "correlation", written("+.2f")),
+    FigureColumn("Same bets", "same_bets", written(",.0f")),
+    FigureColumn("Opposed", "opposed", written(",.0f")),
 )
-_CAPACITY = (SheetColumn("Asked", "asked", _amount), *_PART[1:4])
+_CAPACITY = (FigureColumn("Asked", "asked", amount), *_PART[1:4])
 
 
-def account_sheets(summary: Mapping[str, Any]) -> Iterator[FigureTable]:
+def account_tables(summary: Figures) -> Iterator[FigureTable]:
     strategies = summary.get("strategies") or {}
     limited = bool(summary.get("betting", {}).get("limited"))
     if limited:
@@ -55,7 +50,7 @@ def account_sheets(summary: Mapping[str, Any]) -> Iterator[FigureTable]:
     for name, each in strategies.items():
         own = {"strategy": name}
         if limited and each.get("bookmakers"):
-            cut = SheetColumn("Restricted", "restricted_on", lambda date: date or "–")
+            cut = FigureColumn("Restricted", "restricted_on", lambda date: date or "–")
             rows = [Row(*part) for part in each["bookmakers"].items()]
             yield FigureTable(f"{name}, by bookmaker", (*_PART, cut), rows, when=own)
         if each.get("members"):

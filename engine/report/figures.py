@@ -42,6 +42,11 @@ def money(value: float | None) -> str:
     return number(value, "+,.1f" if abs(value or 0) < 1000 else "+,.0f")
 
 
+def amount(value: float | None) -> str:
+    """Money that has no sign, such as a stake."""
+    return money(value).lstrip("+")
+
+
 def percent(value: float | None) -> str:
     return number(value, "+.1%")
 
@@ -58,10 +63,3 @@ def any_value(value: object) -> str:
     if value is None:
         return "missing"
     return f"{value:.4g}" if isinstance(value, float) and abs(value) < 1e4 else str(value)
-
-
-def bet_name(side: str, market: str, selection: str, line: float | None) -> str:
-    """As in "home", "lay draw", "over 2.5" or "handicap away +0.5"."""
-    words = [word for word in (side, market) if word not in ("back", "1x2", "totals")]
-    at = [] if line is None else [format(line, "+g" if market.endswith("handicap") else "g")]
-    return " ".join([*words, selection, *at])

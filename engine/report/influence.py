@@ -4,12 +4,13 @@ import math
 
 import polars as pl
 
+from overround.analysis import Figures
 from overround.report.charts.sweep import SweptSetting, results_of, settings_of
+from overround.report.figure_table import FigureColumn, FigureTable, Row, written
 from overround.report.figures import MEASURES
-from overround.report.sheets import Figures, FigureTable, Row, SheetColumn, written
 
 
-def influence_sheet(summary: Figures, variants: pl.DataFrame) -> FigureTable:
+def influence_table(summary: Figures, variants: pl.DataFrame) -> FigureTable:
     """The settings in order of the share of the variants' differences that each explains."""
     title, spec, sign = MEASURES[summary["choose"]]
     result = results_of(variants, [summary["choose"]]).to_series()
@@ -21,11 +22,11 @@ def influence_sheet(summary: Figures, variants: pl.DataFrame) -> FigureTable:
         if (figures := _influence(each, result, sign, is_sample))
     ]
     columns = (
-        SheetColumn("Explains", "share", written(".0%")),
-        SheetColumn("Best on average", "best", str),
-        SheetColumn("Its mean", "best_mean", written(spec)),
-        SheetColumn("Worst on average", "worst", str),
-        SheetColumn("Its mean", "worst_mean", written(spec)),
+        FigureColumn("Explains", "share", written(".0%")),
+        FigureColumn("Best on average", "best", str),
+        FigureColumn("Its mean", "best_mean", written(spec)),
+        FigureColumn("Worst on average", "worst", str),
+        FigureColumn("Its mean", "worst_mean", written(spec)),
     )
     note = (
         f"The share of the variance in {title if title.isupper() else title.lower()} that each "

@@ -2,30 +2,31 @@
 
 from collections.abc import Iterator, Mapping
 
+from overround.analysis import Figures
+from overround.report.figure_table import FigureColumn, FigureTable, Row, written
 from overround.report.figures import money, percent
-from overround.report.sheets import Figures, FigureTable, Row, SheetColumn, written
 from overround.report.words import column_name, selection_name, sport_of
 from overround.sports import Sport
 
 _MOST_SELECTED = 30
 _MODEL_REPEATS = (
-    SheetColumn("Repeats", "repeats", written(",")),
-    SheetColumn("Accuracy", "accuracy", written(".2%")),
-    SheetColumn("± s.d.", "accuracy_spread", written(".2%")),
-    SheetColumn("Bias", "bias", written(".4f")),
-    SheetColumn("Variance", "variance", written(".4f")),
-    SheetColumn("Seconds", "seconds", written(".2f")),
+    FigureColumn("Repeats", "repeats", written(",")),
+    FigureColumn("Accuracy", "accuracy", written(".2%")),
+    FigureColumn("± s.d.", "accuracy_spread", written(".2%")),
+    FigureColumn("Bias", "bias", written(".4f")),
+    FigureColumn("Variance", "variance", written(".4f")),
+    FigureColumn("Seconds", "seconds", written(".2f")),
 )
 _STRATEGY_REPEATS = (
-    SheetColumn("Won", "hit_rate", written(".2%")),
-    SheetColumn("Profit", "profit", money),
-    SheetColumn("± s.d.", "profit_spread", written(",.1f")),
-    SheetColumn("ROI", "roi", percent),
-    SheetColumn("± s.d.", "roi_spread", written(".1%")),
+    FigureColumn("Won", "hit_rate", written(".2%")),
+    FigureColumn("Profit", "profit", money),
+    FigureColumn("± s.d.", "profit_spread", written(",.1f")),
+    FigureColumn("ROI", "roi", percent),
+    FigureColumn("± s.d.", "roi_spread", written(".1%")),
 )
 
 
-def learning_sheets(summary: Figures) -> Iterator[FigureTable]:
+def learning_tables(summary: Figures) -> Iterator[FigureTable]:
     """Nothing for a run that neither repeats a model nor selects features."""
     models, strategies = summary.get("models", {}), summary.get("strategies", {})
     if any(model["repeats"] > 1 for model in models.values()):
@@ -41,8 +42,8 @@ def learning_sheets(summary: Figures) -> Iterator[FigureTable]:
 def _confusion(name: str, model: Figures, sport: Sport) -> FigureTable:
     selections = [selection_name(each, sport) for each in model["selections"]]
     scores = ("precision", "recall")
-    columns = [SheetColumn(f"Was {each}", each, written(",.0f")) for each in selections]
-    columns += [SheetColumn(score.capitalize(), score, written(".1%")) for score in scores]
+    columns = [FigureColumn(f"Was {each}", each, written(",.0f")) for each in selections]
+    columns += [FigureColumn(score.capitalize(), score, written(".1%")) for score in scores]
     rows = [
         Row(selection, dict(zip([*selections, *scores], [*counts, *rates], strict=True)))
         for selection, counts, *rates in zip(
@@ -60,5 +61,5 @@ def _selected(name: str, shares: Mapping[str, float], sport: Sport) -> FigureTab
     rest = len(ranked) - _MOST_SELECTED
     note = f"summary.json has {rest:,} more." if rest > 0 else ""
     return FigureTable(
-        f"{name} selected", [SheetColumn("Refits", "share", written(".0%"))], rows, note
+        f"{name} selected", [FigureColumn("Refits", "share", written(".0%"))], rows, note
     )

@@ -2,31 +2,32 @@
 
 from collections.abc import Iterator
 
+from overround.analysis import Figures
 from overround.analysis.verdict import LEVEL
+from overround.report.figure_table import FigureColumn, FigureTable, Row, written
 from overround.report.figures import interval, p_value, percent
-from overround.report.sheets import Figures, FigureTable, Row, SheetColumn, written
 
 _MOST_PRINTED = 28  # the pairs of eight
 _BEYOND, _ALONE, _LUCK = "beyond luck", "only alone", "could be luck"
 _JUDGED = (
-    SheetColumn("Corrected\np-value", "p_value", p_value),
-    SheetColumn("Reading", "reading", str),
+    FigureColumn("Corrected\np-value", "p_value", p_value),
+    FigureColumn("Reading", "reading", str),
 )
 _STRATEGIES = (
-    SheetColumn("ROI difference", "roi_difference", percent),
-    SheetColumn("95% interval", "interval", interval),
+    FigureColumn("ROI difference", "roi_difference", percent),
+    FigureColumn("95% interval", "interval", interval),
     *_JUDGED,
 )
 _MODELS = (
-    SheetColumn("Matches", "matches", written(",")),
-    SheetColumn("RPS", "rps", written(".4f")),
-    SheetColumn("Lead", "rps_lead", written("+.4f")),
-    SheetColumn("95% interval", "interval", lambda bounds: interval(bounds, "+.4f")),
+    FigureColumn("Matches", "matches", written(",")),
+    FigureColumn("RPS", "rps", written(".4f")),
+    FigureColumn("Lead", "rps_lead", written("+.4f")),
+    FigureColumn("95% interval", "interval", lambda bounds: interval(bounds, "+.4f")),
     *_JUDGED,
 )
 
 
-def pair_sheets(summary: Figures, brief: bool = False) -> Iterator[FigureTable]:
+def pair_tables(summary: Figures, brief: bool = False) -> Iterator[FigureTable]:
     """The clearest pairs come first. `brief` leaves out some of those whose interval spans 0."""
     for key, title, columns in (
         ("differences", "Strategies", _STRATEGIES),

@@ -16,7 +16,7 @@ _EDGES = (-0.05, 0, 0.05, 0.1, 0.2, 0.4)
 _HOURS = (0.05, 1, 6, 24, 48, 96)
 _LEADS = ("at the start", "under 1 hour", "1 to 6 hours", "6 to 24 hours")
 _LEADS_IN_DAYS = ("1 to 2 days", "2 to 4 days", "4 days or more")
-# What not every table of bets has: those of older folders, of plain strategies, of main markets.
+# Columns that a table of bets may lack: it may be from an old folder, or have no use for them.
 _OPTIONAL = {
     **dict.fromkeys(("member", "status", "outcome"), pl.String),
     **dict.fromkeys(("hours_left", "closing_odds", "home_goals", "away_goals"), pl.Float64),

@@ -2,22 +2,25 @@
 
 from collections.abc import Iterator
 
+from overround.analysis import Figures
+from overround.analysis.verdict import p_words
+from overround.report.figure_table import FigureColumn, FigureTable, Row, written
 from overround.report.figures import money, percent
-from overround.report.sheets import STRATEGY, Figures, FigureTable, Row, SheetColumn, written
+from overround.report.summary_tables import STRATEGY
 
 _KEYS = ("bets", "staked", "profit", "roi", "roi_interval", "clv")
 _RECORD = [column._replace(brief=True) for column in STRATEGY if column.key in _KEYS]
-_GAP = (SheetColumn("Bets", "bets", written(",")), SheetColumn("Profit gap", "gap", money))
+_GAP = (FigureColumn("Bets", "bets", written(",")), FigureColumn("Profit gap", "gap", money))
 
 
-def record_sheet(name: str, figures: Figures, period: Figures | None) -> FigureTable:
+def record_table(name: str, figures: Figures, period: Figures | None) -> FigureTable:
     rows = [Row("Live", figures["live"]), Row("Backtest, same weeks", figures["same_weeks"])]
     if period:
         rows.append(Row(f"Backtest, {period['start']} to {period['end']}", figures["backtest"]))
     return FigureTable(f"Strategy {name}", _RECORD, rows, when={"strategy": name})
 
 
-def gap_sheet(name: str, figures: Figures) -> FigureTable:
+def gap_table(name: str, figures: Figures) -> FigureTable:
     parts = {
         "missed": ("Missed", "missed"),
         "added": ("Added", "added"),
@@ -42,24 +45,21 @@ def _remarks(figures: Figures) -> Iterator[str]:
         yield f"Open bets: {waiting:,}, with {figures['open']['at_stake']:,.2f} at stake."
 
 
-def _p(p_value: float) -> str:
-    return "p < 0.001" if p_value < 0.001 else f"p = {p_value:.3f}"
-
-
 def on_promise(promise: Figures) -> str:
     if promise["status"] == "untested":
         return "Not tested: that takes a settled bet, and some weeks of backtest before the logs."
     tests = {key.upper(): promise[key] for key in ("roi", "clv") if promise[key]}
+    tests = {name: each for name, each in tests.items() if each["matches"]}
     if promise["status"] == "short":
         return "Short of the backtest's promise: " + " ".join(
             f"{name} is below {percent(each['promised'])} by more than luck explains, as first "
-            f"seen on {each['short_since']} ({_p(each['p_value'])})."
+            f"seen on {each['short_since']} ({p_words(each['p_value'])})."
             for name, each in tests.items()
             if each["short_since"]
         )
     floors = " or ".join(f"{name} is below {percent(t['promised'])}" for name, t in tests.items())
     p_value = min(each["p_value"] for each in tests.values())
     return (
-        f"Within the backtest's promise so far: nothing shows that {floors} (p = {p_value:.2f}). "
+        f"Within the backtest's promise so far: nothing shows that {floors} ({p_words(p_value)}). "
         "That does not confirm an edge."
     )

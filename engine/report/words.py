@@ -1,7 +1,7 @@
-"""The page's own words: those of its sport, what a bet backs, notes fit to share, and its terms."""
+"""The words of a report: the names of leagues, sides, columns and bets, and its glossary."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from overround.data.leagues import COUNTRIES
@@ -95,13 +95,31 @@ def terms_in(texts: Iterable[str]) -> list[tuple[str, str]]:
 
 
 def without_folders(text: str) -> str:
-    """A page is sent to others, who have no use for where its maker keeps files."""
+    """Takes the folders out of paths, since a page may be sent to other people."""
 
     def kept(folders: re.Match[str]) -> str:
         season = _SEASON_FOLDER.search(folders[0])
         return season[0] if season else ""
 
     return _FOLDERS.sub(kept, text)
+
+
+def bet_name(
+    side: str, market: str, selection: str, line: float | None, implied: Sequence[str] = ("1x2",)
+) -> str:
+    """As in "home", "lay draw", "over 2.5" or "handicap away +0.5".
+
+    The `implied` markets go without saying.
+    """
+    words = [word for word in (side, market) if word not in ("back", "totals", *implied)]
+    return " ".join([*words, selection]) + _line_words(market, line)
+
+
+def _line_words(market: str, line: float | None) -> str:
+    if line is None:
+        return ""
+    signed = line != 0 and market in MARKETS and MARKETS[market].is_handicap
+    return f" {line:+g}" if signed else f" {line + 0.0:g}"
 
 
 def bet_words(side: str, market: str, selection: str, line: float | None) -> str:
@@ -115,8 +133,7 @@ def bet_words(side: str, market: str, selection: str, line: float | None) -> str
         words = f"{words.removeprefix('other-')}, any other score"
     elif whose := re.search(r"(home|away)-totals$", market):
         words = f"{{{whose[1]}}} {words}"
-    if line is not None:
-        words += f" {line + 0.0:{'+g' if MARKETS[market].is_handicap and line else 'g'}}"
+    words += _line_words(market, line)
     return f"lay {words}" if side == "lay" else words
 
 

@@ -28,12 +28,12 @@ class Output:
     summary: dict[str, Any]
 
     def __rich__(self) -> "RenderableType":
-        from overround.report.terminal.tables import summary_view
+        from overround.report.terminal.text import summary_view
 
         return summary_view(self.summary)
 
     def __repr__(self) -> str:
-        from overround.report.terminal.tables import as_text
+        from overround.report.terminal.text import as_text
 
         return as_text(self)
 

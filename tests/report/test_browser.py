@@ -168,7 +168,7 @@ def test_a_phone_can_be_turned_and_nothing_is_cut_off(wide, visit):
     # A phone zooms out to fit anything wider, such as a chart that was drawn before it turned.
     assert page.evaluate("document.documentElement.scrollWidth") == 390
     cut = "parts => parts.filter(p => p.scrollWidth > p.clientWidth + 1).map(p => p.innerText)"
-    assert page.locator("nav, .legend, .scroll, .sheet td").evaluate_all(cut) == []
+    assert page.locator("nav, .legend, .scroll, .figures td").evaluate_all(cut) == []
     page.select_option("#sections", "bets")
     expect(page.locator("#search")).to_be_in_viewport()
     page.select_option("#sort", "-odds")
@@ -208,7 +208,7 @@ def test_names_stay_text_and_a_bet_with_no_result_counts_in_no_figure(tmp_path, 
     )
     assert (column(page, "Outcome"), column(page, "Bet on")) == (["no result", "won"], ["C", name])
     assert page.locator(".notes li").all_inner_texts() == [name, "See this in a b.csv, line 2."]
-    for place in ("h1", ".sheet tbody button", "[data-chart=bankroll] .legend button"):
+    for place in ("h1", ".figures tbody button", "[data-chart=bankroll] .legend button"):
         assert page.locator(place).first.text_content() == name
     page.fill("#search", "ec")
     assert column(page, "League") == ["National League"]

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from sklearn.metrics import confusion_matrix, precision_score, recall_score
 
-from overround.report.learning import learning_sheets
-from overround.report.terminal.tables import as_text, summary_view
+from overround.report.learning import learning_tables
+from overround.report.terminal.text import as_text, summary_view
 from support import run, small, small_league
 
 FOREST = {"kind": "forest", "n_estimators": 3, "retrain": "never"}
@@ -41,4 +41,4 @@ def test_the_terminal_shows_repeats_confusion_and_picks(result):
 
 
 def test_a_plain_run_adds_nothing():
-    assert not list(learning_sheets(run(small(models={"m": FOREST})).summary))
+    assert not list(learning_tables(run(small(models={"m": FOREST})).summary))

@@ -1,7 +1,7 @@
 import polars as pl
 import pytest
 
-from overround.report.influence import influence_sheet
+from overround.report.influence import influence_table
 from overround.report.pages.sweep import sweep_page
 from overround.runs.sweep.run import sweep
 from support import small
@@ -51,7 +51,7 @@ def test_a_value_with_too_few_bets_to_win_is_not_called_the_best():
     scenario = small(strategies={"s": {"kind": "favourite"}}, sweep={key: [1.02, 2, 3]})
     result = sweep(scenario, overrides={"data.margin": 0.15}, cache=False, jobs=1)
     assert result.variants["profit"].arg_max() == 0  # by not betting
-    (row,) = influence_sheet(result.summary, result.variants).rows
+    (row,) = influence_table(result.summary, result.variants).rows
     assert row.figures["best"] == str(result.summary["best"]["settings"][key]).removesuffix(".0")
     assert result.charts()["settings"].data[0].y[0] is None
 

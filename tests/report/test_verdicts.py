@@ -5,7 +5,7 @@ import pytest
 
 from overround.analysis.verdict import judge
 from overround.report.pages.run import comparison_page
-from overround.report.terminal.tables import as_text, summary_view
+from overround.report.terminal.text import as_text, summary_view
 from overround.runs.compare import compare
 from support import run_on, small, small_league, with_swapped
 

@@ -9,10 +9,10 @@ import pytest
 from overround.analysis.verdict import judge_search
 from overround.report.charts.fading import fading_charts
 from overround.report.charts.money import amounts_of, risk_chart
-from overround.report.influence import influence_sheet
+from overround.report.influence import influence_table
 from overround.report.pages.panels import opening_choice
-from overround.report.pairs import pair_sheets
-from overround.report.terminal.tables import as_text, summary_view
+from overround.report.pairs import pair_tables
+from overround.report.terminal.text import as_text, summary_view
 from overround.report.words import named_bet, without_folders
 from support import run, small
 
@@ -65,7 +65,7 @@ def test_no_pair_whose_interval_excludes_0_is_left_out():
         {"first": f"a{n}", "second": "b", "p_value": 1.0, "interval": [0.01 if n % 2 else -1, 1]}
         for n in range(80)
     ]
-    (whole,), (brief,) = (pair_sheets({"differences": pairs}, brief) for brief in (False, True))
+    (whole,), (brief,) = (pair_tables({"differences": pairs}, brief) for brief in (False, True))
     assert len(whole.rows) == 80
     assert [row.figures["reading"] for row in brief.rows] == ["only alone"] * 40
 
@@ -98,7 +98,7 @@ def test_settings_are_ranked_by_how_much_they_matter():
         ["name", "a", "b", "c", "rps"],
         orient="row",
     ).with_columns(z=0.0)
-    rows = influence_sheet({"choose": "rps", "keys": ["c", "a", "b"]}, variants).rows
+    rows = influence_table({"choose": "rps", "keys": ["c", "a", "b"]}, variants).rows
     assert [row.name for row in rows] == ["b", "a", "c"]
     assert [row.figures["share"] for row in rows] == pytest.approx([0.8, 0.2, 0])
     assert rows[0].figures["best"] == "0"

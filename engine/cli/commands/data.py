@@ -18,7 +18,7 @@ def fetch(scenario: opt.ScenarioPath, data: opt.Data = None, settings: opt.Set =
     """Download what a scenario needs into the cache, so that it runs offline."""
     from overround.cli.console import Progress, show
     from overround.environment import make_environment
-    from overround.report.terminal.tables import plain
+    from overround.report.terminal.text import plain
 
     environment = make_environment(data, observer=Progress())
     found = _load(scenario, settings, environment)

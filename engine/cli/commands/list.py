@@ -45,7 +45,7 @@ def _show_columns(
     from rich.padding import Padding
 
     from overround.cli.console import Progress, show
-    from overround.report.terminal.tables import plain
+    from overround.report.terminal.text import plain
     from overround.runs.columns import list_columns
 
     groups, view = list_columns(scenario, data, opt.overrides(settings), Progress()), Group()
@@ -62,7 +62,7 @@ def _show_kinds(subject: str | None) -> None:
     from rich.table import Table
 
     from overround.cli.console import show
-    from overround.report.terminal.tables import plain
+    from overround.report.terminal.text import plain
     from overround.runs.kinds import describe
 
     kinds, view = describe(subject), Table.grid(padding=(0, 2))

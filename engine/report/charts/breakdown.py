@@ -1,23 +1,21 @@
 """Each strategy's return by kind of bet, beside what the market expected."""
 
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Iterator
 
 import numpy as np
 import polars as pl
 
+from overround.analysis import Figures
 from overround.report.charts import chart as c
 from overround.report.charts.chart import Chart, View
-from overround.report.sheets import series_places
 from overround.report.splits import SPLITS, label, with_every_column
+from overround.report.summary_tables import series_places
 from overround.sports import Sport
 
 _AMOUNTS = ("count", "staked", "realised", "by_market", "variance")
 
 
-def breakdown_charts(
-    strategies: Mapping[str, Any], bets: pl.DataFrame, sport: Sport
-) -> Iterator[Chart]:
+def breakdown_charts(strategies: Figures, bets: pl.DataFrame, sport: Sport) -> Iterator[Chart]:
     """`bets` come from `amounts_of`."""
     bets, places = with_every_column(bets), series_places(strategies)
     for key, split in SPLITS.items():
@@ -37,7 +35,7 @@ def breakdown_charts(
         yield Chart(f"by_{key}", f"By {split.title}", split.question, views)
 
 
-def _view(totals: pl.DataFrame, name: str, colour: str, figures: Mapping[str, Any]) -> View:
+def _view(totals: pl.DataFrame, name: str, colour: str, figures: Figures) -> View:
     y = c.labels(f"{group} ({count:,.0f})" for group, count in totals["group", "count"].rows())
     staked = totals["staked"].to_numpy()
     traces = [

@@ -41,7 +41,7 @@ def result_charts(leagues: dict[str, Json], matches: pl.DataFrame, sport: Sport)
         "favourite",
         "How often the favourite wins",
         "The accuracy of the market's own pick: the baseline for any model's accuracy.",
-        [View({}, [bars("Favourite wins", c.BLUE, "favourite")])] * priced,
+        [View({}, [bars("Favourite wins", c.BLUE, "favourite")])] if priced else [],
         c.in_rows(len(y), _SHARE) | {"showlegend": False},
     )
     goals = matches["home_goals"] + matches["away_goals"]
@@ -115,15 +115,17 @@ def _histogram(values: pl.Series, group: pl.Series, groups: dict[str, str]) -> l
     x = x.clip(*np.quantile(x, [0.0005, 0.9995], method="nearest"))
     least = np.ptp(x) / _MOST_BINS or 1.0
     widths = np.array([1, 2, 5, 10]) * 10.0 ** np.floor(np.log10(least))
-    width = float(max(widths[widths >= least][0], (x % 1 == 0).all()))
+    width = float(widths[widths >= least][0])
+    if (x % 1 == 0).all():
+        width = max(width, 1.0)
     place = np.floor(x / width + 0.5).astype(int)
-    first, size = place.min(), np.ptp(place) + 1
-    return [
-        c.bars(name, colour, y=c.numbers(counts / len(x)), x0=float(first * width), dx=width)
-        for code, (name, colour) in enumerate(groups.items())
-        for counts in [np.bincount(place[kind == code] - first, minlength=size)]
-        if counts.any() or code != 1  # a sport may have no ties
-    ]
+    first, size = int(place.min()), np.ptp(place) + 1
+    traces = []
+    for code, (name, colour) in enumerate(groups.items()):
+        shares = np.bincount(place[kind == code] - first, minlength=size) / len(x)
+        if shares.any() or code != 1:  # a sport may have no ties
+            traces.append(c.bars(name, colour, y=c.numbers(shares), x0=first * width, dx=width))
+    return traces
 
 
 def _stacked(title: str, step: int | None = None) -> Json:

@@ -1,15 +1,15 @@
 """Whether an edge is fading: CLV and ROI in equal stretches of the weeks that had bets."""
 
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Iterator
 
 import numpy as np
 import polars as pl
 
+from overround.analysis import Figures
 from overround.arrays import Floats
 from overround.report.charts import chart as c
 from overround.report.charts.chart import Chart, View
-from overround.report.sheets import series_places
+from overround.report.summary_tables import series_places
 
 _MOST_STRETCHES = 8
 _FEWEST_WEEKS = 10  # in a stretch
@@ -21,7 +21,7 @@ _READINGS = {
 }
 
 
-def fading_charts(strategies: Mapping[str, Any], bets: pl.DataFrame) -> Iterator[Chart]:
+def fading_charts(strategies: Figures, bets: pl.DataFrame) -> Iterator[Chart]:
     """`bets` come from `amounts_of`."""
     weeks = (
         bets.group_by("strategy", week=(pl.col("day") - _MONDAY) // 7)
@@ -36,7 +36,9 @@ def fading_charts(strategies: Mapping[str, Any], bets: pl.DataFrame) -> Iterator
     columns = {"CLV": ("by_close", "closed", "certain"), "ROI": ("realised", "staked", "variance")}
     for title, keys in columns.items():
         views = []
-        for name in (name for name in strategies if (name,) in own):
+        for name in strategies:
+            if (name,) not in own:
+                continue
             rows = own[name,][("week", *keys)].to_numpy()
             rows = rows[rows[:, 2] > 0]
             if len(rows) >= 2 * _FEWEST_WEEKS:

@@ -1,16 +1,17 @@
 """Each model's forecasts, beside the market's on the same matches."""
 
 from collections.abc import Iterator, Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
+from overround.analysis import Figures
 from overround.analysis.scores import match_scores, stored_outcomes
 from overround.arrays import Floats, Ints
 from overround.report.charts import chart as c
 from overround.report.charts.chart import Chart, Json, Steps, View
-from overround.report.sheets import series_places
+from overround.report.summary_tables import series_places
 from overround.report.words import column_name, selection_name
 from overround.sports import Sport
 
@@ -19,7 +20,7 @@ _MOST_FEATURES = 20
 _WHOLE: Json = {"range": [0, 1.01], "dtick": 0.2}
 
 
-class _Scored(NamedTuple):
+class _ModelForecasts(NamedTuple):
     """One model's forecasts of played and priced matches, with a row for each match and repeat."""
 
     name: str
@@ -36,17 +37,15 @@ class _Scored(NamedTuple):
         return not np.isnan(self.market).all()
 
 
-def forecast_charts(
-    models: Mapping[str, Any], forecasts: pl.DataFrame, sport: Sport
-) -> Iterator[Chart]:
-    priced, places = list(_scored(models, forecasts)), series_places(models)
+def forecast_charts(models: Figures, forecasts: pl.DataFrame, sport: Sport) -> Iterator[Chart]:
+    priced, places = list(_model_forecasts(models, forecasts)), series_places(models)
     share = c.axis(spec=".0%", hover=".1%")
     yield Chart(
         "against_market",
         "Models against the market",
         "The market's forecast error (RPS) less the model's, added up match by match. "
         "A line rises while its model forecasts better than the market.",
-        list(_race([each for each in priced if each.has_market])),
+        list(_against_market([each for each in priced if each.has_market])),
         c.over_time(c.axis(hover="+.2f")),
     )
     yield Chart(
@@ -92,7 +91,7 @@ def forecast_charts(
     )
 
 
-def _scored(models: Mapping[str, Any], forecasts: pl.DataFrame) -> Iterator[_Scored]:
+def _model_forecasts(models: Figures, forecasts: pl.DataFrame) -> Iterator[_ModelForecasts]:
     places = series_places(models)
     for name, model in models.items():
         rows = forecasts.filter(model=name)
@@ -102,7 +101,7 @@ def _scored(models: Mapping[str, Any], forecasts: pl.DataFrame) -> Iterator[_Sco
         if rows.is_empty():
             continue
         selections = model["selections"]
-        yield _Scored(
+        yield _ModelForecasts(
             name,
             places[name],
             model["repeats"],
@@ -114,7 +113,7 @@ def _scored(models: Mapping[str, Any], forecasts: pl.DataFrame) -> Iterator[_Sco
         )
 
 
-def _race(models: list[_Scored]) -> Iterator[View]:
+def _against_market(models: list[_ModelForecasts]) -> Iterator[View]:
     if models:
         steps, traces = Steps.over(np.concatenate([each.day for each in models])), []
         for each in models:
@@ -126,14 +125,13 @@ def _race(models: list[_Scored]) -> Iterator[View]:
         yield View({}, traces)
 
 
-def _calibration(model: _Scored) -> Iterator[Json]:
+def _calibration(model: _ModelForecasts) -> Iterator[Json]:
     happened = np.eye(len(model.selections))[model.outcome].ravel()
     yield c.line("Perfect", c.MARKET, "dot", 1, x=[0, 1], y=[0, 1], hoverinfo="skip")
-    sides = [("Market", c.MARKET, "diamond", model.market)] * model.has_market
-    for name, colour, symbol, p in [
-        *sides,
-        (model.name, c.colour(model.number), "circle", model.own),
-    ]:
+    sides = [(model.name, c.colour(model.number), "circle", model.own)]
+    if model.has_market:
+        sides.insert(0, ("Market", c.MARKET, "diamond", model.market))
+    for name, colour, symbol, p in sides:
         tenth = np.minimum(p.ravel() * 10, 9).astype(int)
         count, said, seen = (np.bincount(tenth, each) for each in (None, p.ravel(), happened))
         kept = count >= _FEWEST_IN_BIN * model.repeats
@@ -142,7 +140,7 @@ def _calibration(model: _Scored) -> Iterator[Json]:
         yield c.dots(name, colour, symbol, x=c.numbers(x), y=c.numbers(y), error_y=error)
 
 
-def _distributions(model: _Scored, sport: Sport, bins: int = 40) -> Iterator[View]:
+def _distributions(model: _ModelForecasts, sport: Sport, bins: int = 40) -> Iterator[View]:
     def shares(p: Floats) -> Json:
         counts = np.bincount(np.minimum(p * bins, bins - 1).astype(int), minlength=bins)
         return {"y": c.numbers(counts / len(p)), "x0": 0.5 / bins, "dx": 1 / bins}
@@ -154,7 +152,7 @@ def _distributions(model: _Scored, sport: Sport, bins: int = 40) -> Iterator[Vie
         yield View({"model": model.name, "selection": selection_name(selection, sport)}, traces)
 
 
-def _confusion(name: str, model: Mapping[str, Any], sport: Sport) -> View:
+def _confusion(name: str, model: Figures, sport: Sport) -> View:
     selections = [selection_name(each, sport) for each in model["selections"]]
     matrix = c.heat(
         selections,

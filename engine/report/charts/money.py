@@ -1,16 +1,16 @@
 """Each strategy's money over time, beside what was expected."""
 
 from collections.abc import Iterator, Mapping
-from typing import Any
 
 import numpy as np
 import polars as pl
 
+from overround.analysis import Figures
 from overround.arrays import Floats
 from overround.report.charts import chart as c
 from overround.report.charts.chart import Chart, Json, Steps, View
-from overround.report.sheets import series_places
 from overround.report.splits import spread
+from overround.report.summary_tables import series_places
 
 _UNSEEN = 0.001
 _NO_RISK = (
@@ -18,7 +18,7 @@ _NO_RISK = (
 )
 
 
-def amounts_of(strategies: Mapping[str, Any], bets: pl.DataFrame) -> pl.DataFrame:
+def amounts_of(strategies: Figures, bets: pl.DataFrame) -> pl.DataFrame:
     """The bets, with amounts that add up to a strategy's mean over its repeats."""
     number = pl.col("strategy").cast(pl.Enum(list(strategies))).to_physical()
     repeats = pl.Series([each["repeats"] for each in strategies.values()])
@@ -37,7 +37,7 @@ def amounts_of(strategies: Mapping[str, Any], bets: pl.DataFrame) -> pl.DataFram
     )
 
 
-def time_charts(summary: Mapping[str, Any], bets: pl.DataFrame) -> Iterator[Chart]:
+def time_charts(summary: Figures, bets: pl.DataFrame) -> Iterator[Chart]:
     """`bets` come from `amounts_of`. In a comparison, the lines start at 0."""
     names, funded = list(summary["strategies"]), summary["command"] == "run"
     steps = Steps.over(bets["day"].to_numpy())
@@ -46,7 +46,7 @@ def time_charts(summary: Mapping[str, Any], bets: pl.DataFrame) -> Iterator[Char
     expectations, steep, places = [], False, series_places(summary["strategies"])
     for (number,), own in sorted(bets.partition_by("number", as_dict=True).items()):
         name, figures = names[number], summary["strategies"][names[number]]
-        start = figures["bankroll"] * funded
+        start = figures["bankroll"] if funded else 0.0
         totals = {
             key: steps.total(own["day"].to_numpy(), own[key])
             for key in ("realised", "by_model", "by_market", "by_close", "variance")
@@ -63,13 +63,14 @@ def time_charts(summary: Mapping[str, Any], bets: pl.DataFrame) -> Iterator[Char
         expectations.append(View({"strategy": name}, [each | steps.x for each in lines]))
 
     repeated = any(each["repeats"] > 1 for each in summary["strategies"].values())
-    mean = " Each line is the mean of its repeats." * repeated
+    mean = " Each line is the mean of its repeats." if repeated else ""
+    scale = " The scale is logarithmic." if steep else ""
     money = c.over_time(c.axis(hover=",.2f"))
     yield Chart(
         "bankroll",
         "Bankroll" if funded else "Cumulative profit",
         "Each strategy's money as its bets settle. One rise proves little: luck makes such lines."
-        + " The scale is logarithmic." * steep
+        + scale
         + mean,
         [View({}, equity)],
         c.over_time(c.axis(hover=",.2f", type="log")) if steep else money,
@@ -113,7 +114,7 @@ def _falls(bets: pl.DataFrame, steps: Steps, start: float) -> Floats:
 
 
 def _expectation(
-    totals: Mapping[str, Floats], figures: Mapping[str, Any], colour: str, digits: int
+    totals: Mapping[str, Floats], figures: Figures, colour: str, digits: int
 ) -> Iterator[Json]:
     market, luck = totals["by_market"], c.Z95 * np.sqrt(totals["variance"])
     if figures["market_expected_profit"] is not None:
@@ -125,19 +126,19 @@ def _expectation(
     yield c.line("Realised", colour, y=c.numbers(totals["realised"], digits))
 
 
-def risk_chart(strategies: Mapping[str, Any]) -> Chart:
+def risk_chart(strategies: Figures) -> Chart:
     views, places = [], series_places(strategies)
     for name, each in strategies.items():
-        truths = {"record": c.colour(places[name]), "market": c.MARKET}
-        if traces := [
-            c.bars(f"At the {truth}'s ROI", colour, x=list(chances), y=list(chances.values()))
-            for truth, colour in truths.items()
-            if each["risk"] and each["risk"][truth]
-            for chances in [each["risk"][truth]["drawdown"]]
-        ]:
-            is_blank = max(max(each["y"]) for each in traces) < _UNSEEN
-            note = _NO_RISK if is_blank else ""
-            views.append(View({"strategy": name}, traces, note=note, is_blank=is_blank))
+        if not (risk := each["risk"]):
+            continue
+        traces = []
+        for truth, colour in (("record", c.colour(places[name])), ("market", c.MARKET)):
+            if risk[truth]:
+                depths, chances = zip(*risk[truth]["drawdown"].items(), strict=True)
+                traces.append(c.bars(f"At the {truth}'s ROI", colour, x=depths, y=chances))
+        is_blank = max(max(trace["y"]) for trace in traces) < _UNSEEN
+        note = _NO_RISK if is_blank else ""
+        views.append(View({"strategy": name}, traces, note=note, is_blank=is_blank))
     return Chart(
         "risk",
         "The chance of a drawdown",

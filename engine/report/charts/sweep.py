@@ -1,13 +1,14 @@
 """The figures of a sweep's variants, by setting."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import combinations
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
+from overround.analysis import Figures
 from overround.report.charts import chart as c
 from overround.report.charts.chart import Chart, Json, View
 from overround.report.figures import MEASURES
@@ -25,7 +26,7 @@ class SweptSetting(NamedTuple):
     place: pl.Series  # of each variant
 
 
-def settings_of(summary: Mapping[str, Any], variants: pl.DataFrame) -> list[SweptSetting]:
+def settings_of(summary: Figures, variants: pl.DataFrame) -> list[SweptSetting]:
     return [_setting(name, variants[key]) for key, name in varied(summary, variants).items()]
 
 
@@ -38,7 +39,7 @@ def results_of(variants: pl.DataFrame, measures: Sequence[str]) -> pl.DataFrame:
 
 
 def setting_charts(
-    summary: Mapping[str, Any], variants: pl.DataFrame, ranked: Sequence[str]
+    summary: Figures, variants: pl.DataFrame, ranked: Sequence[str]
 ) -> Iterator[Chart]:
     """The settings named in `ranked` come first, in its order."""
     place = {name: place for place, name in enumerate(ranked)}
@@ -86,8 +87,8 @@ def short_names(keys: Sequence[str]) -> dict[str, str]:
     return short if len(set(short.values())) == len(keys) else {key: key for key in keys}
 
 
-def varied(summary: Mapping[str, Any], variants: pl.DataFrame) -> dict[str, str]:
-    """The swept keys, and the name where several strategies or models compete."""
+def varied(summary: Figures, variants: pl.DataFrame) -> dict[str, str]:
+    """The short name of each swept key. If several strategies or models compete, `name` is one."""
     several = ["name"] if variants["name"].n_unique() > 1 else []
     return short_names([*summary["keys"], *several])
 
@@ -140,7 +141,9 @@ def _heat_maps(
         figures.with_columns(x=x.place, y=y.place).drop_nulls(["x", "y"]).group_by("x", "y").mean()
     )
     layout = {"xaxis": x.axis, "yaxis": y.axis, "height": 400}
-    for name in figures.columns if cells.height else ():
+    if cells.is_empty():
+        return
+    for name in figures.columns:
         title, spec, sign = MEASURES[name]
         z = np.full((len(y.labels), len(x.labels)), np.nan)
         z[cells["y"], cells["x"]] = cells[name]
@@ -154,7 +157,7 @@ def _heat_maps(
         yield View({"settings": f"{x.name} × {y.name}", "figure": title}, traces, layout)
 
 
-def _spread(values: pl.Series, winner: int, walk: Mapping[str, Any]) -> View:
+def _spread(values: pl.Series, winner: int, walk: Figures) -> View:
     title, spec, _ = MEASURES[values.name]
     finite = values.filter(values.is_finite()).round(9)  # rounding errors make no range to cut
     counts, edges = np.histogram(finite, bins=min(40, 2 * len(values)))

@@ -1,19 +1,17 @@
 """A live record over time, beside the backtest's same weeks and its promise."""
 
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Iterator
 
 import polars as pl
 
+from overround.analysis import Figures
 from overround.report.charts import chart as c
 from overround.report.charts.chart import Chart, Json, Steps, View
 
 _PROMISE = "The least promised"
 
 
-def track_charts(
-    strategies: Mapping[str, Any], bets: pl.DataFrame, pairs: pl.DataFrame
-) -> Iterator[Chart]:
+def track_charts(strategies: Figures, bets: pl.DataFrame, pairs: pl.DataFrame) -> Iterator[Chart]:
     profits, closes = [], []
     for name, figures in strategies.items():
         live, promise = bets.filter(strategy=name).drop_nulls("profit"), figures["promise"]

@@ -1,18 +1,16 @@
 """What following a sweep's best variant so far would have done, and what it chose."""
 
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Iterator
 
 import polars as pl
 
+from overround.analysis import Figures
 from overround.report.charts import chart as c
 from overround.report.charts.chart import Chart, Json, View
 from overround.report.charts.sweep import varied
 
 
-def walk_charts(
-    summary: Mapping[str, Any], variants: pl.DataFrame, periods: pl.DataFrame
-) -> Iterator[Chart]:
+def walk_charts(summary: Figures, variants: pl.DataFrame, periods: pl.DataFrame) -> Iterator[Chart]:
     starts = periods["start"].cast(pl.String).to_list()
     ends = [*starts[1:], summary["data"]["end"]]
     if summary["subject"] == "strategy":

@@ -40,7 +40,7 @@ _CHART = {
 
 
 def pack_bets(tables: Sequence[pl.DataFrame], sport: Sport) -> Json | None:
-    """Deflated columns, in order of match. A text is its place in a list of names."""
+    """Compresses the bets' columns, in order of match. A text is stored as its place in a list."""
     tables = [each for each in tables if each.height]
     if not tables:
         return None
@@ -98,7 +98,7 @@ def _written(
 
 
 def _score(market: str, *counts: float | None) -> str | None:
-    """That of the statistic which settled the bet."""
+    """The score in the statistic that settled the bet, such as goals or corners."""
     statistics = MARKETS[market].statistics if market in MARKETS else ("goals",)
     scores = []
     for statistic in statistics:

@@ -2,12 +2,13 @@
 
 import polars as pl
 
+from overround.analysis import Figures
 from overround.arrays import Ints
 from overround.report.charts.data import result_charts, statistic_charts
 from overround.report.charts.price import price_charts
 from overround.report.figures import number
 from overround.report.pages.page import Page, PageSection, Panel, Tile
-from overround.report.sheets import Figures, league_sheet
+from overround.report.summary_tables import league_table
 from overround.timeline.timeline import Timeline
 
 
@@ -16,7 +17,7 @@ def data_page(summary: Figures, timeline: Timeline, played: pl.DataFrame, outcom
     results = list(result_charts(leagues, played, sport))
     statistics = list(statistic_charts(played, timeline.data.statistics, sport))
     sections = [
-        PageSection("Results", [league_sheet(leagues, sport)], results),
+        PageSection("Results", [league_table(leagues, sport)], results),
         PageSection("Statistics", charts=statistics),
         PageSection("Prices", charts=list(price_charts(timeline, outcome))),
     ]
@@ -34,10 +35,9 @@ def data_page(summary: Figures, timeline: Timeline, played: pl.DataFrame, outcom
 
 def _headline(overall: Figures) -> str:
     if "home" in overall:
-        drew = ", drew {draw:.0%}" if "draw" in overall else ""
-        return f"Home sides won {{home:.0%}} of matches{drew} and lost {{away:.0%}}.".format(
-            **overall
-        )
+        won, lost = overall["home"], overall["away"]
+        drew = f", drew {overall['draw']:.0%}" if "draw" in overall else ""
+        return f"Home sides won {won:.0%} of matches{drew} and lost {lost:.0%}."
     if overall["favourite"] is None:
         return f"There are {overall['matches']:,} matches with a result."
     return f"The favourite won {overall['favourite']:.0%} of matches."

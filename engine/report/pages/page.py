@@ -14,10 +14,12 @@ from jinja2.bccache import Bucket
 from markupsafe import Markup, escape
 
 from overround import __version__, storage
+from overround.analysis import Figures
 from overround.errors import InputError, unknown
 from overround.report.charts.chart import IN_THE_DARK, SERIES, TEMPLATE, Chart
+from overround.report.figure_table import FigureTable
 from overround.report.pages.bet_list import pack_bets
-from overround.report.sheets import Figures, FigureTable, facts, simulated_note
+from overround.report.summary_tables import facts, simulated_note
 from overround.report.words import sport_of, terms_in, without_folders
 
 
@@ -38,7 +40,7 @@ class Panel(NamedTuple):
 
 class PageSection(NamedTuple):
     title: str
-    sheets: Sequence[FigureTable] = ()
+    tables: Sequence[FigureTable] = ()
     charts: Sequence[Chart] = ()
     intro: str = ""
 
@@ -63,15 +65,15 @@ class Page:
 
     def tables_html(self) -> str:
         """The tables alone, for a notebook."""
-        sheets = [sheet for section in self.sections for sheet in section.sheets]
-        return _render("notebook.html", self, sheets=sheets)
+        tables = [table for section in self.sections for table in section.tables]
+        return _render("notebook.html", self, tables=tables)
 
     def html(self) -> str:
         bets, sections = pack_bets(self.bets, sport_of(self.summary)), list(self.sections)
         if bets and bets["count"] < bets["total"]:
             intro = "Bars show the ROI of every bet, with the number of them in brackets."
             sections.append(PageSection("Whole run", charts=list(self.breakdowns()), intro=intro))
-        sections = [each for each in sections if each.sheets or each.drawn]
+        sections = [each for each in sections if each.tables or each.drawn]
         charts = {
             chart.key: {"layout": chart.layout, "views": [view._asdict() for view in chart.views]}
             for section in sections
@@ -116,8 +118,8 @@ class Page:
             yield from (panel.remark, *panel.doubts, *(tile.label for tile in panel.tiles))
         for section in self.sections:
             yield from (chart.reading for chart in section.drawn)
-            for sheet in section.sheets:
-                yield from (sheet.note, *(column.header for column in sheet.columns))
+            for table in section.tables:
+                yield from (table.note, *(column.header for column in table.columns))
 
 
 def _render(template: str, page: Page, **values: Any) -> str:

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 
+from overround.analysis import Figures
 from overround.analysis.risk import RUIN
+from overround.report.figure_table import shown_doubts
 from overround.report.figures import interval, money, number, percent
 from overround.report.pages.page import Panel, Tile
-from overround.report.sheets import Figures, shown_doubts, verdict_of
+from overround.report.summary_tables import verdict_of
 
 _FEW_BETS = 200
 _STANDING = {"edge": 2, "doubtful": 1}

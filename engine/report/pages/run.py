@@ -4,20 +4,21 @@ from collections.abc import Iterator, Sequence
 
 import polars as pl
 
+from overround.analysis import Figures
 from overround.analysis.doubts import beat_the_market
 from overround.analysis.verdict import LEVEL
 from overround.errors import listing
-from overround.report.accounts import account_sheets
+from overround.report.accounts import account_tables
 from overround.report.charts.breakdown import breakdown_charts
 from overround.report.charts.chart import Chart
 from overround.report.charts.fading import fading_charts
 from overround.report.charts.forecast import forecast_charts
 from overround.report.charts.money import amounts_of, risk_chart, time_charts
-from overround.report.learning import learning_sheets
+from overround.report.learning import learning_tables
 from overround.report.pages.page import Page, PageSection
 from overround.report.pages.panels import opening_choice, panels
-from overround.report.pairs import pair_sheets
-from overround.report.sheets import Figures, luck_sheet, market_sheet, sheets, strategy_sheet
+from overround.report.pairs import pair_tables
+from overround.report.summary_tables import luck_table, main_tables, market_table, strategy_table
 from overround.report.words import sport_of
 
 _FINDINGS = {
@@ -34,22 +35,22 @@ def run_page(
     unsettled: pl.DataFrame,
     scenario: Figures,
 ) -> Page:
-    tables = sheets(summary)
+    main = main_tables(summary)
     sections = list(_betting(summary, bets, scenario.get("strategies", {})))
     title = "Accounts" if summary["betting"].get("limited") else "Portfolios"
-    sections.append(PageSection(title, list(account_sheets(summary))))
+    sections.append(PageSection(title, list(account_tables(summary))))
     if summary["models"]:
         charts = list(forecast_charts(summary["models"], forecasts, sport_of(summary)))
-        scores = [tables[key] for key in ("models", "markets") if key in tables]
+        scores = [main[key] for key in ("models", "markets") if key in main]
         sections.append(PageSection("Models", scores, charts))
-        sections.append(PageSection("Learning", list(learning_sheets(summary))))
+        sections.append(PageSection("Learning", list(learning_tables(summary))))
     headline = " ".join(filter(None, [_on_strategies(summary), _on_models(summary)]))
     return _page("Backtest", summary, headline, sections, [bets, unsettled])
 
 
 def comparison_page(summary: Figures, bets: pl.DataFrame) -> Page:
     sections = list(_betting(summary, bets, {}))
-    sections.insert(1, PageSection("Differences", list(pair_sheets(summary))))
+    sections.insert(1, PageSection("Differences", list(pair_tables(summary))))
     keys = {"differences": "strategies", "model_differences": "models"}
     pairs = (_on_pairs(summary[key], rivals) for key, rivals in keys.items() if summary[key])
     headline = " ".join([_on_strategies(summary), *pairs]).strip()
@@ -96,17 +97,17 @@ def _page(
     )
 
 
-def _betting(summary: Figures, bets: pl.DataFrame, tables: Figures) -> Iterator[PageSection]:
-    """`tables` are the strategies' own in the scenario, where there is one."""
+def _betting(summary: Figures, bets: pl.DataFrame, settings: Figures) -> Iterator[PageSection]:
+    """`settings` has each strategy's table in the scenario. A comparison has none."""
     if strategies := summary["strategies"]:
-        sheet = strategy_sheet(strategies)
-        rows = [row._replace(detail=_set_up(tables.get(row.name, {}))) for row in sheet.rows]
-        yield PageSection("Strategies", [sheet._replace(rows=rows)])
+        table = strategy_table(strategies)
+        rows = [row._replace(detail=_set_up(settings.get(row.name, {}))) for row in table.rows]
+        yield PageSection("Strategies", [table._replace(rows=rows)])
     if bets.height:
         amounts = amounts_of(strategies, bets)
         charts = [*time_charts(summary, amounts), *fading_charts(strategies, amounts)]
         yield PageSection("Money", charts=charts)
-        yield PageSection("Luck", [luck_sheet(strategies)], [risk_chart(strategies)])
+        yield PageSection("Luck", [luck_table(strategies)], [risk_chart(strategies)])
 
 
 def _set_up(table: Figures) -> str:
@@ -146,7 +147,7 @@ def _on_models(summary: Figures) -> str:
     if better := beat_the_market(summary["models"]):
         return f"The market was outscored by {listing(better, 3)}: check for look-ahead."
     gaps = {name: each["rps_gap_interval"] for name, each in summary["models"].items()}
-    if not any(gaps.values()) and not market_sheet(summary["models"]).rows:
+    if not any(gaps.values()) and not market_table(summary["models"]).rows:
         return "No forecast could be scored against the market." if gaps else ""
     if all(gap and gap[0] > 0 for gap in gaps.values()):
         return f"The market forecast better than {'every' if len(gaps) > 1 else 'the'} model."

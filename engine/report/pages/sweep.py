@@ -4,22 +4,14 @@ from collections.abc import Iterator
 
 import polars as pl
 
+from overround.analysis import Figures
 from overround.report.charts.sweep import setting_charts, short_names
 from overround.report.charts.walk import walk_charts
+from overround.report.figure_table import FigureColumn, FigureTable, Row, shown_doubts, written
 from overround.report.figures import MEASURES, number
-from overround.report.influence import influence_sheet
+from overround.report.influence import influence_table
 from overround.report.pages.page import Page, PageSection, Panel, Tile
-from overround.report.sheets import (
-    MODEL,
-    STRATEGY,
-    Figures,
-    FigureTable,
-    Row,
-    SheetColumn,
-    choice_sheet,
-    shown_doubts,
-    written,
-)
+from overround.report.summary_tables import MODEL, STRATEGY, choice_table
 
 _LEADERS = 10
 
@@ -38,8 +30,8 @@ def sweep_page(
         Row("Winner, in hindsight", best, 1, _settings(best["name"], best["settings"])),
     ]
     note = "Only the first could have been had: the winner was chosen on the results that it shows."
-    answer = choice_sheet(summary, rows, note)
-    influence = influence_sheet(summary, variants)
+    answer = choice_table(summary, rows, note)
+    influence = influence_table(summary, variants)
     ranked = [row.name for row in influence.rows]
     sections = [
         PageSection("Result", [answer], list(walk_charts(summary, variants, periods))),
@@ -84,7 +76,7 @@ def _leaders(summary: Figures, variants: pl.DataFrame) -> FigureTable:
         for each in top.iter_rows(named=True)
     ]
     columns = [column for column in (*STRATEGY, *MODEL) if column.key in variants]
-    columns.append(SheetColumn("Corrected p-value", "p_value_adjusted", written(".3f")))
+    columns.append(FigureColumn("Corrected p-value", "p_value_adjusted", written(".3f")))
     return FigureTable(
         "Variant", columns, rows, "In hindsight. variants.parquet has every variant."
     )

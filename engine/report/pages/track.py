@@ -2,31 +2,25 @@
 
 import polars as pl
 
+from overround.analysis import Figures
 from overround.errors import listing
 from overround.report.charts.track import track_charts
+from overround.report.figure_table import FigureColumn, FigureTable, Row, shown_doubts, written
 from overround.report.figures import interval, money, percent
 from overround.report.pages.page import Page, PageSection, Panel, Tile
-from overround.report.sheets import (
-    Figures,
-    FigureTable,
-    Row,
-    SheetColumn,
-    shown_doubts,
-    verdict_of,
-    written,
-)
-from overround.report.tracking import gap_sheet, on_promise, record_sheet
+from overround.report.summary_tables import verdict_of
+from overround.report.tracking import gap_table, on_promise, record_table
 from overround.report.words import named_bet
 
 _MOST_MISSED = 100
 _BET = ("strategy", "date", "home", "away", "market", "selection", "line", "side")
 _MISSED = (
-    SheetColumn("Date", "date", str),
-    SheetColumn("Market", "market", str),
-    SheetColumn("Bet", "bet", str),
-    SheetColumn("Odds", "odds_backtest", written(".2f")),
-    SheetColumn("Stake", "stake_backtest", written(",.2f")),
-    SheetColumn("Profit", "profit_backtest", written("+,.2f")),
+    FigureColumn("Date", "date", str),
+    FigureColumn("Market", "market", str),
+    FigureColumn("Bet", "bet", str),
+    FigureColumn("Odds", "odds_backtest", written(".2f")),
+    FigureColumn("Stake", "stake_backtest", written(",.2f")),
+    FigureColumn("Profit", "profit_backtest", written("+,.2f")),
 )
 _HEADLINES = {
     "short": "The live record has fallen short of the backtest's promise",
@@ -45,12 +39,12 @@ def track_page(summary: Figures, bets: pl.DataFrame, pairs: pl.DataFrame) -> Pag
     sections = [
         PageSection(
             "Records",
-            [record_sheet(name, each, period) for name, each in strategies.items()],
+            [record_table(name, each, period) for name, each in strategies.items()],
             list(track_charts(strategies, bets, pairs)),
         ),
         PageSection(
             "Differences",
-            [*(gap_sheet(*each) for each in strategies.items()), *(s for s in missed if s.rows)],
+            [*(gap_table(*each) for each in strategies.items()), *(s for s in missed if s.rows)],
             intro="Missed bets are the backtest's alone, and added ones yours alone. The four gaps "
             "add up to your profit less the backtest's.",
         ),

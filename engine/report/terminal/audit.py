@@ -1,13 +1,13 @@
 """An audit's summary for the terminal."""
 
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Iterator
 
 from rich.console import Group, RenderableType
 from rich.padding import Padding
 
-from overround.report.sheets import simulated_note
-from overround.report.terminal.tables import plain, table
+from overround.analysis import Figures
+from overround.report.summary_tables import simulated_note
+from overround.report.terminal.text import plain, text_table
 from overround.report.words import column_name
 from overround.sports import SPORTS, Sport
 
@@ -24,11 +24,11 @@ _LIMITS = (
 )
 
 
-def audit_view(summary: Mapping[str, Any]) -> Group:
+def audit_view(summary: Figures) -> Group:
     return Group(*_parts(summary))
 
 
-def _parts(summary: Mapping[str, Any]) -> Iterator[RenderableType]:
+def _parts(summary: Figures) -> Iterator[RenderableType]:
     cutoffs, findings = summary["cutoffs"], summary["findings"]
     sport = SPORTS[summary["sport"]]
     yield plain(f"Audit of {summary['name']}", "bold")
@@ -37,8 +37,10 @@ def _parts(summary: Mapping[str, Any]) -> Iterator[RenderableType]:
     span = f"{len(cutoffs)} cut-offs from {cutoffs[0]} to " if len(cutoffs) > 1 else ""
     yield plain(f"Reran with the future altered at {span}{cutoffs[-1]}")
     yield ""
-    if rows := [_row(name, lead, sport) for name, lead in summary["models"].items() if lead]:
-        yield table("Model", ("Strongest column", "Matches", "Gain", "p-value"), rows)
+    if rows := [
+        _row(name, suspect, sport) for name, suspect in summary["models"].items() if suspect
+    ]:
+        yield text_table("Model", ("Strongest column", "Matches", "Gain", "p-value"), rows)
         yield plain("Gain is the log loss that a feature or forecast would save the market.", "dim")
         yield ""
     for each in findings:
@@ -56,6 +58,6 @@ def _parts(summary: Mapping[str, Any]) -> Iterator[RenderableType]:
     yield plain(_LIMITS, "dim")
 
 
-def _row(name: str, lead: Mapping[str, Any], sport: Sport) -> tuple[str, ...]:
-    figures = f"{lead['matches']:,}", f"{lead['gain']:.4f}", f"{lead['p_value']:.2g}"
-    return name, column_name(lead["column"], sport)[:40], *figures
+def _row(name: str, suspect: Figures, sport: Sport) -> tuple[str, ...]:
+    figures = f"{suspect['matches']:,}", f"{suspect['gain']:.4f}", f"{suspect['p_value']:.2g}"
+    return name, column_name(suspect["column"], sport)[:40], *figures

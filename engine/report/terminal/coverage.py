@@ -10,7 +10,7 @@ from rich.console import Group, RenderableType
 
 from overround.data.leagues import NO_LEAGUE
 from overround.errors import listing
-from overround.report.terminal.tables import plain, table
+from overround.report.terminal.text import plain, text_table
 
 Rows = Sequence[Mapping[str, Any]]
 _FEW_LEAGUES, _FEW_DEFECTS = 2, 40
@@ -19,7 +19,7 @@ _MOST_CAUSES = 12
 
 
 def coverage_view(found: Mapping[str, Any], detail: bool) -> RenderableType:
-    """What is short is given whole, even without `detail`."""
+    """A few leagues or defects are listed in full, even without `detail`."""
     seasons, prices, defects = found["seasons"], found["prices"], found["left_out"]
     by_season = detail or len({each["league"] for each in seasons}) <= _FEW_LEAGUES
     by_row = detail or len(defects) <= _FEW_DEFECTS
@@ -49,7 +49,7 @@ def _span(rows: Rows) -> str:
 
 
 def _priced(prices: Rows) -> int:
-    """In each league's season, the most matches that any one of these series prices."""
+    """Counts each league's season by the bookmaker and market that price the most of it."""
     seasons = _grouped(prices, itemgetter("league", "season")).values()
     return sum(max(row["matches"] for row in own) for own in seasons)
 
@@ -63,13 +63,13 @@ def _leagues(seasons: Rows, prices: Rows) -> RenderableType:
         counts += [sum(each["joined"][name] for each in own) for name in joins]
         name = "all" if league == NO_LEAGUE else league
         rows.append([name, _span(own), *(f"{count:,}" for count in counts)])
-    return table("League", ["Seasons", "Matches", "Played", "Priced", *joins], rows)
+    return text_table("League", ["Seasons", "Matches", "Played", "Priced", *joins], rows)
 
 
 def _bookmakers(prices: Rows, seasons: Rows) -> RenderableType:
     if not prices:
         return "No prices."
-    view = table("Bookmaker", ["Seasons", "Priced"], [])
+    view = text_table("Bookmaker", ["Seasons", "Priced"], [])
     view.add_column("Markets")
     for name, own in sorted(_grouped(prices, itemgetter("bookmaker")).items()):
         years = {row["season"] for row in own}
@@ -101,7 +101,7 @@ def _each_season(every: Rows, prices: Rows) -> list[RenderableType]:
         seasons, title = list(group), "Season" if league == NO_LEAGUE else league
         rows = ((s["season"], s["matches"], s["played"], *s["joined"].values()) for s in seasons)
         counts = ([season, *(f"{n:,}" for n in figures)] for season, *figures in rows)
-        parts += [table(title, ["Matches", "Played", *seasons[0]["joined"]], counts), ""]
+        parts += [text_table(title, ["Matches", "Played", *seasons[0]["joined"]], counts), ""]
         parts += [_prices([p for p in prices if p["league"] == league], seasons), ""]
     return parts
 
@@ -109,7 +109,7 @@ def _each_season(every: Rows, prices: Rows) -> list[RenderableType]:
 def _prices(prices: Rows, seasons: Rows) -> RenderableType:
     if not prices:
         return "No prices."
-    view = table("Prices", ["Matches"], [])
+    view = text_table("Prices", ["Matches"], [])
     view.add_column("Seasons (share priced, where under 100%)")
     book = itemgetter("market", "bookmaker", "timing", "side")
     for words, group in groupby(prices, book):

@@ -8,13 +8,14 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
+from overround.analysis import Figures
 from overround.data.leagues import NO_LEAGUE
 from overround.data.tables import SIDE_NAMES
 from overround.errors import listing
-from overround.report.figures import NONE, any_value, bet_name, number, percent
-from overround.report.sheets import Figures, simulated_note
-from overround.report.terminal.tables import WIDTH, plain, table
-from overround.report.words import column_name, with_names
+from overround.report.figures import NONE, any_value, number, percent
+from overround.report.summary_tables import simulated_note
+from overround.report.terminal.text import WIDTH, plain, text_table
+from overround.report.words import bet_name, column_name, with_names
 from overround.sports import SPORTS, Sport
 
 _MOST_DECISIONS, _MOST_VALUES, _MODELS_ABREAST = 6, 24, 2
@@ -67,7 +68,7 @@ def _parts(summary: Figures) -> Iterator[RenderableType]:
 
 
 def _worth_showing(decisions: Sequence[Figures]) -> list[int]:
-    """Of many, the first and the last, and those at which a stake was asked for."""
+    """If there are many decisions: the first, the last, and some at which a stake was asked."""
     if len(decisions) <= _MOST_DECISIONS:
         return list(range(len(decisions)))
     staked = [
@@ -81,7 +82,7 @@ def _worth_showing(decisions: Sequence[Figures]) -> list[int]:
 def _decision(
     own: Figures, before: Figures, place: int, count: int, sport: Sport
 ) -> Iterator[RenderableType]:
-    """What is as it was at the decision shown `before` is not repeated."""
+    """Leaves out whatever has not changed since the decision that was shown `before`."""
     time, hours = dt.datetime.fromisoformat(own["decided_at"]), own["hours_left"]
     title = f"Decision {place + 1:,} of {count:,}" if count > 1 else "Decision"
     start = "kick-off" if sport.name.endswith("football") else "the start"
@@ -135,7 +136,7 @@ def _forecasts(models: Mapping[str, Figures]) -> Table:
         [name, *(number(own.get(key), ".1%" if key.startswith("p_") else ".2f") for key in keys)]
         for name, own in models.items()
     )
-    return table("Forecast", headers, rows)
+    return text_table("Forecast", headers, rows)
 
 
 def _offers(offers: Sequence[Figures]) -> Iterator[RenderableType]:
@@ -154,7 +155,7 @@ def _offers(offers: Sequence[Figures]) -> Iterator[RenderableType]:
         names = models[first : first + _MODELS_ABREAST]
         for row, each in zip(rows, offers, strict=True):
             row += [_view(each["models"][name]) for name in names]
-        yield from ("", table("Offer", [*headers, *(plain(n).plain for n in names)], rows))
+        yield from ("", text_table("Offer", [*headers, *(plain(n).plain for n in names)], rows))
         headers, rows = [], [row[:1] for row in rows]
     note = "Probabilities, with each model's edge in brackets. No decision reads the closing edge."
     yield plain(note, "dim")
@@ -193,7 +194,7 @@ def _bets(bets: Sequence[Figures]) -> Table:
         ]
         for each in bets
     )
-    return table("Strategy", ("Placed", "Bet", "Bookmaker", "Odds", "Stake", "Profit"), rows)
+    return text_table("Strategy", ("Placed", "Bet", "Bookmaker", "Odds", "Stake", "Profit"), rows)
 
 
 def _grid(rows: Iterable[tuple[str | Text, str]], widest: int = WIDTH // 4) -> Table:

@@ -2,24 +2,22 @@
 
 import datetime as dt
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import groupby
-from typing import Any
 
 from rich.console import Group, RenderableType
 
+from overround.analysis import Figures
 from overround.data.tables import UNNAMED
 from overround.markets.catalogue import RESULTS
 from overround.report.figures import NONE, interval, number, percent
-from overround.report.sheets import bankrolls, simulated_note, verdict_of
-from overround.report.terminal.tables import doubt_lines, plain, table
-from overround.report.words import sport_of, with_names
+from overround.report.summary_tables import bankrolls, simulated_note, verdict_of
+from overround.report.terminal.text import doubt_lines, plain, text_table
+from overround.report.words import bet_name, sport_of, with_names
 from overround.sports import Sport
 
-Row = Mapping[str, Any]
 
-
-def picks_view(summary: Row) -> Group:
+def picks_view(summary: Figures) -> Group:
     parts: list[RenderableType] = [plain(summary["name"], "bold")]
     if summary["data"]["simulated"]:
         parts.append(plain(simulated_note(sport_of(summary)), "yellow"))
@@ -31,7 +29,7 @@ def picks_view(summary: Row) -> Group:
     results = (row for row in summary["fixtures"] if row["p_home"] is not None)
     for model, rows in groupby(results, lambda row: row["model"]):
         headers = (order, "Fair odds", "Prices")
-        parts += ["", table(f"Model {model}", headers, map(_forecast, rows))]
+        parts += ["", text_table(f"Model {model}", headers, map(_forecast, rows))]
     for name in summary["strategies"]:
         bets = [bet for bet in summary["bets"] if bet["strategy"] == name]
         parts += ["", *_strategy(name, bets, summary["backtest"], sport_of(summary))]
@@ -44,11 +42,11 @@ def picks_view(summary: Row) -> Group:
     return Group(*parts)
 
 
-def _fixture(row: Row) -> str:
+def _fixture(row: Figures) -> str:
     return f"{dt.date.fromisoformat(row['date']):%a %d %b} {row['home']} v {row['away']}"
 
 
-def _forecast(row: Row) -> list[str]:
+def _forecast(row: Figures) -> list[str]:
     specs = {"p": "5.1%", "fair": "5.2f", "odds": "5.2f"}
     results = [name for name in RESULTS if row[f"p_{name}"] is not None]
     triples = (
@@ -59,13 +57,13 @@ def _forecast(row: Row) -> list[str]:
 
 
 def _strategy(
-    name: str, bets: Sequence[Row], backtest: Row | None, sport: Sport
+    name: str, bets: Sequence[Figures], backtest: Figures | None, sport: Sport
 ) -> Iterator[RenderableType]:
     if bets:
         pushes = any(map(_push, bets))
         chances = ("Chance", "Push") if pushes else ("Chance",)
         headers = ("Bet", *chances, "Fair", "Price", "Edge", "Worst\nprice", "Stake")
-        yield table(f"Strategy {name}", headers, (_bet(bet, pushes, sport) for bet in bets))
+        yield text_table(f"Strategy {name}", headers, (_bet(bet, pushes, sport) for bet in bets))
         if pushes:
             yield plain("Push is the chance that all or half of the stake is returned.", "dim")
     else:
@@ -81,8 +79,8 @@ def _strategy(
         yield from doubt_lines(past)
 
 
-def _position(figures: Row) -> Iterator[RenderableType]:
-    """Where the logs had left things, before these picks."""
+def _position(figures: Figures) -> Iterator[RenderableType]:
+    """The profit, open bets and accounts in the logs, before these picks."""
     if "accounts" not in figures:
         return
     yield plain(
@@ -99,21 +97,17 @@ def _position(figures: Row) -> Iterator[RenderableType]:
             ]
             for name, each in accounts.items()
         )
-        yield from ("", table("Account", ("Profit", "At stake", "Cash", "Restricted"), rows))
+        yield from ("", text_table("Account", ("Profit", "At stake", "Cash", "Restricted"), rows))
 
 
-def _push(bet: Row) -> float:
+def _push(bet: Figures) -> float:
     return float(sum(bet[chance] or 0.0 for chance in ("push", "half_win", "half_loss")))
 
 
-def _bet(bet: Row, pushes: bool, sport: Sport) -> list[str]:
-    line = number(
-        bet["line"], "+g" if bet["market"].endswith("handicap") and bet["line"] else "g"
-    ).replace(NONE, "")
-    market = "" if bet["market"] in (sport.market, "totals", "handicap") else bet["market"]
+def _bet(bet: Figures, pushes: bool, sport: Sport) -> list[str]:
+    implied = sport.market, "handicap"
+    name = bet_name(bet["side"], bet["market"], bet["selection"], bet["line"], implied)
     where = "" if bet["bookmaker"] == UNNAMED else f"at {bet['bookmaker']}"
-    words = ("lay" if bet["side"] == "lay" else "", market, bet["selection"], line)
-    name = " ".join(filter(None, words))
     if not sport.has_home:
         name = with_names(name, bet["home"], bet["away"])
     return [
@@ -131,4 +125,7 @@ def _bet(bet: Row, pushes: bool, sport: Sport) -> list[str]:
 
 def _pennies(amount: float | None, up: bool) -> float | None:
     """A limit is rounded to its safe side."""
-    return amount and (math.ceil if up else math.floor)(round(amount * 100, 6)) / 100
+    if amount is None:
+        return None
+    pennies = round(amount * 100, 6)
+    return (math.ceil(pennies) if up else math.floor(pennies)) / 100

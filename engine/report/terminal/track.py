@@ -4,9 +4,10 @@ from collections.abc import Iterator
 
 from rich.console import Group, RenderableType
 
-from overround.report.sheets import Figures, verdict_of
-from overround.report.terminal.tables import doubt_lines, heading, plain, sheet_view
-from overround.report.tracking import gap_sheet, on_promise, record_sheet
+from overround.analysis import Figures
+from overround.report.summary_tables import verdict_of
+from overround.report.terminal.text import doubt_lines, heading, plain, table_view
+from overround.report.tracking import gap_table, on_promise, record_table
 
 
 def track_view(summary: Figures) -> Group:
@@ -17,8 +18,8 @@ def track_view(summary: Figures) -> Group:
 
 
 def _strategy(name: str, figures: Figures, period: Figures | None) -> Iterator[RenderableType]:
-    for sheet in (record_sheet(name, figures, period), gap_sheet(name, figures)):
-        yield from ("", *sheet_view(sheet))
+    for table in (record_table(name, figures, period), gap_table(name, figures)):
+        yield from ("", *table_view(table))
     promise = figures["promise"]
     yield ""
     yield plain(on_promise(promise), "bold red" if promise["status"] == "short" else "bold")

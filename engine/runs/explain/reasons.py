@@ -17,7 +17,8 @@ from overround.replay.play import play
 from overround.replay.replay import write_out
 from overround.replay.strategy import Strategy
 from overround.replay.watch import Filled, Watcher
-from overround.report.figures import any_value, bet_name
+from overround.report.figures import any_value
+from overround.report.words import bet_name
 from overround.runs.prepared import PreparedRun
 from overround.scenario.spans import seconds
 

@@ -1,19 +1,20 @@
-"""A run's summary as terminal tables, 100 columns wide."""
+"""Text and tables for a terminal that is 100 columns wide, and a summary made of them."""
 
 import io
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any
+from collections.abc import Iterable, Iterator, Sequence
 
 from rich import box
 from rich.console import Console, Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from overround.report.accounts import account_sheets
+from overround.analysis import Figures
+from overround.report.accounts import account_tables
+from overround.report.figure_table import FigureTable, Row, shown_doubts
 from overround.report.figures import percent, printable
-from overround.report.learning import learning_sheets
-from overround.report.pairs import pair_sheets
-from overround.report.sheets import FigureTable, Row, facts, sheets, shown_doubts, simulated_note
+from overround.report.learning import learning_tables
+from overround.report.pairs import pair_tables
+from overround.report.summary_tables import facts, main_tables, simulated_note
 from overround.report.words import sport_of
 
 WIDTH = 100
@@ -24,8 +25,8 @@ def plain(text: object, style: str = "") -> Text:
     return Text(printable(text), style)
 
 
-def table(title: str, headers: Sequence[str], rows: Iterable[Sequence[object]]) -> Table:
-    """A name, then figures, which are never cut short."""
+def text_table(title: str, headers: Sequence[str], rows: Iterable[Sequence[object]]) -> Table:
+    """The first column has names, which may wrap. The rest have figures, which never do."""
     view = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     view.add_column(plain(title), overflow="fold")
     for header in headers:
@@ -43,45 +44,45 @@ def as_text(view: RenderableType) -> str:
     return page.getvalue()
 
 
-def summary_view(summary: Mapping[str, Any]) -> Group:
+def summary_view(summary: Figures) -> Group:
     """The summary of a run, a comparison or a dataset."""
     parts = list(heading(summary))
-    main = (*sheets(summary).values(), *pair_sheets(summary, brief=True))
-    for sheet in (*main, *account_sheets(summary), *learning_sheets(summary)):
-        parts += ["", *sheet_view(sheet)]
+    main = (*main_tables(summary).values(), *pair_tables(summary, brief=True))
+    for table in (*main, *account_tables(summary), *learning_tables(summary)):
+        parts += ["", *table_view(table)]
     return Group(*parts)
 
 
-def heading(summary: Mapping[str, Any]) -> Iterator[RenderableType]:
+def heading(summary: Figures) -> Iterator[RenderableType]:
     yield plain(summary["name"], "bold")
     if summary["data"]["simulated"]:
         yield plain(simulated_note(sport_of(summary)), "yellow")
     yield from map(plain, facts(summary))
 
 
-def doubt_lines(figures: Mapping[str, Any]) -> list[Text]:
+def doubt_lines(figures: Figures) -> list[Text]:
     return [plain(f"Doubt: {doubt}", "yellow") for doubt in shown_doubts(figures)]
 
 
-def sheet_view(sheet: FigureTable) -> Iterator[RenderableType]:
-    brief = sheet._replace(columns=[column for column in sheet.columns if column.brief])
+def table_view(table: FigureTable) -> Iterator[RenderableType]:
+    brief = table._replace(columns=[column for column in table.columns if column.brief])
     styles = ["bold" if column.key == "profit" else "" for column in brief.columns]
-    rows = ((row.name, *map(plain, brief.cells(row), styles)) for row in sheet.rows)
-    yield table(sheet.title, [column.header for column in brief.columns], rows)
-    if sheet.note:
-        yield plain(sheet.note, "dim")
-    if remarked := [row for row in sheet.rows if row.remark]:
+    rows = ((row.name, *map(plain, brief.cells(row), styles)) for row in table.rows)
+    yield text_table(table.title, [column.header for column in brief.columns], rows)
+    if table.note:
+        yield plain(table.note, "dim")
+    if remarked := [row for row in table.rows if row.remark]:
         remarks = Table.grid(padding=(0, 2))
         remarks.add_column(overflow="fold", max_width=WIDTH // 3)
         for names, remark in _each_once(remarked):
             remarks.add_row(plain(names, "bold"), plain(remark))
         yield from ("", remarks)
-    for doubt in sheet.doubts:
+    for doubt in table.doubts:
         yield from ("", plain(doubt, "yellow"))
 
 
 def _each_once(rows: Sequence[Row]) -> Iterator[tuple[str, str]]:
-    """Each remark with all its rows' names. Those that differ only by the table's CLV are one."""
+    """Each remark once, with its rows' names. Remarks that differ only in their CLV are merged."""
     alike: dict[str, list[Row]] = {}
     for row in rows:
         own_clv = f", with a CLV of {percent(row.figures.get('clv'))}"

@@ -2,20 +2,20 @@
 
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from itertools import chain
 from statistics import mode
-from typing import Any, NamedTuple
+from typing import Any
 
+from overround.analysis import Figures
 from overround.data.leagues import NO_LEAGUE
 from overround.data.tables import AVERAGE, BEST, UNNAMED
 from overround.errors import listing
 from overround.markets.catalogue import RESULTS
-from overround.report.figures import interval, money, number, p_value, percent
+from overround.report.figure_table import FigureColumn, FigureTable, Row, written
+from overround.report.figures import amount, interval, money, p_value, percent
 from overround.report.words import league_name, sport_of
 from overround.scenario.settings import as_list
 from overround.sports import Sport
 
-Figures = Mapping[str, Any]
 _COLOURS = 8
 _SELLERS = {
     UNNAMED: "your file",
@@ -24,117 +24,60 @@ _SELLERS = {
 }
 
 
-class SheetColumn(NamedTuple):
-    header: str  # a line break is for the terminal
-    key: str
-    write: Callable[[Any], str]
-    brief: bool = True  # whether the terminal has room for it
-
-
-class Row(NamedTuple):
-    name: str
-    figures: Figures
-    series: int | None = None  # the place of its colour in the charts
-    remark: str = ""
-    detail: str = ""  # how it was set up, in the scenario's own words
-
-
-class FigureTable(NamedTuple):
-    title: str  # the header of the names
-    columns: Sequence[SheetColumn]
-    rows: Sequence[Row]
-    note: str = ""
-    # On the page: what a click on a row chooses, the choice that shows it, and its pairs' name.
-    chooses: str = ""
-    when: Mapping[str, str] = {}
-    pairs: str = ""
-
-    def cells(self, row: Row) -> list[str]:
-        return [column.write(row.figures.get(column.key)) for column in self.columns]
-
-    @property
-    def doubts(self) -> list[str]:
-        """Each once, with the rows that it is about. Only rows with a verdict show theirs."""
-        about: dict[str, list[str]] = {}
-        for row in (row for row in self.rows if row.remark):
-            for doubt in shown_doubts(row.figures):
-                about.setdefault(doubt, []).append(row.name)
-        return [f"Doubt on {listing(names, 8)}: {doubt}" for doubt, names in about.items()]
-
-    @property
-    def drawn_intervals(self) -> list[str]:
-        """There is room to draw only the first."""
-        return [column.key for column in self.columns if column.key.endswith("interval")][:1]
-
-    @property
-    def reach(self) -> tuple[float, float]:
-        """The least and greatest of 0 and the intervals: the scale on which to draw them."""
-        found = (row.figures.get(key) or () for row in self.rows for key in self.drawn_intervals)
-        bounds = [0.0, *chain.from_iterable(found)]
-        return min(bounds), max(*bounds, min(bounds) + 1e-9)
-
-
-def shown_doubts(figures: Figures) -> Sequence[str]:
-    """They are reasons to distrust a good result, so a plainly bad one is spared them."""
-    return () if figures.get("conclusion") == "no-edge" else figures.get("doubts", ())
-
-
 def series_places(rivals: Mapping[str, Figures]) -> dict[str, int]:
-    """Each strategy's or model's colour. Only the first few lines show, so those are the best."""
+    """Each strategy's or model's place in the palette. If there are too many, the best go first."""
 
     def shortfall(name: str) -> float:
-        gap = rivals[name].get("rps_gap")
-        return float(-rivals[name].get("profit", -math.inf if gap is None else -gap))
+        figures = rivals[name]
+        if "profit" in figures:
+            return float(-figures["profit"])
+        return math.inf if figures["rps_gap"] is None else float(figures["rps_gap"])
 
     names = sorted(rivals, key=shortfall) if len(rivals) > _COLOURS else rivals
     return {name: place for place, name in enumerate(names)}
 
 
-def written(spec: str) -> Callable[[float | None], str]:
-    return lambda value: number(value, spec)
-
-
 STRATEGY = (
-    SheetColumn("Bets", "bets", written(",.0f")),
-    SheetColumn("Won", "hit_rate", written(".0%"), brief=False),
-    SheetColumn("Staked", "staked", lambda value: money(value).lstrip("+"), brief=False),
-    SheetColumn("Profit", "profit", money),
-    SheetColumn("Model\nexpects", "expected_profit", money),
-    SheetColumn("Market\nexpects", "market_expected_profit", money),
-    SheetColumn("ROI", "roi", percent),
-    SheetColumn("95% interval", "roi_interval", interval),
-    SheetColumn("CLV", "clv", percent),
-    SheetColumn("CLV interval", "clv_interval", interval, brief=False),
-    SheetColumn("Draw-\ndown", "max_drawdown", written(".0%")),
+    FigureColumn("Bets", "bets", written(",.0f")),
+    FigureColumn("Won", "hit_rate", written(".0%"), brief=False),
+    FigureColumn("Staked", "staked", amount, brief=False),
+    FigureColumn("Profit", "profit", money),
+    FigureColumn("Model\nexpects", "expected_profit", money),
+    FigureColumn("Market\nexpects", "market_expected_profit", money),
+    FigureColumn("ROI", "roi", percent),
+    FigureColumn("95% interval", "roi_interval", interval),
+    FigureColumn("CLV", "clv", percent),
+    FigureColumn("CLV interval", "clv_interval", interval, brief=False),
+    FigureColumn("Draw-\ndown", "max_drawdown", written(".0%")),
 )
 MODEL = (
-    SheetColumn("Forecasts", "forecasts", written(",")),
-    SheetColumn("Accuracy", "accuracy", written(".1%")),
-    SheetColumn("Log loss", "log_loss", written(".4f")),
-    SheetColumn("Brier", "brier", written(".4f"), brief=False),
-    SheetColumn("RPS", "rps", written(".4f")),
-    SheetColumn("Market RPS", "market_rps", written(".4f")),
-    SheetColumn("Gap", "rps_gap", written("+.4f")),
-    SheetColumn("95% interval", "rps_gap_interval", lambda bounds: interval(bounds, "+.4f")),
+    FigureColumn("Forecasts", "forecasts", written(",")),
+    FigureColumn("Accuracy", "accuracy", written(".1%")),
+    FigureColumn("Log loss", "log_loss", written(".4f")),
+    FigureColumn("Brier", "brier", written(".4f"), brief=False),
+    FigureColumn("RPS", "rps", written(".4f")),
+    FigureColumn("Market RPS", "market_rps", written(".4f")),
+    FigureColumn("Gap", "rps_gap", written("+.4f")),
+    FigureColumn("95% interval", "rps_gap_interval", lambda bounds: interval(bounds, "+.4f")),
 )
 _MARKET = (
-    SheetColumn("Market", "market", str),
-    SheetColumn("Forecasts", "forecasts", written(",")),
-    SheetColumn("Log loss", "log_loss", written(".4f")),
-    SheetColumn("Market log loss", "market_log_loss", written(".4f")),
-    SheetColumn("Gap", "log_loss_gap", written("+.4f")),
-    SheetColumn("95% interval", "log_loss_gap_interval", lambda bounds: interval(bounds, "+.4f")),
+    FigureColumn("Market", "market", str),
+    FigureColumn("Forecasts", "forecasts", written(",")),
+    FigureColumn("Log loss", "log_loss", written(".4f")),
+    FigureColumn("Market log loss", "market_log_loss", written(".4f")),
+    FigureColumn("Gap", "log_loss_gap", written("+.4f")),
+    FigureColumn("95% interval", "log_loss_gap_interval", lambda bounds: interval(bounds, "+.4f")),
 )
-_AS_WRITTEN = SheetColumn("RPS as\nwritten", "baseline_rps", written(".4f"))
+_AS_WRITTEN = FigureColumn("RPS as\nwritten", "baseline_rps", written(".4f"))
 _LUCK = (
-    SheetColumn("p-value", "p_value", p_value),
-    SheetColumn("Corrected", "p_value_adjusted", p_value),
-    SheetColumn("CLV p-value", "clv_p_value_adjusted", p_value),
-    SheetColumn("Bets to confirm", "bets_to_confirm", written(",")),
-    SheetColumn("Rank, model", "model_rank", written(".0%")),
-    SheetColumn("Rank, market", "market_rank", written(".0%")),
-    SheetColumn("Ruin, record", "record_ruin", written(".1%")),
-    SheetColumn("Ruin, market", "market_ruin", written(".1%")),
+    FigureColumn("p-value", "p_value", p_value),
+    FigureColumn("Corrected", "p_value_adjusted", p_value),
+    FigureColumn("CLV p-value", "clv_p_value_adjusted", p_value),
+    FigureColumn("Bets to confirm", "bets_to_confirm", written(",")),
+    FigureColumn("Rank, model", "model_rank", written(".0%")),
+    FigureColumn("Rank, market", "market_rank", written(".0%")),
+    FigureColumn("Ruin, record", "record_ruin", written(".1%")),
+    FigureColumn("Ruin, market", "market_ruin", written(".1%")),
 )
 
 
@@ -167,7 +110,7 @@ def facts(summary: Figures) -> Iterator[str]:
 
 
 def bankrolls(strategies: Mapping[str, Figures]) -> str:
-    """The usual one, then those of the strategies that have their own."""
+    """Names the commonest bankroll, and then each strategy that has another."""
     amounts = {name: f"{each['bankroll']:,.10g}" for name, each in strategies.items()}
     usual = mode(amounts.values())
     others = [f"{name} {amount}" for name, amount in amounts.items() if amount != usual]
@@ -175,19 +118,19 @@ def bankrolls(strategies: Mapping[str, Figures]) -> str:
 
 
 def verdict_of(figures: Figures) -> str:
-    """Folders of earlier releases have no conclusion."""
+    """The verdict, after its conclusion unless it names that itself. Old folders have none."""
     word = {"edge": "Edge. ", "unclear": "Unclear. "}.get(figures.get("conclusion", ""), "")
     return f"{word if figures['bets'] else ''}{figures['verdict']}"
 
 
-def strategy_sheet(strategies: Mapping[str, Figures]) -> FigureTable:
+def strategy_table(strategies: Mapping[str, Figures]) -> FigureTable:
     places = series_places(strategies)
     rows = [Row(name, each, places[name], verdict_of(each)) for name, each in strategies.items()]
     note = "An interval that spans 0 could be luck. CLV is the edge at closing prices."
     return FigureTable("Strategy", STRATEGY, rows, note, "strategy")
 
 
-def luck_sheet(strategies: Mapping[str, Figures]) -> FigureTable:
+def luck_table(strategies: Mapping[str, Figures]) -> FigureTable:
     rows, places = [], series_places(strategies)
     for name, each in strategies.items():
         luck, risk = each["luck"] or {}, each["risk"] or {}
@@ -202,7 +145,7 @@ def luck_sheet(strategies: Mapping[str, Figures]) -> FigureTable:
     return FigureTable("Strategy", _LUCK, rows, note, "strategy")
 
 
-def model_sheet(models: Mapping[str, Figures]) -> FigureTable:
+def model_table(models: Mapping[str, Figures]) -> FigureTable:
     """The models, then each market as a baseline, on the most matches that any model forecast."""
     places = series_places(models)
     rows = [
@@ -224,8 +167,8 @@ def model_sheet(models: Mapping[str, Figures]) -> FigureTable:
     return FigureTable("Model", MODEL, rows, note, "model")
 
 
-def market_sheet(models: Mapping[str, Figures]) -> FigureTable:
-    """Each model on the markets that are bet, but for the one that `model_sheet` has."""
+def market_table(models: Mapping[str, Figures]) -> FigureTable:
+    """Each model on the markets that are bet, but for the one that `model_table` has."""
     places = series_places(models)
     rows = [
         Row(name, {**figures, "market": market}, places[name])
@@ -237,22 +180,22 @@ def market_sheet(models: Mapping[str, Figures]) -> FigureTable:
     return FigureTable("Model", _MARKET, rows, note, "model")
 
 
-def choice_sheet(summary: Figures, rows: Sequence[Row], note: str) -> FigureTable:
+def choice_table(summary: Figures, rows: Sequence[Row], note: str) -> FigureTable:
     """A sweep's ways to choose a variant, by the figures that they all have."""
     columns = STRATEGY if summary["subject"] == "strategy" else (*MODEL, _AS_WRITTEN)
     shared = [column for column in columns if all(column.key in row.figures for row in rows)]
     return FigureTable("Choice", shared, rows, note)
 
 
-def league_sheet(leagues: Mapping[str, Figures], sport: Sport) -> FigureTable:
-    """With those of the columns that mean something in this sport."""
+def league_table(leagues: Mapping[str, Figures], sport: Sport) -> FigureTable:
+    """A column that means nothing in this sport is left out."""
     columns = (
-        SheetColumn("Matches", "matches", written(",")),
-        *(SheetColumn(result.capitalize(), result, written(".1%")) for result in RESULTS),
-        SheetColumn(sport.unit.capitalize(), "goals", written(".2f")),
-        SheetColumn("Over 2.5", "over", written(".1%")),
-        SheetColumn("Both score", "both_score", written(".1%")),
-        SheetColumn("Favourite wins", "favourite", written(".1%")),
+        FigureColumn("Matches", "matches", written(",")),
+        *(FigureColumn(result.capitalize(), result, written(".1%")) for result in RESULTS),
+        FigureColumn(sport.unit.capitalize(), "goals", written(".2f")),
+        FigureColumn("Over 2.5", "over", written(".1%")),
+        FigureColumn("Both score", "both_score", written(".1%")),
+        FigureColumn("Favourite wins", "favourite", written(".1%")),
     )
     rows = [Row(league_name(name, sport), figures) for name, figures in leagues.items()]
     known = [column for column in columns if column.key in rows[0].figures]
@@ -261,13 +204,13 @@ def league_sheet(leagues: Mapping[str, Figures], sport: Sport) -> FigureTable:
     )
 
 
-def sheets(summary: Figures) -> dict[str, FigureTable]:
+def main_tables(summary: Figures) -> dict[str, FigureTable]:
     """The tables that a summary has rows for, by their keys in it."""
     makers: dict[str, Callable[[Any], FigureTable]] = {
-        "models": model_sheet,
-        "markets": market_sheet,
-        "strategies": strategy_sheet,
-        "leagues": lambda leagues: league_sheet(leagues, sport_of(summary)),
+        "models": model_table,
+        "markets": market_table,
+        "strategies": strategy_table,
+        "leagues": lambda leagues: league_table(leagues, sport_of(summary)),
     }
     parts = {**summary, "markets": summary.get("models")}
     tables = {key: make(parts[key]) for key, make in makers.items() if parts.get(key)}

@@ -1,0 +1,69 @@
+"""A table of figures, which the terminal, the page and a notebook each draw in their own way."""
+
+from collections.abc import Callable, Mapping, Sequence
+from itertools import chain
+from typing import Any, NamedTuple
+
+from overround.analysis import Figures
+from overround.errors import listing
+from overround.report.figures import number
+
+
+class FigureColumn(NamedTuple):
+    header: str  # a line break is for the terminal
+    key: str
+    write: Callable[[Any], str]
+    brief: bool = True  # whether the terminal has room for it
+
+
+class Row(NamedTuple):
+    name: str
+    figures: Figures
+    series: int | None = None  # the place of its colour in the charts
+    remark: str = ""
+    detail: str = ""  # how it was set up, in the scenario's own words
+
+
+class FigureTable(NamedTuple):
+    title: str  # the header of the names
+    columns: Sequence[FigureColumn]
+    rows: Sequence[Row]
+    note: str = ""
+    # Only the page uses these three.
+    chooses: str = ""  # what a click on a row chooses: "strategy" or "model"
+    when: Mapping[str, str] = {}  # the choice under which it is shown
+    pairs: str = ""  # if its rows are pairs, the name under which the page keeps their filter
+
+    def cells(self, row: Row) -> list[str]:
+        return [column.write(row.figures.get(column.key)) for column in self.columns]
+
+    @property
+    def doubts(self) -> list[str]:
+        """Each doubt once, with the rows that it is about. A row with no verdict shows none."""
+        about: dict[str, list[str]] = {}
+        for row in self.rows:
+            if row.remark:
+                for doubt in shown_doubts(row.figures):
+                    about.setdefault(doubt, []).append(row.name)
+        return [f"Doubt on {listing(names, 8)}: {doubt}" for doubt, names in about.items()]
+
+    @property
+    def drawn_intervals(self) -> list[str]:
+        """The key of the first column of intervals, if any. There is room to draw only one."""
+        return [column.key for column in self.columns if column.key.endswith("interval")][:1]
+
+    @property
+    def reach(self) -> tuple[float, float]:
+        """The least and greatest of 0 and the intervals: the scale on which to draw them."""
+        found = (row.figures.get(key) or () for row in self.rows for key in self.drawn_intervals)
+        bounds = [0.0, *chain.from_iterable(found)]
+        return min(bounds), max(*bounds, min(bounds) + 1e-9)
+
+
+def shown_doubts(figures: Figures) -> Sequence[str]:
+    """Doubts are reasons to distrust a good result, so none is shown where there is no edge."""
+    return () if figures.get("conclusion") == "no-edge" else figures.get("doubts", ())
+
+
+def written(spec: str) -> Callable[[float | None], str]:
+    return lambda value: number(value, spec)
