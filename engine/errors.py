@@ -1,6 +1,6 @@
 """The one error that users see, and the wording of its hints."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from difflib import get_close_matches
 
 
@@ -24,6 +24,12 @@ def unknown(what: str, name: object, choices: Iterable[str]) -> str:
     hint = f" Did you mean {likely!r}?" if (likely := nearest(name, names)) else ""
     options = f"Choose from: {listing(dict.fromkeys(names), 40)}." if names else "There are none."
     return f"unknown {what} {name!r}.{hint} {options}"
+
+
+def require_known(what: str, names: Iterable[str], choices: Collection[str]) -> None:
+    for name in names:
+        if name not in choices:
+            raise InputError(unknown(what, name, choices))
 
 
 def nearest(name: object, choices: Iterable[str]) -> str | None:

@@ -22,7 +22,7 @@ class Uncertainty(NamedTuple):
 
 
 def bootstrap_ratio(week: Ints, top: Floats, bottom: Floats, seed: int) -> Uncertainty:
-    """Of `sum(top) / sum(bottom)`. With too few weeks to tell, the interval is endless."""
+    """The uncertainty of `sum(top) / sum(bottom)`. With too few weeks, the interval is infinite."""
     index = week - week.min()
     tops, bottoms = (np.bincount(index, each).astype(float) for each in (top, bottom))
     tops, bottoms = tops[bottoms > 0], bottoms[bottoms > 0]

@@ -23,7 +23,7 @@ _USUAL_MARGIN = 0.06  # for stored bets that do not say
 
 
 def closing_figures(bets: pl.DataFrame, record: Record) -> dict[str, Any]:
-    """Of settled bets, of which `record` has the same rows."""
+    """CLV's interval, p-value and allowance. `bets` are settled, and `record` has the same rows."""
     if not bets["closing_edge"].count():
         return {}
     edge, week = bets["closing_edge"].to_numpy(), record.week - record.week.min()
@@ -49,9 +49,10 @@ def closing_figures(bets: pl.DataFrame, record: Record) -> dict[str, Any]:
 def _allowance(bets: pl.DataFrame, record: Record, stake: Floats) -> float:
     """How far the close itself may be out, for each unit of `stake`.
 
-    The margin methods differ by about as much as laying the margin equally on the selections does
-    from laying it in proportion, which is most on longshots. And a rule that bets against the
-    reference picks its errors, of which a soft one's last to the close.
+    The allowance has two parts. `spread` is how far CLV would move if the margin lay equally on the
+    selections and not in proportion, which is about how much the margin methods differ. The other
+    is the close's own error: `blunt`, which grows with its margin, or if it is more, `picked`. That
+    is the part of the edge that a rule got by picking the errors of a soft reference.
     """
     edge, market_edge = (bets[name].to_numpy() for name in ("closing_edge", "market_edge"))
     usual = pl.repeat(_USUAL_MARGIN, bets.height, eager=True)

@@ -64,7 +64,7 @@ def rps_differences(
 
 
 def _rps(market: Target, forecasts: pl.DataFrame) -> pl.DataFrame:
-    """Of each match, as a mean over the repeats."""
+    """The RPS of each match, as a mean over the repeats."""
     played = forecasts.filter(stored_outcomes(forecasts, market) >= 0)
     probabilities = played.select(f"p_{name}" for name in MARKETS[market].names).to_numpy()
     rps = match_scores(probabilities, stored_outcomes(played, market))["rps"]

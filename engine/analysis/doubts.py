@@ -1,15 +1,16 @@
 """Reasons to distrust a good result that show in its bets and figures, each with its remedy."""
 
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Iterator
 
 import polars as pl
 
+from overround.analysis import Figures
 from overround.data.tables import BEST
 from overround.errors import listing
+from overround.replay.recorded import LogReplay
 
 _BELIEVABLE = 0.1  # as an ROI or a CLV
-_MATERIAL = 0.1  # of the stakes
+_MATERIAL = 0.1  # of the stakes, or of the profit
 _HOUR = 3600
 _STALE = 2 * _HOUR
 
@@ -52,6 +53,27 @@ def at_untimed_side_prices(bets: pl.DataFrame, markets: list[str]) -> Iterator[s
         )
 
 
+def doubts_of_log(replay: LogReplay) -> Iterator[str]:
+    """A log's own results stand, so they could flatter it."""
+    profit, listed = float(replay.bets["profit"].sum()), replay.differences
+    if profit <= 0:
+        return
+    # A loser that the log leaves unsettled flatters it as much as one that it calls void.
+    gap = float((listed["profit"].fill_null(0.0) - listed["our_profit"]).sum())
+    if gap > _MATERIAL * profit:
+        yield (
+            f"The log's own results give {gap:,.2f} more than ours do, in a profit of "
+            f"{profit:,.2f}. Check the table `differences` against your bookmakers' statements."
+        )
+    unknown = listed.filter(pl.col("profit").is_null(), pl.col("our_profit").is_null())
+    share = float(unknown["stake"].sum()) / float(replay.bets["stake"].sum())
+    if share > _MATERIAL:
+        yield (
+            f"{share:.0%} of the stakes are on bets that neither we nor the log can settle, and "
+            "losers are the likelier to be left blank. Give their results, or load their matches."
+        )
+
+
 def _material_share(bets: pl.DataFrame, chosen: pl.Series) -> float:
     """The share of the stakes on the chosen bets, or 0 if it is too small to matter."""
     if not chosen.any():
@@ -60,7 +82,7 @@ def _material_share(bets: pl.DataFrame, chosen: pl.Series) -> float:
     return share if share > _MATERIAL else 0.0
 
 
-def too_good(figures: Mapping[str, Any]) -> Iterator[str]:
+def too_good(figures: Figures) -> Iterator[str]:
     """No reader catches every fault in a file, but a fault that pays shows in the results."""
     if _is_unbelievable(figures["roi_interval"]):
         yield f"The bets returned clearly over {_BELIEVABLE:.0%}. {_A_LEAK}"
@@ -68,22 +90,22 @@ def too_good(figures: Mapping[str, Any]) -> Iterator[str]:
         yield f"The bets beat the close by clearly over {_BELIEVABLE:.0%}. {_A_LEAK}"
 
 
-def beat_the_market(models: Mapping[str, Any]) -> list[str]:
-    """On its own question, or on any other market that is bet."""
+def beat_the_market(models: Figures) -> list[str]:
+    """The models that clearly outscored the market, on their own question or any that is bet."""
 
-    def gaps(figures: Mapping[str, Any]) -> Iterator[list[float] | None]:
+    def gaps(figures: Figures) -> Iterator[list[float] | None]:
         yield figures["rps_gap_interval"]
         yield from (each["log_loss_gap_interval"] for each in figures.get("markets", {}).values())
 
     return [name for name, each in models.items() if any(g and g[1] < 0 for g in gaps(each))]
 
 
-def outscored(name: str, figures: Mapping[str, Any]) -> Iterator[str]:
+def outscored(name: str, figures: Figures) -> Iterator[str]:
     if beat_the_market({name: figures}):
         yield f"The model {name} forecast better than the market. {_A_LEAK}"
 
 
-def notes_of_doubt(models: Mapping[str, Any], strategies: Mapping[str, Any]) -> Iterator[str]:
+def notes_of_doubt(models: Figures, strategies: Figures) -> Iterator[str]:
     """A model's doubts are shown with its strategies, so those of the others need a note."""
     shown = {doubt for each in strategies.values() for doubt in each["doubts"]}
     better = beat_the_market(models)

@@ -59,7 +59,7 @@ class Record:
 
 
 def simulate(record: Record, expected: Floats, seed: int) -> Floats:
-    """Total profits, were each bet's expected payout `expected`."""
+    """Draws total profits, supposing that each bet pays out `expected` on average."""
     random, payout = np.random.default_rng(seed), record.payout
     variances = np.maximum(expected * (payout - expected), 0.0)
     variance = variances.sum()

@@ -37,7 +37,7 @@ def strategy_figures(replays: Sequence[Replay], seed: int, threads: int = 1) -> 
     expected = {edge: float((stake * bets[edge]).sum()) for edge in _EDGES}
     covered = {edge: float(stake.filter(bets[edge].is_not_null()).sum()) for edge in _EDGES}
 
-    def expects(edge: str) -> float | None:
+    def expected_profit(edge: str) -> float | None:
         return expected[edge] / repeats if covered[edge] or not staked else None
 
     figures: dict[str, Any] = {
@@ -48,8 +48,8 @@ def strategy_figures(replays: Sequence[Replay], seed: int, threads: int = 1) -> 
         "staked": staked / repeats,
         "profit": float(profit.sum()) / repeats,
         "roi": _ratio(profit.sum(), staked),
-        "expected_profit": expects("edge"),
-        "market_expected_profit": expects("market_edge"),
+        "expected_profit": expected_profit("edge"),
+        "market_expected_profit": expected_profit("market_edge"),
         "market_coverage": _ratio(covered["market_edge"], staked),
         "clv": _ratio(expected["closing_edge"], covered["closing_edge"]),
         "clv_coverage": _ratio(covered["closing_edge"], staked),
@@ -118,7 +118,7 @@ def _luck(
 
 
 def _bet_of_each_fill(fills: pl.DataFrame, match: Ints) -> Ints | None:
-    """Fills of one selection are one bet, and share a number. None if no bet has two."""
+    """Numbers the bets, so that fills of one selection share a number. None if no two do."""
     shared = np.bincount(match).take(match) > 1
     if not shared.any():
         return None
@@ -133,7 +133,7 @@ def _bet_of_each_fill(fills: pl.DataFrame, match: Ints) -> Ints | None:
 
 
 def _mean_by(bet: Ints, values: Floats, stake: Floats) -> Floats:
-    """Over each bet's stakes that have a value."""
+    """Each bet's mean of `values`, weighted by stake, over those of its fills that have one."""
     total = np.bincount(bet, stake * np.nan_to_num(values))
     staked = np.bincount(bet, stake * ~np.isnan(values))
     return np.asarray(np.divide(total, staked, out=np.full(len(total), np.nan), where=staked > 0))

@@ -6,12 +6,12 @@ ever holding 20 is at most 1 in 20. That wealth is an e-process, and one over it
 that holds at all times together.
 """
 
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 import polars as pl
 
+from overround.analysis import Figures
 from overround.analysis.verdict import LEVEL
 from overround.arrays import Floats
 
@@ -37,9 +37,7 @@ def evidence(
     return wealth
 
 
-def check_promise(
-    live: pl.DataFrame, backtest: pl.DataFrame, figures: Mapping[str, Any]
-) -> dict[str, Any]:
+def check_promise(live: pl.DataFrame, backtest: pl.DataFrame, figures: Figures) -> dict[str, Any]:
     """The `live` bets against the low ends of the backtest's intervals for ROI and CLV."""
     stake, edge = pl.col("stake"), pl.col("closing_edge")
     live, found = live.drop_nulls("profit"), {}

@@ -5,15 +5,15 @@ right, so long as the reference stays as it was. Only results can tell them apar
 that both priced is evidence, whether or not it was bet on.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from statistics import NormalDist
-from typing import Any
 
 import numpy as np
 import polars as pl
 
-from overround.analysis.too_good import beyond
+from overround.analysis import Figures
 from overround.analysis.verdict import LEVEL
+from overround.analysis.yardstick import beyond
 from overround.arrays import Floats, Ints
 from overround.errors import listing
 from overround.forecast.targets import Question, outcomes
@@ -27,7 +27,7 @@ _USUAL_SHARE = 0.15  # even a sharp close may gain a little from a soft bookmake
 
 
 def against_a_poor_reference(
-    timeline: Timeline, rows: Ints, bets: pl.DataFrame, figures: Mapping[str, Any]
+    timeline: Timeline, rows: Ints, bets: pl.DataFrame, figures: Figures
 ) -> Iterator[str]:
     """A doubt, if only CLV shows an edge and the reference's errors could be all of it."""
     if not (figures["clv_interval"] and figures["clv_p_value"] <= LEVEL / 2 < figures["p_value"]):

@@ -41,9 +41,12 @@ class Totals(NamedTuple):
 
 @dataclass(frozen=True)
 class SearchJudge:
-    """What every chunk must do alike. Edges and `known` are columns of `Totals`."""
+    """The weeks and resamples that every chunk of variants shares.
 
-    known: Ints  # at the start of each period
+    `known` and the edges are numbers of weeks, and so are columns of `Totals`.
+    """
+
+    known: Ints  # the weeks whose results are known at the start of each period
     block_edges: Ints
     slice_edges: Ints
     weights: np.ndarray  # by block and resample: how many times it is drawn

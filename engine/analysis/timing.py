@@ -8,14 +8,14 @@ from collections.abc import Iterator
 import numpy as np
 import polars as pl
 
-from overround.analysis.too_good import beyond
+from overround.analysis.yardstick import beyond
 from overround.arrays import Floats, Ints
 from overround.scenario.betting import Betting
 from overround.timeline.timeline import Timeline
 
 _FEWEST_MOVES = 100
 _FORETOLD = 0.07  # the correlation that honest early prices reach, in the lowest divisions
-_A_GOAL = 1.5  # a goal moves the log odds by more than this, and team news almost never does
+_JUMP = 1.5  # a goal moves the log odds by more than this, and team news almost never does
 _JUMPED, _FEWEST_JUMPS = 0.03, 5
 _EARLIER = ("early", "24h", "6h", "2h")
 
@@ -24,15 +24,17 @@ def older_than_results(timeline: Timeline, rows: Ints) -> Iterator[str]:
     """Prices that knew the teams' last results do not go on to move the way that those point."""
     known = timeline.by_match(timeline.prices.known(timeline.sport.market))
     close = timeline.by_match(timeline.prices.latest(timeline.sport.market))
-    move = _lean(close[rows]) - _lean(known[rows])
+    move = _log_odds(close[rows]) - _log_odds(known[rows])
     moved = np.isfinite(move) & (abs(move) > 1e-9)
     if moved.sum() < _FEWEST_MOVES:
         return
     rows, lead = rows[moved], timeline.home_goals - timeline.away_goals
-    scored = np.isfinite(lead + _lean(close))
+    scored = np.isfinite(lead + _log_odds(close))
     surprise = np.zeros(len(lead))
     surprise[scored] = beyond(lead[scored], close[scored])
-    news, move = (beyond(x, known[rows]) for x in (_latest(timeline, surprise)[rows], move[moved]))
+    news, move = (
+        beyond(x, known[rows]) for x in (_last_surprises(timeline, surprise)[rows], move[moved])
+    )
     correlation = news @ move / np.sqrt((news @ news) * (move @ move) + 1e-12)
     if correlation > _FORETOLD + 3 / np.sqrt(len(rows)):
         yield (
@@ -45,16 +47,16 @@ def older_than_results(timeline: Timeline, rows: Ints) -> Iterator[str]:
 
 def in_play(timeline: Timeline, rows: Ints) -> Iterator[str]:
     """Closing prices that have seen a goal lie far from those of some hours before."""
-    close = _lean(timeline.by_match(timeline.prices.latest(timeline.sport.market))[rows])
+    close = _log_odds(timeline.by_match(timeline.prices.latest(timeline.sport.market))[rows])
     move = np.full(len(rows), np.nan)
     for decide in _EARLIER:
         if 2 * np.isfinite(move).sum() >= np.isfinite(close).sum():
             break
         settings = dict(timeline.betting) | {"decide": decide, "prices": "early"}
         earlier = Timeline(timeline.data, Betting.model_validate(settings))
-        before = _lean(earlier.by_match(earlier.prices.known(timeline.sport.market))[rows])
+        before = _log_odds(earlier.by_match(earlier.prices.known(timeline.sport.market))[rows])
         move = np.where(np.isnan(move), close - before, move)
-    jumps, count = np.count_nonzero(abs(move) > _A_GOAL), np.isfinite(move).sum()
+    jumps, count = np.count_nonzero(abs(move) > _JUMP), np.isfinite(move).sum()
     if jumps >= max(_FEWEST_JUMPS, _JUMPED * count):
         yield (
             f"The closing prices look like prices in play: in {jumps:,} of {count:,} matches "
@@ -63,12 +65,12 @@ def in_play(timeline: Timeline, rows: Ints) -> Iterator[str]:
         )
 
 
-def _lean(chances: Floats) -> Floats:
+def _log_odds(chances: Floats) -> Floats:
     sound = np.where(chances.min(axis=1, keepdims=True) > 0, chances, np.nan)
     return np.asarray(np.log(sound[:, 0] / sound[:, -1]))
 
 
-def _latest(timeline: Timeline, surprise: Floats) -> Floats:
+def _last_surprises(timeline: Timeline, surprise: Floats) -> Floats:
     """By match: the home team's surprise in its last known result, less the away team's."""
     ids, clock = timeline.ids, timeline.clock
     sides = pl.DataFrame(

@@ -41,6 +41,7 @@ MATCHES = pl.Schema(
 # A match with no time kicks off at noon.
 KICKOFF = pl.col("date").dt.combine(pl.col("time").fill_null(pl.time(12)), "us")
 SIDE_NAMES = ("home", "away")
+MATCH_NAMES = ("date", "league", *SIDE_NAMES)  # the columns by which a person knows a match
 GOAL_NAMES = ("home_goals", "away_goals")
 AWARDED_NAMES = ("awarded_home", "awarded_away")
 TIMINGS = ("early", "closing", "timed")

@@ -7,9 +7,8 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from overround.analysis.breakdown import fill_figures
-from overround.analysis.doubts import notes_of_doubt
-from overround.analysis.log_doubts import doubts_of_log
+from overround.analysis.doubts import doubts_of_log, notes_of_doubt
+from overround.analysis.fills import fill_figures
 from overround.analysis.money import strategy_figures
 from overround.analysis.scores import model_figures
 from overround.analysis.verdict import judge

@@ -35,7 +35,7 @@ def list_columns(
             for name, origin in Facts(timeline, rows, strategy.features).everything().items():
                 if any(origin.feature is each for each in strategy.features):
                     groups[f"{origin.source}, in {key}", origin.known].append(name)
-    late = ["after the match", *([] if timeline.at_kickoff else ["at kick-off"])]
+    late = ["after the match"] if timeline.at_kickoff else ["after the match", "at kick-off"]
     found = [
         {"source": source, "known": known, "usable": known not in late, "columns": names}
         for (source, known), names in groups.items()

@@ -4,19 +4,20 @@ import datetime as dt
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import polars as pl
 
+from overround.analysis import Figures
 from overround.analysis.difference import roi_differences, rps_differences
 from overround.analysis.doubts import at_best_prices, too_good
 from overround.analysis.money import strategy_figures
 from overround.analysis.verdict import judge
-from overround.errors import InputError, listing, unknown
+from overround.errors import InputError, listing, require_known
 from overround.forecast.contract import Target
 from overround.replay.replay import Replay
 from overround.runs.output import Report, summary_of
-from overround.runs.result import Result
+from overround.runs.result import Result, open_run
 from overround.runs.tables import bet_table
 from overround.scenario.settings import as_list
 
@@ -147,8 +148,8 @@ def compare(
     return comparison
 
 
-def _doubts(result: Result, name: str, bets: pl.DataFrame, figures: Mapping[str, Any]) -> list[str]:
-    """Those of the whole run, and any that its shared period adds."""
+def _doubts(result: Result, name: str, bets: pl.DataFrame, figures: Figures) -> list[str]:
+    """The doubts of the whole run, and any that the shared period adds."""
     stored = result.summary["strategies"][name].get("doubts")
     if stored is None:
         stored = [*at_best_prices(bets), _UNTESTED]
@@ -179,15 +180,10 @@ def _notes(results: Mapping[str, Result]) -> Iterator[str]:
 def _open(runs: Sequence[str | Path | Result]) -> dict[str, Result]:
     if not runs:
         raise InputError("name at least one run to compare.")
-    for folder in (Path(run) for run in runs if not isinstance(run, Result)):
-        if not (folder / "forecasts.parquet").exists():
-            fault = "is not one" if folder.exists() else "does not exist"
-            raise InputError(f"compare takes folders that `backtest run` wrote. {folder} {fault}.")
     labels = [r.summary["name"] if isinstance(r, Result) else Path(r).resolve().name for r in runs]
     if len(set(labels)) < len(labels):
         labels = [f"{label} {number}" for number, label in enumerate(labels, 1)]
-    results = (run if isinstance(run, Result) else Result.load(run) for run in runs)
-    return dict(zip(labels, results, strict=True))
+    return {label: open_run(run, "compare") for label, run in zip(labels, runs, strict=True)}
 
 
 def _owners(results: Mapping[str, Result], part: str) -> dict[str, Owner]:
@@ -199,9 +195,7 @@ def _owners(results: Mapping[str, Result], part: str) -> dict[str, Owner]:
 
 
 def _choose(owners: dict[str, Owner], wanted: Sequence[str]) -> dict[str, Owner]:
-    known = {*owners, *(name for _, name in owners.values())}
-    if absent := [name for name in wanted if name not in known]:
-        raise InputError(unknown("strategy", absent[0], known))
+    require_known("strategy", wanted, {*owners, *(name for _, name in owners.values())})
     return {
         label: each for label, each in owners.items() if not wanted or {label, each[1]} & {*wanted}
     }

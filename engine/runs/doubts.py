@@ -4,10 +4,10 @@ import datetime as dt
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import polars as pl
 
+from overround.analysis import Figures
 from overround.analysis.doubts import (
     at_best_prices,
     at_stale_prices,
@@ -18,11 +18,10 @@ from overround.analysis.doubts import (
 from overround.analysis.reference import against_a_poor_reference
 from overround.analysis.timing import in_play, older_than_results
 from overround.markets.catalogue import MARKETS
-from overround.runs.audit.market import strongest_leads
 from overround.runs.plan import Plan
 from overround.runs.prepared import PreparedRun
+from overround.runs.suspects import chief_suspects
 
-Figures = Mapping[str, Any]
 _SILENCE = dt.timedelta(hours=12)
 
 
@@ -41,18 +40,18 @@ class Doubter:
 
         Features are tested, beside the forecasts, only where a strategy is `winning`.
         """
-        leads = strongest_leads(self.plan, self.prepared, with_features=winning)
+        suspects = chief_suspects(self.plan, self.prepared, with_features=winning)
 
         def gather(name: str) -> Iterator[str]:
             if name in self.plan.models:
-                model, lead = self.plan.models[name], leads[name]
+                model, suspect = self.plan.models[name], suspects[name]
                 yield from model.doubts()
                 yield from outscored(name, models[name])
-                if lead and lead.fault:
+                if suspect and suspect.fault:
                     yield (
-                        f"In the model {name}, the {lead.what} {lead.column!r} {lead.fault}. It "
-                        "likely holds what was not yet known: check when its data really was, "
-                        "and run `backtest audit`."
+                        f"In the model {name}, the {suspect.what} {suspect.column!r} "
+                        f"{suspect.fault}. It likely holds what was not yet known: check when its "
+                        "data really was, and run `backtest audit`."
                     )
                 for base in model.bases:
                     yield from gather(base)
@@ -63,8 +62,9 @@ class Doubter:
         """All of a strategy's doubts but its model's. `recorded` bets brought their own prices."""
         found = [] if recorded else [*at_best_prices(bets), *self.stale(bets)]
         if looks_good(figures):
-            found += self.in_play if recorded else [*self.in_play, *self.old_prices]
-            found += [] if recorded else at_untimed_side_prices(bets, self.untimed_markets)
+            found += self.in_play
+            if not recorded:
+                found += [*self.old_prices, *at_untimed_side_prices(bets, self.untimed_markets)]
         return [*found, *self.of_reference(bets, figures), *too_good(figures)]
 
     def of_reference(self, bets: pl.DataFrame, figures: Figures) -> Iterator[str]:

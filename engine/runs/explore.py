@@ -116,7 +116,7 @@ def explore(
 
 
 def _figures(sport: Sport) -> dict[str, pl.Expr]:
-    """Those that mean something in this sport."""
+    """The figures that mean something in this sport."""
     needs = {
         **dict.fromkeys(("home", "away"), sport.has_home),
         **dict.fromkeys(("over", "both_score"), sport.on_goals),

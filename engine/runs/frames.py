@@ -12,7 +12,7 @@ import polars as pl
 
 from overround.data import load as loading
 from overround.data.gaps import refuse_undated_openings
-from overround.data.tables import AWARDED_NAMES, Dataset
+from overround.data.tables import AWARDED_NAMES, MATCH_NAMES, Dataset
 from overround.environment import Observer, make_environment
 from overround.errors import InputError, unknown
 from overround.features.contract import Category, Columns, Features, build_features
@@ -29,7 +29,6 @@ from overround.scenario.settings import Settings, validate
 from overround.timeline.clock import as_datetimes
 from overround.timeline.timeline import Timeline
 
-_KEYS = ("date", "league", "home", "away")
 _INTERNAL = (*AWARDED_NAMES, "extra_time_played", "early_at", "file", "line")
 
 
@@ -82,7 +81,7 @@ class Data:
         line = pl.col("line").cast(pl.Float64)
         return quotes.select(
             "match",
-            *self._dataset.matches[_KEYS][quotes["match"]],
+            *self._dataset.matches[MATCH_NAMES][quotes["match"]],
             "known_at",
             pl.col("timing", "bookmaker", "market", "selection", "side").cast(pl.String),
             pl.when(pl.col("market").is_in([n for n, each in MARKETS.items() if each.has_line]))
@@ -174,7 +173,7 @@ def feature_table(
         timeline, row = timeline.with_later_decisions(timeline.match, follows_prices=True)
     with errors_at("features"):
         columns = build_features(timeline, asked)
-    keys = dataset.matches[_KEYS][match].with_columns(decided_at=as_datetimes(time))
+    keys = dataset.matches[MATCH_NAMES][match].with_columns(decided_at=as_datetimes(time))
     return keys.hstack(feature_columns(columns._replace(values=columns.values[row]), keys.columns))
 
 

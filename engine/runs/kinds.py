@@ -119,7 +119,9 @@ def meanings(found: Any) -> dict[str, str]:
 def settings_of_kind(found: Any) -> list[Setting]:
     is_table = isinstance(found, type) and issubclass(found, BaseModel)
     fields = getattr(found if is_table else getattr(found, "settings", None), "model_fields", {})
-    unused = {"source", *(() if getattr(found, "learns", True) else ("window", "retrain"))}
+    unused = {"source"}
+    if not getattr(found, "learns", True):
+        unused |= {"window", "retrain"}
     if found is not Strategy:
         unused.add("kind")
     said = meanings(found)

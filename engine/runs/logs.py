@@ -20,11 +20,11 @@ from overround.timeline.timeline import Timeline
 
 
 class Logs(NamedTuple):
-    strategies: list[Strategy]  # a recorded one for each way of reading
+    strategies: list[Strategy]  # a recorded strategy for each table of `bets`, with how it was read
     bets: list[pl.DataFrame]
 
     def as_of(self, timeline: Timeline, now: dt.datetime | None, note: Note) -> pl.DataFrame:
-        """All the bets, with their matches. Given `now`, none knows of anything later."""
+        """All the bets, with their matches. Given `now`, later bets and results are left out."""
         pairs = zip(self.bets, self.strategies, strict=True)
         bets = pl.concat(find_matches(timeline, *pair, note) for pair in pairs)
         if now is None:
@@ -35,7 +35,9 @@ class Logs(NamedTuple):
         return bets.with_columns(told).filter((pl.col("placed_at") <= now).fill_null(True))
 
 
-def read_logs(plan: Plan, logs: Any, out: str | Path | None, note: Note, **spelling: Any) -> Logs:
+def read_logs(
+    plan: Plan, logs: Any, out: str | Path | None, note: Note, date_order: str | None
+) -> Logs:
     """Each of `logs` is a path, a glob, a frame or the name of a recorded strategy."""
     recorded = {name: each for name, each in plan.strategies.items() if each.is_recorded}
     named, paths = {}, []
@@ -47,9 +49,11 @@ def read_logs(plan: Plan, logs: Any, out: str | Path | None, note: Note, **spell
             named[str(each)] = recorded[str(each)]
         else:
             paths.append(str(each))
+    if paths:
+        tables.append({"path": paths})
     strategies = list(named.values())
-    for table in [*tables, {"path": paths}] if paths else tables:
-        values = {"kind": "recorded", **table, **spelling}
+    for table in tables:
+        values = {"kind": "recorded", **table, "date_order": date_order}
         strategies += read_strategies("log", values, (), 1.0, Path.cwd()).values()
     records = [cast("Recorded", each.rule_settings) for each in strategies]
     for origin in (each for record in records for each in record.origins()):

@@ -1,4 +1,4 @@
-"""The backtest that stands behind bets that are placed for real."""
+"""What `picks` and `track` share: the present moment, and the backtest up to it."""
 
 import datetime as dt
 from dataclasses import replace
@@ -6,12 +6,29 @@ from typing import Any
 
 import polars as pl
 
+from overround.data.reading.clocks import UK
 from overround.data.tables import Dataset
 from overround.environment import Environment
 from overround.errors import InputError
 from overround.runs.backtest import backtest
 from overround.runs.plan import Plan
 from overround.runs.result import Result
+
+
+def read_moment(as_of: str | dt.date | None) -> dt.datetime:
+    """Reads `--as-of` on the UK's clock, as the data is. A bare date is the start of its day."""
+    try:
+        moment = dt.datetime.fromisoformat(str(as_of)) if as_of else dt.datetime.now(dt.UTC)
+    except ValueError:
+        raise InputError(f"--as-of takes a time like '2024-01-30 12:00', not {as_of!r}.") from None
+    if moment.tzinfo:
+        moment = pl.Series([moment]).dt.convert_time_zone(UK).dt.replace_time_zone(None).item()
+    return moment.replace(microsecond=0)
+
+
+def seconds_of(moment: dt.datetime) -> int:
+    """The moment as a timeline counts it."""
+    return int(moment.replace(tzinfo=dt.UTC).timestamp())
 
 
 def with_walk(plan: Plan, **changes: Any) -> Plan:

@@ -84,15 +84,20 @@ class Result(Report):
             saved = manifest["files_sha256"]
             names = [*_TABLES, *(name for name in _OPTIONAL if f"{name}.parquet" in saved)]
             for name in (f"{table}.parquet" for table in names):
-                if file_digest(path / name) != manifest["files_sha256"][name]:
+                if file_digest(path / name) != saved[name]:
                     raise InputError(f"{path / name} has changed since the run wrote it.")
             tables = {n: pl.read_parquet(path / f"{n}.parquet", glob=False) for n in names}
-            return cls(
-                summary=summary,
-                origin=None,
-                scenario=scenario,
-                hashes=manifest["data_sha256"],
-                **tables,
-            )
+            hashes = manifest["data_sha256"]
+            return cls(summary, origin=None, scenario=scenario, hashes=hashes, **tables)
         except (OSError, ValueError, KeyError, pl.exceptions.PolarsError) as error:
             raise InputError(f"{path} is not a whole run folder: {error}") from None
+
+
+def open_run(run: str | Path | Result, command: str) -> Result:
+    """The result that a `command` was given, or that is in the folder that it was given."""
+    if isinstance(run, Result):
+        return run
+    if not Path(run, "forecasts.parquet").exists():
+        fault = "is not one" if Path(run).exists() else "does not exist"
+        raise InputError(f"{command} takes a folder that `backtest run` wrote. {run} {fault}.")
+    return Result.load(run)

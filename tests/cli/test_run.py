@@ -37,7 +37,7 @@ def test_a_run_that_prints_json_imports_no_other_command_and_no_terminal_table(t
         "rich",
         "plotly.graph_objects",
         "overround.cli.commands.sweep",
-        "overround.runs.audit.run",
+        "overround.runs.audit",
     }
     assert unused.isdisjoint(loaded)
 

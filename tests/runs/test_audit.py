@@ -9,7 +9,7 @@ import polars as pl
 import pytest
 
 from overround import InputError
-from overround.analysis.too_good import Yardstick
+from overround.analysis.yardstick import Yardstick
 from overround.data.joins.dated import add_dated
 from overround.data.quotes import sort_quotes
 from overround.environment import make_environment

@@ -1,7 +1,6 @@
 """Finds the first feature, forecast and stake that differ between two runs of one plan."""
 
 from collections.abc import Iterator, Mapping
-from pathlib import PurePath
 from typing import NamedTuple
 
 import numpy as np
@@ -9,12 +8,11 @@ import polars as pl
 
 from overround.arrays import Floats, Ints
 from overround.features.contract import Category, Columns, Feature, build_features
-from overround.forecast.contract import Model
 from overround.forecast.kinds import in_order
-from overround.forecast.tuning import Tuned
 from overround.runs.audit.refits import differs
 from overround.runs.plan import Plan
 from overround.runs.prepared import PreparedRun
+from overround.runs.suspects import features_of, kind_name
 from overround.timeline.clock import as_datetimes
 from overround.timeline.timeline import Timeline
 
@@ -37,7 +35,7 @@ class Difference(NamedTuple):
 
 
 def differences(plan: Plan, old: Trace, new: Trace, time: int) -> Iterator[Difference]:
-    """Among the decisions up to `time`. What only follows from another difference is left out."""
+    """What differs in the decisions up to `time`, unless it follows from another difference."""
     timeline = old.prepared.timeline
     rows = np.argsort(timeline.clock.decided_at, kind="stable")
     rows = rows[timeline.clock.decided_at[rows] <= time]
@@ -62,16 +60,6 @@ def differences(plan: Plan, old: Trace, new: Trace, time: int) -> Iterator[Diffe
         ):
             plugin = f"{kind_name(strategy.resolved['kind'])} with {strategy.staking.name}"
             yield Difference("stake", f"strategies.{name}", plugin, *first)
-
-
-def kind_name(kind: str) -> str:
-    return PurePath(kind).name
-
-
-def features_of(model: Model) -> list[Feature]:
-    models = model.candidates if isinstance(model, Tuned) else [model]
-    every = (feature for each in models for feature in each.features)
-    return list({feature.model_dump_json(): feature for feature in every}.values())
 
 
 def _feature(feature: Feature, old: Timeline, new: Timeline, rows: Ints) -> tuple[str, str] | None:

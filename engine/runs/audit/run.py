@@ -23,13 +23,13 @@ from overround.errors import InputError
 from overround.plugins.faults import errors_at
 from overround.replay.replay import Replay
 from overround.report.terminal.audit import audit_view
-from overround.runs.audit.differences import Difference, Trace, differences, kind_name
-from overround.runs.audit.market import Lead, strongest_leads
+from overround.runs.audit.differences import Difference, Trace, differences
 from overround.runs.audit.refits import Recorder, Replayer, Walk
 from overround.runs.doubts import Doubter
 from overround.runs.output import Output, summary_of
 from overround.runs.plan import Plan, make_plan
 from overround.runs.prepared import PreparedRun, prepare_run
+from overround.runs.suspects import Suspect, chief_suspects, kind_name
 from overround.scenario.scenario import ScenarioLike, load
 from overround.timeline.unknown import alter_unknown
 
@@ -145,12 +145,13 @@ def audit_plan(
             found[key] = Finding(fault, *control.get(key, each), _spelled(time))
     environment.observer.progress("Altering the future", len(times), len(times))
 
-    leads = strongest_leads(plan, original.prepared)
-    for name in (name for name, lead in leads.items() if lead is None):
-        environment.note(f"{name} has too few priced matches to be held against the market.")
+    suspects = chief_suspects(plan, original.prepared)
+    for name, suspect in suspects.items():
+        if suspect is None:
+            environment.note(f"{name} has too few priced matches to be held against the market.")
     explained = {each.where for each in found.values()}
     findings = [*found.values()]
-    findings += [each for each in _too_good(leads) if each.where not in explained]
+    findings += [each for each in _too_good(suspects) if each.where not in explained]
     findings += _mistimed(plan, original)
     findings = findings or list(_too_profitable(plan, original))
     summary = {
@@ -160,7 +161,9 @@ def audit_plan(
         "sport": data.sport.name,
         "cutoffs": list(map(_spelled, times)),
         "refits": len(refitted),
-        "models": {name: lead._asdict() if lead else None for name, lead in leads.items()},
+        "models": {
+            name: suspect._asdict() if suspect else None for name, suspect in suspects.items()
+        },
         "strategies": {name: {"bets": bets.height} for name, bets in original.bets.items()},
         "findings": [each._asdict() for each in findings],
         "notes": list(environment.notes),
@@ -191,11 +194,13 @@ def _cutoffs(prepared: PreparedRun, walks: Sequence[Walk], count: int, seed: int
     return [int(times[part[merits[i % 2][part].argmax()]]) for i, part in enumerate(parts)]
 
 
-def _too_good(leads: Mapping[str, Lead | None]) -> Iterator[Finding]:
-    for name, lead in leads.items():
-        if lead and lead.fault:
-            detail = f"on {lead.matches:,} matches, {lead.column!r} {lead.fault}"
-            yield Finding("too good", lead.what, f"models.{name}", lead.plugin, None, detail, None)
+def _too_good(suspects: Mapping[str, Suspect | None]) -> Iterator[Finding]:
+    for name, suspect in suspects.items():
+        if suspect and suspect.fault:
+            detail = f"on {suspect.matches:,} matches, {suspect.column!r} {suspect.fault}"
+            yield Finding(
+                "too good", suspect.what, f"models.{name}", suspect.plugin, None, detail, None
+            )
 
 
 def _mistimed(plan: Plan, trace: Trace) -> Iterator[Finding]:

@@ -14,11 +14,11 @@ from overround.forecast.tuning import Tuned
 from overround.forecast.walk import Forecasts
 from overround.markets.catalogue import MARKETS
 from overround.replay.modelled import modelled_offers
-from overround.runs.audit.differences import features_of
 from overround.runs.explain.reasons import offer_name
 from overround.runs.frames import feature_columns
 from overround.runs.plan import Plan
 from overround.runs.prepared import PreparedRun
+from overround.runs.suspects import features_of
 from overround.runs.tables import RATES, offer_frame
 from overround.timeline.clock import as_datetimes
 from overround.timeline.timeline import Timeline
@@ -31,7 +31,7 @@ _OFFER = (
 
 
 def describe_decisions(plan: Plan, prepared: PreparedRun, match: int) -> dict[int, dict[str, Any]]:
-    """By each decision's number."""
+    """What was known at each decision on the match, by the decision's number."""
     timeline, later = prepared.timeline, prepared.later
     whole, forecasts = (later or prepared).timeline, (later or prepared).forecasts
     features, offers = dict(_features(plan, whole)), _offers(prepared, match)
@@ -92,7 +92,7 @@ def _row_of(columns: Columns, row: int) -> dict[str, Any]:
 
 
 def _forecast(forecasts: Forecasts, row: int) -> dict[str, float]:
-    """Empty where it has none on its own question."""
+    """The probabilities and expected goals at this row. It is empty if there was no forecast."""
     names = [f"p_{name}" for name in MARKETS[forecasts.question.market].names]
     values = dict(zip(names, forecasts.probabilities[0, row].tolist(), strict=True))
     if forecasts.rates is not None:

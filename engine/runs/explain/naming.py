@@ -88,7 +88,7 @@ def _words(name: str) -> list[str]:
 
 
 def _teams_called(name: str, teams: Sequence[str]) -> list[str]:
-    """Those with just that name, or else with it in theirs, or else whose own is short for it."""
+    """The teams with just that name, or else whose names hold it, or else are short for it."""
     asked = _words(name)
     tests: list[Callable[[list[str]], bool]] = [
         lambda own: own == asked,
@@ -124,14 +124,13 @@ def _any_way(text: str, teams: Sequence[str], leagues: Collection[str]) -> pl.Ex
 
 
 def _listed(matches: pl.DataFrame) -> str:
-    """Each as it could be asked for, with the latest last."""
+    """The latest of these matches, each written as it could be asked for."""
     shown = matches.tail(_MOST_LISTED)
     twice = shown["home", "away", "date"].is_duplicated()
-    lines = [
-        "{home} v {away} {date}".format(**row) + (f" {row['time']:%H:%M}" if timed else "")
-        for row, again in zip(shown.iter_rows(named=True), twice, strict=True)
-        for timed in [again and row.get("time") is not None]
-    ]
+    lines = []
+    for row, needs_time in zip(shown.iter_rows(named=True), twice, strict=True):
+        time = f" {row['time']:%H:%M}" if needs_time and row.get("time") else ""
+        lines.append("{home} v {away} {date}".format(**row) + time)
     if earlier := matches.height - shown.height:
         lines.insert(0, f"({earlier:,} earlier ones are not listed)")
     return "".join(f"\n  {line}" for line in lines)

@@ -11,10 +11,11 @@ import numpy as np
 import polars as pl
 
 from overround.data.load import load_data
-from overround.data.tables import GOAL_NAMES, Dataset
+from overround.data.tables import GOAL_NAMES, MATCH_NAMES, Dataset
 from overround.environment import Environment, Observer, make_environment
-from overround.errors import InputError, listing, unknown
+from overround.errors import InputError, listing, require_known
 from overround.plugins.faults import errors_at
+from overround.report.words import sport_of
 from overround.runs.explain.known import describe_decisions
 from overround.runs.explain.naming import find_match
 from overround.runs.explain.reasons import retrace
@@ -22,7 +23,7 @@ from overround.runs.folder import as_json
 from overround.runs.output import Output, summary_of
 from overround.runs.plan import Plan, make_plan
 from overround.runs.prepared import PreparedRun, prepare_run
-from overround.runs.result import Result
+from overround.runs.result import Result, open_run
 from overround.runs.tables import forecast_table, market_forecast_table
 from overround.scenario.scenario import load
 from overround.scenario.settings import as_list
@@ -31,9 +32,9 @@ from overround.scenario.spans import seconds
 if TYPE_CHECKING:
     from rich.console import RenderableType
 
-_KEYS = ("date", "league", "home", "away")
-_BET = ("placed_at", *_KEYS, "market", "selection", "side", "line", "bookmaker", "odds", "stake")
-_SHOWN = ("strategy", "member", *_BET[:1], *_BET[5:], "outcome", "profit", "closing_edge")
+_TERMS = ("market", "selection", "side", "line", "bookmaker", "odds", "stake")
+_BET = ("placed_at", *MATCH_NAMES, *_TERMS)
+_SHOWN = ("strategy", "member", "placed_at", *_TERMS, "outcome", "profit", "closing_edge")
 
 
 @dataclass(frozen=True, repr=False)
@@ -88,11 +89,9 @@ def explain(
     >>> home, away, date = result.bets["home", "away", "date"].row(0)
     >>> why = overround.explain(result, f"{home} v {away} {date}")
     """
-    result = run if isinstance(run, Result) else _open(Path(run))
+    result = open_run(run, "explain")
     names = list(as_list(strategies) or result.summary["strategies"])
-    for name in names:
-        if name not in result.summary["strategies"]:
-            raise InputError(unknown("strategy", name, result.summary["strategies"]))
+    require_known("strategy", names, result.summary["strategies"])
     origin = result.origin
     environment = make_environment(data or (origin.data if origin else None), jobs, cache, observer)
     try:
@@ -109,17 +108,12 @@ def explain(
     return _explanation(result, dataset.matches, row, names, found)
 
 
-def _open(folder: Path) -> Result:
-    if not (folder / "forecasts.parquet").exists():
-        fault = "is not one" if folder.exists() else "does not exist"
-        raise InputError(f"explain takes a folder that `backtest run` wrote. {folder} {fault}.")
-    return Result.load(folder)
-
-
 def _stored_matches(result: Result) -> pl.DataFrame:
     tables = result.forecasts, result.market_forecasts, result.bets, result.unsettled
-    rows = pl.concat((each.select(*_KEYS, "season") for each in tables), how="vertical_relaxed")
-    return rows.drop_nulls(_KEYS).unique(_KEYS).sort(_KEYS)
+    rows = pl.concat(
+        (each.select(*MATCH_NAMES, "season") for each in tables), how="vertical_relaxed"
+    )
+    return rows.drop_nulls(MATCH_NAMES).unique(MATCH_NAMES).sort(MATCH_NAMES)
 
 
 def _find(result: Result, matches: pl.DataFrame, text: str) -> int:
@@ -140,7 +134,7 @@ def _retraced(
     environment: Environment,
 ) -> dict[str, Any]:
     """Reasons are given only for a strategy whose bets come out as the run's did."""
-    prepared, keys = prepare_run(plan, dataset, environment), dataset.matches[_KEYS][match]
+    prepared, keys = prepare_run(plan, dataset, environment), dataset.matches[MATCH_NAMES][match]
     decisions, edits = describe_decisions(plan, prepared, match), list(_edits(result, dataset))
     changes = edits.copy()
     notes = [] if match in prepared.rows else ["`[walk_forward]` leaves this match untested."]
@@ -198,7 +192,7 @@ def _changed_models(result: Result, prepared: PreparedRun, keys: pl.DataFrame) -
 
 def _about(table: pl.DataFrame, keys: pl.DataFrame) -> pl.DataFrame:
     """The first repeat's rows on one match."""
-    rows = table.join(keys.select(_KEYS), _KEYS, "semi", maintain_order="left")
+    rows = table.join(keys.select(MATCH_NAMES), MATCH_NAMES, "semi", maintain_order="left")
     return rows.filter(repeat=0) if "repeat" in rows else rows
 
 
@@ -208,7 +202,7 @@ def _bets(result: Result) -> pl.DataFrame:
 
 
 def _agree(old: pl.DataFrame, new: pl.DataFrame, *columns: str) -> bool:
-    """In any order, and but for the rounding errors of another machine."""
+    """Whether they have the same rows in any order, but for another machine's rounding errors."""
     if old.is_empty() or old.height != new.height:
         return old.height == new.height
     old, new = (each.select(columns) for each in (old, new))
@@ -234,11 +228,11 @@ def _explanation(
     match = matches[row]
     bets = _about(_bets(result), match).filter(pl.col("strategy").is_in(names))
     forecasts = _about(result.forecasts, match).select("model", "^(p_.*|.*_rate)$")
-    about = [name for name in (*_KEYS, "season", "time", *GOAL_NAMES) if name in match]
+    about = [name for name in (*MATCH_NAMES, "season", "time", *GOAL_NAMES) if name in match]
     summary = {
         **summary_of("explain", result.summary["name"]),
         "simulated": result.summary["data"]["simulated"],
-        "sport": result.summary["data"].get("sport", "football"),
+        "sport": sport_of(result.summary).name,
         "match": match.select(about).row(0, named=True),
         "forecasts": {
             each["model"]: {k: v for k, v in each.items() if k != "model" and v is not None}

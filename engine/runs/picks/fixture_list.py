@@ -23,6 +23,8 @@ from overround.timeline.clock import as_datetimes, read_clock
 
 
 class _OwnList(Files):
+    """A file of fixtures, whose messages name the command's option and not a scenario's key."""
+
     @property
     def calendar(self) -> Calendar:
         return super().calendar._replace(setting="--date-order")
@@ -38,7 +40,8 @@ def read_list(
         return source.fixtures(None, environment)
     spelling = dict(source) if isinstance(source, Files) else {}
     spelling["sport"] = source.sport
-    spelling |= {"date_order": date_order} if date_order else {}
+    if date_order:
+        spelling["date_order"] = date_order
     spelling["path"] = (Path(file),)
     return _OwnList.model_construct(**spelling).fixtures(Path(file), environment)
 

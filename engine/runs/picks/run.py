@@ -13,7 +13,7 @@ import polars as pl
 from overround.arrays import Floats, Records
 from overround.data.load import load_data
 from overround.environment import Environment, Observer, make_environment
-from overround.errors import InputError, unknown
+from overround.errors import InputError, require_known
 from overround.forecast.walk import forecast_all
 from overround.markets.catalogue import BACK, MARKETS, RESULTS
 from overround.plugins.faults import errors_at
@@ -24,11 +24,11 @@ from overround.replay.strategy import Strategy
 from overround.runs.folder import check_destination
 from overround.runs.logs import placed_for, read_logs
 from overround.runs.output import summary_of
-from overround.runs.past import backtest_before
+from overround.runs.past import backtest_before, read_moment, seconds_of
 from overround.runs.picks.fixture_list import read_list, with_bookmaker, with_prices_in_hand
-from overround.runs.picks.held import pick_beside
 from overround.runs.picks.result import BET_COLUMNS, PUSHES, Picks
-from overround.runs.picks.upcoming import open_fixtures, read_moment
+from overround.runs.picks.upcoming import open_fixtures
+from overround.runs.picks.with_log import pick_beside
 from overround.runs.plan import Plan, make_plan
 from overround.runs.prepared import PreparedRun
 from overround.runs.tables import forecast_table
@@ -92,7 +92,7 @@ def picks(
     plan = _with_only(whole, as_list(strategies))
     check_bankroll(bankroll)
     environment = make_environment(data, jobs, cache, observer, cluster=cluster)
-    read = read_logs(whole, logs, out, environment.note, date_order=date_order)
+    own_logs = read_logs(whole, logs, out, environment.note, date_order=date_order)
     if out is not None:
         check_destination(Path(out))
     source = plan.source.up_to(now.year)
@@ -102,7 +102,7 @@ def picks(
     everything = load_data(source, environment, plan.scenario.seed, listed)
     rows = open_fixtures(everything, now, as_list(new_teams), environment.note)
 
-    seconds = int(now.replace(tzinfo=dt.UTC).timestamp())
+    seconds = seconds_of(now)
     in_hand = with_prices_in_hand(everything, listed, rows, now)
     timeline = Timeline(in_hand, plan.scenario.betting, seconds, environment.threads)
     once = plan.scenario.model_copy(update={"repeats": 1})
@@ -123,10 +123,10 @@ def picks(
         accounts=plan.scenario.accounts,
     )
     positions: dict[str, dict[str, Any]] = {name: {} for name in plan.strategies}
-    if read.strategies:
-        replays, logged = {}, read.as_of(timeline, now if as_of else None, environment.note)
+    if own_logs.strategies:
+        replays, logged = {}, own_logs.as_of(timeline, now if as_of else None, environment.note)
         for name, strategy in plan.strategies.items():
-            own = placed_for(logged, name, whole), read.strategies[0], strategy
+            own = placed_for(logged, name, whole), own_logs.strategies[0], strategy
             with errors_at(f"strategies.{name}"):
                 new, positions[name] = pick_beside(
                     *own, prepared, bankroll, seconds, environment.note
@@ -196,8 +196,7 @@ def _last_worth_taking(offers: Records, strategy: Strategy) -> Floats:
 
 def _with_only(plan: Plan, names: Sequence[str]) -> Plan:
     live = {name: each for name, each in plan.strategies.items() if not each.is_recorded}
-    if absent := [name for name in names if name not in live]:
-        raise InputError(unknown("strategy", absent[0], live))
+    require_known("strategy", names, live)
     if not live and not plan.models:
         raise InputError(
             "the scenario has no [models.NAME] or [strategies.NAME] table to pick with."

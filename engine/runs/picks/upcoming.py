@@ -1,4 +1,4 @@
-"""The data as it stands at one moment, and the fixtures that can be forecast from it."""
+"""Chooses the fixtures that can be forecast at a given moment."""
 
 import datetime as dt
 from collections.abc import Collection
@@ -8,24 +8,12 @@ import numpy as np
 import polars as pl
 
 from overround.arrays import Ints
-from overround.data.reading.clocks import UK
 from overround.data.tables import Dataset
 from overround.environment import Note
 from overround.errors import InputError
 from overround.timeline.clock import as_datetimes, read_clock
 
 _STALE = dt.timedelta(days=14)
-
-
-def read_moment(as_of: str | dt.date | None) -> dt.datetime:
-    """On the UK's clock, as the data is. A bare date is the start of that day."""
-    try:
-        moment = dt.datetime.fromisoformat(str(as_of)) if as_of else dt.datetime.now(dt.UTC)
-    except ValueError:
-        raise InputError(f"--as-of takes a time like '2024-01-30 12:00', not {as_of!r}.") from None
-    if moment.tzinfo:
-        moment = pl.Series([moment]).dt.convert_time_zone(UK).dt.replace_time_zone(None).item()
-    return moment.replace(microsecond=0)
 
 
 def open_fixtures(data: Dataset, now: dt.datetime, new_teams: Collection[str], note: Note) -> Ints:
@@ -67,7 +55,8 @@ def _between_known_teams(
     for match, country, *pair in coming["match", "country", "home", "away"].rows():
         clubs = teams.get(country, [])
         strangers = [t for t in pair if t not in clubs and t.casefold() not in allowed]
-        kept += [] if strangers else [match]
+        if not strangers:
+            kept.append(match)
         faults += [
             f"Skipped {' v '.join(pair)}: the data has no team {team!r}.{_likely(team, clubs)} "
             f"If it is a newcomer, pass --new-team {team!r}."

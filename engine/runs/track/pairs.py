@@ -4,8 +4,9 @@ from typing import Any
 
 import polars as pl
 
+from overround.data.tables import MATCH_NAMES
+
 _BET = ("match", "market", "selection", "line", "side")
-_MATCH = ("date", "league", "home", "away")
 _AMOUNTS = ("stake", "odds", "profit")
 
 
@@ -22,19 +23,19 @@ def pair_bets(live: pl.DataFrame, modelled: pl.DataFrame) -> pl.DataFrame:
         .otherwise(pl.lit("taken"))
     )
     return both.select(
-        *(pl.coalesce(name, f"{name}_backtest") for name in _MATCH),
+        *(pl.coalesce(name, f"{name}_backtest") for name in MATCH_NAMES),
         *_BET[1:],
         status.alias("status"),
         *(each for name in ("bookmaker", *_AMOUNTS) for each in (name, f"{name}_backtest")),
         price_gap=pl.col("pays") / pl.col("pays_backtest") - 1,
-    ).sort(*_MATCH, *_BET[1:])
+    ).sort(*MATCH_NAMES, *_BET[1:])
 
 
 def _by_selection(bets: pl.DataFrame) -> pl.DataFrame:
     """One order may be filled in parts. `pays` is what a win returns on each unit risked."""
     stake = pl.col("stake")
     return bets.group_by(_BET).agg(
-        pl.col(_MATCH).first(),
+        pl.col(MATCH_NAMES).first(),
         pl.col("bookmaker").unique().sort().str.join(", "),
         stake.sum(),
         odds=(stake * pl.col("odds")).sum() / stake.sum(),

@@ -9,23 +9,21 @@ from typing import TYPE_CHECKING, Any
 import polars as pl
 from rich.console import RenderableType
 
-from overround.analysis.doubts import too_good
-from overround.analysis.log_doubts import doubts_of_log
+from overround.analysis.doubts import doubts_of_log, too_good
 from overround.analysis.money import strategy_figures
 from overround.analysis.promise import check_promise
 from overround.analysis.verdict import judge
 from overround.data.load import load_data
 from overround.data.tables import Dataset
 from overround.environment import Environment, Observer, make_environment
-from overround.errors import InputError, listing, unknown
+from overround.errors import InputError, listing, require_known
 from overround.replay.recorded import replay_log
 from overround.report.terminal.track import track_view
 from overround.runs.backtest import backtest
 from overround.runs.folder import check_destination, run_folder, write_csv, write_json
 from overround.runs.logs import placed_for, read_logs
 from overround.runs.output import Report, summary_of
-from overround.runs.past import backtest_before, with_walk
-from overround.runs.picks.upcoming import read_moment
+from overround.runs.past import backtest_before, read_moment, seconds_of, with_walk
 from overround.runs.plan import Plan, make_plan
 from overround.runs.result import Result
 from overround.runs.tables import bet_table, difference_table, with_counts
@@ -74,8 +72,7 @@ class Tracking(Report):
         return track_page(self.summary, self.bets, self.pairs)
 
     def save(self, folder: str | Path, csv: bool = True) -> None:
-        """Its tables are always CSV."""
-        """Write the summary and the tables to a folder."""
+        """Write the summary, the tables and the report to a folder. The tables are always CSV."""
         with run_folder(Path(folder), self.hashes) as draft:
             write_json(draft / "summary.json", self.summary)
             for name in ("bets", "pairs", "differences"):
@@ -128,8 +125,8 @@ def track(
     check_bankroll(bankroll)
     logs = logs or tuple(name for name, each in plan.strategies.items() if each.is_recorded)
     environment = make_environment(data, jobs, cache, observer, cluster=cluster)
-    read = read_logs(plan, logs, out, environment.note, date_order=date_order)
-    if not (dates := [each["date"] for each in read.bets if each.height]):
+    own_logs = read_logs(plan, logs, out, environment.note, date_order=date_order)
+    if not (dates := [each["date"] for each in own_logs.bets if each.height]):
         remedy = "Name a log, as in `track SCENARIO bets.csv`."
         empty = "The logs have no row with a stake."
         raise InputError(f"there is no bet to track. {empty if logs else remedy}")
@@ -138,21 +135,20 @@ def track(
     source = plan.source.up_to(min(now.year, int(pl.concat(dates).dt.year().sort()[-1])))
     everything = load_data(source, environment, plan.scenario.seed)
     if as_of:
-        seconds = int(now.replace(tzinfo=dt.UTC).timestamp())
-        everything = Timeline(everything, plan.scenario.betting, seconds).data
+        everything = Timeline(everything, plan.scenario.betting, seconds_of(now)).data
     timeline = Timeline(everything, plan.scenario.betting, threads=environment.threads)
-    bets = read.as_of(timeline, now if as_of else None, environment.note)
+    bets = own_logs.as_of(timeline, now if as_of else None, environment.note)
 
     followed = replace(
         plan, strategies={n: plan.strategies[n] for n in _names(plan, bets, strategies)}
     )
-    start, end = _weeks(bets, timeline)
+    start, end = _period(bets, timeline)
     promised = backtest_before(start, followed, everything, environment)
     beside = _same_weeks(followed, start, end, bankroll, everything, environment)
     modelled = pl.concat([beside.bets, beside.unsettled])
     lives, pairs, found = {}, {}, {}
     for name, strategy in followed.strategies.items():
-        own = replace(read.strategies[0], bankroll=bankroll or strategy.bankroll)
+        own = replace(own_logs.strategies[0], bankroll=bankroll or strategy.bankroll)
         live = lives[name] = replay_log(
             timeline, placed_for(bets, name, plan), own, environment.note
         )
@@ -205,14 +201,13 @@ def _names(plan: Plan, bets: pl.DataFrame, wanted: Sequence[str]) -> list[str]:
             "the scenario has no strategy to set the logs beside. To settle them alone, use "
             "`backtest run` with a recorded strategy."
         )
-    if absent := [name for name in as_list(wanted) if name not in known]:
-        raise InputError(unknown("strategy", absent[0], known))
+    require_known("strategy", as_list(wanted), known)
     named = set(bets["strategy"].unique())
     return list(as_list(wanted)) or [name for name in known if name in named] or known
 
 
-def _weeks(bets: pl.DataFrame, timeline: Timeline) -> tuple[dt.date, dt.date]:
-    """From the first match bet on to the last. An outright's date says little of either."""
+def _period(bets: pl.DataFrame, timeline: Timeline) -> tuple[dt.date, dt.date]:
+    """The dates of the first and the last match that were bet on. Outrights are passed over."""
     days = timeline.matches["date"].gather(bets["match"].drop_nulls()).sort()
     if days.is_empty():
         raise InputError(

@@ -30,7 +30,7 @@ class Advantage(NamedTuple):
 
 
 class Yardstick:
-    """The closing probabilities, else the early ones, of the played matches that have either."""
+    """The market that columns are tested against: at its close, or else at the decision."""
 
     def __init__(self, timeline: Timeline, question: Question) -> None:
         fair = market_probabilities(timeline, question, np.arange(len(timeline)))

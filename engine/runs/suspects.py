@@ -1,19 +1,20 @@
-"""Holds each model's features and forecasts against the market."""
+"""Finds the feature or forecast of each model that is likeliest to know what the market cannot."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cache
+from pathlib import PurePath
 from typing import NamedTuple, get_args
 
 import numpy as np
 
-from overround.analysis.too_good import Yardstick
-from overround.features.contract import Category, Columns, build_features
-from overround.forecast.contract import Target
+from overround.analysis.yardstick import Yardstick
+from overround.features.contract import Category, Columns, Feature, build_features
+from overround.forecast.contract import Model, Target
 from overround.forecast.targets import Question, question_of
+from overround.forecast.tuning import Tuned
 from overround.forecast.walk import Forecasts
 from overround.markets.catalogue import MARKETS
-from overround.runs.audit.differences import features_of, kind_name
 from overround.runs.plan import Plan
 from overround.runs.prepared import PreparedRun
 
@@ -25,7 +26,9 @@ FORESEEABLE = 0.5  # of the variance of the move to the close
 _LEAST_PROBABILITY = 1e-3
 
 
-class Lead(NamedTuple):
+class Suspect(NamedTuple):
+    """A column, and what it knows of results beyond the market's prices."""
+
     what: str  # "feature" or "forecast"
     plugin: str
     column: str
@@ -47,9 +50,9 @@ class Lead(NamedTuple):
         return None
 
 
-def strongest_leads(
+def chief_suspects(
     plan: Plan, prepared: PreparedRun, with_features: bool = True
-) -> dict[str, Lead | None]:
+) -> dict[str, Suspect | None]:
     """Each model's column that is least likely to be luck, allowing for how many were tried."""
     timeline = prepared.timeline
     yardstick = cache(lambda question: Yardstick(timeline, question))
@@ -69,25 +72,27 @@ def strongest_leads(
     found = {}
     for name, forecasts in prepared.forecasts.items():
         kind, market = plan.scenario.models[name]["kind"], yardstick(forecasts.question)
-        leads = [lead for key in asked[name] for lead in tested[key]]
+        suspects = [suspect for key in asked[name] for suspect in tested[key]]
         # A feature that is too good is named before the forecasts, as it is their likely cause.
-        if not any(lead.fault for lead in leads):
-            leads += _test(market, _log_odds(forecasts), kind, len(plan.models), "forecast")
-            leads += _other_leads(prepared, name, yardstick, kind, len(plan.models))
+        if not any(suspect.fault for suspect in suspects):
+            suspects += _test(market, _log_odds(forecasts), kind, len(plan.models), "forecast")
+            suspects += _other_suspects(prepared, name, yardstick, kind, len(plan.models))
         found[name] = min(
-            leads, key=lambda lead: (not lead.fault, lead.p_value, -lead.gain), default=None
+            suspects,
+            key=lambda suspect: (not suspect.fault, suspect.p_value, -suspect.gain),
+            default=None,
         )
     return found
 
 
-def _other_leads(
+def _other_suspects(
     prepared: PreparedRun,
     name: str,
     yardstick: Callable[[Question], Yardstick],
     kind: str,
     shares: int,
-) -> Iterator[Lead]:
-    """Of the markets that a file states beside its target, and of forecasts that came late."""
+) -> Iterator[Suspect]:
+    """Tests the markets that a file states beside its target, and forecasts that came late."""
     first, scored = prepared.forecasts[name], prepared.scored[name].forecasts
     for question in dict.fromkeys(
         question_of(each, prepared.timeline.sport) for each in get_args(Target)
@@ -99,24 +104,42 @@ def _other_leads(
     if (scored.made & ~first.made).any():
         # These may rightly know how prices have moved since the first decision.
         late = _test(yardstick(first.question), _log_odds(scored), kind, shares, "forecast")
-        yield from (lead._replace(foresight=0.0) for lead in late)
+        yield from (suspect._replace(foresight=0.0) for suspect in late)
 
 
 def _test(
     market: Yardstick, columns: Columns, kind: str, shares: int, what: str = "feature"
-) -> list[Lead]:
-    """These columns divide one of `shares` of the level, so a large set hides no lone column."""
+) -> list[Suspect]:
+    """Tests one of `shares` sets of columns, and corrects the p-values for all of them.
+
+    Each set gets an equal part of the false alarms, so a large set cannot hide a small one's leak.
+    """
     tested = [
         (name, each)
         for name, values in zip(columns.names, columns.values.T, strict=True)
         if not isinstance(name, Category) and (each := market.advantage(values))
     ]
-    leads = (Lead(what, kind_name(kind), name, *each) for name, each in tested)
-    return [lead._replace(p_value=min(1.0, lead.p_value * len(tested) * shares)) for lead in leads]
+    suspects = (Suspect(what, kind_name(kind), name, *each) for name, each in tested)
+    return [
+        suspect._replace(p_value=min(1.0, suspect.p_value * len(tested) * shares))
+        for suspect in suspects
+    ]
 
 
 def _log_odds(forecasts: Forecasts) -> Columns:
-    """Of each other selection against the last."""
+    """The log odds of each selection against the last one."""
     *names, last = MARKETS[forecasts.question.market].names
     logs = np.log(np.maximum(forecasts.probabilities[0], _LEAST_PROBABILITY))
     return Columns(tuple(f"p_{name} / p_{last}" for name in names), logs[:, :-1] - logs[:, -1:])
+
+
+def kind_name(kind: str) -> str:
+    """A plug-in's kind without its folders."""
+    return PurePath(kind).name
+
+
+def features_of(model: Model) -> list[Feature]:
+    """Each feature once. A tuned model has those of all its candidates."""
+    models = model.candidates if isinstance(model, Tuned) else [model]
+    every = (feature for each in models for feature in each.features)
+    return list({feature.model_dump_json(): feature for feature in every}.values())

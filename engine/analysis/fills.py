@@ -1,6 +1,6 @@
-"""A strategy's figures by bookmaker, and a portfolio's by member."""
+"""Which of a strategy's stakes were not filled, and each bookmaker's and member's part."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import combinations
 from statistics import fmean
 from typing import Any
@@ -49,8 +49,8 @@ def _staked(replay: Replay) -> float:
     return float((stake.filter(profit.is_not_null()) if profit.has_nulls() else stake).sum())
 
 
-def _parts(bets: pl.DataFrame, by: str, also: Any, repeats: int) -> dict[str, dict[str, Any]]:
-    """The names in `also` are listed even if they have no bet."""
+def _parts(bets: pl.DataFrame, by: str, also: Iterable[str], repeats: int) -> dict[str, Any]:
+    """The totals for each value of `by`. Names in `also` are listed even if they have no bet."""
     stake, profit, closing = pl.col("stake"), pl.col("profit"), pl.col("closing_edge")
     found = bets.group_by(by).agg(
         bets=pl.len() if repeats == 1 else pl.len() / repeats,
