@@ -3,16 +3,11 @@
 from collections.abc import Iterator
 
 from overround.analysis import Figures
-from overround.report.figure_table import FigureColumn, FigureTable, Row, written
-from overround.report.figures import amount, money, percent
+from overround.report.figure_table import FigureColumn, FigureTable, Row
+from overround.report.figures import amount
+from overround.report.summary_tables import strategy_columns
 
-_PART = (
-    FigureColumn("Bets", "bets", written(",.0f")),
-    FigureColumn("Staked", "staked", amount),
-    FigureColumn("Profit", "profit", money),
-    FigureColumn("ROI", "roi", percent),
-    FigureColumn("CLV", "clv", percent),
-)
+_PART = strategy_columns("bets", "staked", "profit", "roi", "clv")
 _WHY = {
     "limit": "Limits",
     "size": "Sizes",
@@ -27,11 +22,11 @@ _FILLS = (
     *(FigureColumn(header, why, amount) for why, header in _WHY.items()),
 )
 _PAIR = (
-    FigureColumn("Correlation", "correlation", written("+.2f")),
-    FigureColumn("Same bets", "same_bets", written(",.0f")),
-    FigureColumn("Opposed", "opposed", written(",.0f")),
+    FigureColumn("Correlation", "correlation", "+.2f"),
+    FigureColumn("Same bets", "same_bets", ",.0f"),
+    FigureColumn("Opposed", "opposed", ",.0f"),
 )
-_CAPACITY = (FigureColumn("Asked", "asked", amount), *_PART[1:4])
+_CAPACITY = (FigureColumn("Asked", "asked", amount), *strategy_columns("staked", "profit", "roi"))
 
 
 def account_tables(summary: Figures) -> Iterator[FigureTable]:
@@ -50,7 +45,7 @@ def account_tables(summary: Figures) -> Iterator[FigureTable]:
     for name, each in strategies.items():
         own = {"strategy": name}
         if limited and each.get("bookmakers"):
-            cut = FigureColumn("Restricted", "restricted_on", lambda date: date or "–")
+            cut = FigureColumn("Restricted", "restricted_on", "")
             rows = [Row(*part) for part in each["bookmakers"].items()]
             yield FigureTable(f"{name}, by bookmaker", (*_PART, cut), rows, when=own)
         if each.get("members"):

@@ -1,19 +1,27 @@
 """A table of figures, which the terminal, the page and a notebook each draw in their own way."""
 
 from collections.abc import Callable, Mapping, Sequence
-from itertools import chain
 from typing import Any, NamedTuple
 
 from overround.analysis import Figures
 from overround.errors import listing
-from overround.report.figures import number
+from overround.report.figures import interval, number
 
 
 class FigureColumn(NamedTuple):
     header: str  # a line break is for the terminal
     key: str
-    write: Callable[[Any], str]
+    style: str | Callable[[Any], str]  # a format such as ".1%", or a function that writes it
     brief: bool = True  # whether the terminal has room for it
+
+    @property
+    def is_interval(self) -> bool:
+        return self.key.endswith("interval")
+
+    def write(self, value: Any) -> str:
+        if callable(self.style):
+            return self.style(value)
+        return interval(value, self.style) if self.is_interval else number(value, self.style)
 
 
 class Row(NamedTuple):
@@ -48,22 +56,17 @@ class FigureTable(NamedTuple):
         return [f"Doubt on {listing(names, 8)}: {doubt}" for doubt, names in about.items()]
 
     @property
-    def drawn_intervals(self) -> list[str]:
+    def drawn_key(self) -> str:
         """The key of the first column of intervals, if any. There is room to draw only one."""
-        return [column.key for column in self.columns if column.key.endswith("interval")][:1]
+        return next((column.key for column in self.columns if column.is_interval), "")
 
     @property
     def reach(self) -> tuple[float, float]:
         """The least and greatest of 0 and the intervals: the scale on which to draw them."""
-        found = (row.figures.get(key) or () for row in self.rows for key in self.drawn_intervals)
-        bounds = [0.0, *chain.from_iterable(found)]
+        bounds = [0.0, *(end for row in self.rows for end in row.figures.get(self.drawn_key) or ())]
         return min(bounds), max(*bounds, min(bounds) + 1e-9)
 
 
 def shown_doubts(figures: Figures) -> Sequence[str]:
     """Doubts are reasons to distrust a good result, so none is shown where there is no edge."""
     return () if figures.get("conclusion") == "no-edge" else figures.get("doubts", ())
-
-
-def written(spec: str) -> Callable[[float | None], str]:
-    return lambda value: number(value, spec)

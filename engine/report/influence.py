@@ -6,7 +6,7 @@ import polars as pl
 
 from overround.analysis import Figures
 from overround.report.charts.sweep import SweptSetting, results_of, settings_of
-from overround.report.figure_table import FigureColumn, FigureTable, Row, written
+from overround.report.figure_table import FigureColumn, FigureTable, Row
 from overround.report.figures import MEASURES
 
 
@@ -22,11 +22,11 @@ def influence_table(summary: Figures, variants: pl.DataFrame) -> FigureTable:
         if (figures := _influence(each, result, sign, is_sample))
     ]
     columns = (
-        FigureColumn("Explains", "share", written(".0%")),
+        FigureColumn("Explains", "share", ".0%"),
         FigureColumn("Best on average", "best", str),
-        FigureColumn("Its mean", "best_mean", written(spec)),
+        FigureColumn("Its mean", "best_mean", spec),
         FigureColumn("Worst on average", "worst", str),
-        FigureColumn("Its mean", "worst_mean", written(spec)),
+        FigureColumn("Its mean", "worst_mean", spec),
     )
     note = (
         f"The share of the variance in {title if title.isupper() else title.lower()} that each "
@@ -53,6 +53,8 @@ def _influence(setting: SweptSetting, result: pl.Series, sign: int, is_sample: b
     (worst, worst_mean), (best, best_mean) = ranked[0], ranked[-1]
     return {
         "share": max(between, 0.0) / total if total > 1e-18 else 0.0,
-        **{"best": setting.labels[best], "best_mean": best_mean},
-        **{"worst": setting.labels[worst], "worst_mean": worst_mean},
+        "best": setting.labels[best],
+        "best_mean": best_mean,
+        "worst": setting.labels[worst],
+        "worst_mean": worst_mean,
     }

@@ -3,26 +3,26 @@
 from collections.abc import Iterator, Mapping
 
 from overround.analysis import Figures
-from overround.report.figure_table import FigureColumn, FigureTable, Row, written
+from overround.report.figure_table import FigureColumn, FigureTable, Row
 from overround.report.figures import money, percent
 from overround.report.words import column_name, selection_name, sport_of
 from overround.sports import Sport
 
 _MOST_SELECTED = 30
 _MODEL_REPEATS = (
-    FigureColumn("Repeats", "repeats", written(",")),
-    FigureColumn("Accuracy", "accuracy", written(".2%")),
-    FigureColumn("± s.d.", "accuracy_spread", written(".2%")),
-    FigureColumn("Bias", "bias", written(".4f")),
-    FigureColumn("Variance", "variance", written(".4f")),
-    FigureColumn("Seconds", "seconds", written(".2f")),
+    FigureColumn("Repeats", "repeats", ","),
+    FigureColumn("Accuracy", "accuracy", ".2%"),
+    FigureColumn("± s.d.", "accuracy_spread", ".2%"),
+    FigureColumn("Bias", "bias", ".4f"),
+    FigureColumn("Variance", "variance", ".4f"),
+    FigureColumn("Seconds", "seconds", ".2f"),
 )
 _STRATEGY_REPEATS = (
-    FigureColumn("Won", "hit_rate", written(".2%")),
+    FigureColumn("Won", "hit_rate", ".2%"),
     FigureColumn("Profit", "profit", money),
-    FigureColumn("± s.d.", "profit_spread", written(",.1f")),
+    FigureColumn("± s.d.", "profit_spread", ",.1f"),
     FigureColumn("ROI", "roi", percent),
-    FigureColumn("± s.d.", "roi_spread", written(".1%")),
+    FigureColumn("± s.d.", "roi_spread", ".1%"),
 )
 
 
@@ -41,15 +41,13 @@ def learning_tables(summary: Figures) -> Iterator[FigureTable]:
 
 def _confusion(name: str, model: Figures, sport: Sport) -> FigureTable:
     selections = [selection_name(each, sport) for each in model["selections"]]
-    scores = ("precision", "recall")
-    columns = [FigureColumn(f"Was {each}", each, written(",.0f")) for each in selections]
-    columns += [FigureColumn(score.capitalize(), score, written(".1%")) for score in scores]
-    rows = [
-        Row(selection, dict(zip([*selections, *scores], [*counts, *rates], strict=True)))
-        for selection, counts, *rates in zip(
-            selections, model["confusion"], *(model[score] for score in scores), strict=True
-        )
-    ]
+    columns = [FigureColumn(f"Was {each}", each, ",.0f") for each in selections]
+    columns += [FigureColumn(key.capitalize(), key, ".1%") for key in ("precision", "recall")]
+    rows = []
+    for place, selection in enumerate(selections):
+        counts = dict(zip(selections, model["confusion"][place], strict=True))
+        rates = {"precision": model["precision"][place], "recall": model["recall"][place]}
+        rows.append(Row(selection, counts | rates))
     return FigureTable(f"{name} forecast", columns, rows)
 
 
@@ -60,6 +58,4 @@ def _selected(name: str, shares: Mapping[str, float], sport: Sport) -> FigureTab
     ]
     rest = len(ranked) - _MOST_SELECTED
     note = f"summary.json has {rest:,} more." if rest > 0 else ""
-    return FigureTable(
-        f"{name} selected", [FigureColumn("Refits", "share", written(".0%"))], rows, note
-    )
+    return FigureTable(f"{name} selected", [FigureColumn("Refits", "share", ".0%")], rows, note)

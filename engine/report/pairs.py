@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from overround.analysis import Figures
 from overround.analysis.verdict import LEVEL
-from overround.report.figure_table import FigureColumn, FigureTable, Row, written
-from overround.report.figures import interval, p_value, percent
+from overround.report.figure_table import FigureColumn, FigureTable, Row
+from overround.report.figures import p_value, percent
 
 _MOST_PRINTED = 28  # the pairs of eight
 _BEYOND, _ALONE, _LUCK = "beyond luck", "only alone", "could be luck"
@@ -15,14 +15,14 @@ _JUDGED = (
 )
 _STRATEGIES = (
     FigureColumn("ROI difference", "roi_difference", percent),
-    FigureColumn("95% interval", "interval", interval),
+    FigureColumn("95% interval", "interval", "+.1%"),
     *_JUDGED,
 )
 _MODELS = (
-    FigureColumn("Matches", "matches", written(",")),
-    FigureColumn("RPS", "rps", written(".4f")),
-    FigureColumn("Lead", "rps_lead", written("+.4f")),
-    FigureColumn("95% interval", "interval", lambda bounds: interval(bounds, "+.4f")),
+    FigureColumn("Matches", "matches", ","),
+    FigureColumn("RPS", "rps", ".4f"),
+    FigureColumn("Lead", "rps_lead", "+.4f"),
+    FigureColumn("95% interval", "interval", "+.4f"),
     *_JUDGED,
 )
 

@@ -35,7 +35,7 @@ def with_every_column(bets: pl.DataFrame) -> pl.DataFrame:
     return bets.with_columns(absent)
 
 
-def label(key: str, group: str, sport: Sport) -> str:
+def group_name(key: str, group: str, sport: Sport) -> str:
     """What a reader calls a group of this split."""
     if key == "league":
         return league_name(group, sport)

@@ -1,22 +1,21 @@
 """A summary as lines and tables of text, which the terminal, the page and a notebook all show."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from statistics import mode
-from typing import Any
 
 from overround.analysis import Figures
 from overround.data.leagues import NO_LEAGUE
 from overround.data.tables import AVERAGE, BEST, UNNAMED
 from overround.errors import listing
 from overround.markets.catalogue import RESULTS
-from overround.report.figure_table import FigureColumn, FigureTable, Row, written
-from overround.report.figures import amount, interval, money, p_value, percent
+from overround.report.figure_table import FigureColumn, FigureTable, Row
+from overround.report.figures import amount, money, p_value, percent
 from overround.report.words import league_name, sport_of
 from overround.scenario.settings import as_list
 from overround.sports import Sport
 
-_COLOURS = 8
+_COLOURS = 8  # in the charts' palette
 _SELLERS = {
     UNNAMED: "your file",
     BEST: "whichever bookmaker pays most (`best`)",
@@ -38,54 +37,59 @@ def series_places(rivals: Mapping[str, Figures]) -> dict[str, int]:
 
 
 STRATEGY = (
-    FigureColumn("Bets", "bets", written(",.0f")),
-    FigureColumn("Won", "hit_rate", written(".0%"), brief=False),
+    FigureColumn("Bets", "bets", ",.0f"),
+    FigureColumn("Won", "hit_rate", ".0%", brief=False),
     FigureColumn("Staked", "staked", amount, brief=False),
     FigureColumn("Profit", "profit", money),
     FigureColumn("Model\nexpects", "expected_profit", money),
     FigureColumn("Market\nexpects", "market_expected_profit", money),
     FigureColumn("ROI", "roi", percent),
-    FigureColumn("95% interval", "roi_interval", interval),
+    FigureColumn("95% interval", "roi_interval", "+.1%"),
     FigureColumn("CLV", "clv", percent),
-    FigureColumn("CLV interval", "clv_interval", interval, brief=False),
-    FigureColumn("Draw-\ndown", "max_drawdown", written(".0%")),
+    FigureColumn("CLV interval", "clv_interval", "+.1%", brief=False),
+    FigureColumn("Draw-\ndown", "max_drawdown", ".0%"),
 )
 MODEL = (
-    FigureColumn("Forecasts", "forecasts", written(",")),
-    FigureColumn("Accuracy", "accuracy", written(".1%")),
-    FigureColumn("Log loss", "log_loss", written(".4f")),
-    FigureColumn("Brier", "brier", written(".4f"), brief=False),
-    FigureColumn("RPS", "rps", written(".4f")),
-    FigureColumn("Market RPS", "market_rps", written(".4f")),
-    FigureColumn("Gap", "rps_gap", written("+.4f")),
-    FigureColumn("95% interval", "rps_gap_interval", lambda bounds: interval(bounds, "+.4f")),
+    FigureColumn("Forecasts", "forecasts", ","),
+    FigureColumn("Accuracy", "accuracy", ".1%"),
+    FigureColumn("Log loss", "log_loss", ".4f"),
+    FigureColumn("Brier", "brier", ".4f", brief=False),
+    FigureColumn("RPS", "rps", ".4f"),
+    FigureColumn("Market RPS", "market_rps", ".4f"),
+    FigureColumn("Gap", "rps_gap", "+.4f"),
+    FigureColumn("95% interval", "rps_gap_interval", "+.4f"),
 )
 _MARKET = (
     FigureColumn("Market", "market", str),
-    FigureColumn("Forecasts", "forecasts", written(",")),
-    FigureColumn("Log loss", "log_loss", written(".4f")),
-    FigureColumn("Market log loss", "market_log_loss", written(".4f")),
-    FigureColumn("Gap", "log_loss_gap", written("+.4f")),
-    FigureColumn("95% interval", "log_loss_gap_interval", lambda bounds: interval(bounds, "+.4f")),
+    FigureColumn("Forecasts", "forecasts", ","),
+    FigureColumn("Log loss", "log_loss", ".4f"),
+    FigureColumn("Market log loss", "market_log_loss", ".4f"),
+    FigureColumn("Gap", "log_loss_gap", "+.4f"),
+    FigureColumn("95% interval", "log_loss_gap_interval", "+.4f"),
 )
-_AS_WRITTEN = FigureColumn("RPS as\nwritten", "baseline_rps", written(".4f"))
+_AS_WRITTEN = FigureColumn("RPS as\nwritten", "baseline_rps", ".4f")
 _LUCK = (
     FigureColumn("p-value", "p_value", p_value),
     FigureColumn("Corrected", "p_value_adjusted", p_value),
     FigureColumn("CLV p-value", "clv_p_value_adjusted", p_value),
-    FigureColumn("Bets to confirm", "bets_to_confirm", written(",")),
-    FigureColumn("Rank, model", "model_rank", written(".0%")),
-    FigureColumn("Rank, market", "market_rank", written(".0%")),
-    FigureColumn("Ruin, record", "record_ruin", written(".1%")),
-    FigureColumn("Ruin, market", "market_ruin", written(".1%")),
+    FigureColumn("Bets to confirm", "bets_to_confirm", ","),
+    FigureColumn("Rank, model", "model_rank", ".0%"),
+    FigureColumn("Rank, market", "market_rank", ".0%"),
+    FigureColumn("Ruin, record", "record_ruin", ".1%"),
+    FigureColumn("Ruin, market", "market_ruin", ".1%"),
 )
+
+
+def strategy_columns(*keys: str) -> list[FigureColumn]:
+    """These few of a strategy's columns, for all of which the terminal has room."""
+    return [column._replace(brief=True) for column in STRATEGY if column.key in keys]
 
 
 def simulated_note(sport: Sport) -> str:
     return f"Simulated data: the {sport.competitor}s, results and prices are invented."
 
 
-def facts(summary: Figures) -> Iterator[str]:
+def subtitle(summary: Figures) -> Iterator[str]:
     """What was tested, and at what prices."""
     data, betting = summary["data"], summary.get("betting")
     if "as_of" in summary:
@@ -180,6 +184,10 @@ def market_table(models: Mapping[str, Figures]) -> FigureTable:
     return FigureTable("Model", _MARKET, rows, note, "model")
 
 
+def score_tables(models: Mapping[str, Figures]) -> list[FigureTable]:
+    return [table for table in (model_table(models), market_table(models)) if table.rows]
+
+
 def choice_table(summary: Figures, rows: Sequence[Row], note: str) -> FigureTable:
     """A sweep's ways to choose a variant, by the figures that they all have."""
     columns = STRATEGY if summary["subject"] == "strategy" else (*MODEL, _AS_WRITTEN)
@@ -190,12 +198,12 @@ def choice_table(summary: Figures, rows: Sequence[Row], note: str) -> FigureTabl
 def league_table(leagues: Mapping[str, Figures], sport: Sport) -> FigureTable:
     """A column that means nothing in this sport is left out."""
     columns = (
-        FigureColumn("Matches", "matches", written(",")),
-        *(FigureColumn(result.capitalize(), result, written(".1%")) for result in RESULTS),
-        FigureColumn(sport.unit.capitalize(), "goals", written(".2f")),
-        FigureColumn("Over 2.5", "over", written(".1%")),
-        FigureColumn("Both score", "both_score", written(".1%")),
-        FigureColumn("Favourite wins", "favourite", written(".1%")),
+        FigureColumn("Matches", "matches", ","),
+        *(FigureColumn(result.capitalize(), result, ".1%") for result in RESULTS),
+        FigureColumn(sport.unit.capitalize(), "goals", ".2f"),
+        FigureColumn("Over 2.5", "over", ".1%"),
+        FigureColumn("Both score", "both_score", ".1%"),
+        FigureColumn("Favourite wins", "favourite", ".1%"),
     )
     rows = [Row(league_name(name, sport), figures) for name, figures in leagues.items()]
     known = [column for column in columns if column.key in rows[0].figures]
@@ -204,14 +212,10 @@ def league_table(leagues: Mapping[str, Figures], sport: Sport) -> FigureTable:
     )
 
 
-def main_tables(summary: Figures) -> dict[str, FigureTable]:
-    """The tables that a summary has rows for, by their keys in it."""
-    makers: dict[str, Callable[[Any], FigureTable]] = {
-        "models": model_table,
-        "markets": market_table,
-        "strategies": strategy_table,
-        "leagues": lambda leagues: league_table(leagues, sport_of(summary)),
-    }
-    parts = {**summary, "markets": summary.get("models")}
-    tables = {key: make(parts[key]) for key, make in makers.items() if parts.get(key)}
-    return {key: each for key, each in tables.items() if each.rows}
+def main_tables(summary: Figures) -> Iterator[FigureTable]:
+    """The tables of a summary's models, strategies and leagues, whichever it has."""
+    yield from score_tables(summary.get("models", {}))
+    if summary.get("strategies"):
+        yield strategy_table(summary["strategies"])
+    if summary.get("leagues"):
+        yield league_table(summary["leagues"], sport_of(summary))

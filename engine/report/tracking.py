@@ -4,13 +4,12 @@ from collections.abc import Iterator
 
 from overround.analysis import Figures
 from overround.analysis.verdict import p_words
-from overround.report.figure_table import FigureColumn, FigureTable, Row, written
+from overround.report.figure_table import FigureColumn, FigureTable, Row
 from overround.report.figures import money, percent
-from overround.report.summary_tables import STRATEGY
+from overround.report.summary_tables import strategy_columns
 
-_KEYS = ("bets", "staked", "profit", "roi", "roi_interval", "clv")
-_RECORD = [column._replace(brief=True) for column in STRATEGY if column.key in _KEYS]
-_GAP = (FigureColumn("Bets", "bets", written(",")), FigureColumn("Profit gap", "gap", money))
+_RECORD = strategy_columns("bets", "staked", "profit", "roi", "roi_interval", "clv")
+_GAP = (FigureColumn("Bets", "bets", ","), FigureColumn("Profit gap", "gap", money))
 
 
 def record_table(name: str, figures: Figures, period: Figures | None) -> FigureTable:
@@ -21,15 +20,15 @@ def record_table(name: str, figures: Figures, period: Figures | None) -> FigureT
 
 
 def gap_table(name: str, figures: Figures) -> FigureTable:
-    parts = {
-        "missed": ("Missed", "missed"),
-        "added": ("Added", "added"),
-        "stakes": ("Taken: other stakes", "taken"),
-        "prices": ("Taken: other prices and results", "taken"),
-    }
+    parts = (
+        ("Missed", "missed", "missed"),
+        ("Added", "added", "added"),
+        ("Taken: other stakes", "taken", "stakes"),
+        ("Taken: other prices and results", "taken", "prices"),
+    )
     rows = [
-        Row(title, {"bets": figures[count], "gap": figures["profit_gap"][key]})
-        for key, (title, count) in parts.items()
+        Row(title, {"bets": figures[count], "gap": figures["profit_gap"][cause]})
+        for title, count, cause in parts
     ]
     note = " ".join(_remarks(figures))
     return FigureTable("Live, against the same weeks", _GAP, rows, note, when={"strategy": name})
@@ -48,8 +47,8 @@ def _remarks(figures: Figures) -> Iterator[str]:
 def on_promise(promise: Figures) -> str:
     if promise["status"] == "untested":
         return "Not tested: that takes a settled bet, and some weeks of backtest before the logs."
-    tests = {key.upper(): promise[key] for key in ("roi", "clv") if promise[key]}
-    tests = {name: each for name, each in tests.items() if each["matches"]}
+    both = {"ROI": promise["roi"], "CLV": promise["clv"]}
+    tests = {name: each for name, each in both.items() if each and each["matches"]}
     if promise["status"] == "short":
         return "Short of the backtest's promise: " + " ".join(
             f"{name} is below {percent(each['promised'])} by more than luck explains, as first "

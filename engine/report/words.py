@@ -86,6 +86,7 @@ def column_name(name: str, sport: Sport) -> str:
 
 
 def with_names(words: str, home: str, away: str) -> str:
+    """Puts these in place of the words `home` and `away`."""
     return re.sub(r"\b(home|away)\b", lambda side: home if side[0] == "home" else away, words)
 
 
@@ -122,11 +123,11 @@ def _line_words(market: str, line: float | None) -> str:
     return f" {line:+g}" if signed else f" {line + 0.0:g}"
 
 
-def bet_words(side: str, market: str, selection: str, line: float | None) -> str:
+def bet_template(side: str, market: str, selection: str, line: float | None) -> str:
     """As in "{away} +0.5" or "lay draw", where the braces stand for the two sides' names."""
     if market not in MARKETS:
         return selection
-    words = re.sub(r"\b(home|away)\b", r"{\1}", selection).replace("-or-", " or ")
+    words = with_names(selection, "{home}", "{away}").replace("-or-", " or ")
     if market == "half-time-full-time":
         words = words.replace("-", ", then ")
     elif selection.startswith("other-"):
@@ -137,6 +138,6 @@ def bet_words(side: str, market: str, selection: str, line: float | None) -> str
     return f"lay {words}" if side == "lay" else words
 
 
-def named_bet(bet: Mapping[str, Any]) -> str:
-    words = bet_words(bet["side"], bet["market"], bet["selection"], bet["line"])
+def bet_with_teams(bet: Mapping[str, Any]) -> str:
+    words = bet_template(bet["side"], bet["market"], bet["selection"], bet["line"])
     return re.sub(r"\{(home|away)\}", lambda side: bet[side[1]], words)

@@ -13,7 +13,7 @@ from overround.report.influence import influence_table
 from overround.report.pages.panels import opening_choice
 from overround.report.pairs import pair_tables
 from overround.report.terminal.text import as_text, summary_view
-from overround.report.words import named_bet, without_folders
+from overround.report.words import bet_with_teams, without_folders
 from support import run, small
 
 
@@ -33,7 +33,7 @@ from support import run, small
 )
 def test_a_bet_names_the_side_that_it_backs(bet, words):
     fields = dict(zip(("side", "market", "selection", "line"), bet, strict=True))
-    assert named_bet(fields | {"home": "Leeds", "away": "Hull"}) == words
+    assert bet_with_teams(fields | {"home": "Leeds", "away": "Hull"}) == words
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ import polars as pl
 from overround.analysis import Figures
 from overround.report.charts import chart as c
 from overround.report.charts.chart import Chart, View
-from overround.report.splits import SPLITS, label, with_every_column
+from overround.report.splits import SPLITS, group_name, with_every_column
 from overround.report.summary_tables import series_places
 from overround.sports import Sport
 
@@ -25,7 +25,7 @@ def breakdown_charts(strategies: Figures, bets: pl.DataFrame, sport: Sport) -> I
             .drop_nulls("group")
             .sort("group")
         )
-        names = [label(key, group, sport) for group in totals["group"]]
+        names = [group_name(key, group, sport) for group in totals["group"]]
         totals = totals.with_columns(group=pl.Series(names, dtype=pl.String))
         views = [
             _view(own, name, c.colour(places[name]), figures)

@@ -123,7 +123,9 @@ def series(index: int, choice: str, name: str, **trace: Any) -> Json:
     Those past the last colour start hidden, and differ by their dashes.
     """
     lap = index // len(SERIES)
-    trace |= {"meta": [choice, name]} | ({"visible": "legendonly"} if lap else {})
+    trace["meta"] = [choice, name]
+    if lap:
+        trace["visible"] = "legendonly"
     return line(name, colour(index), _DASHES[lap % len(_DASHES)], 1.6, **trace)
 
 

@@ -45,13 +45,13 @@ def result_charts(leagues: dict[str, Json], matches: pl.DataFrame, sport: Sport)
         c.in_rows(len(y), _SHARE) | {"showlegend": False},
     )
     goals = matches["home_goals"] + matches["away_goals"]
-    blank = (matches["home_goals"] * matches["away_goals"] == 0).cast(pl.Int64)
-    kinds = {"Both scored": c.GREEN, "One or none scored": c.MARKET}
     reading = f"The share of matches by total {sport.unit}."
     if sport.on_goals:
         reading += " The bars from 3 up add to the chance of over 2.5."
+        kinds = {"Both scored": c.GREEN, "One or none scored": c.MARKET}
+        kind = (matches["home_goals"] * matches["away_goals"] == 0).cast(pl.Int64)
     else:
-        blank, kinds = blank * 0, {"Matches": c.BLUE}
+        kinds, kind = {"Matches": c.BLUE}, pl.zeros(matches.height, pl.Int64, eager=True)
     chosen = {name: matches["league"] == name for name in leagues}
     if len(chosen) > 1:
         chosen = {"All leagues": matches["league"].is_not_null(), **chosen}
@@ -60,7 +60,7 @@ def result_charts(leagues: dict[str, Json], matches: pl.DataFrame, sport: Sport)
         f"{sport.unit.capitalize()} in a match",
         reading,
         [
-            View({"league": name}, _histogram(goals.filter(kept), blank.filter(kept), kinds))
+            View({"league": name}, _histogram(goals.filter(kept), kind.filter(kept), kinds))
             for name, kept in chosen.items()
         ],
         _stacked(sport.unit.capitalize(), step=None if sport.unit == "points" else 1),

@@ -33,9 +33,9 @@ def settings_of(summary: Figures, variants: pl.DataFrame) -> list[SweptSetting]:
 def results_of(variants: pl.DataFrame, measures: Sequence[str]) -> pl.DataFrame:
     """These figures of each variant. One that is under `min_count` cannot win, so has none."""
     tested = pl.col("z").is_not_null()
-    counts = tested | ~tested.any()  # if every one is under it, the best of them wins
+    can_win = tested | ~tested.any()  # if every one is under it, the best of them wins
     figures = pl.col(measures).cast(pl.Float64).fill_nan(None)
-    return variants.select(pl.when(counts).then(figures).name.keep())
+    return variants.select(pl.when(can_win).then(figures).name.keep())
 
 
 def setting_charts(
@@ -65,7 +65,7 @@ def setting_charts(
         "The share of variants with each result. The winner lies near the edge by construction, so "
         "its place proves nothing.",
         [
-            _spread(figures[key], winner, summary["walk_forward"])
+            _histogram(figures[key], winner, summary["walk_forward"])
             for key in measures
             if figures[key].count()
         ],
@@ -140,9 +140,9 @@ def _heat_maps(
     cells = (
         figures.with_columns(x=x.place, y=y.place).drop_nulls(["x", "y"]).group_by("x", "y").mean()
     )
-    layout = {"xaxis": x.axis, "yaxis": y.axis, "height": 400}
     if cells.is_empty():
         return
+    layout = {"xaxis": x.axis, "yaxis": y.axis, "height": 400}
     for name in figures.columns:
         title, spec, sign = MEASURES[name]
         z = np.full((len(y.labels), len(x.labels)), np.nan)
@@ -157,7 +157,7 @@ def _heat_maps(
         yield View({"settings": f"{x.name} × {y.name}", "figure": title}, traces, layout)
 
 
-def _spread(values: pl.Series, winner: int, walk: Figures) -> View:
+def _histogram(values: pl.Series, winner: int, walk: Figures) -> View:
     title, spec, _ = MEASURES[values.name]
     finite = values.filter(values.is_finite()).round(9)  # rounding errors make no range to cut
     counts, edges = np.histogram(finite, bins=min(40, 2 * len(values)))

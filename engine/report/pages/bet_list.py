@@ -11,8 +11,8 @@ from overround.markets.settlement import OUTCOMES
 from overround.replay.log_settling import CASHED_OUT
 from overround.report.charts import chart as c
 from overround.report.charts.chart import Json
-from overround.report.splits import SPLITS, label, spread, with_every_column
-from overround.report.words import bet_words
+from overround.report.splits import SPLITS, group_name, spread, with_every_column
+from overround.report.words import bet_template
 from overround.sports import Sport
 
 MOST_BETS = 250_000
@@ -53,7 +53,7 @@ def pack_bets(tables: Sequence[pl.DataFrame], sport: Sport) -> Json | None:
         *("date", "strategy", "home", "away", "side"),
         *(split.group.alias(key) for key, split in SPLITS.items()),
         outcome=_outcome(),
-        bet=_written(listed, _BET, bet_words),
+        bet=_written(listed, _BET, bet_template),
         score=_written(listed, _SCORE, _score),
     )
     coded = {each.name: _coded(each) for each in texts}
@@ -68,7 +68,7 @@ def pack_bets(tables: Sequence[pl.DataFrame], sport: Sport) -> Json | None:
         "count": listed.height,
         "arrays": {each.name: _ARRAYS[type(each.dtype)] for each in ordered},
         "names": names,
-        "labels": {key: [label(key, name, sport) for name in names[key]] for key in SPLITS},
+        "labels": {key: [group_name(key, name, sport) for name in names[key]] for key in SPLITS},
         "splits": {key: [split.title, split.question] for key, split in SPLITS.items()},
         "competitor": sport.competitor,
         "example": names["home"][len(names["home"]) // 2].replace(",", ""),

@@ -15,11 +15,11 @@ from markupsafe import Markup, escape
 
 from overround import __version__, storage
 from overround.analysis import Figures
-from overround.errors import InputError, unknown
+from overround.errors import require_known
 from overround.report.charts.chart import IN_THE_DARK, SERIES, TEMPLATE, Chart
 from overround.report.figure_table import FigureTable
 from overround.report.pages.bet_list import pack_bets
-from overround.report.summary_tables import facts, simulated_note
+from overround.report.summary_tables import simulated_note, subtitle
 from overround.report.words import sport_of, terms_in, without_folders
 
 
@@ -58,7 +58,7 @@ class Page:
     sections: Sequence[PageSection]
     bets: Sequence[pl.DataFrame] = ()
     # The page makes tables from its bets, so it needs these only if it cannot hold them all.
-    breakdowns: Callable[[], Iterable[Chart]] = tuple
+    breakdowns: Callable[[], Iterable[Chart]] = lambda: ()
     options: Mapping[str, Sequence[str]] = field(default_factory=dict)  # of page-wide choices
     chosen: Mapping[str, str] = field(default_factory=dict)  # the views with which it opens
     models: Mapping[str, str] = field(default_factory=dict)  # by strategy
@@ -93,19 +93,15 @@ class Page:
 
     def charts(self, **choice: str) -> dict[str, Any]:
         """Plotly figures by name. A choice such as `strategy="value"` works as a menu does."""
-        every = [
-            *(each for section in self.sections for each in section.charts),
-            *self.breakdowns(),
-        ]
+        every = [each for section in self.sections for each in section.charts]
+        every += self.breakdowns()
         offered: dict[str, set[str]] = {}
         for view in (view for chart in every for view in chart.views):
             for name, value in view.choice.items():
                 offered.setdefault(name, set()).add(value)
         for name, value in choice.items():
-            if name not in offered:
-                raise InputError(unknown("choice of chart", name, offered))
-            if value not in offered[name]:
-                raise InputError(unknown(name, value, offered[name]))
+            require_known("choice of chart", [name], offered)
+            require_known(name, [value], offered[name])
         preferred = dict(self.chosen)
         if model := self.models.get((preferred | choice).get("strategy", "")):
             preferred["model"] = model
@@ -113,7 +109,7 @@ class Page:
         return {key: figure for key, figure in figures.items() if figure is not None}
 
     def _texts(self) -> Iterator[str]:
-        yield from (self.headline, *facts(self.summary), *self.summary["notes"])
+        yield from (self.headline, *subtitle(self.summary), *self.summary["notes"])
         for panel in self.panels:
             yield from (panel.remark, *panel.doubts, *(tile.label for tile in panel.tiles))
         for section in self.sections:
@@ -124,7 +120,7 @@ class Page:
 
 def _render(template: str, page: Page, **values: Any) -> str:
     summary = page.summary
-    about = {"page": page, "summary": summary, "facts": list(facts(summary))}
+    about = {"page": page, "summary": summary, "subtitle": list(subtitle(summary))}
     warning = simulated_note(sport_of(summary)) if summary["data"]["simulated"] else ""
     return _templates().get_template(template).render(**about, warning=warning, **values)
 

@@ -18,7 +18,7 @@ from overround.report.learning import learning_tables
 from overround.report.pages.page import Page, PageSection
 from overround.report.pages.panels import opening_choice, panels
 from overround.report.pairs import pair_tables
-from overround.report.summary_tables import luck_table, main_tables, market_table, strategy_table
+from overround.report.summary_tables import luck_table, market_table, score_tables, strategy_table
 from overround.report.words import sport_of
 
 _FINDINGS = {
@@ -35,14 +35,12 @@ def run_page(
     unsettled: pl.DataFrame,
     scenario: Figures,
 ) -> Page:
-    main = main_tables(summary)
     sections = list(_betting(summary, bets, scenario.get("strategies", {})))
     title = "Accounts" if summary["betting"].get("limited") else "Portfolios"
     sections.append(PageSection(title, list(account_tables(summary))))
     if summary["models"]:
         charts = list(forecast_charts(summary["models"], forecasts, sport_of(summary)))
-        scores = [main[key] for key in ("models", "markets") if key in main]
-        sections.append(PageSection("Models", scores, charts))
+        sections.append(PageSection("Models", score_tables(summary["models"]), charts))
         sections.append(PageSection("Learning", list(learning_tables(summary))))
     headline = " ".join(filter(None, [_on_strategies(summary), _on_models(summary)]))
     return _page("Backtest", summary, headline, sections, [bets, unsettled])

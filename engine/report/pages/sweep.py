@@ -7,7 +7,7 @@ import polars as pl
 from overround.analysis import Figures
 from overround.report.charts.sweep import setting_charts, short_names
 from overround.report.charts.walk import walk_charts
-from overround.report.figure_table import FigureColumn, FigureTable, Row, shown_doubts, written
+from overround.report.figure_table import FigureColumn, FigureTable, Row, shown_doubts
 from overround.report.figures import MEASURES, number
 from overround.report.influence import influence_table
 from overround.report.pages.page import Page, PageSection, Panel, Tile
@@ -20,26 +20,19 @@ def sweep_page(
     summary: Figures, variants: pl.DataFrame, periods: pl.DataFrame, bets: pl.DataFrame | None
 ) -> Page:
     best, walk = summary["best"], summary["walk_forward"]
+    changes = f"Periods: {walk['periods']:,}. Changes of variant: {walk['switches']:,}."
     rows = [
-        Row(
-            "Walk-forward",
-            walk,
-            0,
-            f"Periods: {walk['periods']:,}. Changes of variant: {walk['switches']:,}.",
-        ),
+        Row("Walk-forward", walk, 0, changes),
         Row("Winner, in hindsight", best, 1, _settings(best["name"], best["settings"])),
     ]
     note = "Only the first could have been had: the winner was chosen on the results that it shows."
     answer = choice_table(summary, rows, note)
     influence = influence_table(summary, variants)
     ranked = [row.name for row in influence.rows]
+    charts = list(setting_charts(summary, variants, ranked))
     sections = [
         PageSection("Result", [answer], list(walk_charts(summary, variants, periods))),
-        PageSection(
-            "Settings",
-            [influence] if ranked else [],
-            list(setting_charts(summary, variants, ranked)),
-        ),
+        PageSection("Settings", [influence] if ranked else [], charts),
         PageSection("Leaders", [_leaders(summary, variants)]),
     ]
     panel = Panel(list(_tiles(summary)), doubts=shown_doubts(summary))
@@ -67,16 +60,12 @@ def _leaders(summary: Figures, variants: pl.DataFrame) -> FigureTable:
     merit = pl.col("z").is_not_null(), pl.col(key) * MEASURES[key].sign
     ranked = variants.lazy().sort(merit, descending=True, nulls_last=True, maintain_order=True)
     top = ranked.head(_LEADERS).collect()
-    rows = [
-        Row(
-            f"Variant {each['variant']}",
-            each,
-            remark=_settings(each["name"], {k: each[k] for k in summary["keys"]}),
-        )
-        for each in top.iter_rows(named=True)
-    ]
+    rows = []
+    for each in top.iter_rows(named=True):
+        settings = _settings(each["name"], {name: each[name] for name in summary["keys"]})
+        rows.append(Row(f"Variant {each['variant']}", each, remark=settings))
     columns = [column for column in (*STRATEGY, *MODEL) if column.key in variants]
-    columns.append(FigureColumn("Corrected p-value", "p_value_adjusted", written(".3f")))
+    columns.append(FigureColumn("Corrected p-value", "p_value_adjusted", ".3f"))
     return FigureTable(
         "Variant", columns, rows, "In hindsight. variants.parquet has every variant."
     )

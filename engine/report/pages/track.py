@@ -5,12 +5,12 @@ import polars as pl
 from overround.analysis import Figures
 from overround.errors import listing
 from overround.report.charts.track import track_charts
-from overround.report.figure_table import FigureColumn, FigureTable, Row, shown_doubts, written
+from overround.report.figure_table import FigureColumn, FigureTable, Row, shown_doubts
 from overround.report.figures import interval, money, percent
 from overround.report.pages.page import Page, PageSection, Panel, Tile
 from overround.report.summary_tables import verdict_of
 from overround.report.tracking import gap_table, on_promise, record_table
-from overround.report.words import named_bet
+from overround.report.words import bet_with_teams
 
 _MOST_MISSED = 100
 _BET = ("strategy", "date", "home", "away", "market", "selection", "line", "side")
@@ -18,9 +18,9 @@ _MISSED = (
     FigureColumn("Date", "date", str),
     FigureColumn("Market", "market", str),
     FigureColumn("Bet", "bet", str),
-    FigureColumn("Odds", "odds_backtest", written(".2f")),
-    FigureColumn("Stake", "stake_backtest", written(",.2f")),
-    FigureColumn("Profit", "profit_backtest", written("+,.2f")),
+    FigureColumn("Odds", "odds_backtest", ".2f"),
+    FigureColumn("Stake", "stake_backtest", ",.2f"),
+    FigureColumn("Profit", "profit_backtest", "+,.2f"),
 )
 _HEADLINES = {
     "short": "The live record has fallen short of the backtest's promise",
@@ -83,7 +83,7 @@ def _panel(name: str, figures: Figures) -> Panel:
 
 def _missed(name: str, pairs: pl.DataFrame) -> FigureTable:
     rows = [
-        Row("{home} v {away}".format(**each), each | {"bet": named_bet(each)})
+        Row("{home} v {away}".format(**each), each | {"bet": bet_with_teams(each)})
         for each in pairs.tail(_MOST_MISSED).reverse().iter_rows(named=True)
     ]
     note = f"These are the latest of {pairs.height:,}. pairs.csv has them all."

@@ -37,9 +37,7 @@ def _parts(summary: Figures) -> Iterator[RenderableType]:
     span = f"{len(cutoffs)} cut-offs from {cutoffs[0]} to " if len(cutoffs) > 1 else ""
     yield plain(f"Reran with the future altered at {span}{cutoffs[-1]}")
     yield ""
-    if rows := [
-        _row(name, suspect, sport) for name, suspect in summary["models"].items() if suspect
-    ]:
+    if rows := [_row(name, each, sport) for name, each in summary["models"].items() if each]:
         yield text_table("Model", ("Strongest column", "Matches", "Gain", "p-value"), rows)
         yield plain("Gain is the log loss that a feature or forecast would save the market.", "dim")
         yield ""

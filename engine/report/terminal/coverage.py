@@ -44,8 +44,8 @@ def _grouped(rows: Rows, key: Callable[[Any], Any]) -> dict[Any, Rows]:
 
 
 def _span(rows: Rows) -> str:
-    seasons = sorted({row["season"] for row in rows})
-    return "..".join(dict.fromkeys([seasons[0], seasons[-1]]))
+    first, last = min(row["season"] for row in rows), max(row["season"] for row in rows)
+    return str(first) if first == last else f"{first}..{last}"
 
 
 def _priced(prices: Rows) -> int:
@@ -126,9 +126,8 @@ def _spans(counts: Mapping[str, int], seasons: Rows) -> Iterator[str]:
         return None if count is None else 100 * count // season["matches"]
 
     for percent, group in groupby(seasons, share):
-        first, *rest = (season["season"] for season in group)
         if percent is not None:
-            yield "..".join([first, *rest[-1:]]) + (f" ({percent}%)" if percent < 100 else "")
+            yield _span(list(group)) + (f" ({percent}%)" if percent < 100 else "")
 
 
 def _each_row(defects: Rows) -> Iterator[str]:

@@ -184,16 +184,11 @@ def _choices(choices: Sequence[Figures]) -> Iterator[tuple[Text, str]]:
 
 
 def _bets(bets: Sequence[Figures]) -> Table:
-    def name(bet: Figures) -> str:
-        return bet_name(bet["side"], bet["market"], bet["selection"], bet["line"])
-
-    rows = (
-        [
-            *(each["strategy"], each["placed_at"][5:16], name(each), each["bookmaker"]),
-            *(f"{each['odds']:.2f}", f"{each['stake']:,.2f}", number(each["profit"], "+,.2f")),
-        ]
-        for each in bets
-    )
+    rows = []
+    for each in bets:
+        name = bet_name(each["side"], each["market"], each["selection"], each["line"])
+        amounts = f"{each['odds']:.2f}", f"{each['stake']:,.2f}", number(each["profit"], "+,.2f")
+        rows.append([each["strategy"], each["placed_at"][5:16], name, each["bookmaker"], *amounts])
     return text_table("Strategy", ("Placed", "Bet", "Bookmaker", "Odds", "Stake", "Profit"), rows)
 
 

@@ -35,10 +35,8 @@ def picks_view(summary: Figures) -> Group:
         parts += ["", *_strategy(name, bets, summary["backtest"], sport_of(summary))]
         parts += _position(summary["strategies"][name])
     if summary["bets"] and len(summary["strategies"]) > 1:
-        parts += [
-            "",
-            plain("Each strategy stakes from its whole bankroll: follow only one.", "dim"),
-        ]
+        warning = "Each strategy stakes from its whole bankroll: follow only one."
+        parts += ["", plain(warning, "dim")]
     return Group(*parts)
 
 

@@ -14,7 +14,7 @@ from overround.report.figure_table import FigureTable, Row, shown_doubts
 from overround.report.figures import percent, printable
 from overround.report.learning import learning_tables
 from overround.report.pairs import pair_tables
-from overround.report.summary_tables import facts, main_tables, simulated_note
+from overround.report.summary_tables import main_tables, simulated_note, subtitle
 from overround.report.words import sport_of
 
 WIDTH = 100
@@ -47,7 +47,7 @@ def as_text(view: RenderableType) -> str:
 def summary_view(summary: Figures) -> Group:
     """The summary of a run, a comparison or a dataset."""
     parts = list(heading(summary))
-    main = (*main_tables(summary).values(), *pair_tables(summary, brief=True))
+    main = (*main_tables(summary), *pair_tables(summary, brief=True))
     for table in (*main, *account_tables(summary), *learning_tables(summary)):
         parts += ["", *table_view(table)]
     return Group(*parts)
@@ -57,7 +57,7 @@ def heading(summary: Figures) -> Iterator[RenderableType]:
     yield plain(summary["name"], "bold")
     if summary["data"]["simulated"]:
         yield plain(simulated_note(sport_of(summary)), "yellow")
-    yield from map(plain, facts(summary))
+    yield from map(plain, subtitle(summary))
 
 
 def doubt_lines(figures: Figures) -> list[Text]:
