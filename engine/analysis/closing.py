@@ -65,14 +65,14 @@ def _allowance(bets: pl.DataFrame, record: Record, stake: Floats) -> float:
 
 
 def _even_chances(bets: pl.DataFrame) -> Floats:
+    """Each bet's chance of winning, if all of its market's selections were equally likely."""
     chances = np.full(bets.height, 0.5)
     for name in bets["market"].drop_nulls().unique():
         if name not in MARKETS:  # a stored run may have bet on a plug-in
             continue
-        market = MARKETS[name]
-        own = market.winners / len(market.names)
-        if own != 0.5 and (chosen := bets["market"] == name).any():
-            chances[chosen.to_numpy()] = own
+        own = MARKETS[name].winners / len(MARKETS[name].names)
+        if own != 0.5:
+            chances[(bets["market"] == name).to_numpy()] = own
     if (laid := bets["side"] == "lay").any():
         np.subtract(1.0, chances, out=chances, where=laid.to_numpy())
     return chances

@@ -76,8 +76,8 @@ def _weeks(rows: pl.DataFrame) -> Ints:
 
 
 def _corrected(pairs: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    adjusted = holm({str(index): pair["p_value"] for index, pair in enumerate(pairs)})
-    return [pair | {"p_value": adjusted[str(index)]} for index, pair in enumerate(pairs)]
+    adjusted = holm({index: pair["p_value"] for index, pair in enumerate(pairs)})
+    return [pair | {"p_value": adjusted[index]} for index, pair in enumerate(pairs)]
 
 
 def _difference(gap: float, pull: Floats, seed: int) -> dict[str, Any]:

@@ -6,7 +6,8 @@
   winner on one half of the weeks is below the median on the other.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+import math
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 from statistics import NormalDist
@@ -25,7 +26,7 @@ _NORMAL = np.array(
     [NormalDist().inv_cdf((1 + rank) / (RESAMPLES + 1)) for rank in range(RESAMPLES)]
 )
 
-Digest = dict[str, np.ndarray]
+ChunkSummary = dict[str, np.ndarray]
 
 
 class Totals(NamedTuple):
@@ -54,13 +55,12 @@ class SearchJudge:
 
     @classmethod
     def over(cls, weeks: int, known: Ints, min_count: int, seed: int) -> Self:
-        span = -(-weeks // _MOST_BLOCKS)
-        blocks = -(-weeks // span)
+        blocks = math.ceil(weeks / math.ceil(weeks / _MOST_BLOCKS))
         draws = np.random.default_rng(seed).multinomial(blocks, [1 / blocks] * blocks, RESAMPLES)
-        edges = (np.arange(parts + 1) * weeks // parts for parts in (blocks, _SLICES))
-        return cls(known, next(edges), next(edges), draws.T.astype(np.float32), min_count)
+        block_edges, slice_edges = (np.arange(n + 1) * weeks // n for n in (blocks, _SLICES))
+        return cls(known, block_edges, slice_edges, draws.T.astype(np.float32), min_count)
 
-    def digest(self, totals: Totals, first: int) -> Digest:
+    def summarise(self, totals: Totals, first: int) -> ChunkSummary:
         """All that the verdict needs of these variants, which are numbered from `first`."""
         settled, top, bottom, gain, least_variance, step = totals
         columns = np.append(self.known, -1)
@@ -109,7 +109,7 @@ class SearchJudge:
         return z, scale, np.divide(gains, variances, out=gains).max(axis=0, initial=0.0)
 
 
-class Findings(NamedTuple):
+class SearchOutcome(NamedTuple):
     best: int
     leaders: list[int | None]  # at the start of each period, on what was known by then
     z: Floats
@@ -118,22 +118,20 @@ class Findings(NamedTuple):
     overfit_probability: float | None
 
 
-def conclude(judge: SearchJudge, digests: Sequence[Mapping[str, np.ndarray]]) -> Findings:
-    lead, leader = (np.stack([each[key] for each in digests]) for key in ("lead", "leader"))
+def conclude(judge: SearchJudge, chunks: Sequence[ChunkSummary]) -> SearchOutcome:
+    lead, leader = (np.stack([each[key] for each in chunks]) for key in ("lead", "leader"))
     winners = np.take_along_axis(leader, lead.argmax(axis=0)[None], axis=0)[0].tolist()
     *leaders, best = (w if m > -np.inf else None for w, m in zip(winners, lead.max(0), strict=True))
     if best is None:
-        best = int(np.concatenate([each["merit"] for each in digests]).argmax())
-    z, alone = (np.concatenate([each[key] for each in digests]) for key in ("z", "alone"))
-    luckiest = np.sort(np.max([each["luckiest"] for each in digests], axis=0))
+        best = int(np.concatenate([each["merit"] for each in chunks]).argmax())
+    z, alone = (np.concatenate([each[key] for each in chunks]) for key in ("z", "alone"))
+    luckiest = np.sort(np.max([each["luckiest"] for each in chunks], axis=0))
     beaten = np.minimum(np.searchsorted(luckiest.astype(float), z), alone)
     weeks = judge.slice_edges[-1]
     p_values = np.where(np.isnan(z) | (weeks < FEWEST_WEEKS), np.nan, 1 - beaten / (RESAMPLES + 1))
     p_value = None if np.isnan(p_values).all() else float(np.nanmin(p_values))
-    overfit = (
-        overfit_probability([each["slices"] for each in digests]) if weeks >= _SLICES else None
-    )
-    return Findings(best, leaders, z, p_values, p_value, overfit)
+    overfit = overfit_probability([each["slices"] for each in chunks]) if weeks >= _SLICES else None
+    return SearchOutcome(best, leaders, z, p_values, p_value, overfit)
 
 
 def overfit_probability(chunks: Sequence[Floats]) -> float | None:

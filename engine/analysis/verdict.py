@@ -16,7 +16,7 @@ _SEEN = 0.5  # of the stakes, placed with the close already known
 _DOUBTFUL = "Doubtful. "
 
 
-def holm(p_values: Mapping[str, float]) -> dict[str, float]:
+def holm(p_values: Mapping[Any, float]) -> dict[Any, float]:
     """Holm's correction for trying several, which holds however they are related."""
     adjusted, floor = {}, 0.0
     for rank, name in enumerate(sorted(p_values, key=p_values.__getitem__)):
@@ -60,8 +60,10 @@ def _weigh(figures: Figures, tried: int) -> tuple[str, str]:
     """The conclusion before any doubt, and its sentence."""
     if not figures["staked"]:
         return "unclear", "No bet was settled."
-    found = _weigh_with_clv(figures, tried) if _has_clv(figures) else None
-    conclusion, verdict = found or _weigh_profit(figures, tried, LEVEL)
+    if _has_clv(figures):
+        conclusion, verdict = _weigh_with_clv(figures, tried)
+    else:
+        conclusion, verdict = _weigh_profit(figures, tried, LEVEL)
     if figures["final_bankroll"] <= RUIN * figures["bankroll"]:
         ruined = f"Ruined: it lost over {1 - RUIN:.0%} of the bankroll."
         return "no-edge" if conclusion == "no-edge" else "unclear", ruined
@@ -145,11 +147,11 @@ def judge_search(summary: Figures, doubts: Sequence[str]) -> dict[str, Any]:
 
 
 def _on_models(summary: Figures) -> str:
-    failure, gain = "The winner is no better than the model as written.", summary["walk_forward"]
+    failure = "The winner is no better than the model as written."
     finding = _on_winner(summary, (summary["best"]["gain"] or 0.0) > 0, failure)
-    if gain["gain"] is None:
+    if (gain := summary["walk_forward"]["gain"]) is None:
         return finding
-    how = "better" if gain["gain"] > 0 else "worse" if gain["gain"] < 0 else "no better"
+    how = "better" if gain > 0 else "worse" if gain < 0 else "no better"
     return f"{finding} Walk-forward did {how} than the model as written."
 
 

@@ -13,7 +13,6 @@ from overround.analysis.money import strategy_figures
 from overround.analysis.scores import model_figures
 from overround.analysis.verdict import judge
 from overround.data.gaps import relevant_defects
-from overround.data.load import load_data
 from overround.data.tables import Dataset
 from overround.environment import Environment, Observer, make_environment
 from overround.errors import listing
@@ -84,10 +83,9 @@ def run(
     """
     plan = make_plan(*load(scenario, overrides))
     plan.scenario.require_subjects()
-    if out is not None:
-        check_destination(Path(out))
+    check_destination(out)
     environment = make_environment(data, jobs, cache, observer, cluster=cluster)
-    result = backtest(plan, load_data(plan.source, environment, plan.scenario.seed), environment)
+    result = backtest(plan, plan.read_data(environment), environment)
     if out is not None:
         result.save(out, csv=csv)
     return result
@@ -168,7 +166,7 @@ def data_summary(prepared: PreparedRun) -> dict[str, Any]:
 
 
 def _as_bet(table: OfferTable) -> dict[str, Any]:
-    """What the `[betting]` table's defaults came to."""
+    """The `[betting]` settings whose values depend on the data, as they were used."""
     betting, rates = table.betting, table.accounts["commission"].tolist()
     return {
         "bookmaker": list(table.bookmakers),

@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from overround.data.load import load_data
 from overround.environment import Observer, make_environment
 from overround.forecast.folds import period_rows
 from overround.replay.facts import Facts
@@ -23,9 +22,7 @@ def list_columns(
     """Groups of columns, each with its source and when it is known. Unusable ones come last."""
     plan = make_plan(*load(scenario, overrides))
     environment = make_environment(data, observer=observer)
-    timeline = Timeline(
-        load_data(plan.source, environment, plan.scenario.seed), plan.scenario.betting
-    )
+    timeline = Timeline(plan.read_data(environment), plan.scenario.betting)
     rows = period_rows(timeline, plan.scenario.walk_forward)
     groups: dict[tuple[str, str], list[str]] = defaultdict(list)
     for name, origin in Facts(timeline, rows).everything().items():

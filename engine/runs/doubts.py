@@ -71,7 +71,7 @@ class Doubter:
         return against_a_poor_reference(self.prepared.timeline, self.prepared.rows, bets, figures)
 
     def stale(self, bets: pl.DataFrame) -> Iterator[str]:
-        """A feed of changes vouches for its old prices, for as long as it keeps reporting."""
+        """Doubts old prices. Those in a feed of changes still stand while it keeps reporting."""
         quotes = self.prepared.timeline.data.quotes
         if any(at_stale_prices(bets)) and quotes["changes_only"].any():
             feed = quotes.select("bookmaker", "known_at").filter(quotes["changes_only"])
@@ -86,14 +86,12 @@ class Doubter:
 
     @cached_property
     def untimed_markets(self) -> list[str]:
-        """The side markets whose prices do not say when they stood. Invented ones are in step."""
+        """The side markets whose prices do not say when they stood. Simulated data has none."""
         timeline = self.prepared.timeline
         follows = any(each.follows_prices for each in self.plan.models.values())
-        side = [
-            n
-            for n in timeline.betting.markets
-            if not MARKETS[n].is_main or (follows and n == "btts")
-        ]
+        side = [name for name in timeline.betting.markets if not MARKETS[name].is_main]
+        if follows and "btts" in timeline.betting.markets:
+            side.append("btts")
         if timeline.data.simulated or not side:
             return []
         quotes = timeline.data.quotes["market", "timing"].filter(pl.col("timing") != "timed")

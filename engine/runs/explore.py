@@ -84,8 +84,7 @@ def explore(
     settings, folder = load(scenario, overrides)
     source = read_source(settings.data, folder)
     environment = make_environment(data, cache=cache, observer=observer)
-    if out is not None:
-        check_destination(Path(out))
+    check_destination(out)
     dataset = load_data(source, environment, settings.seed)
     timeline = Timeline(dataset, betting_on(source, settings.betting))
     if not timeline.played.any():

@@ -28,9 +28,11 @@ _ABANDONED = 24 * 3600  # seconds. A run writes its draft in seconds, when its w
 _LIBRARIES = ("numpy", "numba", "polars", "scipy", "sklearn", "lightgbm", "xgboost", "tensorflow")
 
 
-def check_destination(folder: Path) -> None:
+def check_destination(out: str | Path | None) -> None:
     """Refuse anything but a new folder, an empty one, or an earlier run's as it was written."""
-    place = folder.resolve()
+    if out is None:
+        return
+    folder, place = Path(out), Path(out).resolve()
     if os.path.ismount(place) or (os.path.lexists(place) and place.samefile(os.curdir)):
         raise InputError(f"a run cannot take the place of {place}. Name a new folder inside it.")
     above = next(filter(os.path.lexists, place.parents))

@@ -14,12 +14,10 @@ from overround.data import load as loading
 from overround.data.gaps import refuse_undated_openings
 from overround.data.tables import AWARDED_NAMES, MATCH_NAMES, Dataset
 from overround.environment import Observer, make_environment
-from overround.errors import InputError, unknown
+from overround.errors import require_known
 from overround.features.contract import Category, Columns, Features, build_features
-from overround.forecast.kinds import in_order
 from overround.markets.catalogue import MARKETS
 from overround.plugins.faults import errors_at
-from overround.replay.modelled import modelled_offers
 from overround.runs.plan import make_plan
 from overround.runs.prepared import prepare_run
 from overround.runs.tables import offer_frame
@@ -219,25 +217,14 @@ def offer_table(
     >>> draws = overround.offer_table("demo").filter(selection="draw")
     """
     plan = make_plan(*load(scenario, overrides))
-    if model is not None and model not in plan.models:
-        raise InputError(unknown("model", model, plan.models))
-    needed = {model}
-    for name, each in reversed(in_order(plan.models, plan.sport).items()):
-        if name in needed:
-            needed.update(each.bases)
-    plan = replace(
-        plan,
-        scenario=plan.scenario.model_copy(update={"repeats": 1}),
-        models={name: each for name, each in plan.models.items() if name in needed},
-        strategies={},
-        lists_offers=True,
-    )
+    wanted = [] if model is None else [model]
+    require_known("model", wanted, plan.models)
+    plan = replace(plan, strategies={}, lists_offers=True)
+    plan = plan.with_only_models(wanted).without_repeats()
     environment = make_environment(data, jobs, cache, observer)
-    dataset = loading.load_data(plan.source, environment, plan.scenario.seed)
-    prepared = prepare_run(plan, dataset, environment)
+    prepared = prepare_run(plan, plan.read_data(environment), environment)
     table = prepared.offer_table
     if model is not None:
-        scored = prepared.scored[model]
         with errors_at(f"models.{model}"):
-            table = replace(table, offers=modelled_offers(table, scored.every, 0, scored.row_of))
+            table = prepared.as_seen_by(model, table)
     return offer_frame(table)

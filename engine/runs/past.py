@@ -2,7 +2,6 @@
 
 import datetime as dt
 from dataclasses import replace
-from typing import Any
 
 import polars as pl
 
@@ -31,11 +30,6 @@ def seconds_of(moment: dt.datetime) -> int:
     return int(moment.replace(tzinfo=dt.UTC).timestamp())
 
 
-def with_walk(plan: Plan, **changes: Any) -> Plan:
-    walk = plan.scenario.walk_forward.model_copy(update=changes)
-    return replace(plan, scenario=plan.scenario.model_copy(update={"walk_forward": walk}))
-
-
 def backtest_before(
     day: dt.date, plan: Plan, data: Dataset, environment: Environment
 ) -> Result | None:
@@ -44,7 +38,7 @@ def backtest_before(
     own = data.matches.filter(pl.col("season").str.head(4).cast(pl.Int32) <= last_season)
     end = min(plan.scenario.walk_forward.end or day, day - dt.timedelta(days=1), own["date"][-1])
     try:
-        result = backtest(with_walk(plan, end=end), data, replace(environment, notes=[]))
+        result = backtest(plan.with_walk(end=end), data, replace(environment, notes=[]))
     except InputError as error:
         environment.note(f"There is no backtest from before {day} to set beside this. {error}")
         return None

@@ -1,15 +1,17 @@
 """A scenario with every kind found and every setting checked, before any data is read."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from overround.data.contract import Source
-from overround.data.load import betting_on, read_source
+from overround.data.load import betting_on, load_data, read_source
+from overround.data.tables import Dataset
+from overround.environment import Environment
 from overround.errors import InputError
 from overround.forecast.contract import Model
-from overround.forecast.kinds import read_model
+from overround.forecast.kinds import in_order, read_model
 from overround.plugins.held import Held
 from overround.plugins.lookup import absolute_kind
 from overround.replay.contract import number_bookmakers
@@ -36,8 +38,27 @@ class Plan:
 
     @property
     def needs_prices(self) -> bool:
-        """A record of bets brings its own."""
+        """Whether the data's prices are bet at. Recorded bets carry their own odds."""
         return self.lists_offers or not all(each.is_recorded for each in self.strategies.values())
+
+    def read_data(self, environment: Environment) -> Dataset:
+        return load_data(self.source, environment, self.scenario.seed)
+
+    def without_repeats(self) -> Self:
+        return replace(self, scenario=self.scenario.model_copy(update={"repeats": 1}))
+
+    def with_walk(self, **changes: Any) -> Self:
+        """The plan with these changes to its `[walk_forward]` table."""
+        walk = self.scenario.walk_forward.model_copy(update=changes)
+        return replace(self, scenario=self.scenario.model_copy(update={"walk_forward": walk}))
+
+    def with_only_models(self, names: Iterable[str]) -> Self:
+        """The plan with these models, and any others that they read."""
+        needed = set(names)
+        for name, model in reversed(in_order(self.models, self.sport).items()):
+            if name in needed:
+                needed.update(model.bases)
+        return replace(self, models={n: each for n, each in self.models.items() if n in needed})
 
     def resolved(self) -> dict[str, Any]:
         """The scenario with its defaults filled in and its paths made absolute."""

@@ -55,29 +55,35 @@ class PreparedRun:
 
     @cached_property
     def scored(self) -> dict[str, Scored]:
-        forecasts, row = (self.later or self).forecasts, self.later.row if self.later else None
+        forecasts, row = self.forecasts, None
+        if self.later:
+            forecasts, row = self.later.forecasts, self.later.row
         return {n: Scored(self.timeline, self.rows, each, row) for n, each in forecasts.items()}
 
     def tables(self, strategy: Strategy) -> Iterator[list[OfferTable]]:
         """For each repeat of its models, the offers as each of a strategy's parts sees them."""
-        forecasts, row = (self.later or self).forecasts, self.later.row if self.later else None
 
         def table(bookmakers: tuple[str, ...], name: str | None, repeat: int) -> OfferTable:
             own = self._offered_by(bookmakers)
             if name is None:
                 return own
-            repeat %= len(forecasts[name].probabilities)
-            return replace(own, offers=modelled_offers(own, forecasts[name], repeat, row))
+            return self.as_seen_by(name, own, repeat)
 
-        repeats = (len(forecasts[name].probabilities) for name in strategy.models)
+        repeats = (len(self.scored[name].every.probabilities) for name in strategy.models)
         for repeat in range(max(repeats, default=1)):
-            once = cache(table)
+            once = cache(table)  # parts with the same model and bookmakers share a table
             yield [
                 with_facts(
                     once(part.bookmakers, part.model, repeat), self.timeline, self.rows, part
                 )
                 for part in strategy.parts
             ]
+
+    def as_seen_by(self, model: str, table: OfferTable, repeat: int = 0) -> OfferTable:
+        """The offers with a model's probabilities. One that is not random has only one repeat."""
+        scored = self.scored[model]
+        repeat %= len(scored.every.probabilities)
+        return replace(table, offers=modelled_offers(table, scored.every, repeat, scored.row_of))
 
     def _offered_by(self, bookmakers: tuple[str, ...]) -> OfferTable:
         if not bookmakers:

@@ -56,14 +56,10 @@ def chief_suspects(
     """Each model's column that is least likely to be luck, allowing for how many were tried."""
     timeline = prepared.timeline
     yardstick = cache(lambda question: Yardstick(timeline, question))
-    asked = {
-        name: {
-            (prepared.forecasts[name].question, f.model_dump_json()): f
-            for f in features_of(model)
-            if with_features
-        }
-        for name, model in plan.models.items()
-    }
+    asked: dict[str, dict[tuple[Question, str], Feature]] = {}
+    for name, model in plan.models.items():
+        question, own = prepared.forecasts[name].question, features_of(model)
+        asked[name] = {(question, f.model_dump_json()): f for f in own} if with_features else {}
     features = {key: feature for own in asked.values() for key, feature in own.items()}
     tested = {
         key: _test(yardstick(key[0]), build_features(timeline, [each]), each.kind, len(features))
@@ -77,11 +73,7 @@ def chief_suspects(
         if not any(suspect.fault for suspect in suspects):
             suspects += _test(market, _log_odds(forecasts), kind, len(plan.models), "forecast")
             suspects += _other_suspects(prepared, name, yardstick, kind, len(plan.models))
-        found[name] = min(
-            suspects,
-            key=lambda suspect: (not suspect.fault, suspect.p_value, -suspect.gain),
-            default=None,
-        )
+        found[name] = min(suspects, key=lambda s: (not s.fault, s.p_value, -s.gain), default=None)
     return found
 
 
@@ -120,10 +112,8 @@ def _test(
         if not isinstance(name, Category) and (each := market.advantage(values))
     ]
     suspects = (Suspect(what, kind_name(kind), name, *each) for name, each in tested)
-    return [
-        suspect._replace(p_value=min(1.0, suspect.p_value * len(tested) * shares))
-        for suspect in suspects
-    ]
+    tries = len(tested) * shares
+    return [each._replace(p_value=min(1.0, each.p_value * tries)) for each in suspects]
 
 
 def _log_odds(forecasts: Forecasts) -> Columns:

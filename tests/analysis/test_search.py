@@ -17,7 +17,7 @@ def findings(weekly, chunk=None, least_variance=0.0):
         count, profit = (part != 0).cumsum(axis=1), part.cumsum(axis=1)
         least, step = np.full(len(part), least_variance), np.zeros(len(part))
         totals = Totals(count, profit, None, profit, least, step)
-        digests.append(judge.digest(totals, first))
+        digests.append(judge.summarise(totals, first))
     return conclude(judge, digests)
 
 

@@ -91,10 +91,8 @@ def _forecast(name: str, old: PreparedRun, new: PreparedRun, rows: Ints) -> tupl
         ("the chance of a score", before.grids, after.grids),
     ):
         if one is not None and other is not None:
-            tables = [each[0, rows].reshape(len(rows), -1) for each in (one, other)]
-            if first := _first(
-                old.timeline, rows, tables[0], tables[1], [what] * tables[0].shape[1]
-            ):
+            was, now = (each[0, rows].reshape(len(rows), -1) for each in (one, other))
+            if first := _first(old.timeline, rows, was, now, [what] * was.shape[1]):
                 return first
     return None
 
@@ -106,9 +104,8 @@ def _first(
     if not cells.any():
         return None
     row, column = np.unravel_index(cells.argmax(), cells.shape)
-    return timeline.describe(int(rows[row])), _moved(
-        names[column], old[row, column], new[row, column]
-    )
+    detail = _moved(names[column], old[row, column], new[row, column])
+    return timeline.describe(int(rows[row])), detail
 
 
 def _bet(old: pl.DataFrame, new: pl.DataFrame, time: int) -> tuple[str, str] | None:

@@ -9,14 +9,13 @@ and the prices are tested for having stood when the data says.
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
 import numpy as np
 from rich.console import RenderableType
 
 from overround.analysis.doubts import too_good
 from overround.analysis.money import strategy_figures
-from overround.data.load import load_data
 from overround.data.tables import Dataset
 from overround.environment import Environment, Observer, make_environment
 from overround.errors import InputError
@@ -32,6 +31,7 @@ from overround.runs.prepared import PreparedRun, prepare_run
 from overround.runs.suspects import Suspect, chief_suspects, kind_name
 from overround.scenario.scenario import ScenarioLike, load
 from overround.timeline.unknown import alter_unknown
+from overround.workers import Workers
 
 CUTOFFS, MOST_CUTOFFS = 6, 1000
 
@@ -43,7 +43,7 @@ class Finding(NamedTuple):
     plugin: str
     match: str | None  # the first that differs
     detail: str
-    cutoff: str | None
+    cutoff: str | None = None
 
 
 @dataclass(frozen=True, repr=False)
@@ -106,16 +106,14 @@ def audit(
     plan = make_plan(*load(scenario, {**(overrides or {}), "repeats": 1}))
     plan.scenario.require_subjects()
     environment = make_environment(data, jobs, False, observer, cluster)
-    return audit_plan(
-        plan, load_data(plan.source, environment, plan.scenario.seed), environment, cutoffs
-    )
+    return audit_plan(plan, plan.read_data(environment), environment, cutoffs)
 
 
 def audit_plan(
     plan: Plan, data: Dataset, environment: Environment, cutoffs: int = CUTOFFS
 ) -> Audit:
     recorder = Recorder(environment.workers)
-    original = _trace(plan, data, replace(environment, workers=recorder, reuse=False))
+    original = _trace(plan, data, environment, recorder)
     timeline, seed = original.prepared.timeline, plan.scenario.seed
     times = _cutoffs(original.prepared, recorder.walks, cutoffs, seed)
 
@@ -126,9 +124,9 @@ def audit_plan(
         workers = Replayer(
             environment.workers, walks, timeline.clock, time, set(refitted[:cleared])
         )
-        quiet = replace(environment, workers=workers, reuse=False, observer=Observer(), notes=[])
+        quiet = replace(environment, observer=Observer(), notes=[])
         with errors_at(f"rerunning with the data after {_spelled(time)} altered"):
-            trace = _trace(plan, dataset, quiet)
+            trace = _trace(plan, dataset, quiet, workers)
         refitted.extend(workers.refitted)
         return {each[:3]: each for each in differences(plan, original, trace, time)}
 
@@ -161,9 +159,7 @@ def audit_plan(
         "sport": data.sport.name,
         "cutoffs": list(map(_spelled, times)),
         "refits": len(refitted),
-        "models": {
-            name: suspect._asdict() if suspect else None for name, suspect in suspects.items()
-        },
+        "models": {name: each._asdict() if each else None for name, each in suspects.items()},
         "strategies": {name: {"bets": bets.height} for name, bets in original.bets.items()},
         "findings": [each._asdict() for each in findings],
         "notes": list(environment.notes),
@@ -171,9 +167,10 @@ def audit_plan(
     return Audit(summary, findings)
 
 
-def _trace(plan: Plan, data: Dataset, environment: Environment) -> Trace:
-    workers = cast(Recorder | Replayer, environment.workers).workers
-    prepared = prepare_run(plan, data, environment, later_workers=workers)
+def _trace(plan: Plan, data: Dataset, environment: Environment, stand_in: Workers) -> Trace:
+    """Runs the plan afresh, with `stand_in` doing the refits of each match's first decision."""
+    afresh = replace(environment, workers=stand_in, reuse=False)
+    prepared = prepare_run(plan, data, afresh, later_workers=environment.workers)
     replays = prepared.replay(plan.strategies)
     return Trace(prepared, {name: each[0].bets for name, each in replays.items()})
 
@@ -198,21 +195,19 @@ def _too_good(suspects: Mapping[str, Suspect | None]) -> Iterator[Finding]:
     for name, suspect in suspects.items():
         if suspect and suspect.fault:
             detail = f"on {suspect.matches:,} matches, {suspect.column!r} {suspect.fault}"
-            yield Finding(
-                "too good", suspect.what, f"models.{name}", suspect.plugin, None, detail, None
-            )
+            yield Finding("too good", suspect.what, f"models.{name}", suspect.plugin, None, detail)
 
 
 def _mistimed(plan: Plan, trace: Trace) -> Iterator[Finding]:
     """Prices that did not stand when the scenario takes them to have."""
     doubter, source = Doubter(plan, trace.prepared), kind_name(plan.scenario.data["source"])
     for detail in (*doubter.in_play, *doubter.old_prices):
-        yield Finding("mistimed", "price", "data", source, None, detail, None)
+        yield Finding("mistimed", "price", "data", source, None, detail)
     for name, strategy in plan.strategies.items():
         if not strategy.is_recorded:
             where, kind = f"strategies.{name}", kind_name(strategy.resolved["kind"])
             for detail in doubter.stale(trace.bets[name]):
-                yield Finding("mistimed", "price", where, kind, None, detail, None)
+                yield Finding("mistimed", "price", where, kind, None, detail)
 
 
 def _too_profitable(plan: Plan, trace: Trace) -> Iterator[Finding]:
@@ -221,7 +216,7 @@ def _too_profitable(plan: Plan, trace: Trace) -> Iterator[Finding]:
         replay = Replay.of(trace.bets[name].drop_nulls("profit"), strategy.bankroll)
         for doubt in too_good(strategy_figures([replay], plan.scenario.seed)):
             where, kind = f"strategies.{name}", kind_name(strategy.resolved["kind"])
-            yield Finding("too good", "return", where, kind, None, doubt.partition(". ")[0], None)
+            yield Finding("too good", "return", where, kind, None, doubt.partition(". ")[0])
 
 
 def _spelled(time: int) -> str:

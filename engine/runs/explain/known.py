@@ -1,7 +1,6 @@
 """What each decision on one match had before it: results, features, forecasts and offers."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -13,7 +12,6 @@ from overround.forecast.kinds import in_order
 from overround.forecast.tuning import Tuned
 from overround.forecast.walk import Forecasts
 from overround.markets.catalogue import MARKETS
-from overround.replay.modelled import modelled_offers
 from overround.runs.explain.reasons import offer_name
 from overround.runs.frames import feature_columns
 from overround.runs.plan import Plan
@@ -107,8 +105,7 @@ def _offers(prepared: PreparedRun, match: int) -> Mapping[int, list[dict[str, An
     frame, views = offer_frame(table).select(_OFFER), dict[str, pl.DataFrame]()
     for name, scored in prepared.scored.items():
         if scored.every.prices_any(table.betting.markets):
-            offers = modelled_offers(table, scored.every, 0, scored.row_of)
-            views[name] = offer_frame(replace(table, offers=offers))["probability", "edge"]
+            views[name] = offer_frame(prepared.as_seen_by(name, table))["probability", "edge"]
     found: dict[int, list[dict[str, Any]]] = {}
     for row, offer in enumerate(frame.iter_rows(named=True)):
         models = {name: each.row(row, named=True) for name, each in views.items()}

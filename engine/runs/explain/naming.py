@@ -112,7 +112,7 @@ def _any_way(text: str, teams: Sequence[str], leagues: Collection[str]) -> pl.Ex
     if not words:
         return fits
     exact = [_words(team) for team in teams]
-    cuts = range(1, len(words)) if words not in exact else range(0)
+    cuts = [] if words in exact else list(range(1, len(words)))
     # A cut at the end of a whole name goes first, so that "Man City Man United" is read rightly.
     for cut in sorted(cuts, key=lambda at: words[:at] not in exact and words[at:] not in exact):
         with suppress(InputError):

@@ -165,9 +165,12 @@ def _of_order(order: Filled | None, strategy: Strategy, has_bet: bool) -> dict[s
         sentences.append(f"With what it already held, that left {order.asked:,.2f} to add.")
     for limit, left in order.cuts:
         sentences.append(f"It was cut to {left:,.2f} {_CUTS.get(limit, f'by `{limit}`')}.")
-    only_rounded = order.stake and all(limit == "rounding" for limit, _ in order.cuts)
+    if order.stake:
+        action = "cut" if any(limit != "rounding" for limit, _ in order.cuts) else "bet"
+    else:
+        action = "cut" if order.cuts else "passed"
     return {
-        "action": "cut" if order.cuts and not only_rounded else "bet" if order.stake else "passed",
+        "action": action,
         "reason": " ".join(sentences),
         "asked": order.asked,
         "stake": order.stake,

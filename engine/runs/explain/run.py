@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import polars as pl
 
-from overround.data.load import load_data
 from overround.data.tables import GOAL_NAMES, MATCH_NAMES, Dataset
 from overround.environment import Environment, Observer, make_environment
 from overround.errors import InputError, listing, require_known
@@ -95,17 +94,24 @@ def explain(
     origin = result.origin
     environment = make_environment(data or (origin.data if origin else None), jobs, cache, observer)
     try:
-        plan = make_plan(*(origin[:2] if origin else load(result.scenario)))
-        dataset = load_data(plan.source, environment, plan.scenario.seed)
+        scenario, folder = (origin.scenario, origin.folder) if origin else load(result.scenario)
+        plan = make_plan(scenario, folder)
+        dataset = plan.read_data(environment)
     except InputError as error:
         matches = _stored_matches(result)
-        return _explanation(result, matches, find_match(matches, str(match)), names, error)
+        row = find_match(matches, str(match))
+        return _explanation(result, matches[row], names, _not_repeated(error))
     row = _find(result, dataset.matches, str(match))
     try:
         found = _retraced(result, plan, dataset, row, names, environment)
     except InputError as error:
-        return _explanation(result, dataset.matches, row, names, error)
-    return _explanation(result, dataset.matches, row, names, found)
+        found = _not_repeated(error)
+    return _explanation(result, dataset.matches[row], names, found)
+
+
+def _not_repeated(error: InputError) -> dict[str, Any]:
+    change = f"The run cannot be repeated, so only what it stored is shown: {error}"
+    return {"changes": [change], "decisions": [], "notes": []}
 
 
 def _stored_matches(result: Result) -> pl.DataFrame:
@@ -216,16 +222,8 @@ def _agree(old: pl.DataFrame, new: pl.DataFrame, *columns: str) -> bool:
 
 
 def _explanation(
-    result: Result,
-    matches: pl.DataFrame,
-    row: int,
-    names: Sequence[str],
-    found: Mapping[str, Any] | InputError,
+    result: Result, match: pl.DataFrame, names: Sequence[str], found: Mapping[str, Any]
 ) -> Explanation:
-    if isinstance(found, InputError):
-        change = f"The run cannot be repeated, so only what it stored is shown: {found}"
-        found = {"changes": [change], "decisions": [], "notes": []}
-    match = matches[row]
     bets = _about(_bets(result), match).filter(pl.col("strategy").is_in(names))
     forecasts = _about(result.forecasts, match).select("model", "^(p_.*|.*_rate)$")
     about = [name for name in (*MATCH_NAMES, "season", "time", *GOAL_NAMES) if name in match]

@@ -92,9 +92,8 @@ def picks(
     plan = _with_only(whole, as_list(strategies))
     check_bankroll(bankroll)
     environment = make_environment(data, jobs, cache, observer, cluster=cluster)
-    own_logs = read_logs(whole, logs, out, environment.note, date_order=date_order)
-    if out is not None:
-        check_destination(Path(out))
+    own_logs = read_logs(whole, logs, out, environment.note, date_order)
+    check_destination(out)
     source = plan.source.up_to(now.year)
     listed = with_bookmaker(
         read_list(source, fixtures, date_order, environment), source, plan, environment
@@ -105,23 +104,14 @@ def picks(
     seconds = seconds_of(now)
     in_hand = with_prices_in_hand(everything, listed, rows, now)
     timeline = Timeline(in_hand, plan.scenario.betting, seconds, environment.threads)
-    once = plan.scenario.model_copy(update={"repeats": 1})
-    offer_table = list_offers(
-        timeline,
-        rows if plan.strategies else rows[:0],
-        partial(_not_staked, environment),
-        plan.scenario.accounts,
-    )
+    staked, accounts = rows if plan.strategies else rows[:0], plan.scenario.accounts
+    offer_table = list_offers(timeline, staked, partial(_not_staked, environment), accounts)
     if 0 < len(offer_table.priced) < len(rows):
         unpriced = len(rows) - len(offer_table.priced)
         environment.note(f"No price to bet at for {unpriced:,} of the {len(rows):,} fixtures.")
-    prepared = PreparedRun(
-        timeline,
-        rows,
-        offer_table,
-        forecast_all(timeline, plan.models, rows, once, environment),
-        accounts=plan.scenario.accounts,
-    )
+    once = plan.without_repeats().scenario
+    forecasts = forecast_all(timeline, plan.models, rows, once, environment)
+    prepared = PreparedRun(timeline, rows, offer_table, forecasts, accounts=accounts)
     positions: dict[str, dict[str, Any]] = {name: {} for name in plan.strategies}
     if own_logs.strategies:
         replays, logged = {}, own_logs.as_of(timeline, now if as_of else None, environment.note)
@@ -155,7 +145,7 @@ def picks(
         "strategies": {
             name: {"bankroll": each[0].bankroll} | positions[name] for name, each in replays.items()
         },
-        "backtest": past and {key: past.summary[key] for key in ("data", "strategies")},
+        "backtest": {key: past.summary[key] for key in ("data", "strategies")} if past else None,
         "notes": list(environment.notes),
     }
     result = Picks(summary, table, chosen, everything.hashes)

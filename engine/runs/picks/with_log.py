@@ -14,6 +14,7 @@ from overround.replay.replay import Replay
 from overround.replay.strategy import Strategy
 from overround.runs.prepared import PreparedRun
 from overround.scenario.accounts import Account
+from overround.scenario.spans import DAY
 
 
 def pick_beside(
@@ -34,7 +35,7 @@ def pick_beside(
             f"the logs have lost {-position.profit:,.2f} of a bankroll of {strategy.bankroll:,g}. "
             "Give what you have now with --bankroll."
         )
-    overdue = position.bets.filter(pl.col("date").dt.epoch("s") < now - 3 * 86_400)
+    overdue = position.bets.filter(pl.col("date").dt.epoch("s") < now - 3 * DAY)
     if overdue.height:
         note(
             f"Still counted as open, days after their dates: {places(overdue)}. If they are over, "

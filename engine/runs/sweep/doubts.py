@@ -9,13 +9,13 @@ import polars as pl
 
 from overround.analysis.doubts import at_best_prices, too_good
 from overround.analysis.scores import model_figures
-from overround.analysis.search import Findings
+from overround.analysis.search import SearchOutcome
 from overround.errors import listing
 from overround.runs.doubts import Doubter, looks_good
 from overround.runs.sweep.trials import Followed, Trials
 
 
-def sweep_doubts(trials: Trials, found: Findings, followed: Followed) -> list[str]:
+def sweep_doubts(trials: Trials, found: SearchOutcome, followed: Followed) -> list[str]:
     betting = followed.bets is not None
     winning = betting and (looks_good(followed.best) or looks_good(followed.walk_forward))
     doubts = list(_fresh_accounts(trials, found.leaders)) if betting else []
@@ -46,12 +46,14 @@ def sweep_doubts(trials: Trials, found: Findings, followed: Followed) -> list[st
             doubts += too_good(followed.walk_forward)
         if winning:
             doubts += [*doubter.in_play, *doubter.old_prices]
-    # Of doubts that differ only in their figures, the first will do.
-    return list({re.sub(r"[\d.,e+-]+", "", each): each for each in reversed(doubts)}.values())[::-1]
+    distinct: dict[str, str] = {}
+    for doubt in doubts:  # of those that differ only in their figures, the first will do
+        distinct.setdefault(re.sub(r"[\d.,e+-]+", "", doubt), doubt)
+    return list(distinct.values())
 
 
 def _fresh_accounts(trials: Trials, leaders: Sequence[int | None]) -> Iterator[str]:
-    """The walk-forward holds an account for each set of terms, with its own balance and record."""
+    """Doubts a walk-forward whose leaders differ in an account's terms, as each opens its own."""
     if not any(key.startswith(("accounts", "betting")) for key in trials.grid.keys):
         return
     opened, limited = set(), set()

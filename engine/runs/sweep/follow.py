@@ -12,6 +12,7 @@ from overround.replay.play import play
 from overround.replay.replay import Replay, write_out
 from overround.runs.sweep.trials import Followed, Trials
 from overround.runs.tables import bet_table
+from overround.timeline.clock import as_seconds
 
 
 def follow_leaders(trials: Trials, best: int, leaders: Sequence[int | None]) -> Followed:
@@ -50,7 +51,7 @@ def follow_leaders(trials: Trials, best: int, leaders: Sequence[int | None]) -> 
 
 
 def _orders(trials: Trials, variant: int) -> list[list[Orders]]:
-    """By repeat and part."""
+    """The variant's orders, for each repeat and each of its parts."""
     name, plan, prepared = trials.prepared_variant(variant)
     strategy = plan.strategies[name]
     with errors_at(f"strategies.{name}"):
@@ -59,7 +60,7 @@ def _orders(trials: Trials, variant: int) -> list[list[Orders]]:
 
 def _by_period(trials: Trials, repeats: Sequence[Replay]) -> pl.DataFrame:
     bets = pl.concat(each.bets for each in repeats).drop_nulls("profit")
-    period = trials.periods.period(bets["placed_at"].to_physical().to_numpy() // 10**6)
+    period = trials.periods.period(as_seconds(bets["placed_at"]))
     totals = (
         bets.select("stake", "profit", period=period)
         .group_by("period")

@@ -23,7 +23,7 @@ from overround.scenario.settings import at_home, validate
 from overround.scenario.sweep import MOST_VARIANTS, Axis, Range, read_sweep
 
 MOST_GROUPS = 10_000
-_CHECKED = 20  # of an axis of numbers, every value up to this many, and else its extremes
+_CHECKED = 20  # an axis with more values than this has only its extremes checked
 
 
 @dataclass(frozen=True)
@@ -79,10 +79,7 @@ class Grid:
                 f"sweep: {subject.table} is a record of bets, which no setting changes."
             )
         needed = strategies[subject.name].models if self.bets else [subject.name]
-        for name in needed:
-            needed += set(plan.models[name].bases) - set(needed) if name in plan.models else ()
-        models = {name: model for name, model in plan.models.items() if name in needed}
-        return replace(plan, models=models, strategies=strategies)
+        return replace(plan, strategies=strategies).with_only_models(needed)
 
     def table(self) -> pl.DataFrame:
         """A row a variant, with its settings: numbers as they are, and the rest as text."""
@@ -131,7 +128,9 @@ class Grid:
                 f"sweep: that is {groups:,} combinations of {', '.join(outer)}. Each may need a "
                 f"refit, and the limit is {MOST_GROUPS:,}. Use fewer values, or fewer `samples`."
             )
-        for part in np.split(rows, np.flatnonzero(changes)) if len(rows) else []:
+        if not len(rows):
+            return
+        for part in np.split(rows, np.flatnonzero(changes)):
             fixed = {key: values[key][part[:1]].tolist()[0] for key in outer}
             varied = {key: each[part] for key, each in values.items() if key not in outer}
             self.groups.append(Group(subject, self.size, len(part), fixed, varied))
@@ -146,7 +145,7 @@ class Grid:
             own = [item for item in group.fixed.items() if item[0].startswith("strategies.")]
             kinds = repr((group.subject.name, own))
             for key, values in group.varied.items():
-                for row in _telling_rows(values):
+                for row in _rows_to_check(values):
                     if (kinds, key, values[row]) not in seen:
                         seen.add((kinds, key, values[row]))
                         rows.add(row)
@@ -201,7 +200,7 @@ def _values(axis: Axis, places: np.ndarray) -> np.ndarray:
     return np.asarray(listed[places])
 
 
-def _telling_rows(values: np.ndarray) -> Iterator[int]:
+def _rows_to_check(values: np.ndarray) -> Iterator[int]:
     rows = np.unique(values, return_index=True)[1]
     yield from (rows if len(rows) <= _CHECKED else rows[[0, -1]]).tolist()
     yield int(np.argmax(values % 1 != 0))  # a fraction, where only whole numbers may do

@@ -7,8 +7,9 @@ import numpy as np
 import polars as pl
 
 from overround.analysis.scores import match_scores, model_figures
-from overround.analysis.search import Digest, Totals
+from overround.analysis.search import ChunkSummary, Totals
 from overround.arrays import Floats
+from overround.data.tables import MATCH_NAMES
 from overround.errors import InputError
 from overround.forecast.targets import market_probabilities, outcomes
 from overround.forecast.walk import Forecasts
@@ -18,7 +19,6 @@ from overround.runs.sweep.subjects import Subject
 from overround.runs.sweep.trials import Followed, Trials
 
 _SCORES = ("rps", "log_loss", "brier", "accuracy")
-_MATCH = ("date", "league", "home", "away")
 
 
 @dataclass(frozen=True)
@@ -28,9 +28,10 @@ class ModelTrials(Trials):
     figures = ("forecasts", *_SCORES, "market_rps", "seconds")
 
     _baselines: dict[str, pl.DataFrame] = field(default_factory=dict)
-    _seen: dict[str, set[object]] = field(default_factory=lambda: {"market": set(), "size": set()})
+    _markets: set[str] = field(default_factory=set)  # that the variants so far have forecast
+    _sizes: set[int] = field(default_factory=set)  # and their numbers of matches
 
-    def run(self, group: Group) -> Iterator[Digest]:
+    def run(self, group: Group) -> Iterator[ChunkSummary]:
         scores, forecasts = self._against_baseline(group.first)
         self._check_alike(forecasts.question.market, scores.height)
 
@@ -45,7 +46,7 @@ class ModelTrials(Trials):
         totals = Totals(count, top, count, gained, np.zeros(1), np.zeros(1))
         means = scores.select(*_SCORES, "market_rps").mean().to_numpy()[0]
         figures = np.array([[scores.height, *means, forecasts.seconds]], float)
-        yield self.judge.digest(totals, group.first) | {"figures": figures}
+        yield self.judge.summarise(totals, group.first) | {"figures": figures}
 
     def follow(self, best: int, leaders: Sequence[int | None]) -> Followed:
         winner, _ = self._against_baseline(best)
@@ -69,18 +70,18 @@ class ModelTrials(Trials):
     def _against_baseline(self, variant: int) -> tuple[pl.DataFrame, Forecasts]:
         baseline = self._baseline(self.grid.variant(variant)[0])
         name, _, prepared = self.prepared_variant(variant)
-        scores = self._scores(prepared, name).join(baseline, _MATCH, "left", maintain_order="left")
+        scores = self._scores(prepared, name)
+        scores = scores.join(baseline, MATCH_NAMES, "left", maintain_order="left")
         gain = self._merit(self.choose) - self._merit(f"baseline_{self.choose}")
         # Rounding errors between two fits of one model are no gain, however steady.
         return scores.with_columns(gain=gain.round(9)), prepared.forecasts[name]
 
     def _baseline(self, subject: Subject) -> pl.DataFrame:
         if subject.name not in self._baselines:
-            scores = self._scores(
-                self.shared_runs.prepared(self.grid.plan(subject, {})), subject.name
-            )
-            own = scores.select(*_MATCH, pl.col(_SCORES).name.prefix("baseline_"))
-            self._baselines[subject.name] = own.unique(_MATCH, keep="first")
+            prepared = self.shared_runs.prepared(self.grid.plan(subject, {}))
+            scores = self._scores(prepared, subject.name)
+            own = scores.select(*MATCH_NAMES, pl.col(_SCORES).name.prefix("baseline_"))
+            self._baselines[subject.name] = own.unique(MATCH_NAMES, keep="first")
         return self._baselines[subject.name]
 
     def _scores(self, prepared: PreparedRun, name: str) -> pl.DataFrame:
@@ -91,7 +92,7 @@ class ModelTrials(Trials):
         outcome = outcome[rows]
         scores = match_scores(forecasts.probabilities[:, rows], outcome)
         rival = match_scores(market_probabilities(timeline, question, rows), outcome)
-        return timeline.matches[_MATCH][rows].with_columns(
+        return timeline.matches[MATCH_NAMES][rows].with_columns(
             **{score: scores[score].mean(axis=0) for score in _SCORES},
             market_rps=pl.Series(rival["rps"], nan_to_null=True),
             week=self.periods.column(timeline.clock.result_at[rows]),
@@ -99,14 +100,14 @@ class ModelTrials(Trials):
         )
 
     def _check_alike(self, market: str, matches: int) -> None:
-        self._seen["market"].add(market)
-        self._seen["size"].add(matches)
-        if len(markets := sorted(map(str, self._seen["market"]))) > 1:
+        self._markets.add(market)
+        self._sizes.add(matches)
+        if len(markets := sorted(self._markets)) > 1:
             raise InputError(
                 f"sweep: forecasts of {' and '.join(markets)} cannot be ranked by one score. "
                 "Sweep one market at a time."
             )
-        if len(self._seen["size"]) > 1:
+        if len(self._sizes) > 1:
             self.shared_runs.environment.note(
                 "The variants forecast different matches, and some may be easier than others. "
                 "The p-values use only the matches shared with the scenario's own settings."

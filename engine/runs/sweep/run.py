@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import polars as pl
 
-from overround.analysis.search import Digest, Findings, SearchJudge, conclude
+from overround.analysis.search import ChunkSummary, SearchJudge, SearchOutcome, conclude
 from overround.analysis.verdict import judge_search
 from overround.environment import Observer, make_environment
 from overround.errors import InputError
@@ -107,8 +107,7 @@ def sweep(
             f"sweep.choose: a scenario {'with' if grid.bets else 'without'} strategies chooses by "
             f"{' or '.join(kind.measures)}, not {choose!r}."
         )
-    if out is not None:
-        check_destination(Path(out))
+    check_destination(out)
     environment = make_environment(data, jobs, cache, observer, cluster=cluster)
     if grid.impossible:
         environment.note(
@@ -127,16 +126,16 @@ def sweep(
     return result
 
 
-def _try_all(trials: Trials) -> tuple[Findings, pl.DataFrame]:
-    digests: list[Digest] = []
+def _try_all(trials: Trials) -> tuple[SearchOutcome, pl.DataFrame]:
+    chunks: list[ChunkSummary] = []
     grid, done = trials.grid, 0
     for group in grid.groups:
-        for digest in trials.run(group):
-            digests.append(digest)
-            done += len(digest["z"])
+        for chunk in trials.run(group):
+            chunks.append(chunk)
+            done += len(chunk["z"])
             trials.shared_runs.environment.observer.progress("Trying variants", done, grid.size)
-    found = conclude(trials.judge, digests)
-    figures = np.concatenate([each["figures"] for each in digests])
+    found = conclude(trials.judge, chunks)
+    figures = np.concatenate([each["figures"] for each in chunks])
     columns = dict(zip(trials.figures, figures.T, strict=True))
     columns |= {"z": found.z, "p_value_adjusted": found.p_values}
     table = grid.table().with_columns(
@@ -146,7 +145,7 @@ def _try_all(trials: Trials) -> tuple[Findings, pl.DataFrame]:
     return found, table.with_columns(count.cast(pl.Int64)) if (count % 1 == 0).all() else table
 
 
-def _result(trials: Trials, found: Findings, variants: pl.DataFrame) -> SweepResult:
+def _result(trials: Trials, found: SearchOutcome, variants: pl.DataFrame) -> SweepResult:
     grid, leaders = trials.grid, found.leaders
     followed = trials.follow(found.best, leaders)
     name, _, prepared = trials.prepared_variant(found.best)
@@ -187,5 +186,6 @@ def _result(trials: Trials, found: Findings, variants: pl.DataFrame) -> SweepRes
 
 
 def _first_few(notes: Sequence[str]) -> list[str]:
-    rest = len(notes) - _MOST_NOTES
-    return [*notes[:_MOST_NOTES], *([f"There were {rest:,} more notes."] if rest > 0 else [])]
+    if len(notes) <= _MOST_NOTES:
+        return list(notes)
+    return [*notes[:_MOST_NOTES], f"There were {len(notes) - _MOST_NOTES:,} more notes."]

@@ -9,7 +9,6 @@ from typing import TypeVar
 import numpy as np
 
 from overround.arrays import Ints
-from overround.data.load import load_data
 from overround.data.tables import Dataset
 from overround.environment import Environment
 from overround.forecast.folds import period_rows
@@ -25,7 +24,7 @@ _KEPT = 4
 
 
 class SharedRuns:
-    """Keeps the last few in memory. Behind them is the forecast cache, so nothing is refitted."""
+    """Keeps the last few datasets and prepared runs. Older forecasts come from the cache."""
 
     def __init__(self, environment: Environment, scratch: Path) -> None:
         self.environment = environment
@@ -37,9 +36,8 @@ class SharedRuns:
         self.hashes: dict[str, str] = {}
 
     def data(self, plan: Plan) -> Dataset:
-        source, seed = plan.source, plan.scenario.seed
-        key = repr((plan.scenario.data, seed, getattr(source, "markets", ())))
-        data = _recall(self._data, key, lambda: load_data(source, self.environment, seed))
+        key = repr((plan.scenario.data, plan.scenario.seed, getattr(plan.source, "markets", ())))
+        data = _recall(self._data, key, lambda: plan.read_data(self.environment))
         self.hashes.update(data.hashes)
         return data
 
@@ -100,6 +98,7 @@ def make_periods(grid: Grid, shared_runs: SharedRuns) -> Periods:
 
 
 def _recall(kept: OrderedDict[str, Kept], key: str, make: Callable[[], Kept]) -> Kept:
+    """Unlike `lru_cache`, it frees the oldest before it makes a new one, since each is large."""
     if key not in kept:
         if len(kept) == _KEPT:
             kept.popitem(last=False)

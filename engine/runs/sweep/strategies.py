@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from overround.analysis.search import Digest, SearchJudge, Totals
+from overround.analysis.search import ChunkSummary, SearchJudge, Totals
 from overround.angles.masks import Masks
 from overround.arrays import Floats, Ints, Records
 from overround.errors import InputError
@@ -65,13 +65,10 @@ class StrategyTrials(Trials):
 
     _kept: list[Path] = field(default_factory=list)
 
-    def run(self, group: Group) -> Iterator[Digest]:
+    def run(self, group: Group) -> Iterator[ChunkSummary]:
         name, plan, prepared = self.prepared_variant(group.first)
-        offer_table, strategy, environment = (
-            prepared.offer_table,
-            plan.strategies[name],
-            self.shared_runs.environment,
-        )
+        offer_table, strategy = prepared.offer_table, plan.strategies[name]
+        environment = self.shared_runs.environment
         with errors_at(f"strategies.{name}"):
             repeats = list(prepared.tables(strategy))
             for table, part in zip(repeats[0], strategy.parts, strict=True):
@@ -96,8 +93,9 @@ class StrategyTrials(Trials):
                 )
             size = int(np.clip(_OFFERS_IN_CHUNK // (len(terms) * len(repeats)), 1, most))
             chunks = list(_chunks(group, size))
-            stem = None if quick and group.size <= _FEW else self._stem(shared, group)
-            paths = {c.first: Path(f"{stem}-{c.first}.npz") for c in chunks if stem}
+            paths = {}
+            if (group.size > _FEW or not quick) and (stem := self._stem(shared, group)):
+                paths = {chunk.first: Path(f"{stem}-{chunk.first}.npz") for chunk in chunks}
             self._kept.extend(paths.values())
             kept = {first: read_cached(path) for first, path in paths.items()}
             if count := sum(chunk.size for chunk in chunks if kept.get(chunk.first)):
@@ -105,11 +103,11 @@ class StrategyTrials(Trials):
             missing = [chunk for chunk in chunks if not kept.get(chunk.first)]
             fresh = environment.workers.map(_try_chunk, shared, missing)
             for chunk in chunks:
-                if not (digest := kept.get(chunk.first)):
-                    digest = next(fresh)
+                if not (summary := kept.get(chunk.first)):
+                    summary = next(fresh)
                     if paths:
-                        write_cached(paths[chunk.first], digest)
-                yield digest
+                        write_cached(paths[chunk.first], summary)
+                yield summary
 
     def follow(self, best: int, leaders: Sequence[int | None]) -> Followed:
         return follow_leaders(self, best, leaders)
@@ -120,21 +118,15 @@ class StrategyTrials(Trials):
                 path.unlink()
 
     def _stem(self, shared: _Shared, group: Group) -> Path | None:
-        """Named by a digest of all that the chunks depend on, so a changed sweep starts afresh."""
+        """Where to keep the chunks. It is named by all that they depend on, so none goes stale."""
         strategy, judge, environment = shared.strategy, shared.judge, self.shared_runs.environment
-        code = environment.reuse and code_digest(
-            [
-                held
-                for part in strategy.parts
-                for held in (
-                    part.rule.function,
-                    part.staking.function,
-                    part.rule_settings,
-                    part.staking_settings,
-                )
-            ]
-        )
-        if not code:
+        if not environment.reuse:
+            return None
+        held: list[object] = []
+        for part in strategy.parts:
+            held += [part.rule.function, part.rule_settings]
+            held += [part.staking.function, part.staking_settings]
+        if not (code := code_digest(held)):
             return None
         market = shared.repeats[0][0]
         settings = (
@@ -151,12 +143,8 @@ class StrategyTrials(Trials):
         facts = (each.facts for tables in shared.repeats for each in tables if each.facts.width)
         columns += [each.hash_rows().to_numpy() for each in facts]
         calendar = (shared.due_week, judge.known, judge.block_edges, judge.weights)
-        for array in (
-            *columns,
-            *map(np.asarray, market.depth or ()),
-            *calendar,
-            *group.varied.values(),
-        ):
+        depth = map(np.asarray, market.depth or ())
+        for array in (*columns, *depth, *calendar, *group.varied.values()):
             digest.update(array.tobytes())
         return environment.cache / "sweeps" / digest.hexdigest()[:32]
 
@@ -168,7 +156,7 @@ def _chunks(group: Group, size: int) -> Iterator[_Chunk]:
         yield _Chunk(group.first + row, min(size, group.size - row), numbers)
 
 
-def _try_chunk(shared: _Shared, chunk: _Chunk) -> Digest:
+def _try_chunk(shared: _Shared, chunk: _Chunk) -> ChunkSummary:
     numbers, size, twin = chunk.numbers, chunk.size, None
     if shared.masks:
         distinct, twin = distinct_variants(numbers, shared.masks, size)
@@ -200,4 +188,4 @@ def _try_chunk(shared: _Shared, chunk: _Chunk) -> Digest:
     totals = Totals(counted, top, bottom, profit, whole["variance"] / repeats, step)
     ends = whole["bankroll"] / repeats, whole["drawdown"] / repeats
     figures = np.stack([bets[:, -1], staked[:, -1], profit[:, -1], *ratios, *ends], axis=1)
-    return shared.judge.digest(totals, chunk.first) | {"figures": figures}
+    return shared.judge.summarise(totals, chunk.first) | {"figures": figures}

@@ -6,7 +6,7 @@ from typing import Any, ClassVar, NamedTuple
 
 import polars as pl
 
-from overround.analysis.search import Digest, SearchJudge
+from overround.analysis.search import ChunkSummary, SearchJudge
 from overround.runs.plan import Plan
 from overround.runs.prepared import PreparedRun
 from overround.runs.sweep.grid import Grid, Group
@@ -24,7 +24,7 @@ class Followed(NamedTuple):
 class Trials:
     subject: ClassVar[str]
     measures: ClassVar[tuple[str, ...]]  # that a choice can go by; the first is the default
-    figures: ClassVar[tuple[str, ...]]  # the columns of a digest's "figures"
+    figures: ClassVar[tuple[str, ...]]  # the columns of a chunk's "figures"
 
     grid: Grid
     shared_runs: SharedRuns
@@ -32,7 +32,7 @@ class Trials:
     judge: SearchJudge
     choose: str
 
-    def run(self, group: Group) -> Iterator[Digest]:
+    def run(self, group: Group) -> Iterator[ChunkSummary]:
         """Try the group's variants, in order."""
         raise NotImplementedError
 

@@ -23,7 +23,7 @@ from overround.runs.backtest import backtest
 from overround.runs.folder import check_destination, run_folder, write_csv, write_json
 from overround.runs.logs import placed_for, read_logs
 from overround.runs.output import Report, summary_of
-from overround.runs.past import backtest_before, read_moment, seconds_of, with_walk
+from overround.runs.past import backtest_before, read_moment, seconds_of
 from overround.runs.plan import Plan, make_plan
 from overround.runs.result import Result
 from overround.runs.tables import bet_table, difference_table, with_counts
@@ -125,13 +125,12 @@ def track(
     check_bankroll(bankroll)
     logs = logs or tuple(name for name, each in plan.strategies.items() if each.is_recorded)
     environment = make_environment(data, jobs, cache, observer, cluster=cluster)
-    own_logs = read_logs(plan, logs, out, environment.note, date_order=date_order)
+    own_logs = read_logs(plan, logs, out, environment.note, date_order)
     if not (dates := [each["date"] for each in own_logs.bets if each.height]):
         remedy = "Name a log, as in `track SCENARIO bets.csv`."
         empty = "The logs have no row with a stake."
         raise InputError(f"there is no bet to track. {empty if logs else remedy}")
-    if out is not None:
-        check_destination(Path(out))
+    check_destination(out)
     source = plan.source.up_to(min(now.year, int(pl.concat(dates).dt.year().sort()[-1])))
     everything = load_data(source, environment, plan.scenario.seed)
     if as_of:
@@ -161,7 +160,7 @@ def track(
         found[name] = {
             "live": judge({name: figures}, {name: doubts})[name],
             "same_weeks": beside.summary["strategies"][name],
-            "backtest": promised and promised.summary["strategies"][name],
+            "backtest": promised.summary["strategies"][name] if promised else None,
             "open": {"bets": waiting.height, "at_stake": float(waiting["liability"].sum())},
             **pair_figures(pairs[name]),
             "promise": _promise(live.bets, name, promised),
@@ -175,7 +174,7 @@ def track(
             "start": str(start),
             "end": str(end),
         },
-        "backtest_data": promised and promised.summary["data"],
+        "backtest_data": promised.summary["data"] if promised else None,
         "strategies": found,
         "notes": list(environment.notes),
     }
@@ -230,10 +229,8 @@ def _same_weeks(
     strategies = {
         n: replace(s, bankroll=bankroll or s.bankroll) for n, s in plan.strategies.items()
     }
-    once = plan.scenario.model_copy(update={"repeats": 1})
-    plan = replace(plan, scenario=once, strategies=strategies)
-    quiet = replace(environment, notes=[])
-    result = backtest(with_walk(plan, start=start, end=end, split=None), data, quiet)
+    plan = replace(plan, strategies=strategies).with_walk(start=start, end=end, split=None)
+    result = backtest(plan.without_repeats(), data, replace(environment, notes=[]))
     for note in result.summary["notes"]:
         if not {note, f"In the backtest: {note}"} & set(environment.notes):
             environment.note(f"In the same weeks: {note}")
