@@ -13,6 +13,7 @@ from overround.report.influence import influence_table
 from overround.report.pages.panels import opening_choice
 from overround.report.pairs import pair_tables
 from overround.report.terminal.text import as_text, summary_view
+from overround.report.tracking import on_promise
 from overround.report.words import bet_with_teams, without_folders
 from support import run, small
 
@@ -132,3 +133,10 @@ def test_a_bet_on_corners_has_their_count():
     over = bets.filter(selection="over")
     assert (over["home_count"] + over["away_count"] > over["line"]).equals(over["profit"] > 0)
     assert not bets.filter(market="1x2")["home_count"].count()
+
+
+def test_a_promise_that_no_live_bet_could_test_is_not_said_to_hold():
+    roi = {"promised": -0.02, "matches": 9, "p_value": 0.4, "short_since": None}
+    said = on_promise({"status": "within", "roi": roi, "clv": roi | {"matches": 0, "p_value": 1}})
+    assert "ROI is below -2.0% (p = 0.40)" in said
+    assert "CLV" not in said

@@ -112,6 +112,13 @@ def test_models_are_chosen_by_rps():
     assert walk["forecasts"] == periods["forecasts"].sum() < result.summary["best"]["forecasts"]
 
 
+def test_a_model_that_is_read_through_a_kind_with_no_table_keeps_its_settings():
+    values = scenario({"models.dixon-coles.window": ["60 matches", "3y"]}, model="mixed")
+    mixed = {"kind": "blend", "models": ["calibrated", "market"], "weights": [1, 1]}
+    values["models"] = {"dixon-coles": {"kind": "dixon-coles"}, "mixed": mixed}
+    assert_equals_runs(values)
+
+
 def test_only_what_changed_is_refitted():
     class Fits(Observer):
         def progress(self, label, done, total):
