@@ -9,7 +9,7 @@ from polars.testing import assert_frame_equal
 
 from overround.environment import Observer
 from overround.errors import InputError
-from overround.runs.sweep import shared
+from overround.runs.plan import Plan
 from overround.runs.sweep.grid import Grid
 from overround.runs.sweep.run import sweep
 from overround.scenario.scenario import load
@@ -149,7 +149,7 @@ def test_the_walk_forward_sees_no_later_result(decide, monkeypatch):
     now, found = pl.datetime(2020, 10, 26), []
     altered = replace(small_league(), matches=alter_future(small_league(), "2020-10-26").matches)
     for data in (small_league(), altered):
-        monkeypatch.setattr(shared, "load_data", lambda *_, data=data: data)
+        monkeypatch.setattr(Plan, "read_data", lambda *_, data=data: data)
         found.append(sweep(values))
     chosen = [each.periods.filter(pl.col("start") <= now)["variant"] for each in found]
     assert chosen[0].equals(chosen[1])
@@ -235,7 +235,7 @@ def test_a_sweep_in_which_nothing_is_bet_says_so(tmp_path):
     ],
 )
 def test_a_mistake_is_refused_before_any_data_is_read(grid, message, monkeypatch):
-    monkeypatch.delattr(shared, "load_data")
+    monkeypatch.delattr(Plan, "read_data")
     with pytest.raises(InputError, match=re.escape(message)):
         sweep(scenario(grid))
 
