@@ -45,14 +45,11 @@ class Adjusted(Spelling, Model):
 
     needs_goals: ClassVar[bool] = True
     learns: ClassVar[bool] = False
+    follows_prices: ClassVar[bool] = True
 
     model: str
     path: UserPath | None = None
     aliases: dict[str, str] = {}  # noqa: RUF012
-
-    @property
-    def follows_prices(self) -> bool:
-        return True
 
     @property
     def bases(self) -> tuple[str, ...]:

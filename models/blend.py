@@ -34,6 +34,7 @@ class Blend(Combined):
     """
 
     learns_sides: ClassVar[bool] = False
+    is_random: ClassVar[bool] = False
 
     models: OneOrMore[str] = Field(default=("dixon-coles", "market"), min_length=2)
     weights: tuple[NonNegativeFloat, ...] | None = None

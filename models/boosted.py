@@ -16,15 +16,39 @@ _TREES_ONLY = {"max_depth", "min_child_weight", "subsample", "colsample_bytree",
 
 
 class Boosted(Learner):
+    """The settings that LightGBM and XGBoost share.
+
+    Parameters
+    ----------
+    n_estimators
+        The number of trees.
+    learning_rate
+        How much each tree adds.
+    max_depth
+        The most splits from root to leaf, or 0 for no limit.
+    min_child_weight
+        The least weight in a leaf.
+    reg_lambda
+        The ridge penalty on a leaf's value.
+    subsample
+        The share of the matches that each tree sees.
+    colsample_bytree
+        The share of the features that each tree sees.
+    max_bin
+        The number of bins into which a feature is cut.
+    parameters
+        Any others, under the library's own names.
+    """
+
     n_estimators: PositiveInt = 80
     learning_rate: Share = 0.05
-    max_depth: NonNegativeInt = 2  # 0 for no limit
+    max_depth: NonNegativeInt = 2
     min_child_weight: NonNegativeFloat = 20.0
     reg_lambda: NonNegativeFloat = 20.0
     subsample: Share = 0.7
     colsample_bytree: Share = 0.6
     max_bin: int = Field(default=32, ge=2)
-    parameters: dict[str, Any] = Field(default={})  # any others, under the library's own names
+    parameters: dict[str, Any] = Field(default={})
 
     @model_validator(mode="before")
     @classmethod
@@ -60,7 +84,7 @@ class Boosted(Learner):
         raise NotImplementedError
 
     def _parameters(self, sample: Sample, seed: int, **fixed: object) -> dict[str, Any]:
-        """Under one name each: given two, a library heeds its favourite, and not the later."""
+        """Each goes by its main name, since a library given two aliases may heed either."""
         shared = Boosted.model_fields.keys() - Learner.model_fields.keys()
         given = self.model_dump(include=shared - {"n_estimators", "parameters"}) | fixed
         given |= {"num_class": sample.target.shape[1], "seed": seed, "nthread": 1}
@@ -72,28 +96,7 @@ class Boosted(Learner):
 class LightGBM(Boosted):
     """LightGBM's boosted trees.
 
-    It also takes the settings of any learner: `features`, `select`, `scale`, and those of `Model`.
-
-    Parameters
-    ----------
-    n_estimators
-        The number of trees.
-    learning_rate
-        How much each tree adds.
-    max_depth
-        The most splits from root to leaf, or 0 for no limit.
-    min_child_weight
-        The least weight in a leaf.
-    reg_lambda
-        The ridge penalty on a leaf's value.
-    subsample
-        The share of the matches that each tree sees.
-    colsample_bytree
-        The share of the features that each tree sees.
-    max_bin
-        The number of bins into which a feature is cut.
-    parameters
-        Any others, under the library's own names.
+    It also takes the settings of `Boosted`, such as `n_estimators`, and those of any learner.
 
     Examples
     --------
@@ -147,28 +150,7 @@ def _lightgbm_names() -> dict[str, str]:
 class XGBoost(Boosted):
     """XGBoost's boosted trees.
 
-    It also takes the settings of any learner: `features`, `select`, `scale`, and those of `Model`.
-
-    Parameters
-    ----------
-    n_estimators
-        The number of trees.
-    learning_rate
-        How much each tree adds.
-    max_depth
-        The most splits from root to leaf, or 0 for no limit.
-    min_child_weight
-        The least weight in a leaf.
-    reg_lambda
-        The ridge penalty on a leaf's value.
-    subsample
-        The share of the matches that each tree sees.
-    colsample_bytree
-        The share of the features that each tree sees.
-    max_bin
-        The number of bins into which a feature is cut.
-    parameters
-        Any others, under the library's own names.
+    It also takes the settings of `Boosted`, such as `n_estimators`, and those of any learner.
 
     Examples
     --------
@@ -196,9 +178,8 @@ class XGBoost(Boosted):
             if "reg_lambda" not in self._by_main_name(self.parameters):
                 parameters["reg_lambda"] /= len(sample.train)
             linear = xgboost.train(parameters, data, rounds)
-            return Learned(
-                linear.predict(xgboost.DMatrix(sample.new, nthread=1)).astype(np.float64)
-            )
+            new = xgboost.DMatrix(sample.new, nthread=1)
+            return Learned(linear.predict(new).astype(np.float64))
         booster = xgboost.train(parameters, data, rounds)
         gains = booster.get_score(importance_type="total_gain")
         importance = np.array([gains.get(f"f{i}", 0.0) for i in range(sample.train.shape[1])])

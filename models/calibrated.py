@@ -1,6 +1,6 @@
 """Calibration by temperature or by isotonic regression."""
 
-from typing import Literal
+from typing import ClassVar, Literal
 
 import numpy as np
 
@@ -32,6 +32,8 @@ class Calibrated(Combined):
     >>> model = models.Calibrated(model="forest", method="isotonic")
     """
 
+    is_random: ClassVar[bool] = False
+
     model: str = "dixon-coles"
     method: Literal["temperature", "isotonic"] = "temperature"
     features: tuple[()] = ()
@@ -43,9 +45,8 @@ class Calibrated(Combined):
     def combine(self, past: Past, fixtures: Fixtures, seed: int) -> Forecast:
         (seen,), target = self._lessons(past)
         (new,) = self._views(fixtures)
-        return Forecast(
-            (_temperature if self.method == "temperature" else _isotonic)(seen, target, new)
-        )
+        correct = _temperature if self.method == "temperature" else _isotonic
+        return Forecast(correct(seen, target, new))
 
 
 def _temperature(seen: Floats, target: Floats, new: Floats) -> Floats:

@@ -48,10 +48,8 @@ class Classifier(Learner):
             parameters = dict(inspect.signature(given).parameters)
             takes_any = any(each.kind is each.VAR_KEYWORD for each in parameters.values())
         else:
-            parameters, takes_any = (
-                given.get_params() if hasattr(given, "get_params") else {},
-                False,
-            )
+            parameters = given.get_params() if hasattr(given, "get_params") else {}
+            takes_any = False
         for key in self.model_extra or ():
             if key not in parameters and not takes_any:
                 raise ValueError(unknown("key", key, [*parameters, *Learner.model_fields]))

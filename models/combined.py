@@ -23,20 +23,14 @@ class Combined(Model):
     libraries: ClassVar[tuple[str, ...]] = ("scipy.optimize",)
     learns_sides: ClassVar[bool] = True  # it can come to favour the side that is listed first
 
-    @property
-    def is_random(self) -> bool:
-        return False
-
     def combine(self, past: Past, fixtures: Fixtures, seed: int) -> Forecast:
         raise NotImplementedError
 
     def forecast(self, past: Past, fixtures: Fixtures, seed: int) -> Forecast:
-        combine = partial(self.combine, seed=seed)
-        made = (
-            either_way_round(combine, past, fixtures)
-            if self.learns_sides
-            else combine(past, fixtures)
-        )
+        if self.learns_sides:
+            made = either_way_round(partial(self.combine, seed=seed), past, fixtures)
+        else:
+            made = self.combine(past, fixtures, seed)
         chances = np.array(made.probabilities)
         chances[~self._known(fixtures).any(axis=0)] = np.nan
         grids = [base.grids for base in fixtures.bases.values() if base.grids is not None]
@@ -47,7 +41,7 @@ class Combined(Model):
         return np.stack([~np.isnan(rows.bases[name].probabilities[:, 0]) for name in self.bases])
 
     def _views(self, rows: Fixtures) -> Floats:
-        """By base, match and selection. The others' mean stands in for a base that declined."""
+        """Probabilities by base, match and selection. A base that declined has the others' mean."""
         views = np.stack([rows.bases[name].probabilities for name in self.bases])
         return np.fmax(np.where(np.isnan(views), _mean(views), views), _LEAST_PROBABILITY)
 

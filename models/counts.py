@@ -17,14 +17,13 @@ from overround.features.main_prices import main_prices
 from overround.forecast.contract import Fixtures, Forecast, Model, Past
 from overround.markets.catalogue import HALF_TIME
 from overround.markets.scores import COUNTS, GOALS
-from overround.models.dixon_coles import rows_of
+from overround.models.dixon_coles import DECAY, by_country
 from overround.models.goal_terms import Matches
 from overround.timeline.timeline import Timeline
 
 Form = Literal["negative-binomial", "independent", "bivariate"]
 Covariates = tuple[Floats, Floats]  # the past's and the fixtures', by match, side and term
 
-DECAY = 0.0018
 _GOAL_PRIOR = 10.0
 _TEAM_PRIOR, _TEAM_PRIOR_BESIDE_COVARIATES = 60.0, 300.0
 _FEWEST = 10  # matches with the statistic, below which it makes no forecast
@@ -49,14 +48,14 @@ def other_counts(
 
 
 def covariates_of(lead: Floats, total: Floats) -> Floats:
-    """From the goals by which the home side is expected to lead, and those expected in all."""
+    """The regression's terms, from the home side's expected lead and the expected total."""
     lead, total = np.nan_to_num(lead), np.nan_to_num(np.log(total.clip(0.5) / 2.5))
     sides = [(each, lead**2, total, each * total, each**3 / 4) for each in (lead, -lead)]
     return np.ascontiguousarray(np.moveaxis(np.array(sides), 2, 0))
 
 
 def price_covariates(rows: Fixtures) -> Floats:
-    """From the columns of `main_prices`."""
+    """The regression's terms, where the rows' features are those of `main_prices`."""
     home, away = rows.features[:, :2].T
     return covariates_of(home - away, home + away)
 
@@ -73,7 +72,7 @@ def count_grids(
 
     known = ~np.isnan(counts[:, 0])
     if known.sum() < _FEWEST or not counts[known].any():
-        return np.full((len(fixtures), *(GOALS, GOALS)), np.nan)
+        return np.full((len(fixtures), GOALS, GOALS), np.nan)
     mean = counts[known].mean(axis=0).max()
     if mean > COUNTS / 3:
         raise InputError(f"a side has about {mean:.0f} {name}, and the limit is {COUNTS // 3}.")
@@ -87,16 +86,9 @@ def count_grids(
         prior = _TEAM_PRIOR_BESIDE_COVARIATES if covariates else alone
     fit = forms.fit_bivariate if fitting.form == "bivariate" else forms.fit_negative_binomial
     term, fitted = np.zeros(len(fixtures)), np.zeros(len(past), bool)
-    countries = sorted(set(fixtures.country.tolist()))
-    for rows, new in zip(rows_of(past, countries), rows_of(fixtures, countries), strict=True):
-        old = rows[known[rows]]
-        league, tier, home, away, neutral = (
-            np.concatenate((getattr(past, each)[old], getattr(fixtures, each)[new]))
-            for each in ("league", "tier", "home", "away", "neutral")
-        )
+    for old, new, ids in by_country(past, fixtures, known):
         sides = counts[old, 0], counts[old, 1]
-        matches = Matches(league, tier, home, away, neutral, *sides, *sides, weight[old])
-        found = fit(matches, prior, usual[old])
+        found = fit(Matches(*ids, *sides, *sides, weight[old]), prior, usual[old])
         if not found.converged:
             raise InputError(f"the fit of {name} did not converge. A larger `prior` helps.")
         factors = np.column_stack([found.home_rate, found.away_rate])
@@ -121,9 +113,7 @@ def _usual(
         plain[:, :, 1] = np.outer(~rows.neutral, (0.5, -0.5))
         return plain if terms is None else np.concatenate([plain, terms], axis=2)
 
-    old, new = (
-        design(*each) for each in zip((past, fixtures), covariates or (None, None), strict=True)
-    )
+    old, new = map(design, (past, fixtures), covariates or (None, None))
     terms, seen, weight = old.reshape(-1, old.shape[2]), counts.ravel(), weight.repeat(2)
     ridge, beta = np.full(terms.shape[1], _RIDGE), np.zeros(terms.shape[1])
     ridge[0], beta[0] = 0.0, np.log(weight @ seen / weight.sum() + 1e-9)
@@ -174,16 +164,13 @@ class BivariatePoisson(Model):
 
     needs_goals: ClassVar[bool] = True
     form: ClassVar[Form] = "bivariate"
+    is_random: ClassVar[bool] = False
 
     decay: float = Field(default=DECAY, ge=0, le=1)
     prior: NonNegativeFloat | None = None
     prices: bool = False
     features: tuple[()] = ()
     target: Literal["1x2"] = "1x2"
-
-    @property
-    def is_random(self) -> bool:
-        return False
 
     @property
     def follows_prices(self) -> bool:
@@ -201,8 +188,9 @@ class BivariatePoisson(Model):
         goals = np.column_stack([past.home_goals, past.away_goals])
         grids = count_grids("goals", goals, past, fixtures, covariates, self.fitting)
         counts = other_counts(past, fixtures, covariates, self.fitting)
-        for each in (grids, *counts.values()) if self.prices else ():
-            each[np.isnan(fixtures.features[:, 0])] = np.nan
+        if self.prices:
+            for each in (grids, *counts.values()):
+                each[np.isnan(fixtures.features[:, 0])] = np.nan
         return Forecast(grids=grids, counts=counts)
 
 

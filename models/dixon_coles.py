@@ -1,16 +1,19 @@
 """Goal models: a scoring rate for each side, and from the two a grid of scores."""
 
+from collections.abc import Iterator
 from typing import Annotated, ClassVar, Literal
 
 import numpy as np
 from pydantic import BeforeValidator, Field, NonNegativeFloat, PositiveFloat
 
-from overround.arrays import Floats, Ints
+from overround.arrays import Flags, Floats, Ints
 from overround.errors import InputError
 from overround.forecast.contract import Fixtures, Forecast, Model, Past
 from overround.markets.grid import score_grids
 from overround.models.goal_solver import fit_goals
 from overround.models.goal_terms import Matches
+
+DECAY = 0.0018
 
 Sides = tuple[Floats, Floats]
 Shares = Annotated[
@@ -44,16 +47,13 @@ class Poisson(Model):
 
     needs_goals: ClassVar[bool] = True
     low_scores: ClassVar[bool] = False
+    is_random: ClassVar[bool] = False
 
-    decay: float = Field(default=0.0018, ge=0, le=1)
+    decay: float = Field(default=DECAY, ge=0, le=1)
     prior: NonNegativeFloat = 10.0
     fit_on: Shares = {"goals": 1.0}  # noqa: RUF012
     features: tuple[()] = ()
     target: Literal["1x2"] = "1x2"
-
-    @property
-    def is_random(self) -> bool:
-        return False
 
     @property
     def past_statistics(self) -> tuple[str, ...]:
@@ -69,21 +69,14 @@ class Poisson(Model):
     def forecast(self, past: Past, fixtures: Fixtures, seed: int) -> Forecast:
         home_rate, away_rate, rho = np.empty((3, len(fixtures)))
         weight = np.exp(self.decay * past.days)
-        countries = sorted(set(fixtures.country.tolist()))
-        for old, new in zip(rows_of(past, countries), rows_of(fixtures, countries), strict=True):
-            ids = (
-                np.concatenate((getattr(past, name)[old], getattr(fixtures, name)[new]))
-                for name in ("league", "tier", "home", "away", "neutral")
-            )
-            league, tier, home, away, neutral = ids
+        for old, new, ids in by_country(past, fixtures):
             goals: Sides = past.home_goals[old], past.away_goals[old]
             shown: Sides = self._shown(past, old, goals) if self.past_statistics else goals
-            matches = Matches(league, tier, home, away, neutral, *goals, *shown, weight[old])
+            matches = Matches(*ids, *goals, *shown, weight[old])
             fit = fit_goals(matches, self.prior, self.low_scores)
             if not fit.converged:
                 raise InputError("the fit did not converge. A larger `prior` or `window` helps.")
-            first = len(matches.weight)
-            home_rate[new], away_rate[new] = fit.home_rate[first:], fit.away_rate[first:]
+            home_rate[new], away_rate[new] = fit.home_rate[len(old) :], fit.away_rate[len(old) :]
             rho[new] = fit.rho
         return Forecast(grids=score_grids(home_rate, away_rate, rho))
 
@@ -100,8 +93,21 @@ class Poisson(Model):
         return home, away
 
 
-def rows_of(matches: Fixtures, countries: list[int]) -> list[Ints]:
-    """Each country's rows, in their own order."""
+def by_country(
+    past: Past, fixtures: Fixtures, usable: Flags | None = None
+) -> Iterator[tuple[Ints, Ints, tuple[Ints, Ints, Ints, Ints, Flags]]]:
+    """For each country with a fixture: its `usable` past rows, its fixtures, and their ids."""
+    countries = sorted(set(fixtures.country.tolist()))
+    for rows, new in zip(_rows_of(past, countries), _rows_of(fixtures, countries), strict=True):
+        old = rows if usable is None else rows[usable[rows]]
+        league, tier, home, away, neutral = (
+            np.concatenate((getattr(past, name)[old], getattr(fixtures, name)[new]))
+            for name in ("league", "tier", "home", "away", "neutral")
+        )
+        yield old, new, (league, tier, home, away, neutral)
+
+
+def _rows_of(matches: Fixtures, countries: list[int]) -> list[Ints]:
     order = matches.country.argsort(kind="stable")
     bounds = matches.country.searchsorted([(each, each + 1) for each in countries], sorter=order)
     return [order[start:stop] for start, stop in bounds.tolist()]

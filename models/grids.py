@@ -5,7 +5,8 @@ import numpy as np
 from overround.arrays import Floats
 from overround.compiled import kernel
 from overround.features.supremacy import USUAL_TOTAL, supremacy_of
-from overround.markets.grid import AWAY_GOALS, GOALS, HOME_GOALS, result_probabilities, score_grids
+from overround.markets.grid import AWAY_GOALS, HOME_GOALS, result_probabilities, score_grids
+from overround.markets.scores import GOALS
 
 _ROUNDS, _TOTALS = 3, HOME_GOALS + AWAY_GOALS
 

@@ -14,16 +14,15 @@ from overround.environment import Note
 from overround.features.contract import Columns
 from overround.features.main_prices import main_prices
 from overround.forecast.contract import Fixtures, Forecast, Model, Past
-from overround.markets.grid import AWAY_GOALS, GOALS, HOME_GOALS, score_grids
+from overround.markets.grid import AWAY_GOALS, HOME_GOALS, score_grids
+from overround.markets.scores import GOALS
 from overround.models.counts import other_counts, price_covariates
 from overround.timeline.timeline import Timeline
 
 _LEADS = (0.0, 0.8, 1.8)  # in goals: each has its shape, and a match between two has some of each
 _SHRINKAGE = 30.0  # a score's factor starts at 1, with the weight of this many such matches
 _RESULT = (1 - np.sign(HOME_GOALS - AWAY_GOALS)).astype(int)
-_REGION = 2 * _RESULT + (
-    HOME_GOALS + AWAY_GOALS < 2.5
-)  # of each cell: its result, and over or under
+_REGION = 2 * _RESULT + (HOME_GOALS + AWAY_GOALS < 2.5)  # a cell's result, and over or under
 _IN_REGION = (np.arange(6)[:, None] == _REGION).astype(float)
 _BOTH = (HOME_GOALS * AWAY_GOALS > 0).astype(float)
 _RIDGE = 5.0
@@ -42,16 +41,10 @@ class Implied(Model):
     """
 
     needs_goals: ClassVar[bool] = True
+    is_random: ClassVar[bool] = False
+    follows_prices: ClassVar[bool] = True
     features: tuple[()] = ()
     target: Literal["1x2"] = "1x2"
-
-    @property
-    def is_random(self) -> bool:
-        return False
-
-    @property
-    def follows_prices(self) -> bool:
-        return True
 
     def build_inputs(self, timeline: Timeline, note: Note) -> Columns:
         columns = main_prices(timeline)
@@ -66,9 +59,8 @@ class Implied(Model):
         prices = fixtures.features
         shape = np.einsum("lm,lha->mha", _nearness(prices), _shapes(past))
         grids = score_grids(prices[:, 0].copy(), prices[:, 1].copy(), np.zeros(len(prices)))
-        grids *= np.where(
-            (prices[:, 0] >= prices[:, 1])[:, None, None], shape, shape.swapaxes(1, 2)
-        )
+        home_favoured = prices[:, 0] >= prices[:, 1]
+        grids *= np.where(home_favoured[:, None, None], shape, shape.swapaxes(1, 2))
         cells = grids.reshape(len(grids), GOALS * GOALS)
         both = _both_score(past, prices)
         for _ in range(6):
@@ -116,12 +108,13 @@ def _both_score(past: Past, prices: Floats) -> Floats:
 
 
 def _nearness(prices: Floats) -> Floats:
+    """Each match's share of the shape of each of `_LEADS`."""
     lead = abs(prices[:, 0] - prices[:, 1])
     return np.array([np.interp(lead, _LEADS, own) for own in np.eye(len(_LEADS))])
 
 
 def _shapes(past: Past) -> Floats:
-    """By lead, the favourite's goals and the other's: how often that came, for each expected."""
+    """Each score's count over its expected count: by lead, favourite's goals and other's goals."""
     known = ~np.isnan(past.features[:, 0])
     prices, goals = past.features[known], np.column_stack([past.home_goals, past.away_goals])[known]
     turned = prices[:, 0] < prices[:, 1]

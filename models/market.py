@@ -18,12 +18,9 @@ class Given(Model):
     """A model whose inputs are already its probabilities."""
 
     learns: ClassVar[bool] = False
+    follows_prices: ClassVar[bool] = True
 
     features: tuple[()] = ()
-
-    @property
-    def follows_prices(self) -> bool:
-        return True
 
     def forecast(self, past: Past, fixtures: Fixtures, seed: int) -> Forecast | Floats:
         return fixtures.features

@@ -2,7 +2,8 @@
 
 Each model is a list of formulas, and a match gets the first for which it has the features. Their
 weights start at the dated set in force at the match's decision, and each refit corrects them as far
-as its window warrants, so a few hundred matches are enough.
+as its window warrants, so a few hundred matches are enough. That is football: other sports
+are in `two_way_ratings`.
 """
 
 from collections.abc import Mapping
@@ -17,14 +18,13 @@ from overround.features.fitted import constants_of, shipped_sets
 from overround.features.supremacy import supremacy_of
 from overround.forecast.contract import Fixtures, Forecast, Model, Past
 from overround.markets.catalogue import HALF_TIME
-from overround.markets.grid import GOALS
+from overround.markets.scores import GOALS
+from overround.models import two_way_ratings
 from overround.models.counts import covariates_of, other_counts
 from overround.models.formulas import EARLY_PRICES, PAST_PRICES, PERFORMANCE, Formula
 from overround.models.grids import grids_matching
 from overround.models.lacking import say_where
 from overround.models.regressions import chances_of, fit_results, fit_totals, totals_of
-from overround.models.two_way_ratings import TwoWayMarket, TwoWayPerformance
-from overround.sports import Sport
 from overround.timeline.timeline import Timeline
 
 
@@ -37,26 +37,20 @@ class PerformanceRatings(Model):
     >>> model = models.PerformanceRatings(retrain="4w")
     """
 
-    two_way: ClassVar[type[Model]] = TwoWayPerformance  # what stands for it in other sports
+    learns_from_ties: ClassVar[bool] = True
     formulas: ClassVar[tuple[Formula, ...]] = (PERFORMANCE,)
+    is_random: ClassVar[bool] = False
 
     features: tuple[()] = ()
     target: Literal["1x2"] = "1x2"
-
-    def for_sport(self, sport: Sport) -> Model:
-        if sport.on_goals or self.needs_goals:
-            return super().for_sport(sport)
-        return self.two_way(window=self.window, retrain=self.retrain)
-
-    @property
-    def is_random(self) -> bool:
-        return False
 
     @property
     def follows_prices(self) -> bool:
         return any(formula.feature.follows_prices for formula in self.formulas)
 
     def build_inputs(self, timeline: Timeline, note: Note) -> Columns:
+        if not timeline.sport.on_goals:
+            return two_way_ratings.from_scores(timeline)
         shots = timeline.column("home_shots") + timeline.column("away_shots")
         say_where(timeline, np.isnan(shots), note, "shots", "ratings use the statistics there are")
         features = build_features(timeline, [formula.feature for formula in self.formulas])
@@ -64,13 +58,14 @@ class PerformanceRatings(Model):
         return side_by_side([features, in_force], len(timeline))
 
     def forecast(self, past: Past, fixtures: Fixtures, seed: int) -> Forecast:
+        if not past.sport.on_goals:
+            return two_way_ratings.forecast(past, fixtures)
         count = len(fixtures)
         chances, total = np.empty((count, 3)), np.empty(count)
         grids, left = np.empty((count, GOALS, GOALS)), np.ones(count, bool)
         in_force = fixtures.features[:, fixtures.feature_names.index("constants")]
         for number in np.unique(in_force):
-            usual = {name: sets[int(number)] for name, sets in shipped_sets().by_set.items()}
-            dated = in_force == number
+            usual, dated = shipped_sets().numbered(int(number)), in_force == number
             for formula in self.formulas:
                 rows = left & dated & formula.applies(_columns(fixtures))
                 if rows.any():
@@ -81,13 +76,12 @@ class PerformanceRatings(Model):
             grids[dated] = grids_matching(chances[dated], total[dated], *shape)
         if not past.bet_on.keys() - {HALF_TIME}:
             return Forecast(chances, grids)
-        covariates = self._covariates(past, fixtures), self._covariates(fixtures, fixtures)
+        usual = shipped_sets().numbered(int(in_force.min()))  # the set in force at the refit
+        covariates = self._covariates(past, usual), self._covariates(fixtures, usual)
         return Forecast(chances, grids, counts=other_counts(past, fixtures, covariates))
 
-    def _covariates(self, rows: Fixtures, fixtures: Fixtures) -> Floats:
-        """Each match's lead and total by its ratings, and the weights in force at the refit."""
-        number = int(fixtures.features[:, fixtures.feature_names.index("constants")].min())
-        usual = {name: sets[number] for name, sets in shipped_sets().by_set.items()}
+    def _covariates(self, rows: Fixtures, usual: Mapping[str, float]) -> Floats:
+        """Each match's lead and total, by its ratings and the `usual` weights."""
         lead, total = np.full((2, len(rows)), np.nan)
         for formula in reversed(self.formulas):
             own = np.flatnonzero(formula.applies(_columns(rows)))
@@ -106,12 +100,13 @@ class MarketRatings(PerformanceRatings):
     >>> model = models.MarketRatings(retrain="4w")
     """
 
-    two_way: ClassVar[type[Model]] = TwoWayMarket
     formulas: ClassVar[tuple[Formula, ...]] = (PAST_PRICES, PERFORMANCE)
 
     target: Literal["closing"] = "closing"  # type: ignore[assignment]
 
     def build_inputs(self, timeline: Timeline, note: Note) -> Columns:
+        if not timeline.sport.on_goals:
+            return two_way_ratings.from_prices(timeline, note)
         unpriced, unclosed = _lacks(timeline, "early"), _lacks(timeline, "closing")
         bare = say_where(timeline, unpriced & unclosed, note, "prices", "ratings use performances")
         instead = "ratings use early ones, and learn from results"

@@ -36,17 +36,11 @@ class Neighbours(Learner):
     """
 
     library: ClassVar[str] = "sklearn.neighbors"
+    is_random: ClassVar[bool] = False
+    takes_probabilities: ClassVar[bool] = False
 
     n_neighbors: PositiveInt = 100
     weights: Literal["uniform", "distance"] = "uniform"
-
-    @property
-    def is_random(self) -> bool:
-        return False
-
-    @property
-    def takes_probabilities(self) -> bool:
-        return False
 
     def learn(self, sample: Sample, seed: int) -> Learned:
         from sklearn.neighbors import NearestNeighbors
@@ -54,7 +48,7 @@ class Neighbours(Learner):
         drawn, count = self._draws(len(sample.train), seed), self.n_neighbors
         search = NearestNeighbors(n_neighbors=count).fit(sample.train)
         # A sample lacks some of the nearest matches, so look a little further.
-        reach = count + int(4 * np.sqrt(count)) * self.is_random
+        reach = count + int(4 * np.sqrt(count)) if self.is_random else count
         return Learned(self._poll(search, sample, drawn, reach))
 
     def _draws(self, matches: int, seed: int) -> Ints:
@@ -91,11 +85,9 @@ class BaggedNeighbours(Neighbours):
     >>> model = models.BaggedNeighbours(n_estimators=20)
     """
 
-    n_estimators: PositiveInt = 50
+    is_random: ClassVar[bool] = True
 
-    @property
-    def is_random(self) -> bool:
-        return True
+    n_estimators: PositiveInt = 50
 
     def _draws(self, matches: int, seed: int) -> Ints:
         samples = [drawn for drawn, _ in bootstraps(matches, self.n_estimators, seed)]

@@ -21,9 +21,8 @@ class _OnRating(Softmax):
         raise NotImplementedError
 
     def build_inputs(self, timeline: Timeline, note: Note) -> Columns:
-        return side_by_side(
-            [self.build(timeline), super().build_inputs(timeline, note)], len(timeline)
-        )
+        parts = [self.build(timeline), super().build_inputs(timeline, note)]
+        return side_by_side(parts, len(timeline))
 
 
 class Elo(EloSettings, _OnRating):
@@ -31,28 +30,7 @@ class Elo(EloSettings, _OnRating):
 
     It is `Softmax` on the ratings and on any other `features`, and takes its settings too.
 
-    Parameters
-    ----------
-    on
-        What moves a rating. "results" is plain Elo, and "goals" scales `k` by the square root of 1
-        plus the goals won by. With "odds", after Wunderlich and Memmert (2018), the result is the
-        match's last P(home) + P(draw) / 2. "games" is Angelini, Candila and De Angelis's Weighted
-        Elo for tennis (2022), which scales `k` by the winner's share of the games.
-    k
-        How far a match moves a rating. The default is 12 on goals, 18 on results, 175 on odds
-        and 250 on games. On a score in points or sets it is 24.
-    k_falls
-        After n matches, a side's `k` is divided by n + 5 to this power. The default is 0.4 on
-        games, and else 0.
-    home_advantage
-        What a home ground is worth. The default is 60, or 80 on odds.
-    newcomer
-        Where a team from outside the data starts, against the level of its league.
-    by
-        A column that is known before the match, such as "surface". It adds a second rating, from
-        the earlier matches that had the same value.
-    difference
-        Whether to give home minus away, in place of a column for each side.
+    It also takes the settings of `EloSettings`.
 
     Examples
     --------
@@ -66,14 +44,7 @@ class PiRatings(PiSettings, _OnRating):
 
     It is `Softmax` on the ratings and on any other `features`, and takes its settings too.
 
-    Parameters
-    ----------
-    rate
-        How far a match moves the rating for its venue. It is the paper's lambda.
-    crossover
-        The share of that move which the other venue's rating makes. It is the paper's gamma.
-    difference
-        Whether to give home minus away, in place of a column for each side.
+    It also takes the settings of `PiSettings`.
 
     Examples
     --------
@@ -89,15 +60,7 @@ class AttackDefence(AttackDefenceSettings, _OnRating):
 
     It is `Softmax` on the ratings and on any other `features`, and takes its settings too.
 
-    Parameters
-    ----------
-    statistics
-        Those to rate. By default, they are goals, shots, shots on target, corners and xG, where the
-        data has them.
-    speed
-        How fast the ratings move, as a multiple of the fitted speed.
-    difference
-        Whether to give home minus away, in place of a column for each side.
+    It also takes the settings of `AttackDefenceSettings`.
 
     Examples
     --------

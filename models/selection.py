@@ -4,13 +4,7 @@ from collections.abc import Callable
 from typing import Annotated, Any, ClassVar, Literal
 
 import numpy as np
-from pydantic import (
-    BeforeValidator,
-    Field,
-    NonNegativeFloat,
-    PositiveInt,
-    ValidationInfo,
-)
+from pydantic import BeforeValidator, Field, NonNegativeFloat, PositiveInt, ValidationInfo
 
 from overround.analysis.scores import match_scores
 from overround.arrays import Floats

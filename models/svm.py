@@ -15,17 +15,11 @@ from overround.models.margins import BLOCKS, class_margins, learn_from_margins
 
 class Machine(Learner):
     library: ClassVar[str] = "sklearn.svm"
+    is_random: ClassVar[bool] = False
+    takes_probabilities: ClassVar[bool] = False
 
     C: PositiveFloat = 1.0
     blocks: int = Field(default=BLOCKS, ge=2)
-
-    @property
-    def is_random(self) -> bool:
-        return False
-
-    @property
-    def takes_probabilities(self) -> bool:
-        return False
 
     def learn(self, sample: Sample, seed: int) -> Learned:
         return learn_from_margins(self._margins, sample, self.blocks)

@@ -41,7 +41,7 @@ class Tree(Learner):
 
     library: ClassVar[str] = "sklearn.tree"
 
-    max_depth: NonNegativeInt = 3  # 0 for no limit
+    max_depth: NonNegativeInt = 3
     min_samples_leaf: PositiveInt = 20
     max_features: PerSplit = 1.0
 

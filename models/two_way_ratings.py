@@ -4,8 +4,6 @@ The ratings give log odds by the dated constants, and each refit corrects them a
 warrants. The window also teaches how leads and totals fall around what the ratings expect.
 """
 
-from typing import ClassVar, Literal
-
 import numpy as np
 
 from overround.arrays import Floats
@@ -13,7 +11,7 @@ from overround.environment import Note
 from overround.features import strength
 from overround.features.contract import Columns, named
 from overround.features.fitted import constants_of
-from overround.forecast.contract import Fixtures, Forecast, Model, Past
+from overround.forecast.contract import Fixtures, Forecast, Past
 from overround.markets.points import BellCurve
 from overround.models.lacking import say_where
 from overround.models.regressions import fit_two_way, two_way_chances
@@ -23,59 +21,42 @@ _SPREAD, _SURENESS_SPREAD = 0.2, 0.05  # of the true weights around the usual on
 _FEWEST = 50  # results from which to learn how scores are spread
 
 
-class TwoWayPerformance(Model):
-    """Ratings from scores. It reads no price at all."""
-
-    stands_for: ClassVar[str] = "performance-ratings"
-    learns_from_ties: ClassVar[bool] = True
-
-    features: tuple[()] = ()
-    target: Literal["1x2"] = "1x2"
-
-    @property
-    def is_random(self) -> bool:
-        return False
-
-    def build_inputs(self, timeline: Timeline, note: Note) -> Columns:
-        constants, blank = constants_of(timeline), np.full(len(timeline), np.nan)
-        has_totals = timeline.sport.has_market("totals")
-        return named(
-            "",
-            lead=strength.performance_lead(timeline, constants),
-            priced_lead=blank,
-            total=strength.scored_total(timeline, constants) if has_totals else blank,
-        )
-
-    def forecast(self, past: Past, fixtures: Fixtures, seed: int) -> Forecast:
-        seen, new = _chances(past, fixtures)
-        return Forecast(
-            new,
-            leads=_leads(past, seen, new) if {"handicap", "1x2"} & {*fixtures.markets} else None,
-            totals=_totals(past, fixtures) if "totals" in fixtures.markets else None,
-        )
+def from_scores(timeline: Timeline) -> Columns:
+    """The inputs of `performance-ratings`."""
+    constants, blank = constants_of(timeline), np.full(len(timeline), np.nan)
+    has_totals = timeline.sport.has_market("totals")
+    return named(
+        "",
+        lead=strength.performance_lead(timeline, constants),
+        priced_lead=blank,
+        total=strength.scored_total(timeline, constants) if has_totals else blank,
+    )
 
 
-class TwoWayMarket(TwoWayPerformance):
-    """Ratings from earlier matches' prices and scores. It never sees a match's own prices."""
+def from_prices(timeline: Timeline, note: Note) -> Columns:
+    """The inputs of `market-ratings`."""
+    lead, _, total = from_scores(timeline).values.T
+    constants, prices = constants_of(timeline), strength.shown(timeline).lead
+    say_where(timeline, np.isnan(prices), note, "prices", "ratings use performances")
+    priced = strength.priced_lead(timeline, constants, lead)
+    priced[~strength.lately_known(timeline, prices)] = np.nan
+    if timeline.sport.has_market("totals"):
+        by_lines = strength.priced_total(timeline, constants)
+        total = np.where(np.isnan(by_lines), total, by_lines)
+    return named("", lead=lead, priced_lead=priced, total=total)
 
-    stands_for: ClassVar[str] = "market-ratings"
 
-    target: Literal["closing"] = "closing"  # type: ignore[assignment]
-
-    def build_inputs(self, timeline: Timeline, note: Note) -> Columns:
-        lead, _, total = super().build_inputs(timeline, note).values.T
-        constants, prices = constants_of(timeline), strength.shown(timeline).lead
-        say_where(timeline, np.isnan(prices), note, "prices", "ratings use performances")
-        priced = strength.priced_lead(timeline, constants, lead)
-        priced[~strength.lately_known(timeline, prices)] = np.nan
-        if timeline.sport.has_market("totals"):
-            by_lines = strength.priced_total(timeline, constants)
-            total = np.where(np.isnan(by_lines), total, by_lines)
-        return named("", lead=lead, priced_lead=priced, total=total)
+def forecast(past: Past, fixtures: Fixtures) -> Forecast:
+    seen, new = _chances(past, fixtures)
+    return Forecast(
+        new,
+        leads=_leads(past, seen, new) if {"handicap", "1x2"} & {*fixtures.markets} else None,
+        totals=_totals(past, fixtures) if "totals" in fixtures.markets else None,
+    )
 
 
 def _chances(past: Past, fixtures: Fixtures) -> tuple[Floats, Floats]:
-    """Of the past's matches and of the new ones. Where prices are lacking, scores do alone."""
+    """The chances in past matches and in new ones: from prices, or else from scores alone."""
     lead, priced, _ = np.concatenate([past.features, fixtures.features]).T
     count, chances = len(past), np.empty((len(lead), 2))
     results = (1 + np.sign(past.home_goals - past.away_goals)[:, None] * [1, -1]) / 2
@@ -114,6 +95,5 @@ def _totals(past: Past, fixtures: Fixtures) -> Floats:
     if known.sum() < _FEWEST:
         return np.full((len(fixtures), 2 * highest + 1), np.nan)
     totals = (past.home_goals + past.away_goals)[known]
-    return BellCurve.of(totals, before[known], highest, signed=False).chances(
-        fixtures.features[:, -1]
-    )
+    curve = BellCurve.of(totals, before[known], highest, signed=False)
+    return curve.chances(fixtures.features[:, -1])

@@ -1,5 +1,6 @@
 from dataclasses import replace
 
+from overround.markets.catalogue import BACK
 from overround.replay.contract import NO_BET, Selection, rule
 from overround.replay.offer import Offer
 
@@ -19,7 +20,8 @@ def always(offer: Offer, selection: Selection, line: float | None = None) -> flo
         return NO_BET
     if line is not None and offer.line != line:
         return NO_BET
-    return -abs(1.0 / offer.odds - 0.5) - offer.side  # shown both sides, it backs
+    from_evens = abs(1.0 / offer.odds - 0.5)
+    return -from_evens if offer.side == BACK else -from_evens - 1.0  # shown both sides, it backs
 
 
 KINDS = {"always": replace(always, needs_chances=False)}

@@ -106,7 +106,9 @@ def settings_section(heading, found, level="##"):
             anchor = title.strip("`").lower().replace(" ", "-")
             names = code(each.name for each in shared)
             links.append(f"{names} as for [{title.lower()}]({page}.md#{anchor})")
-    about = re.sub(r"\n\nIt also takes (?:.|\n(?!\n))*", "", sections(found)[""])
+    about = re.sub(
+        r"\n\nIt (?:also takes|takes the settings) (?:.|\n(?!\n))*", "", sections(found)[""]
+    )
     last = [f"It also takes {'; and '.join(links)}."] if links else []
     last += [f"In Python it is `{name}`." for name, each in public().items() if each is found]
     if found in (overround.Model, Layout):

@@ -40,6 +40,9 @@ class DatedSets:
         starts = np.array(self.dates, "datetime64[s]").astype(np.int64)
         return Constants(self.by_set, np.searchsorted(starts, times, side="right"))
 
+    def numbered(self, number: int) -> dict[str, float]:
+        return {name: values[number] for name, values in self.by_set.items()}
+
     @classmethod
     def from_toml(cls, text: str) -> Self:
         stored = tomllib.loads(text)

@@ -14,23 +14,35 @@ from overround.features.contract import Columns, Feature, by_side
 from overround.features.dynamics import Dynamics, dynamics_of
 from overround.features.fitted import constants_of
 from overround.features.kalman import TOTAL, Signal, rate
+from overround.features.performance import STATISTICS
 from overround.scenario.settings import OneOrMore, Settings
 from overround.timeline.timeline import Timeline
 
-_USUAL = ("goals", "shots", "shots_on_target", "corners", "xg")
 _PARTS = ("attack", "defence", "expected")
 _UNKNOWN = 100.0  # a spread so wide that the first match settles the mean
 
 
 class AttackDefenceSettings(Settings):
-    """The settings that the feature and the model share."""
+    """The settings that the feature and the model share.
+
+    Parameters
+    ----------
+    statistics
+        Those to rate. By default, they are goals, shots, shots on target, corners and xG, where the
+        data has them.
+    speed
+        How fast the ratings move, as a multiple of the fitted speed.
+    difference
+        Whether to give home minus away, in place of a column for each side.
+    """
 
     statistics: OneOrMore[str] = ()
     speed: float = Field(1.0, gt=0, le=100)
     difference: bool = False
 
     def build(self, timeline: Timeline) -> Columns:
-        names = self.statistics or [n for n in _USUAL if n in {"goals", *timeline.data.statistics}]
+        at_hand = {"goals", *timeline.data.statistics}
+        names = self.statistics or [name for name in STATISTICS if name in at_hand]
         values = np.empty((len(timeline), 2, len(names), len(_PARTS)))
         for place, name in enumerate(names):
             self._fill(values[:, :, place], timeline, name)
@@ -53,7 +65,7 @@ class AttackDefenceSettings(Settings):
 
 
 def _in_any_units(timeline: Timeline) -> tuple[Dynamics, Dynamics]:
-    """The spreads of the ratings on performances and on total goals, with none of their means."""
+    """The fitted dynamics of performances and of total goals, without what is measured in goals."""
     lead, total = (dynamics_of(constants_of(timeline), name) for name in ("performance", "goals"))
     # A league must learn what its arrivals are worth, which may be as much as any team is.
     lead = lead._replace(outside=0.0, below=0.0, above=0.0, arrival=lead.founder)
@@ -64,15 +76,7 @@ def _in_any_units(timeline: Timeline) -> tuple[Dynamics, Dynamics]:
 class AttackDefence(AttackDefenceSettings, Feature):
     """Each team's attack and defence in any statistic, and the count that it expects in the match.
 
-    Parameters
-    ----------
-    statistics
-        Those to rate. By default, they are goals, shots, shots on target, corners and xG, where the
-        data has them.
-    speed
-        How fast the ratings move, as a multiple of the fitted speed.
-    difference
-        Whether to give home minus away, in place of a column for each side.
+    It takes the settings of `AttackDefenceSettings`.
 
     Examples
     --------

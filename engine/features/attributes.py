@@ -1,7 +1,5 @@
 """Columns that are known before a match, with text as categories: teams, formations, attributes."""
 
-from typing import ClassVar
-
 import polars as pl
 from pydantic import Field
 
@@ -9,8 +7,6 @@ from overround.features.column import find_columns, require_known
 from overround.features.contract import Category, Columns, Feature
 from overround.scenario.settings import OneOrMore
 from overround.timeline.timeline import Timeline
-
-_SCHEDULE = ("league", "country", "home", "away")
 
 
 class Attributes(Feature):
@@ -27,15 +23,13 @@ class Attributes(Feature):
     >>> feature = features.Attributes(names=["*_line_up_*"])
     """
 
-    needs_goals: ClassVar[bool] = True
     names: OneOrMore[str] = Field(min_length=1)
 
     def build(self, timeline: Timeline) -> Columns:
         found = dict.fromkeys(name for each in self.names for name in find_columns(timeline, each))
         names, columns = [], []
         for name in found:
-            if name not in _SCHEDULE:
-                require_known(timeline, name)
+            require_known(timeline, name)
             column = timeline.matches[name]
             if column.dtype == pl.String:
                 # In order of first appearance, so that later data changes no code.

@@ -5,12 +5,16 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from overround.arrays import Floats, Ints
+from overround.data.tables import AWARDED_NAMES
 from overround.timeline.clock import Events
 from overround.timeline.timeline import Timeline
 
+ABSENT_DAYS = 300.0  # after so long out of the data, a team comes back as a new one
+FOUNDING_DAYS = 100.0  # for so long, a new league's teams are its founders and not arrivals
+
 
 class Earlier(NamedTuple):
-    """Results in order of group and then of time. A side's own lie from `start` to `stop`."""
+    """All results, sorted by group and then by time. A side sees those from `start` to `stop`."""
 
     cell: Ints  # of each result, in a flattened array by match and side
     start: Ints  # by match and side
@@ -59,9 +63,14 @@ def teams_of(timeline: Timeline) -> Ints:
     return np.stack([timeline.ids.home, timeline.ids.away], axis=1)
 
 
+def awarded_goals(timeline: Timeline) -> Floats:
+    """By match and side: the score that an unfinished match was given, or NaN."""
+    return np.column_stack([timeline.column(name) for name in AWARDED_NAMES])
+
+
 def results_of(timeline: Timeline) -> dict[str, Floats]:
     """By match and side."""
-    scored = np.stack([timeline.home_goals, timeline.away_goals], axis=1)
+    scored = timeline.counts("goals")
     margin = scored - scored[:, ::-1]
     points = 3.0 * (margin > 0) + (margin == 0)
     return {

@@ -84,7 +84,7 @@ def moves_signal(timeline: Timeline, constants: Constants) -> Signal:
 
 
 def tempered(gap: Floats, constants: Constants) -> Floats:
-    """A very wide gap is news that the ratings lack, or a wrong price."""
+    """Cap a gap softly, since a very wide one is news that the ratings lack, or a wrong price."""
     widest = constants["early.widest_gap"]
     return widest * np.tanh(gap / widest)
 

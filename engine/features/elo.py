@@ -11,15 +11,15 @@ from overround.compiled import step
 from overround.errors import InputError
 from overround.features.column import find_columns, require_known
 from overround.features.contract import Columns, Feature, by_side
+from overround.features.earlier import ABSENT_DAYS, FOUNDING_DAYS
 from overround.scenario.settings import Settings
 from overround.scenario.spans import DAY
 from overround.timeline.clock import Events
 from overround.timeline.timeline import Ids, Timeline
 
 _START, _TIER_GAP = 1500.0, 120.0
-_LONG_ABSENCE, _FOUNDING = 300 * DAY, 100 * DAY
 _USUAL_LEAD = 1.3  # in goals, to which other sports' leads are scaled
-_MATCHES_BEFORE = 5.0  # that a newcomer counts as having played, as `k` falls
+_MATCHES_BEFORE = 5.0  # as `k` falls, a newcomer counts as having played so many
 _MOST_RATINGS = 10**7
 # By `on`: k, the home advantage, and the power by which k falls.
 _USUAL = {
@@ -40,7 +40,31 @@ class _Rules(NamedTuple):
 
 
 class EloSettings(Settings):
-    """The settings that the feature and the model share."""
+    """The settings that the feature and the model share.
+
+    Parameters
+    ----------
+    on
+        What moves a rating. "results" is plain Elo, and "goals" scales `k` by the square root of 1
+        plus the goals won by. With "odds", after Wunderlich and Memmert (2018), the result is the
+        match's last P(home) + P(draw) / 2. "games" is Angelini, Candila and De Angelis's Weighted
+        Elo for tennis (2022), which scales `k` by the winner's share of the games.
+    k
+        How far a match moves a rating. The default is 12 on goals, 18 on results, 175 on odds
+        and 250 on games. On a score in points or sets it is 24.
+    k_falls
+        After n matches, a side's `k` is divided by n + 5 to this power. The default is 0.4 on
+        games, and else 0.
+    home_advantage
+        What a home ground is worth. The default is 60, or 80 on odds.
+    newcomer
+        Where a team from outside the data starts, against the level of its league.
+    by
+        A column that is known before the match, such as "surface". It adds a second rating, from
+        the earlier matches that had the same value.
+    difference
+        Whether to give home minus away, in place of a column for each side.
+    """
 
     on: Literal["goals", "results", "odds", "games"] = "goals"
     k: PositiveFloat | None = None
@@ -77,35 +101,14 @@ class EloSettings(Settings):
             newcomer=self.newcomer,
             fall=(np.arange(len(timeline) if falls else 1) + _MATCHES_BEFORE) ** -falls,
             # A club that drops out of the data comes back as another side. A player is the same.
-            forgets_after=np.inf if timeline.sport.competitor == "player" else float(_LONG_ABSENCE),
+            forgets_after=np.inf if timeline.sport.competitor == "player" else ABSENT_DAYS * DAY,
         )
 
 
 class Elo(EloSettings, Feature):
     """Elo ratings on goals, on results, or on earlier matches' odds.
 
-    Parameters
-    ----------
-    on
-        What moves a rating. "results" is plain Elo, and "goals" scales `k` by the square root of 1
-        plus the goals won by. With "odds", after Wunderlich and Memmert (2018), the result is the
-        match's last P(home) + P(draw) / 2. "games" is Angelini, Candila and De Angelis's Weighted
-        Elo for tennis (2022), which scales `k` by the winner's share of the games.
-    k
-        How far a match moves a rating. The default is 12 on goals, 18 on results, 175 on odds
-        and 250 on games. On a score in points or sets it is 24.
-    k_falls
-        After n matches, a side's `k` is divided by n + 5 to this power. The default is 0.4 on
-        games, and else 0.
-    home_advantage
-        What a home ground is worth. The default is 60, or 80 on odds.
-    newcomer
-        Where a team from outside the data starts, against the level of its league.
-    by
-        A column that is known before the match, such as "surface". It adds a second rating, from
-        the earlier matches that had the same value.
-    difference
-        Whether to give home minus away, in place of a column for each side.
+    It takes the settings of `EloSettings`.
 
     Examples
     --------
@@ -138,7 +141,7 @@ def _priced_score(timeline: Timeline) -> Floats:
 
 
 def _ids_by(timeline: Timeline, column: str) -> Ids:
-    """Each team is another one for each value of the column."""
+    """Ids in which a team has another number for each value of the column."""
     name = find_columns(timeline, column)[0]
     require_known(timeline, name)
     ids, value = timeline.ids, timeline.matches[name].rank("dense").fill_null(0).to_numpy()
@@ -179,7 +182,7 @@ def _rate(
             league.level, league.opened = _START - _TIER_GAP * ids.tier[match], now
         for team in (home, away):
             if math.isnan(team.rating) or now - team.last_seen > rules.forgets_after:
-                founder = now - league.opened < _FOUNDING
+                founder = now - league.opened < FOUNDING_DAYS * DAY
                 team.rating = league.level + (0.0 if founder else rules.newcomer)
             team.last_seen = now
         if not events.is_result[event]:

@@ -21,6 +21,7 @@ from overround.arrays import Flags, Floats, Ints, Records
 from overround.compiled import step
 from overround.errors import InputError
 from overround.features.dynamics import Dynamics
+from overround.features.earlier import ABSENT_DAYS, FOUNDING_DAYS
 from overround.features.fitted import constants_of
 from overround.scenario.spans import DAY
 from overround.timeline.clock import Events
@@ -31,8 +32,6 @@ LEAD, TOTAL = -1.0, 1.0
 
 _NONE = np.empty(0)
 _USUAL_TEAMS, _MOST_TEAMS = 47, 250  # in a league at once
-_GONE = 300.0  # days away after which a team is an arrival again
-_FOUNDING = 100.0  # days for which a new league's teams are not arrivals
 # A league's state: its base, what each sort of arrival is worth there beyond the usual, then each
 # seat's level and form.
 _BASE, _FOUNDER, _OUTSIDE, _BELOW, _ABOVE, _BESIDE, _FIRST_SEAT = range(7)
@@ -50,7 +49,7 @@ class Signal(NamedTuple):
 
 
 class Rated(NamedTuple):
-    """As at each match's decision. All but the first two are empty unless `detailed`."""
+    """What a filter knew at each decision. All but the first two are empty unless `detailed`."""
 
     expected: Floats
     informed: Flags  # whether most of the league's latest matches showed the signal
@@ -94,7 +93,7 @@ def _rate(timeline: Timeline, events: Events, ids: Ids, rows: _Rows, signal: Sig
     first = np.full(ids.league.max() + 1, len(sets) - 1)
     np.minimum.at(first, ids.league, rows.in_force)
     signal = signal._replace(dynamics=Dynamics())  # one type for the kernel, which reads `sets`
-    matches, details = len(timeline), len(timeline) * signal.detailed
+    matches, details = len(timeline), len(timeline) if signal.detailed else 0
     by_side = np.empty((3, details, 2))
     rated = Rated(np.empty(matches), np.empty(matches, bool), np.empty(details), *by_side)
     for teams in (_USUAL_TEAMS, _MOST_TEAMS):
@@ -104,7 +103,8 @@ def _rate(timeline: Timeline, events: Events, ids: Ids, rows: _Rows, signal: Sig
             return rated
     raise InputError(
         f"by {timeline.describe(crowded)}, over {_MOST_TEAMS} teams have played in one league "
-        f"within {_GONE:.0f} days, which is too many to rate. Give each division its own `league`."
+        f"within {ABSENT_DAYS:.0f} days, which is too many to rate. "
+        "Give each division its own `league`."
     )
 
 
@@ -140,7 +140,7 @@ def _filter(
     state: _State,
     rated: Rated,
 ) -> int:
-    """Gives the match that took a league's last seat, or -1 if there was always one spare."""
+    """Fill `rated`. Returns the match at which a league ran out of seats, or -1 if none did."""
     for event in range(len(events.match)):
         match, is_result = events.match[event], events.is_result[event]
         league, day = ids.league[match], rows.kickoff[match] / DAY
@@ -173,7 +173,7 @@ def _filter(
             state.season[league, seat], state.played[league, seat] = ids.season[match], played + 1
             home, away, size = away, at, _FIRST_SEAT + 2 * state.used[league]
             mean[at], mean[at + 1] = level, form
-            _spread(covariance, size, at, change, dynamics.form**2)
+            _widen(covariance, size, at, change, dynamics.form**2)
         if not is_result:
             rated.expected[match], rated.informed[match] = expected, state.shown[league] > 0
             continue
@@ -207,7 +207,7 @@ def _change(
     league, tier, season = ids.league[match], ids.tier[match], ids.season[match]
     seen, spare = state.seen[league], state.used[league]
     for seat in range(state.used[league]):
-        if day - seen[seat] >= _GONE:
+        if day - seen[seat] >= ABSENT_DAYS:
             spare = min(spare, seat)
         elif state.seated[league, seat] == team:
             idle, stays = max(0.0, day - seen[seat]), state.season[league, seat] == season
@@ -216,8 +216,8 @@ def _change(
             kept, fade = 1.0 if stays else dynamics.kept, np.exp(-idle / dynamics.form_days)
             return seat, _Change(kept, fade, _FOUNDER, 0.0, variance, 1.0 * stays)
     last_day, last_tier, rating = state.latest[team]
-    if day - last_day >= _GONE:
-        founder = day - state.days[league, 0] < _FOUNDING
+    if day - last_day >= ABSENT_DAYS:
+        founder = day - state.days[league, 0] < FOUNDING_DAYS
         sort, spread = (_FOUNDER, dynamics.founder) if founder else (_OUTSIDE, dynamics.outsider)
         return spare, _Change(0.0, 0.0, sort, 0.0 if founder else dynamics.outside, spread**2, 0.0)
     sort = _BESIDE if last_tier == tier else _BELOW if last_tier > tier else _ABOVE
@@ -227,7 +227,8 @@ def _change(
 
 
 @step
-def _spread(covariance: Floats, size: int, at: int, change: _Change, form_variance: float) -> None:
+def _widen(covariance: Floats, size: int, at: int, change: _Change, form_variance: float) -> None:
+    """Apply a team's `change` to the covariance of its level, at `at`, and of its form."""
     for i in range(size):
         covariance[at, i] = change.kept * covariance[at, i] + covariance[change.sort, i]
         covariance[at + 1, i] *= change.fade

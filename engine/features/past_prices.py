@@ -53,7 +53,7 @@ class PastPrices(Feature):
 
 
 class Closed(NamedTuple):
-    """What each match's own last prices said: for filters alone."""
+    """What each match's own last prices said. A filter may read it only at the result."""
 
     lead: Floats
     moved: Floats  # from the early prices' lead; NaN without both

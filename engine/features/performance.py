@@ -53,7 +53,7 @@ class Performance(Feature):
 
 
 class Performances(NamedTuple):
-    shown: Floats  # the lead that each match's own statistics showed: for filters alone
+    shown: Floats  # the lead that each match's own statistics showed, so never a feature
     rated: Rated
     total: Floats  # the goals that the ratings expect
 
@@ -68,8 +68,7 @@ def performances(timeline: Timeline) -> Performances:
 
 def performance_signal(timeline: Timeline, constants: Constants) -> Signal:
     """A weighted mean of the leads that a match's statistics show. More of them mean less noise."""
-    total, weight = np.zeros((2, len(timeline)))
-    usual = np.zeros(len(timeline))
+    total, weight, usual = np.zeros((3, len(timeline)))
     for name, lead in leads_shown(timeline, constants).items():
         own, known = 1.0 if name == "goals" else constants[f"weight.{name}"], ~np.isnan(lead)
         np.add(total, own * lead, out=total, where=known)

@@ -14,7 +14,17 @@ from overround.timeline.timeline import Ids, Timeline
 
 
 class PiSettings(Settings):
-    """The settings that the feature and the model share."""
+    """The settings that the feature and the model share.
+
+    Parameters
+    ----------
+    rate
+        How far a match moves the rating for its venue. It is the paper's lambda.
+    crossover
+        The share of that move which the other venue's rating makes. It is the paper's gamma.
+    difference
+        Whether to give home minus away, in place of a column for each side.
+    """
 
     rate: float = Field(default=0.06, gt=0, le=1)
     crossover: float = Field(default=0.6, ge=0, le=1)
@@ -31,14 +41,7 @@ class PiSettings(Settings):
 class PiRatings(PiSettings, Feature):
     """The home team's pi-rating at home, and the away team's away. On neutral ground, the mean.
 
-    Parameters
-    ----------
-    rate
-        How far a match moves the rating for its venue. It is the paper's lambda.
-    crossover
-        The share of that move which the other venue's rating makes. It is the paper's gamma.
-    difference
-        Whether to give home minus away, in place of a column for each side.
+    It takes the settings of `PiSettings`.
 
     Examples
     --------

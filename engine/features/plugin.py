@@ -9,6 +9,7 @@ from pydantic import Field
 from overround.arrays import Ints, Records
 from overround.errors import InputError
 from overround.features.contract import Columns, Feature, by_side
+from overround.features.earlier import Earlier, results_of, teams_of
 from overround.plugins.faults import plugin_errors
 from overround.scenario.settings import settings_of
 from overround.scenario.spans import DAY
@@ -36,12 +37,10 @@ class TeamFeature(Feature):
     difference: bool = False
 
     def build(self, timeline: Timeline) -> Columns:
-        function, ids = type(self).function, timeline.ids
+        function = type(self).function
         own = {key: value for key, value in self if key not in TeamFeature.model_fields}
-        table, keys = _team_matches(timeline)
-        teams = np.stack([ids.home, ids.away], axis=1)
-        stops = np.searchsorted(keys, _key(teams, timeline.clock.decided_at[:, None]), side="right")
-        starts = np.maximum(np.searchsorted(keys, teams << _TIME_BITS), stops - self.history)
+        cells, starts, stops = Earlier.by(timeline, teams_of(timeline)).last(self.history)
+        table = _team_matches(timeline, cells)
         days = timeline.clock.kickoff / DAY
 
         found: dict[str, np.ndarray] = {}
@@ -56,7 +55,7 @@ class TeamFeature(Feature):
                 named = given if isinstance(given, Mapping) else {function.__name__: given}
                 for name, value in named.items():
                     if name not in found:
-                        found[name] = np.full(teams.shape, np.nan)
+                        found[name] = np.full(starts.shape, np.nan)
                     found[name][match, side] = value
         if not found:
             raise InputError(f"no team has an earlier match to give {function.__name__}.")
@@ -85,31 +84,19 @@ def feature(function: Callable[..., Any]) -> type[TeamFeature]:
     return table
 
 
-_TIME_BITS = 36  # a team and a time in one sortable number
-
-
-def _key(team: Ints, time: Ints) -> Ints:
-    return (team << _TIME_BITS) + time + (1 << _TIME_BITS - 1)
-
-
-def _team_matches(timeline: Timeline) -> tuple[Records, Ints]:
-    """A row for each side of each played match, in order of team and then of result."""
-    clock, ids, lead = timeline.clock, timeline.ids, timeline.home_goals - timeline.away_goals
-    points = [np.where(lead == 0, 1.0, 3.0 * won) for won in (lead > 0, lead < 0)]
+def _team_matches(timeline: Timeline, cells: Ints) -> Records:
+    """A row of a `History` for each of these cells of an array by match and side."""
+    neutral = timeline.neutral[:, None].repeat(2, axis=1)
     columns = {
-        "days_ago": np.tile(-clock.kickoff / DAY, 2),
-        "at_home": np.concatenate([~timeline.neutral, np.zeros(len(timeline), bool)]),
-        "neutral": np.tile(timeline.neutral, 2),
-        "points": np.concatenate(points),
+        "days_ago": (-timeline.clock.kickoff / DAY).repeat(2),  # the reader adds its own day
+        "at_home": ~neutral & [True, False],
+        "neutral": neutral,
+        "points": results_of(timeline)["points"],
     }
     for name in timeline.data.statistics:
-        home, away = timeline.statistic(name)
-        columns[f"{name}_for"] = np.concatenate([home, away])
-        columns[f"{name}_against"] = np.concatenate([away, home])
-    keys = _key(np.concatenate([ids.home, ids.away]), np.tile(clock.result_at, 2))
-    played = np.flatnonzero(np.tile(timeline.played, 2))
-    order = played[np.argsort(keys[played], kind="stable")]
-    table = np.empty(len(order), [(name, values.dtype) for name, values in columns.items()])
+        sides = np.column_stack(timeline.statistic(name))
+        columns |= {f"{name}_for": sides, f"{name}_against": sides[:, ::-1]}
+    table = np.empty(len(cells), [(name, values.dtype) for name, values in columns.items()])
     for name, values in columns.items():
-        table[name] = values[order]
-    return table, keys[order]
+        table[name] = values.ravel()[cells]
+    return table

@@ -33,7 +33,7 @@ class Rest(Feature):
         count = timeline.data.matches.height
         # In a knockout the earlier match is over by now, so a walkover is known to be one.
         began = timeline.played | (timeline.column("retired_after") >= 0)
-        counts = began | (not timeline.sport.knockout)
+        counts = began if timeline.sport.knockout else np.ones_like(began)
         since = _time_since(timeline.ids, timeline.clock.kickoff[:count], counts)
         # To the nearest day, since an evening in America is the next day on the UK's clock.
         days = np.floor(since.take(timeline.match, axis=0) / DAY + 0.5)

@@ -7,11 +7,9 @@ from pydantic import PositiveInt
 
 from overround.arrays import Floats
 from overround.features.contract import Columns, Feature, by_side, named, side_by_side
-from overround.features.earlier import Earlier, results_of, teams_of
+from overround.features.earlier import ABSENT_DAYS, Earlier, results_of, teams_of
 from overround.scenario.spans import DAY
 from overround.timeline.timeline import Timeline
-
-_LONG_ABSENCE = 300 * DAY
 
 
 class Streaks(Feature):
@@ -129,11 +127,11 @@ class HeadToHead(Feature):
 
 def _since_return(earlier: Earlier, timeline: Timeline) -> Earlier:
     """A team that was out of the data for a season has played matches that we cannot see."""
-    kickoff = timeline.clock.kickoff
+    kickoff, too_long = timeline.clock.kickoff, ABSENT_DAYS * DAY
     played = np.append(0, kickoff[earlier.cell // 2])  # by `stop`, the latest result's
-    returns = np.where(np.diff(played) > _LONG_ABSENCE, np.arange(len(earlier.cell)), 0)
+    returns = np.where(np.diff(played) > too_long, np.arange(len(earlier.cell)), 0)
     start = np.maximum(earlier.start, np.append(0, np.maximum.accumulate(returns))[earlier.stop])
-    absent = kickoff[:, None] - played[earlier.stop] > _LONG_ABSENCE
+    absent = kickoff[:, None] - played[earlier.stop] > too_long
     return earlier._replace(start=np.where(absent, earlier.stop, start))
 
 

@@ -19,12 +19,12 @@ _LOGISTIC = 1.7  # the log odds that one standard deviation of a lead is worth
 _WIDEST = 4.0  # in standard deviations, of which the first few matches know little
 _SURE = 0.995
 _SCALED_ON, _LATELY = 2000, 50  # a league's latest matches
-_SETTLED = 5.0  # matches into a season, at which its news counts half as much more
+_SETTLED = 5.0  # matches into a season, after which the extra weight of early news has halved
 _NUDGE = 0.03  # so that the fitted shares are near 1
 
 
 class Shown(NamedTuple):
-    """What each match's own score and last prices said: for filters alone."""
+    """What each match's own score and last prices said. A filter may read it only at the result."""
 
     margin: Floats
     won: Floats  # 1, 0 or a half
@@ -104,12 +104,13 @@ def _rate(
 def _total(
     timeline: Timeline, constants: Constants, name: str, value: Floats, nudge: Floats | float = 0.0
 ) -> Floats:
-    """The filter is linear, so it needs no scale. It needs only to have seen a total."""
+    """The expected total, in points as they are. It is NaN while the league has shown few."""
     expected = _rate(total_design(timeline), constants, name, value, nudge)
     return np.where(lately_known(timeline, value), expected, np.nan)
 
 
 def _stretch(timeline: Timeline, constants: Constants, name: str) -> Floats:
+    """What multiplies the log odds of a match over five sets."""
     return 1 + constants[f"{name}.long"] * is_long(timeline)
 
 

@@ -6,8 +6,8 @@ import numpy as np
 
 from overround.arrays import Floats, Ints
 from overround.compiled import kernel
-from overround.data.tables import AWARDED_NAMES
 from overround.features.contract import Columns, Feature, by_side
+from overround.features.earlier import awarded_goals, teams_of
 from overround.timeline.clock import Events, order_events
 from overround.timeline.timeline import Timeline
 
@@ -31,7 +31,7 @@ class Table(Feature):
 
     def build(self, timeline: Timeline) -> Columns:
         ids = timeline.ids
-        keys = ids.season[:, None] * ids.teams + np.stack([ids.home, ids.away], axis=1)
+        keys = ids.season[:, None] * ids.teams + teams_of(timeline)
         entries, entry = np.unique(keys, return_inverse=True)
         bounds = np.searchsorted(entries, np.arange(ids.season.max() + 2) * ids.teams)
         events, goals = table_results(timeline)
@@ -41,8 +41,7 @@ class Table(Feature):
 
 def table_results(timeline: Timeline) -> tuple[Events, Floats]:
     """The events and each side's goals as a table counts them, which is with awarded matches."""
-    played = np.stack([timeline.home_goals, timeline.away_goals], axis=1)
-    awarded = np.stack([timeline.column(name) for name in AWARDED_NAMES], axis=1)
+    played, awarded = timeline.counts("goals"), awarded_goals(timeline)
     if np.isnan(awarded).all():
         return timeline.events, played
     goals = np.where(np.isnan(played), awarded, played)

@@ -1,5 +1,6 @@
 """Feature templates: side × function × statistic × window (Mendes-Neves 2019, table 6.2)."""
 
+from itertools import product
 from typing import Annotated, Any, Literal
 
 import numpy as np
@@ -9,20 +10,10 @@ from pydantic import BeforeValidator, Field
 from overround.errors import InputError
 from overround.features import windows
 from overround.features.contract import Columns, Feature, by_side, side_by_side
+from overround.features.windows import Function
 from overround.scenario.settings import OneOrMore
 from overround.timeline.timeline import Timeline
 
-Function = Literal["lags", "sum", "mean", "median", "std", "mode", "count", "streak", "longest"]
-_CODES = {
-    "sum": windows.SUM,
-    "mean": windows.MEAN,
-    "median": windows.MEDIAN,
-    "std": windows.STD,
-    "mode": windows.MODE,
-    "count": windows.COUNT,
-    "streak": windows.STREAK,
-    "longest": windows.LONGEST_STREAK,
-}
 # What a loss, a draw and a win each add to these statistics.
 _RESULTS = {
     "wins": (0, 0, 1),
@@ -99,13 +90,15 @@ class Template(Feature):
         return by_side(labels, found.reshape(len(timeline), 2, -1), self.difference)
 
     def _summaries(self) -> dict[str, tuple[int, int]]:
-        lags = range(1, self.lags + 1) if "lags" in self.functions else ()
-        return {f"lag_{lag}": (windows.LAG, lag) for lag in lags} | {
-            f"{function}_{last}": (_CODES[function], windows.SEASON if last == "season" else last)
-            for last in self.last
-            for function in self.functions
-            if function != "lags"
-        }
+        """The function and the window behind each column's name."""
+        found = {}
+        if "lags" in self.functions:
+            found = {f"lag_{lag}": (windows.LAG, lag) for lag in range(1, self.lags + 1)}
+        for last, function in product(self.last, self.functions):
+            if function != "lags":
+                window = windows.SEASON if last == "season" else last
+                found[f"{function}_{last}"] = windows.CODES[function], window
+        return found
 
 
 class HistoryScore(Template):
@@ -181,9 +174,7 @@ def _series(
     for place, name in enumerate(statistics):
         home, away = 2 * place, 2 * place + 1
         if name in _RESULTS:
-            lead = np.sign(np.nan_to_num(timeline.home_goals - timeline.away_goals)).astype(
-                np.int64
-            )
+            lead = np.sign(np.nan_to_num(timeline.home_goals - timeline.away_goals)).astype(int)
             columns[home], columns[away] = np.take(_RESULTS[name], [1 + lead, 1 - lead])
             sources[name] = home, away
         elif name in _CHANCES:

@@ -10,8 +10,9 @@ import polars as pl
 
 from overround.arrays import Flags, Floats, Ints
 from overround.data.tables import AWARDED_NAMES, SIDE_NAMES
+from overround.features.column import is_known
 from overround.features.contract import build_features, home_less_away, once
-from overround.features.earlier import Earlier, teams_of
+from overround.features.earlier import Earlier, awarded_goals, teams_of
 from overround.features.rest import Rest
 from overround.features.term_filter import FilterDesign, RatingTerms
 from overround.scenario.spans import DAY
@@ -49,7 +50,8 @@ def lead_design(timeline: Timeline) -> FilterDesign:
     teams, at_home = teams_of(timeline), _at_home(timeline)
     terms = _of_sides(timeline, _LEAD, at_home)
     for name in _SETTINGS:
-        if (text := known_column(timeline, name)) is not None:
+        if is_known(timeline, name):
+            text = timeline.matches[name]
             key = _codes(text)[:, None] * timeline.ids.teams + teams
             terms.append(_Term(name, key, text.is_not_null().to_numpy()[:, None] * _LEAD))
     first, second = _in_order(timeline, teams).T
@@ -66,13 +68,6 @@ def total_design(timeline: Timeline) -> FilterDesign:
         _fact(timeline, each) for each in (_number(timeline, "playoff"), _rematches(timeline))
     ]
     return _design(timeline, terms, _TOTAL)
-
-
-def known_column(timeline: Timeline, name: str) -> pl.Series | None:
-    """The column, if the data has it and each match's decision may see its own value."""
-    known = timeline.data.known.get(name)
-    in_time = known is not None and (known != "kickoff" or timeline.at_kickoff)
-    return timeline.matches.get_column(name, default=None) if in_time else None
 
 
 def is_long(timeline: Timeline) -> Flags:
@@ -107,8 +102,7 @@ def _fact(timeline: Timeline, values: Floats) -> _Term:
 def _facts(timeline: Timeline, at_home: Floats) -> list[Floats]:
     """Each changes its sign, and nothing else, when the sides of a neutral match are swapped."""
     rest = build_features(timeline, [Rest(most=_LONGEST_REST)]).values.clip(1)
-    through = np.column_stack([timeline.column(name) for name in AWARDED_NAMES])
-    scored = np.column_stack([timeline.home_goals, timeline.away_goals])
+    through, scored = awarded_goals(timeline), timeline.counts("goals")
     own, rematch = _own_matches(timeline), _rematches(timeline)
     ranks, points = (
         np.column_stack([_number(timeline, f"{side}_{name}") for side in SIDE_NAMES])
@@ -136,7 +130,7 @@ def _rematches(timeline: Timeline) -> Floats:
 
 
 def _quarterbacks(timeline: Timeline, signs: Floats) -> tuple[list[_Term], list[_Term]]:
-    """As foreseen and as they were. Until a starter is named, he is taken to be the last one."""
+    """Their terms at the decision and at the result. An unnamed starter is the last one again."""
     names = [f"{side}_quarterback" for side in SIDE_NAMES]
     if not set(names) <= set(timeline.matches.columns):
         return [], []
@@ -146,7 +140,7 @@ def _quarterbacks(timeline: Timeline, signs: Floats) -> tuple[list[_Term], list[
     starter = np.where(codes > 0, codes + timeline.ids.teams, teams)  # or the team's nameless one
     starts = earlier(timeline, starter).played
     last, last_starts = own.latest(starter, teams), own.latest(starts + 1, 0.0)
-    in_time = all(known_column(timeline, name) is not None for name in names)
+    in_time = all(is_known(timeline, name) for name in names)
 
     def terms(named: Flags) -> list[_Term]:
         who, experience = np.where(named, starter, last), np.where(named, starts, last_starts)
@@ -193,7 +187,10 @@ def _own_matches(timeline: Timeline) -> Earlier:
 
 @once
 def _events(timeline: Timeline) -> Events:
-    """A retired match had prices, so it counts. Ties go by name, not by which side is listed."""
+    """The timeline's events, with a result for each retirement too, since it had prices.
+
+    Events at the same time go in order of name, so it never matters which side is listed first.
+    """
     clock, rows = timeline.clock, np.arange(len(timeline))
     retired = timeline.column("retired_after") + timeline.column(AWARDED_NAMES[0]) >= 0
     results = np.flatnonzero(timeline.played | retired)
@@ -206,11 +203,12 @@ def _events(timeline: Timeline) -> Events:
 
 
 def _in_order(timeline: Timeline, by_side: np.ndarray) -> np.ndarray:
-    """With the sides in order of name, sums round alike whichever is listed first."""
+    """Put the sides in order of name, so that sums round alike whichever is listed first."""
     return np.where(_turned(timeline)[:, None], by_side[:, ::-1], by_side)
 
 
 def _turned(timeline: Timeline) -> Flags:
+    """Where the away side comes first by name."""
     return home_less_away(_name_places(timeline)) > 0
 
 
@@ -226,7 +224,6 @@ def _codes(values: pl.Series) -> Ints:
 
 
 def _number(timeline: Timeline, name: str) -> Floats:
-    column = known_column(timeline, name)
-    if column is None:
+    if not is_known(timeline, name):
         return np.full(len(timeline), np.nan)
-    return column.cast(pl.Float64, strict=False).to_numpy()
+    return timeline.matches[name].cast(pl.Float64, strict=False).to_numpy()

@@ -6,7 +6,7 @@ without branching, so that they use the processor's vector units.
 """
 
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 import numpy as np
 
@@ -16,7 +16,9 @@ from overround.timeline.clock import Events
 from overround.timeline.timeline import Ids, Timeline
 from overround.workers import in_threads
 
-LAG, MEAN, MEDIAN, STD, MODE, COUNT, STREAK, LONGEST_STREAK, SUM = range(9)
+Function = Literal["lags", "sum", "mean", "median", "std", "mode", "count", "streak", "longest"]
+CODES = {name: code for code, name in enumerate(get_args(Function))}
+LAG, SUM, MEAN, MEDIAN, STD, MODE, COUNT, STREAK, LONGEST_STREAK = CODES.values()
 SEASON = 0  # as a window: all of this season's matches
 LONGEST = 100  # matches in a window
 _CELLS_A_THREAD = 2_000_000

@@ -8,8 +8,8 @@ import numpy as np
 from overround.arrays import Floats
 from overround.errors import InputError
 from overround.forecast.contract import Fixtures, Forecast, Model, Past
-from overround.markets.grid import GOALS, result_probabilities
-from overround.markets.scores import COUNTS
+from overround.markets.grid import result_probabilities
+from overround.markets.scores import COUNTS, GOALS
 from overround.plugins.faults import is_built_in, users_fault
 
 _NEARLY_WHOLE = 0.005

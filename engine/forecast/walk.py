@@ -28,9 +28,9 @@ from overround.forecast.tuning_table import tuning_note
 from overround.forecast.work import plan_work
 from overround.markets.catalogue import BY_RESULT, MARKETS
 from overround.markets.distribution import ScoreDistribution, outcome_distribution
-from overround.markets.grid import GOALS, grid_distribution
+from overround.markets.grid import grid_distribution
 from overround.markets.points import point_distribution
-from overround.markets.scores import classes_of
+from overround.markets.scores import GOALS, classes_of
 from overround.plugins.faults import errors_at
 from overround.scenario.scenario import Scenario
 from overround.timeline.timeline import Timeline

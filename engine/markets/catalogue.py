@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
 from threading import RLock
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 import numpy as np
 
@@ -34,7 +34,8 @@ HOME_OR_DRAW, HOME_OR_AWAY, DRAW_OR_AWAY = range(7, 10)
 
 RESULT, TOTALS, HANDICAP, BOTH_SCORE, DRAW_NO_BET, DOUBLE_CHANCE, MONEYLINE = range(7)
 
-SIDES = ("back", "lay")
+SideName = Literal["back", "lay"]
+SIDES: tuple[str, ...] = get_args(SideName)
 BACK, LAY = range(len(SIDES))
 
 HALF_TIME = "half_time_goals"
@@ -287,5 +288,4 @@ CHOICES = (
     f"{', '.join(BUILT_IN[:11])}, or a statistic and then one of {', '.join(FORMS)}, as in "
     "half-time-1x2 or corners-totals"
 )
-SideName = Literal["back", "lay"]
 BY_RESULT = ("1x2", "draw-no-bet", "double-chance")  # the markets that the result alone settles

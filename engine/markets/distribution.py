@@ -35,9 +35,7 @@ class ScoreDistribution(NamedTuple):
 
     def on(self, market: Market, lines: Floats) -> MarketChances:
         """Ready to price the market's selections at any of these lines, or their opposites."""
-        reach = (
-            float(max(lines.max(initial=0.0), -lines.min(initial=0.0))) if market.has_line else 0.0
-        )
+        reach = float(abs(lines).max(initial=0.0)) if market.has_line else 0.0
         table = outcome_table(market, np.arange(-4 * reach, 4 * reach + 1) / 4, self.scores)
         return MarketChances(self.weights, table, -reach)
 
@@ -87,7 +85,7 @@ def line_distribution(market: str, lines: Floats, even: Floats, draw: Floats) ->
 @step
 def chances_of(view: MarketChances, row: int, place: int, line: float) -> Chances:
     """The probabilities that backing it wins, half wins, pushes, half loses and loses."""
-    win = half_win = push = half_loss = loss = 0.0 * view.weights[row, 0]
+    win = half_win = push = half_loss = loss = 0.0 * view.weights[row, 0]  # NaN in a row of NaN
     at = int(4.0 * (line - view.lowest))
     for score in range(view.weights.shape[1]):
         outcome, weight = view.outcomes[at, place, score], view.weights[row, score]

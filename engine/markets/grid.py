@@ -7,10 +7,7 @@ import numpy as np
 from overround.arrays import Floats, as_floats
 from overround.compiled import kernel
 from overround.markets.distribution import ScoreDistribution
-from overround.markets.scores import (
-    GOALS as GOALS,
-    grid_scores,
-)
+from overround.markets.scores import GOALS, grid_scores
 
 SCORES = grid_scores(GOALS)
 HOME_GOALS, AWAY_GOALS = SCORES.T.copy()  # of each cell

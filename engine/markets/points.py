@@ -67,8 +67,8 @@ class AtLines(ScoreDistribution):
 
 
 def at_own_line(even: Floats) -> Floats:
-    """With no shape, all that is known is the chance at which home, or over, breaks even."""
-    none = 0 * even
+    """The five outcomes' chances with no curve: home, or over, wins with the chance `even`."""
+    none = 0 * even  # NaN where there is no price
     return np.column_stack([even, none, none, none, 1 - even])
 
 

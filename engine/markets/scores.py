@@ -42,7 +42,7 @@ def half_splits(share: float) -> Floats:
 
 
 def possible_scores(market: Market) -> Floats:
-    """With the first half, they go in the order of `with_half_time`, and else in a grid's."""
+    """Every score that can settle it, in the order of `with_half_time` or else of a grid."""
     if HALF_TIME in market.statistics:
         columns = {"goals": [0, 1], HALF_TIME: [2, 3]}
         return with_half_time()[:, [at for name in market.statistics for at in columns[name]]]

@@ -54,11 +54,8 @@ class NamedFiles:
             names = (op.argval for op in dis.get_instructions(code) if op.opname == "IMPORT_NAME")
             self._sources.update(filter(None, (file_of(name, sys.path) for name in names)))
             return
-        module = (
-            code
-            if isinstance(code, ModuleType)
-            else sys.modules.get(getattr(code, "__module__", ""))
-        )
+        home = getattr(code, "__module__", "")
+        module = code if isinstance(code, ModuleType) else sys.modules.get(home)
         # A script also holds its scenario, whose strategies are no input to a model.
         if module and module.__name__ != "__main__" and is_users_module(module):
             self._sources.update(map(Path, filter(None, [vars(module).get("__file__")])))

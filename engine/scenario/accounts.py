@@ -1,21 +1,16 @@
 """The `[accounts.NAME]` tables."""
 
 from collections.abc import Mapping
-from numbers import Real
 from typing import Annotated, Any, Self
 
 from pydantic import Field, NonNegativeFloat, PlainValidator, PositiveInt, model_validator
 
 from overround.scenario.keys import dotted
-from overround.scenario.settings import Settings
+from overround.scenario.settings import Settings, is_number
 
 
 def _amount(value: Any, key: str = "") -> float:
-    if (
-        isinstance(value, bool)
-        or not isinstance(value, Real)
-        or not 0 <= float(value) < float("inf")
-    ):
+    if not is_number(value) or not 0 <= value < float("inf"):
         raise ValueError(f"{key}should be an amount of 0 or more, not {value!r}.")
     return float(value)
 

@@ -3,7 +3,6 @@
 import re
 from difflib import get_close_matches
 from itertools import pairwise
-from numbers import Real
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -23,7 +22,7 @@ from overround.markets.catalogue import CHOICES, MARKETS, SideName
 from overround.markets.margin import Method
 from overround.plugins.faults import plugin_errors
 from overround.plugins.modules import load_file
-from overround.scenario.settings import OneOrMore, Settings, UserPath, folder_of
+from overround.scenario.settings import OneOrMore, Settings, UserPath, folder_of, is_number
 from overround.scenario.spans import Decide, Delay, seconds
 
 # Beyond these, the squares of a run's profits could overflow or vanish.
@@ -36,12 +35,8 @@ def _money(amount: float) -> float:
     return amount
 
 
-def _is_number(value: Any) -> bool:
-    return isinstance(value, Real) and not isinstance(value, bool)
-
-
 def _rate(value: Any) -> float:
-    if not _is_number(value) or not 0 <= value < 1:
+    if not is_number(value) or not 0 <= value < 1:
         raise ValueError(f"should be a fraction, such as 0.02 for 2%, not {value!r}.")
     return float(value)
 
@@ -53,7 +48,7 @@ def _rates(value: Any) -> float | dict[str, float]:
 
 
 def _cap(value: Any) -> float | str:
-    if _is_number(value) and 0 < value < float("inf"):
+    if is_number(value) and 0 < value < float("inf"):
         return float(value)
     if re.fullmatch(r"\d*\.?\d+ ?%", str(value)) and 0 < float(value[:-1]) <= 100:
         return str(value)
@@ -65,12 +60,18 @@ def _cap(value: Any) -> float | str:
 def _market(value: Any) -> str:
     value = "handicap" if value == "spread" else value
     if not isinstance(value, str) or value not in MARKETS:
-        close = "".join(
-            f" Did you mean {each!r}?" for each in get_close_matches(str(value), MARKETS, 1)
-        )
-        raise ValueError(f"there is no market {value!r}.{close} Choose from: {CHOICES}.")
+        close = get_close_matches(str(value), MARKETS, 1)
+        hint = f" Did you mean {close[0]!r}?" if close else ""
+        raise ValueError(f"there is no market {value!r}.{hint} Choose from: {CHOICES}.")
     MARKETS[value]  # one on a new statistic gets its code now
     return value
+
+
+def _lead(when: str) -> float:
+    """The most seconds before kick-off at which such a decision is made."""
+    if when in ("early", "updates"):
+        return float("inf")
+    return 0 if when == "kickoff" else seconds(when)
 
 
 def _load_markets(path: Path, info: ValidationInfo) -> Path:
@@ -190,20 +191,12 @@ class Betting(Settings):
     def _decide_in_order(self) -> Self:
         if "updates" in self.decide and len(self.decide) > 1:
             raise ValueError('decide = "updates" takes in every time, so it stands alone.')
-        ends = {"early": float("inf"), "kickoff": 0.0, "updates": 0.0}
-        leads = [ends[when] if when in ends else seconds(when) for when in self.decide]
-        if any(sooner <= later for sooner, later in pairwise(leads)):
+        if any(sooner <= later for sooner, later in pairwise(map(_lead, self.decide))):
             raise ValueError(
                 f"decide = {list(self.decide)} is out of order. List each time once, from the "
                 'earliest on, like ["early", "2h", "kickoff"].'
             )
-        if (
-            self.delay
-            and self.decisions[-1] not in ("early", "updates")
-            and (
-                self.decisions[-1] == "kickoff" or seconds(self.decisions[-1]) < seconds(self.delay)
-            )
-        ):
+        if self.delay and _lead(self.decisions[-1]) < seconds(self.delay):
             raise ValueError(
                 f"with a delay of {self.delay}, an order decided at {self.decisions[-1]} would "
                 'come after kick-off. Decide sooner, as with decide = "5min".'

@@ -12,7 +12,7 @@ from overround.plugins.held import Held
 
 
 class Frame(Held):
-    """As text it names its content, which is all that a cache key or a run folder needs of it."""
+    """A held table. Its text is a digest of its rows, for cache keys and run folders."""
 
     rows: pl.DataFrame
 
@@ -24,8 +24,9 @@ def is_frame(value: object) -> bool:
 def as_frame(value: Any) -> Frame:
     """A copy as it is now, so that a later change to the user's table changes nothing."""
     try:
-        rows = _from_pandas(value) if hasattr(value, "iloc") else pl.LazyFrame(_eager(value))
-        plain = rows.collect().select(~pl.selectors.object() & ~pl.selectors.nested())
+        rows = value.collect() if isinstance(value, pl.LazyFrame) else value
+        rows = _from_pandas(rows) if hasattr(rows, "iloc") else pl.DataFrame(rows)
+        plain = rows.select(~pl.selectors.object() & ~pl.selectors.nested())
     except (pl.exceptions.PolarsError, TypeError, ValueError) as error:
         raise InputError(f"cannot read this {type(value).__name__} as a table: {error}") from None
     # A category's number depends on what else the process has read.
@@ -36,11 +37,7 @@ def as_frame(value: Any) -> Frame:
     return frame
 
 
-def _eager(value: Any) -> Any:
-    return value.collect() if isinstance(value, pl.LazyFrame) else value
-
-
-def _from_pandas(table: Any) -> pl.LazyFrame:
+def _from_pandas(table: Any) -> pl.DataFrame:
     """polars' own conversion needs pyarrow, and fails on a column of mixed types."""
     named = [name for name in table.index.names if name is not None and name not in table]
     columns: dict[str, pl.Series] = {}
@@ -53,7 +50,7 @@ def _from_pandas(table: Any) -> pl.LazyFrame:
             text = column.astype(str).to_numpy(dtype=object)
             values = pl.Series(np.where(column.isna(), "", text), dtype=pl.String).replace("", None)
         columns.setdefault(str(name), values)
-    return pl.LazyFrame(columns)
+    return pl.DataFrame(columns)
 
 
 def _given(value: Any) -> Frame:

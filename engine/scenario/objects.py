@@ -65,7 +65,7 @@ def kind_of(settings: BaseModel) -> str:
         for name, kind in vars(sys.modules[home]).get("KINDS", {}).items():
             if kind is own:
                 return str(name)
-    return vars(own).get("stands_for") or hold(own)
+    return hold(own)
 
 
 def _table(values: Mapping[str, Any], key: str) -> dict[str, Any]:

@@ -20,8 +20,6 @@ from overround.scenario.settings import Settings, at_home, validate
 from overround.scenario.walk_forward import WalkForward
 from overround.storage import read_text
 
-MOST_REPEATS = 1000
-
 if TYPE_CHECKING:
     Table = Any  # typed settings, an object or a mapping, all of which end up as a dict
 else:
@@ -74,7 +72,7 @@ class Scenario(Settings):
 
     name: str = "Backtest"
     seed: NonNegativeInt = 0
-    repeats: int = Field(default=1, ge=1, le=MOST_REPEATS)
+    repeats: int = Field(default=1, ge=1, le=1000)
     data: Table
     walk_forward: WalkForward = WalkForward.model_construct()
     betting: Betting = Betting.model_construct()
@@ -121,12 +119,11 @@ def load(source: ScenarioLike, overrides: Mapping[str, Any] | None = None) -> tu
     for part, noun in (("models", "model"), ("strategies", "strategy")):
         names = written.get(part)
         for name, table in getattr(scenario, part).items():
-            if (
-                isinstance(names, Mapping)
-                and name not in names
-                and not {"kind", "where"} & table.keys()
-            ):
-                raise InputError(f"{part}: {unknown(noun, name, names)} A new one needs a kind.")
+            is_new = isinstance(names, Mapping) and name not in names  # an override made it
+            if is_new and not {"kind", "where"} & table.keys():
+                raise InputError(
+                    f"{part}: {unknown(noun, name, written[part])} A new one needs a kind."
+                )
     return scenario, folder
 
 

@@ -4,6 +4,7 @@ import inspect
 import os
 import re
 from collections.abc import Callable, Mapping
+from numbers import Real
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, TypeVar
 
@@ -190,6 +191,10 @@ def _beside_scenario(path: Path, info: ValidationInfo) -> Path:
 def at_home(path: str | Path) -> Path:
     """With `~` as the home folder. `Path.expanduser` would fail on a name such as `~$odds.xlsx`."""
     return Path(os.path.expanduser(path))  # noqa: PTH111
+
+
+def is_number(value: Any) -> bool:
+    return isinstance(value, Real) and not isinstance(value, bool)
 
 
 def as_list(value: Any) -> Any:

@@ -3,16 +3,13 @@
 import datetime as dt
 from collections.abc import Callable
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 
 from overround.arrays import Floats
 from overround.constants.search import Errors, Fit, unexplained
 from overround.constants.sets import Constants
-from overround.data.load import load_data, read_source
 from overround.data.tables import Dataset
-from overround.environment import Environment
 from overround.features import early_prices, past_prices, performance
 from overround.features.fitted import use_constants
 from overround.features.kalman import Signal, rate
@@ -21,25 +18,19 @@ from overround.models.fitting.weights import fit_formulas
 from overround.scenario.betting import Betting
 from overround.timeline.timeline import Timeline
 
-DATES = tuple(dt.date(year, 7, 1) for year in range(2004, 2026, 3))
-_SEASONS = 10  # behind each set
 _LEAGUES = "E0 E1 E2 E3 SC0 SC1 SC2 SC3 D1 D2 I1 I2 SP1 SP2 F1 F2 P1 G1"
-_FIRST_SEASON = 2000  # earlier files have neither shots nor prices
 _FIRST_WITH_EC, _FIRST_WITH_XG = 2005, 2016
 
 
-def seasons_before(date: dt.date, environment: Environment) -> Dataset:
-    seasons = f"{max(_FIRST_SEASON, date.year - _SEASONS)}..{date.year - 1}"
+def data_table(date: dt.date) -> dict[str, object]:
+    """The `[data]` table behind the set of this date, without its seasons."""
     leagues = [*_LEAGUES.split(), *(["EC"] if date.year > _FIRST_WITH_EC else [])]
-    table: dict[str, object] = {"source": "football-data", "leagues": leagues, "seasons": seasons}
-    if date.year > _FIRST_WITH_XG:
-        table["join"] = [{"source": "fivethirtyeight"}]
-    return load_data(read_source(table, Path()), environment, seed=0)
+    joins = [{"source": "fivethirtyeight"}] if date.year > _FIRST_WITH_XG else []
+    return {"source": "football-data", "leagues": leagues, "join": joins}
 
 
-def fit_set(data: Dataset, date: dt.date, fit: Fit) -> None:
-    """Fit every constant on what was known before `date`."""
-    now = int(np.datetime64(date, "s").astype(np.int64)) - 1
+def fit_set(data: Dataset, now: int, fit: Fit) -> None:
+    """Fit every constant on what was known by `now`."""
     # Most runs have no xG, so only its own constants are fitted with it.
     plain = replace(data, matches=data.matches.drop("home_xg", "away_xg", strict=False))
     ratings = _Ratings(Timeline(plain, Betting(), now, threads=1), fit)

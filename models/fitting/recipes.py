@@ -1,10 +1,11 @@
 """Each sport's constants, the dates of its sets, and the matches that each is fitted on."""
 
+import calendar
 import datetime as dt
 from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from overround.constants.search import Constant, Fit, fit_sets
 from overround.data.load import load_data, read_source
@@ -18,9 +19,15 @@ _SEASONS = 10  # behind each set
 
 class Recipe(NamedTuple):
     constants: Mapping[str, Constant]
+    fit_set: Callable[[Dataset, int, Fit], None]
     dates: tuple[dt.date, ...]
-    seasons_before: Callable[[dt.date, Environment], Dataset]
-    fit_set: Callable[[Dataset, dt.date, Fit], None]
+    first_season: int
+    data_table: Callable[[dt.date], Mapping[str, object]]  # a path is within the data folder
+
+    def seasons_before(self, date: dt.date, environment: Environment) -> Dataset:
+        seasons = f"{max(self.first_season, date.year - _SEASONS)}..{date.year - 1}"
+        table = {**self.data_table(date), "seasons": seasons}
+        return load_data(read_source(table, environment.data or Path()), environment, seed=0)
 
 
 def fit(environment: Environment, sport: str = "football", until: int | None = None) -> str:
@@ -35,35 +42,27 @@ def fit(environment: Environment, sport: str = "football", until: int | None = N
 
     def fit_before(date: dt.date, fit: Fit) -> None:
         environment.observer.say(f"Fitting the set of {date}.")
-        recipe.fit_set(recipe.seasons_before(date, environment), date, fit)
+        just_before = calendar.timegm(date.timetuple()) - 1
+        recipe.fit_set(recipe.seasons_before(date, environment), just_before, fit)
 
     sets = fit_sets(recipe.constants, dates, fit_before)
     return sets.to_toml({name: constant.meaning for name, constant in recipe.constants.items()})
 
 
-def _two_way(table: dict[str, Any], first_season: int, years: range, month: int) -> Recipe:
-    dates = tuple(dt.date(year, month, 1) for year in years)
-    seasons_before = partial(_seasons_before, table, first_season)
-    return Recipe(two_way_constants.CONSTANTS, dates, seasons_before, two_way.fit_set)
+def _every_third_year(first: int, last: int, month: int = 7) -> tuple[dt.date, ...]:
+    return tuple(dt.date(year, month, 1) for year in range(first, last + 1, 3))
 
 
-def _seasons_before(
-    table: dict[str, Any], first: int, date: dt.date, environment: Environment
-) -> Dataset:
-    """A path is within the data folder."""
-    seasons = f"{max(first, date.year - _SEASONS)}..{date.year - 1}"
-    source = read_source(table | {"seasons": seasons}, environment.data or Path())
-    return load_data(source, environment, seed=0)
-
-
+_FOOTBALL = partial(Recipe, football_constants.CONSTANTS, football.fit_set)
+_TWO_WAY = partial(Recipe, two_way_constants.CONSTANTS, two_way.fit_set)
 _ATP = {"source": "tennis-data", "leagues": ["ATP"]}
+_NFL = {"source": "nflverse"}
 _NBA = {"source": "file", "sport": "basketball", "path": "nba/games.csv"}
 RECIPES = {
-    "football": Recipe(
-        football_constants.CONSTANTS, football.DATES, football.seasons_before, football.fit_set
-    ),
-    "tennis": _two_way(_ATP, 2001, range(2006, 2025, 3), month=1),
-    "american-football": _two_way({"source": "nflverse"}, 2006, range(2009, 2025, 3), month=7),
-    "basketball": _two_way(_NBA, 2007, range(2011, 2024, 3), month=7),
-    "points": _two_way({}, 0, range(0), month=1),  # it could be any sport, so nothing is fitted
+    # Football's files before 2000 have neither shots nor prices.
+    "football": _FOOTBALL(_every_third_year(2004, 2025), 2000, football.data_table),
+    "tennis": _TWO_WAY(_every_third_year(2006, 2024, month=1), 2001, lambda _: _ATP),
+    "american-football": _TWO_WAY(_every_third_year(2009, 2024), 2006, lambda _: _NFL),
+    "basketball": _TWO_WAY(_every_third_year(2011, 2023), 2007, lambda _: _NBA),
+    "points": _TWO_WAY((), 0, lambda _: {}),  # it could be any sport, so nothing is fitted
 }

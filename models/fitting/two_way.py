@@ -1,6 +1,5 @@
 """Fits the constants of a sport of two outcomes: each rating on the next match's last prices."""
 
-import datetime as dt
 from collections.abc import Callable
 
 import numpy as np
@@ -19,12 +18,10 @@ from overround.timeline.timeline import Timeline
 _SETTLING = 300 * DAY  # the ratings' first season teaches nothing
 
 
-def fit_set(data: Dataset, date: dt.date, fit: Fit) -> None:
-    """Fit every constant on what was known before `date`."""
-    now = int(np.datetime64(date, "s").astype(np.int64)) - 1
-    timeline = Timeline(
-        data, Betting(prices="closing", markets=(data.sport.market,)), now, threads=1
-    )
+def fit_set(data: Dataset, now: int, fit: Fit) -> None:
+    """Fit every constant on what was known by `now`."""
+    betting = Betting(prices="closing", markets=(data.sport.market,))
+    timeline = Timeline(data, betting, now, threads=1)
     own, kickoff = strength.shown(timeline), timeline.clock.kickoff
     settled = np.where(timeline.played & (kickoff > kickoff.min() + _SETTLING), 1.0, np.nan)
     # So weighted, a squared error in log odds is twice the log loss that it costs.
@@ -41,7 +38,7 @@ def fit_set(data: Dataset, date: dt.date, fit: Fit) -> None:
         search(name, lead_design(timeline), lambda each: weight * (own.lead - rate(each)))
 
     def on_totals(name: str, rate: Callable[[Timeline, Constants], Floats]) -> None:
-        target = settled * np.where(np.isnan(own.total_line).all(), own.total, own.total_line)
+        target = settled * (own.total if np.isnan(own.total_line).all() else own.total_line)
         search(name, total_design(timeline), lambda each: target - rate(timeline, each))
 
     on_leads("performance", lambda each: strength.performance_lead(timeline, each))

@@ -6,8 +6,8 @@ from overround.arrays import Flags, Floats, Ints
 from overround.constants.search import Fit
 from overround.constants.sets import Constants
 from overround.features.contract import Columns, build_features
-from overround.forecast.targets import outcomes, question_of, training_targets
-from overround.markets.grid import GOALS
+from overround.forecast.targets import Question, outcomes, training_targets
+from overround.markets.scores import GOALS
 from overround.models import regressions
 from overround.models.fitting.football_constants import FORMULAS
 from overround.models.formulas import EARLY_PRICES, PERFORMANCE
@@ -23,10 +23,7 @@ _GRID_MATCHES, _LEAST_EXPECTED = 20_000, 5.0
 
 def fit_formulas(timeline: Timeline, fit: Fit) -> None:
     columns = build_features(timeline, [formula.feature for formula in FORMULAS])
-    kickoff, outcome = (
-        timeline.clock.kickoff,
-        outcomes(timeline, question_of("1x2", timeline.sport)),
-    )
+    kickoff, outcome = timeline.clock.kickoff, outcomes(timeline, Question("1x2"))
     settled = timeline.played & (kickoff > kickoff.min() + _SETTLING)
     goals = timeline.home_goals + timeline.away_goals
     defaults = {name: constant.default for name, constant in fit.listed.items()}
@@ -75,7 +72,7 @@ def _some(terms: Terms, matches: Ints | Flags) -> Terms:
 
 
 def _fit_spreads(league: Ints, terms: Terms, target: Floats, goals: Floats, fit: Fit) -> None:
-    """How far leagues' weights differ where no price has allowed for their ways."""
+    """How far leagues' weights differ. It uses performances, since prices allow for a league."""
     results, totals = PERFORMANCE.weights(fit.values)
     chances, trust = chances_of(terms, results), np.ones(len(goals))
     lead, draw = regressions.misses(target, chances, trust)
@@ -91,7 +88,7 @@ def _fit_spreads(league: Ints, terms: Terms, target: Floats, goals: Floats, fit:
 
 
 def _spread(league: Ints, slopes: Floats, curvatures: list[Floats]) -> float:
-    """By how much harder the leagues pull at the weights than noise alone would."""
+    """The spread of leagues' true weights, from how far their gradients exceed those of noise."""
     pulls = np.array([np.bincount(league, each) for each in slopes])
     excess = (pulls**2).sum() - (slopes**2).sum()
     return float(np.sqrt(max(excess / np.square(curvatures).sum(), _NARROWEST**2)))

@@ -109,11 +109,8 @@ def _train_epoch(
     rates: Tensor,
     numbers: Tensor,
 ) -> Tensor:
-    size, (count, key), settings = (
-        shape.batch_size,
-        tf.unstack(numbers),
-        LossTerms(*tf.unstack(terms)),
-    )
+    count, key = tf.unstack(numbers)
+    size, settings = shape.batch_size, LossTerms(*tf.unstack(terms))
 
     def step(first: Tensor, state: Tensor, total: Tensor) -> Tensor:
         weights, mean, square, steps = state

@@ -77,9 +77,8 @@ def train(
 def predict(shape: Shape, weights: Singles, features: Floats) -> Floats:
     """Probabilities by member, match and outcome."""
     blank = np.zeros((len(features), shape.sizes[-1]))
-    return _finite(
-        evaluate(shape, weights, TrainingTable(features, blank, blank, blank), LossTerms())[0]
-    )
+    table = TrainingTable(features, blank, blank, blank)
+    return _finite(evaluate(shape, weights, table, LossTerms())[0])
 
 
 def _finite(values: Floats) -> Floats:

@@ -34,3 +34,20 @@ def test_betting_at_early_prices_on_line_ups_is_refused(data, feature, decide):
     }
     with pytest.raises(InputError, match="look-ahead"):
         run(scenario, data=data)
+
+
+def test_a_column_of_text_serves_in_any_sport():
+    def tennis(feature):
+        data = {"source": "simulated", "sport": "tennis", "seasons": "2021..2022"}
+        models = {"m": {"kind": "softmax", "features": feature, "retrain": "never"}}
+        return {"data": data, "walk_forward": {"start": "2022-01-01"}, "models": models}
+
+    with pytest.raises(InputError, match='kind = "attributes", names = "surface"'):
+        run(tennis("surface"))
+    chances = run(tennis({"kind": "attributes", "names": "surface"})).forecasts["p_home"]
+    np.testing.assert_allclose(chances, 0.5)  # on neutral ground, it favours neither player
+
+
+def test_a_column_that_the_data_lacks_is_not_called_a_feature():
+    with pytest.raises(InputError, match="the data lacks it: unknown column 'home_formation'"):
+        run(small(models={"m": {"kind": "softmax", "features": "formations"}}))

@@ -12,7 +12,7 @@ from overround.constants.search import Fit
 from overround.constants.sets import DatedSets
 from overround.environment import make_environment
 from overround.features.fitted import shipped_sets, use_constants
-from overround.models.fitting import football, recipes
+from overround.models.fitting import recipes
 from overround.models.fitting.football_constants import CONSTANTS
 from overround.models.fitting.weights import fit_formulas
 from overround.scenario.betting import Betting
@@ -25,10 +25,6 @@ KINDS = ["performance-ratings", "market-ratings", "closing-line", "attack-defenc
 MODELS = {kind: {"kind": kind} for kind in KINDS} | {
     name + "-feature": {"kind": "softmax", "features": name} for name in FEATURES
 }
-
-
-def shipped(number):
-    return {name: values[number] for name, values in shipped_sets().by_set.items()}
 
 
 def forecasts(league, start, retrain="26w"):
@@ -79,8 +75,8 @@ def test_the_command_fits_a_set_on_nothing_from_its_date_on(monkeypatch, tmp_pat
     recipe = recipes.RECIPES["football"]._replace(dates=(date, dt.date(2022, 1, 1)))
 
     def written(league):
-        own = recipe._replace(seasons_before=lambda *_: league)
-        monkeypatch.setitem(recipes.RECIPES, "football", own)
+        monkeypatch.setattr(recipes.Recipe, "seasons_before", lambda *_: league)
+        monkeypatch.setitem(recipes.RECIPES, "football", recipe)
         make_app()(["fit", str(file), "--until", "2021"], standalone_mode=False)
         return file.read_text("utf-8")
 
@@ -98,8 +94,10 @@ def test_a_year_before_the_first_set_is_refused():
 
 def test_the_shipped_weights_suit_the_features_as_they_are_now_built(data):
     """If this fails, a feature has changed: run `backtest fit` again."""
-    league = football.seasons_before(football.DATES[0], make_environment(data))
-    timeline, fit = Timeline(league, Betting()), Fit(CONSTANTS, shipped(1))
+    recipe = recipes.RECIPES["football"]
+    league = recipe.seasons_before(recipe.dates[0], make_environment(data))
+    shipped = shipped_sets().numbered(1)
+    timeline, fit = Timeline(league, Betting()), Fit(CONSTANTS, shipped)
     use_constants(timeline, fit.constants(len(timeline)))
     fit_formulas(timeline, fit)
-    assert fit.values == pytest.approx(shipped(1), abs=0.03)
+    assert fit.values == pytest.approx(shipped, abs=0.03)

@@ -4,7 +4,8 @@ import numpy as np
 import polars as pl
 import pytest
 
-from overround.markets.grid import GOALS, result_probabilities
+from overround.markets.grid import result_probabilities
+from overround.markets.scores import GOALS
 from overround.models.grids import grids_matching
 from support import match_file, run, run_on, small, small_league
 

@@ -3,6 +3,7 @@
 import datetime as dt
 from dataclasses import replace
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -14,9 +15,11 @@ from overround.constants.sets import DatedSets
 from overround.data.quotes import sort_quotes
 from overround.environment import make_environment
 from overround.features.fitted import shipped_sets
+from overround.forecast.kinds import read_model
 from overround.markets.points import BellCurve
 from overround.models import two_way_ratings
 from overround.models.fitting import recipes
+from overround.scenario.objects import kind_of
 from overround.sports import SPORTS
 from support import SMALL, alter_future, read, run, run_on, small
 
@@ -153,13 +156,13 @@ def test_a_column_that_is_not_known_before_is_not_read():
 
 
 def test_leads_agree_with_the_moneyline_and_totals_with_the_scores(monkeypatch):
-    made, forecast = [], two_way_ratings.TwoWayPerformance.forecast
+    made, forecast = [], two_way_ratings.forecast
 
     def kept(*given):
         made.append(forecast(*given))
         return made[-1]
 
-    monkeypatch.setattr(two_way_ratings.TwoWayPerformance, "forecast", kept)
+    monkeypatch.setattr(two_way_ratings, "forecast", kept)
     data, markets = league("american-football", 16), ["handicap", "totals"]
     result = result_of(
         data,
@@ -188,7 +191,8 @@ def test_the_command_fits_a_sport_on_nothing_from_its_date_on(monkeypatch, tmp_p
     recipe = recipes.RECIPES[sport]._replace(dates=(CUT.date() + dt.timedelta(1),))
 
     def written(data):
-        monkeypatch.setitem(recipes.RECIPES, sport, recipe._replace(seasons_before=lambda *_: data))
+        monkeypatch.setitem(recipes.RECIPES, sport, recipe)
+        monkeypatch.setattr(recipes.Recipe, "seasons_before", lambda *_: data)
         make_app()(["fit", str(file), "--sport", sport], standalone_mode=False)
         return file.read_text("utf-8")
 
@@ -238,3 +242,8 @@ def test_three_seasons_are_enough_to_give_a_key_number_most_of_its_mass():
     leads[:80] = np.tile([3.0, -3.0], 40)
     (chances,) = BellCurve.of(leads, np.zeros(800), 99, signed=True).chances(np.zeros(1))
     assert chances[[96, 102]].sum() == pytest.approx(np.mean(abs(leads) == 3), abs=0.015)
+
+
+@pytest.mark.parametrize("kind", ["performance-ratings", "market-ratings"])
+def test_it_is_the_same_kind_in_every_sport(kind):
+    assert kind_of(read_model({"kind": kind}, "", Path(), SPORTS["tennis"])) == kind
