@@ -45,7 +45,10 @@ def streams(seed: int, count: int) -> np.ndarray:
 
 @step
 def draw(states: np.ndarray, stream: int, choices: int) -> int:
-    """Knuth's 64-bit linear congruential generator: numpy's would cost more than the sums do."""
+    """A random whole number below `choices`, by Knuth's 64-bit linear congruential generator.
+
+    numpy takes longer to draw a bootstrap's weeks than this takes to draw them and add them up.
+    """
     state = states[stream] * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
     states[stream] = state
     return int((state >> np.uint64(32)) * np.uint64(choices) >> np.uint64(32))

@@ -54,7 +54,7 @@ def at_untimed_side_prices(bets: pl.DataFrame, markets: list[str]) -> Iterator[s
 
 
 def doubts_of_log(replay: LogReplay) -> Iterator[str]:
-    """A log's own results stand, so they could flatter it."""
+    """Doubts a log whose profit rests on results that only it gives, or that it leaves out."""
     profit, listed = float(replay.bets["profit"].sum()), replay.differences
     if profit <= 0:
         return

@@ -103,7 +103,7 @@ class SearchJudge:
         variances -= gains**2 / np.float32(blocks.shape[1])
         least = np.maximum(least_variance * scale**2, 1e-6).astype(np.float32)
         np.sqrt(np.maximum(variances, least[:, None], out=variances), out=variances)
-        # A variant that plainly loses could not have won by luck, so it keeps its handicap.
+        # A variant that plainly loses could not have won by luck, so its resamples keep its loss.
         hopeless = z < -np.sqrt(2 * np.log(np.log(max(self.block_edges[-1], 3))))
         gains += np.where(hopeless, z, 0.0).astype(np.float32)[:, None]
         return z, scale, np.divide(gains, variances, out=gains).max(axis=0, initial=0.0)

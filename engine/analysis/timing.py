@@ -21,7 +21,7 @@ _EARLIER = ("early", "24h", "6h", "2h")
 
 
 def older_than_results(timeline: Timeline, rows: Ints) -> Iterator[str]:
-    """Prices that knew the teams' last results do not go on to move the way that those point."""
+    """Doubts prices that later move as the teams' last results point, and so were set earlier."""
     known = timeline.by_match(timeline.prices.known(timeline.sport.market))
     close = timeline.by_match(timeline.prices.latest(timeline.sport.market))
     move = _log_odds(close[rows]) - _log_odds(known[rows])
@@ -46,7 +46,7 @@ def older_than_results(timeline: Timeline, rows: Ints) -> Iterator[str]:
 
 
 def in_play(timeline: Timeline, rows: Ints) -> Iterator[str]:
-    """Closing prices that have seen a goal lie far from those of some hours before."""
+    """Doubts closing prices that are as far from the earlier ones as a goal would put them."""
     close = _log_odds(timeline.by_match(timeline.prices.latest(timeline.sport.market))[rows])
     move = np.full(len(rows), np.nan)
     for decide in _EARLIER:

@@ -140,7 +140,7 @@ def compare(
         },
         "differences": roi_differences(bets, seed),
         "model_differences": rps_differences(forecasts, seed),
-        "notes": [*_unlike(results), *_notes(results)],
+        "notes": [*_notes_on_terms(results), *_own_notes(results)],
     }
     comparison = Comparison(summary, table)
     if out is not None:
@@ -156,7 +156,7 @@ def _doubts(result: Result, name: str, bets: pl.DataFrame, figures: Figures) -> 
     return list(dict.fromkeys([*stored, *too_good(figures)]))
 
 
-def _unlike(results: Mapping[str, Result]) -> Iterator[str]:
+def _notes_on_terms(results: Mapping[str, Result]) -> Iterator[str]:
     """What sets the runs apart, other than their models and strategies."""
     if len({tuple(each.summary["data"]["leagues"]) for each in results.values()}) > 1:
         yield "The runs are on different leagues."
@@ -167,7 +167,7 @@ def _unlike(results: Mapping[str, Result]) -> Iterator[str]:
             yield f"The runs differ in {what} ({each}), so they are not like for like."
 
 
-def _notes(results: Mapping[str, Result]) -> Iterator[str]:
+def _own_notes(results: Mapping[str, Result]) -> Iterator[str]:
     """The runs' own notes, each once, with the runs that made it."""
     makers: dict[str, list[str]] = {}
     for run, result in results.items():

@@ -79,7 +79,7 @@ class Plan:
 
 
 def _name(kind: str, folder: Path) -> str:
-    """An instance that is no more than its settings can be made again from its class."""
+    """The kind as scenario.json names it. An object with only settings is named by its class."""
     if isinstance(kind, Held) and isinstance(given := kind.value, Settings):
         undeclared = vars(given).keys() - type(given).model_fields.keys()
         if not given.__pydantic_private__ and not undeclared:

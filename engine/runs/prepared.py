@@ -95,7 +95,7 @@ class PreparedRun:
         return self._own_tables[bookmakers]
 
     def capacity(self, strategy: Strategy) -> list[dict[str, float | None]]:
-        """Its totals with all its money at each of `betting.capacity`'s multiples."""
+        """The strategy's totals, with its money multiplied by each of `betting.capacity`."""
         scales = self.timeline.betting.capacity
         totals = np.zeros((len(scales), 3))
         for repeat, tables in enumerate(self.tables(strategy)):
@@ -117,7 +117,7 @@ class PreparedRun:
         note: Note | None = None,
         bankroll: float | None = None,
     ) -> dict[str, list[Replay]]:
-        """Each strategy, once for each repeat of its model."""
+        """Replays each strategy, once for each repeat of its model."""
         found: dict[str, list[Replay]] = {}
         for name, strategy in strategies.items():
             with errors_at(f"strategies.{name}"):
@@ -143,9 +143,10 @@ def prepare_run(
     later_workers: Workers | None = None,
     every_offer: bool = True,
 ) -> PreparedRun:
-    """`later_workers` take the refits for later decisions, if not the environment's own.
+    """Builds the timeline, the offers and the forecasts.
 
-    Without `every_offer`, it may serve only to replay the plan's own strategies.
+    `later_workers`, if given, do the refits for later decisions. Without `every_offer`, decisions
+    at which none of the plan's strategies would bet may be left out.
     """
     refuse_undated_openings(data, plan.scenario.betting.decisions)
     timeline = Timeline(data, plan.scenario.betting, threads=environment.threads)

@@ -86,6 +86,7 @@ def _changed(old: Inputs, new: Inputs) -> Flags:
 
 
 def _scrambled(fitted: Fitted, later: Flags) -> Fitted:
+    """The forecasts, with the two sides swapped in the `later` ones."""
     chances, grids = fitted.probabilities, fitted.grids
     if grids is not None:
         grids = np.where(later[:, None, None], grids.transpose(0, 2, 1), grids)

@@ -182,13 +182,17 @@ def _cutoffs(prepared: PreparedRun, walks: Sequence[Walk], count: int, seed: int
     """
     decided_at = prepared.timeline.clock.decided_at
     times, matches = np.unique(decided_at[prepared.rows], return_counts=True)
-    within = np.zeros(len(times), int)
+    within = np.zeros(len(times), int)  # how many folds are under way at each time
     for refit in (refit for walk in walks for refit in walk.refits):
         span = np.searchsorted(times, [refit.fold.cutoff, decided_at[refit.fold.test].max()])
         within[slice(*span)] += 1
+    # The greatest of these draws falls on each time in proportion to its matches.
     draw = np.random.default_rng(seed).random(len(times)) ** (1 / matches)
-    merits, parts = (within + draw, draw), np.array_split(range(len(times)), min(count, len(times)))
-    return [int(times[part[merits[i % 2][part].argmax()]]) for i, part in enumerate(parts)]
+    chosen = []
+    for number, part in enumerate(np.array_split(range(len(times)), min(count, len(times)))):
+        merit = draw[part] if number % 2 else within[part] + draw[part]
+        chosen.append(int(times[part[merit.argmax()]]))
+    return chosen
 
 
 def _too_good(suspects: Mapping[str, Suspect | None]) -> Iterator[Finding]:

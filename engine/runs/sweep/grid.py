@@ -109,7 +109,7 @@ class Grid:
         return make_plan(validate(Scenario, values, "", self._folder), self._folder)
 
     def _add(self, subject: Subject, columns: Mapping[str, np.ndarray]) -> None:
-        """Cut the subject's variants, given as a column of places for each axis, into groups."""
+        """Cuts the subject's variants into groups. `columns` has their indexes on each axis."""
         values = {axis.key: _values(axis, columns[axis.key]) for axis in subject.axes}
         possible = np.ones(len(columns[subject.axes[0].key]), bool)
         for name, written in self.scenario.strategies.items():

@@ -54,7 +54,7 @@ class Periods:
     starts: Ints  # of the periods: each is a Monday's midnight
 
     def column(self, result_at: Ints) -> Ints:
-        """The place among `weeks`. What is known on the stroke of Monday is the old week's."""
+        """Each time's index in `weeks`. Midnight at the start of Monday ends the week before."""
         return np.searchsorted(self.weeks, week_of(result_at - 1)).clip(0, len(self.weeks) - 1)
 
     @property
@@ -71,7 +71,7 @@ class Periods:
 
 
 def make_periods(grid: Grid, shared_runs: SharedRuns) -> Periods:
-    """Covers every variant's test period. Reading all their data first shows its faults at once."""
+    """Periods that cover every variant. It reads all their data, so a fault in it shows early."""
     timings = {}
     for group in grid.groups:
         apart = ("models.", "strategies.")

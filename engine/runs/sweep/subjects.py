@@ -16,7 +16,7 @@ class Subject(NamedTuple):
     axes: Sequence[Axis]  # what costs most to change comes first, and so changes least often
 
     def loops_over(self, axis: Axis) -> bool:
-        """Whether the axis is a number of its own. A portfolio's weights are not."""
+        """Whether the axis varies within a group: it is one of its numbers, but not a weight."""
         is_weight = axis.key.startswith(f"{self.table}.strategies.")
         return axis.is_strategy_number and axis.table == self.table and not is_weight
 
@@ -33,7 +33,10 @@ def check_tables(scenario: Scenario, axes: Sequence[Axis]) -> None:
 def find_subjects(
     scenario: Scenario, axes: Sequence[Axis], readers: Collection[str]
 ) -> list[Subject]:
-    """Those that the keys name, or else all that they bear on. `readers` read other models."""
+    """The subjects that the keys name, or else all that they affect.
+
+    `readers` are the models that read other models, and so may be affected by any model's keys.
+    """
     section = "strategies" if scenario.strategies else "models"
     tables = [f"{section}.{name}" for name in getattr(scenario, section)]
     named = [table for table in tables if any(axis.table == table for axis in axes)]
@@ -74,7 +77,7 @@ def _members(
 
 
 def _names_held(scenario: Scenario, table: str, axes: Sequence[Axis]) -> Iterator[str]:
-    """Those under a table's `strategies`, as it is written or as the sweep sets it."""
+    """The names of a portfolio's members, as it is written or as the sweep sets it."""
     name = table.partition(".")[2]
     versions: list[Any] = [scenario.strategies[name]]
     for axis in axes:
