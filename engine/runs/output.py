@@ -48,6 +48,9 @@ class Report(Output):
     def _page(self) -> "Page":
         raise NotImplementedError
 
+    def _write_table(self, path: Path, table: pl.DataFrame, csv: bool) -> None:
+        write_table(path, table, csv)
+
     def _repr_html_(self) -> str:
         return self._page().tables_html()
 
@@ -70,5 +73,5 @@ class Report(Output):
                 write_json(draft / "scenario.json", self.scenario)
             for name, table in vars(self).items():
                 if isinstance(table, pl.DataFrame):
-                    write_table(draft / name, table, csv)
+                    self._write_table(draft / name, table, csv)
             (draft / "report.html").write_text(self.html(), encoding="utf-8")

@@ -38,11 +38,16 @@ def backtest_before(
     own = data.matches.filter(pl.col("season").str.head(4).cast(pl.Int32) <= last_season)
     end = min(plan.scenario.walk_forward.end or day, day - dt.timedelta(days=1), own["date"][-1])
     try:
-        result = backtest(plan.with_walk(end=end), data, replace(environment, notes=[]))
+        return backtest_aside(plan.with_walk(end=end), data, environment, "In the backtest")
     except InputError as error:
         environment.note(f"There is no backtest from before {day} to set beside this. {error}")
         return None
+
+
+def backtest_aside(plan: Plan, data: Dataset, environment: Environment, label: str) -> Result:
+    """A backtest within another command. Its notes, if they are new, are given under `label`."""
+    result = backtest(plan, data, replace(environment, notes=[]))
     for note in result.summary["notes"]:
-        if note not in environment.notes:
-            environment.note(f"In the backtest: {note}")
+        if not any(said.endswith(note) for said in environment.notes):
+            environment.note(f"{label}: {note}")
     return result

@@ -6,8 +6,7 @@ from rich.console import Group, RenderableType
 from rich.padding import Padding
 
 from overround.analysis import Figures
-from overround.report.summary_tables import simulated_note
-from overround.report.terminal.text import plain, text_table
+from overround.report.terminal.text import plain, text_table, title_lines
 from overround.report.words import column_name
 from overround.sports import SPORTS, Sport
 
@@ -31,9 +30,7 @@ def audit_view(summary: Figures) -> Group:
 def _parts(summary: Figures) -> Iterator[RenderableType]:
     cutoffs, findings = summary["cutoffs"], summary["findings"]
     sport = SPORTS[summary["sport"]]
-    yield plain(f"Audit of {summary['name']}", "bold")
-    if summary["simulated"]:
-        yield plain(simulated_note(sport), "yellow")
+    yield from title_lines(f"Audit of {summary['name']}", summary["simulated"], sport)
     span = f"{len(cutoffs)} cut-offs from {cutoffs[0]} to " if len(cutoffs) > 1 else ""
     yield plain(f"Reran with the future altered at {span}{cutoffs[-1]}")
     yield ""

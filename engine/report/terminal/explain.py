@@ -13,8 +13,7 @@ from overround.data.leagues import NO_LEAGUE
 from overround.data.tables import SIDE_NAMES
 from overround.errors import listing
 from overround.report.figures import NONE, any_value, number, percent
-from overround.report.summary_tables import simulated_note
-from overround.report.terminal.text import WIDTH, plain, text_table
+from overround.report.terminal.text import WIDTH, plain, text_table, title_lines
 from overround.report.words import bet_name, column_name, with_names
 from overround.sports import SPORTS, Sport
 
@@ -49,9 +48,8 @@ def _parts(summary: Figures) -> Iterator[RenderableType]:
     league = "" if match["league"] == NO_LEAGUE else f", {match['league']}"
     when = f"{match['date']} {(match.get('time') or '')[:5]}".strip()
     score = "" if match.get("home_goals") is None else f". It ended {_score(match)}"
-    yield plain(f"{match['home']} v {match['away']}{league}, {when}{score}", "bold")
-    if summary["simulated"]:
-        yield plain(simulated_note(sport), "yellow")
+    title = f"{match['home']} v {match['away']}{league}, {when}{score}"
+    yield from title_lines(title, summary["simulated"], sport)
     for change in summary["changes"]:
         yield plain(change, "bold yellow")
     shown = _worth_showing(decisions)

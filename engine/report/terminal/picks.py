@@ -11,16 +11,14 @@ from overround.analysis import Figures
 from overround.data.tables import UNNAMED
 from overround.markets.catalogue import RESULTS
 from overround.report.figures import NONE, interval, number, percent
-from overround.report.summary_tables import bankrolls, simulated_note, verdict_of
-from overround.report.terminal.text import doubt_lines, plain, text_table
+from overround.report.summary_tables import bankrolls, verdict_of
+from overround.report.terminal.text import doubt_lines, plain, text_table, title_lines
 from overround.report.words import bet_name, sport_of, with_names
 from overround.sports import Sport
 
 
 def picks_view(summary: Figures) -> Group:
-    parts: list[RenderableType] = [plain(summary["name"], "bold")]
-    if summary["data"]["simulated"]:
-        parts.append(plain(simulated_note(sport_of(summary)), "yellow"))
+    parts = list(title_lines(summary["name"], summary["data"]["simulated"], sport_of(summary)))
     parts.append(plain(f"Fixtures: {summary['data']['fixtures']:,}, as of {summary['as_of']}"))
     if summary["strategies"]:
         parts.append(plain(bankrolls(summary["strategies"])))

@@ -16,6 +16,7 @@ from overround.report.learning import learning_tables
 from overround.report.pairs import pair_tables
 from overround.report.summary_tables import main_tables, simulated_note, subtitle
 from overround.report.words import sport_of
+from overround.sports import Sport
 
 WIDTH = 100
 
@@ -53,10 +54,14 @@ def summary_view(summary: Figures) -> Group:
     return Group(*parts)
 
 
+def title_lines(title: str, simulated: bool, sport: Sport) -> Iterator[RenderableType]:
+    yield plain(title, "bold")
+    if simulated:
+        yield plain(simulated_note(sport), "yellow")
+
+
 def heading(summary: Figures) -> Iterator[RenderableType]:
-    yield plain(summary["name"], "bold")
-    if summary["data"]["simulated"]:
-        yield plain(simulated_note(sport_of(summary)), "yellow")
+    yield from title_lines(summary["name"], summary["data"]["simulated"], sport_of(summary))
     yield from map(plain, subtitle(summary))
 
 

@@ -19,11 +19,10 @@ from overround.environment import Environment, Observer, make_environment
 from overround.errors import InputError, listing, require_known
 from overround.replay.recorded import replay_log
 from overround.report.terminal.track import track_view
-from overround.runs.backtest import backtest
-from overround.runs.folder import check_destination, run_folder, write_csv, write_json
+from overround.runs.folder import check_destination, write_csv
 from overround.runs.logs import placed_for, read_logs
 from overround.runs.output import Report, summary_of
-from overround.runs.past import backtest_before, read_moment, seconds_of
+from overround.runs.past import backtest_aside, backtest_before, read_moment, seconds_of
 from overround.runs.plan import Plan, make_plan
 from overround.runs.result import Result
 from overround.runs.tables import bet_table, difference_table, with_counts
@@ -39,7 +38,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, repr=False)
 class Tracking(Report):
-    """What `track` returns. It prints as the command's tables.
+    """What `track` returns. It prints as the command's tables, and always saves its own as CSV.
 
     Attributes
     ----------
@@ -71,13 +70,8 @@ class Tracking(Report):
 
         return track_page(self.summary, self.bets, self.pairs)
 
-    def save(self, folder: str | Path, csv: bool = True) -> None:
-        """Write the summary, the tables and the report to a folder. The tables are always CSV."""
-        with run_folder(Path(folder), self.hashes) as draft:
-            write_json(draft / "summary.json", self.summary)
-            for name in ("bets", "pairs", "differences"):
-                write_csv(draft / f"{name}.csv", getattr(self, name))
-            (draft / "report.html").write_text(self.html(), encoding="utf-8")
+    def _write_table(self, path: Path, table: pl.DataFrame, csv: bool) -> None:
+        write_csv(path.with_suffix(".csv"), table)
 
 
 def track(
@@ -230,11 +224,7 @@ def _same_weeks(
         n: replace(s, bankroll=bankroll or s.bankroll) for n, s in plan.strategies.items()
     }
     plan = replace(plan, strategies=strategies).with_walk(start=start, end=end, split=None)
-    result = backtest(plan.without_repeats(), data, replace(environment, notes=[]))
-    for note in result.summary["notes"]:
-        if not {note, f"In the backtest: {note}"} & set(environment.notes):
-            environment.note(f"In the same weeks: {note}")
-    return result
+    return backtest_aside(plan.without_repeats(), data, environment, "In the same weeks")
 
 
 def _promise(live: pl.DataFrame, name: str, past: Result | None) -> dict[str, Any]:
