@@ -36,7 +36,7 @@ def write_files(data: Dataset, bookmaker: str, folder: Path) -> Files:
         rows.select(*_MATCH, home_xg=3 * chance, away_xg=3 / pl.col("away_odds"), rating=chance),
         rows.select(*_MATCH, p_home=0.7 * chance, p_draw=0.3, p_away=0.7 * (1 - chance)),
         rows.gather_every(10).select("date", team="home", shift=0.1),
-        rows.select(*_MATCH, selection=pl.lit("home"), odds="home_odds", stake=1.0),
+        rows.select(*_MATCH, selection=pl.lit("home"), odds="home_odds", stake=0.001),
         matches.filter(date=last_day).drop("home_goals", "away_goals"),
     )
     paths = [str(folder / f"{name}.csv") for name in Files._fields[: len(tables)]]
