@@ -105,11 +105,13 @@ def _beyond_kinds(scenario: Tables) -> Iterator[Work]:
     goals = {"kind": "dixon-coles", **_ONE_FIT}
     yield Work("decide twice", value(goals, decide=["early", "kickoff"]))
     if invented:
-        feed = {"data": data | {"updates": 3}}
+        # Timed and side prices are many times as many, so they cover fewer seasons.
+        recent = data | {"seasons": "2020..2024"}
+        feed = {"data": recent | {"updates": 3}}
         yield Work("decide at updates", value(goals, decide="updates") | feed)
         for market in ("half-time-1x2", "corners-totals"):
             implied = value({"kind": "implied", **_ONE_FIT}, markets=market)
-            yield Work(f"market {market}", implied | {"data": data | {"markets": market}})
+            yield Work(f"market {market}", implied | {"data": recent | {"markets": market}})
     ratings = {"kind": "market-ratings", **_ONE_FIT}
     for sport, own in _sports(data).items():
         markets = ["moneyline"] + ([] if sport == "tennis" else ["handicap", "totals"])
