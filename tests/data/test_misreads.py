@@ -142,3 +142,32 @@ def test_a_closing_handicap_does_not_take_the_opening_line():
     names = ("handicap_line", "opening_handicap_line", "handicap_home_odds", "handicap_away_odds")
     for order in (names, names[::-1]):
         assert [book.line for book in find_books(order, "closing")] == ["handicap_line"]
+
+
+@pytest.mark.parametrize(
+    ("header", "cells", "markets"),
+    [
+        ("market", ("1x2", "1st half result"), ["1x2", "half-time-1x2"]),
+        ("in_play", ("false", "true"), ["1x2"]),
+    ],
+)
+def test_a_column_that_changes_what_the_prices_are_needs_no_other(tmp_path, header, cells, markets):
+    rows = (f"2020-02-1{n},A{n},B{n},1-0,2,3.5,4,{cell}" for n, cell in enumerate(cells))
+    headers = f"date,home,away,score,home_odds,draw_odds,away_odds,{header}"
+    quotes = read(match_file(tmp_path, *rows, header=headers)).quotes
+    assert quotes.filter(selection="home").sort("match")["market"].to_list() == markets
+
+
+def test_a_handicap_with_a_draw_is_not_taken_for_one_that_returns_the_stake(tmp_path):
+    header = "date,home,away,score,spread,spread_home_odds,spread_away_odds,spread_draw_odds"
+    data = match_file(tmp_path, "2020-02-13,A,B,20-17,-3,1.95,1.95,19", header=header)
+    assert read(data | {"sport": "points"}).quotes.is_empty()
+
+
+def test_a_feeds_handicap_with_a_draw_is_left_out(tmp_path):
+    three_way = ("Handicap,Ash,-3,1.95", "Handicap,Bay,3,1.95", "Handicap,Draw,-3,9")
+    asian = ("Asian Handicap,Ash,-2.5,1.9", "Asian Handicap,Bay,2.5,1.9")
+    rows = (f"2020-02-13,Ash,Bay,3-0,{price}" for price in (*three_way, *asian))
+    header = "date,home,away,score,market,selection,line,price"
+    data = read(match_file(tmp_path, *rows, header=header) | {"sport": "points"})
+    assert (data.quotes["line"].to_list(), data.defects.height) == ([-2.5, -2.5], 3)

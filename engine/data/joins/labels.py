@@ -38,8 +38,10 @@ def read_labels(
     labels = labels.with_columns(
         written=pl.concat_str(words, separator=" ", ignore_nulls=True),
         alternate=pl.col("market").str.contains(_ALTERNATE).fill_null(False),
+        book="market",
+        is_draw=pl.col("selection").str.contains(r"(?i)^(the )?(draw|tie|x)\b"),
     )
-    labels = labels.with_columns(*read_selections(labels, sport))
+    labels = _without_three_way(feed, labels.with_columns(*read_selections(labels, sport)))
     _refuse_draws(labels, sport)
     usable = pl.all_horizontal(pl.col("date", *SIDE_NAMES, "place").is_not_null())
     defects = _unusable(feed, labels, usable)
@@ -49,6 +51,29 @@ def read_labels(
         pl.col("handicap").cast(QUOTES["line"]),
     )
     return _with_times(labels, listings, matches, layout), defects
+
+
+def _priced(feed: Feed, labels: pl.DataFrame, wanted: pl.Expr) -> pl.DataFrame:
+    """The `wanted` labels that ever have a price."""
+    rows = labels.with_row_index("label").filter(wanted)
+    if rows.is_empty():
+        return rows
+    priced = feed.prices["label"].filter(feed.prices["odds"].is_not_nan()).unique()
+    return rows.filter(pl.col("label").is_in(priced.implode()))
+
+
+def _without_three_way(feed: Feed, labels: pl.DataFrame) -> pl.DataFrame:
+    """A handicap that has a price on the draw loses where an Asian one returns the stake."""
+    draws = _priced(feed, labels, pl.col("is_draw") & pl.col("place").is_null()).drop_nulls("book")
+    if draws.is_empty():
+        return labels
+    book = pl.struct("final", "book")
+    three_way = _IS_HANDICAP & book.is_in(draws.select(book).to_series().implode())
+    return labels.with_columns(
+        place=pl.when(three_way).then(None).otherwise("place"),
+        fault=pl.when(three_way).then(pl.lit("market")).otherwise("fault"),
+        rule=pl.when(three_way).then(pl.lit("A handicap can have no draw.")).otherwise("rule"),
+    )
 
 
 def _refuse_draws(labels: pl.DataFrame, sport: Sport) -> None:
@@ -64,10 +89,7 @@ def _refuse_draws(labels: pl.DataFrame, sport: Sport) -> None:
 
 def _unusable(feed: Feed, labels: pl.DataFrame, usable: pl.Expr) -> pl.DataFrame:
     """One defect for each unclear label of a match, which a feed may repeat thousands of times."""
-    rows = labels.with_row_index("label").filter(~usable)
-    if rows.height:
-        priced = feed.prices["label"].filter(feed.prices["odds"].is_not_nan()).unique()
-        rows = rows.filter(pl.col("label").is_in(priced.implode()))
+    rows = _priced(feed, labels, ~usable)
     if rows.height and labels.filter(usable).is_empty() and rows["fault"].count():
         row = rows.drop_nulls("fault").row(0, named=True)
         raise InputError(

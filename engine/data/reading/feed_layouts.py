@@ -47,8 +47,10 @@ class FeedLayout(NamedTuple):
 
     @property
     def is_feed(self) -> bool:
-        named = self.quote.keys() & {"selection", "known_at", "bookmaker", "period"}
-        return bool(self.prices and named)
+        named = self.quote.keys() & {"selection", "known_at", "bookmaker", "period", "market"}
+        # In a table of matches, `live` or `suspended` may be about television or players.
+        in_play = header_key(self.quote.get("in_play", "")) == "inplay"
+        return bool(self.prices and (named or in_play))
 
 
 def feed_layout(headers: Sequence[str], layout: Layout, file: str) -> FeedLayout:

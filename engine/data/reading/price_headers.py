@@ -244,9 +244,8 @@ def _worded(names: Mapping[str, str], plain_timing: str, sport: Sport) -> Iterat
         line: str | float | None = number if MARKETS[market].has_line else 0.0
         if line is None:
             line = lines.get((bookmaker, timing, market)) or lines.get((UNNAMED, timing, market))
-        # Beside a price on 4-0, "any other" would not be the selection that is settled here.
-        longer = market == "correct-score" and len(prices) > len(_selections(market))
-        if line is not None and prices.keys() >= set(_selections(market)) and not longer:
+        # One more selection, such as a handicap's draw or a score of 4-0, changes the others.
+        if line is not None and prices.keys() == set(_selections(market)):
             ordered = tuple(prices[selection] for selection in _selections(market))
             yield BookColumns(bookmaker, timing, market, side, ordered, line)
 
