@@ -4,6 +4,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Protocol, TypeVar
@@ -27,6 +28,13 @@ def in_threads(work: Callable[[Task], Done], tasks: Iterable[Task], threads: int
         return list(map(work, tasks))
     with ThreadPoolExecutor(threads) as pool:
         return list(pool.map(work, tasks))
+
+
+@contextmanager
+def meanwhile(work: Callable[[], Done], threads: int) -> Iterator[Callable[[], Done]]:
+    """Start `work` on a spare thread, if there is one. Gives a function that returns its answer."""
+    with ThreadPoolExecutor(1) as pool:
+        yield pool.submit(work).result if threads > 1 else work
 
 
 def stretches(match: Ints, size: int | None = None) -> list[slice]:

@@ -22,8 +22,8 @@ class Sample(NamedTuple):
 
     @property
     def counts(self) -> Floats:
-        """How often each outcome came. On a narrow array, einsum is far quicker than `sum`."""
-        return np.asarray(np.einsum("mc->c", self.target))
+        """How often each outcome came. On a narrow array, a product is far quicker than `sum`."""
+        return np.asarray(np.ones(len(self.target)) @ self.target)
 
     def labelled(self) -> tuple[Ints, Ints, Floats | None]:
         """Rows, labels and weights, for a library that cannot take probabilities as its target.

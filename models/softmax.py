@@ -14,7 +14,7 @@ from overround.models.design import Sample, weighed
 from overround.models.learner import Learned, Learner
 
 _INTERCEPT_PENALTY = 1e-4  # keeps the fit finite when the window lacks an outcome
-_TOLERANCE = 1e-7
+_TOLERANCE = 1e-4  # on twice what the last step gains. What is left after it is about its square
 
 
 class Softmax(Learner):
@@ -39,31 +39,28 @@ class Softmax(Learner):
     def is_random(self) -> bool:
         return False
 
+    def gains_from_threads(self, matches: int, features: int) -> bool:
+        """A small fit is many short calls, and threads would spend longer handing over the GIL."""
+        return matches > 5000 or features > 50 or bool(self.select)
+
     def learn(self, sample: Sample, seed: int) -> Learned:
         weights = fit_softmax(sample.train, sample.target, 1 / self.C)
         return Learned(predict_softmax(weights, sample.new), abs(weights[:, 1:]).sum(axis=0))
 
 
-def fit_softmax(
-    features: Floats, target: Floats, penalty: float, offset: Floats | None = None
-) -> Floats:
-    """For each class, an intercept and a weight a feature. `target` may be any probabilities.
-
-    With an `offset` to each logit, the fit is a correction, so its intercept is penalised too.
-    """
+def fit_softmax(features: Floats, target: Floats, penalty: float) -> Floats:
+    """For each class, an intercept and a weight a feature. `target` may be any probabilities."""
     design, target = np.ones((1 + features.shape[1], len(features))), target.T
     design[1:] = features.T
     classes, width, basis = len(target), len(design), _contrasts(len(target))
     ridge = np.full((classes - 1, width), penalty)
-    if offset is None:
-        ridge[:, 0] = _INTERCEPT_PENALTY
-    start = None if offset is None else np.ascontiguousarray(offset.T)
-    observed, room = basis.T @ (target @ design.T), np.empty_like(design)
-    theta, move, best = np.zeros_like(ridge), np.zeros_like(ridge), np.inf
+    ridge[:, 0] = _INTERCEPT_PENALTY
+    observed, room = basis.T @ (target @ design.T), design.copy()
+    # With no weights every class has the same chance, so the first step needs no exponentials.
+    move = np.linalg.solve(room @ design.T / classes + np.diag(ridge[0]), observed.T).T
+    theta, best = move.copy(), len(features) * math.log(classes)
     for _ in range(200):
         chances = basis @ theta @ design
-        if start is not None:
-            chances += start
         loss = _normalise(chances) - np.vdot(theta, observed - ridge * theta / 2)
         if loss > best + 1e-9 * abs(best):
             move /= 2
@@ -126,9 +123,9 @@ def _normalise(logits: Floats) -> float:
             place = other + (other >= top)
             logits[place, match] = math.exp(logits[place, match] - highest)
             total += logits[place, match]
-        logits[top, match] = 1.0
+        logits[top, match], share = 1.0, 1.0 / total
         for place in range(len(logits)):
-            logits[place, match] /= total
+            logits[place, match] *= share
         logs, product = logs + highest, product * total
         if product > 1e300:
             logs, product = logs + math.log(product), 1.0

@@ -1,5 +1,6 @@
 """Scores forecasts, beside the market on the same matches."""
 
+from functools import reduce
 from itertools import accumulate
 from typing import Any
 
@@ -23,16 +24,28 @@ _WIDEST_GAP = 35.0  # no two log losses differ by more, given that least probabi
 
 def match_scores(probabilities: Floats, outcome: Ints) -> dict[str, Floats]:
     """Each score of each forecast. The last axis of `probabilities` is the selection."""
-    # numpy is slow over a short last axis, so the selections go first.
-    chances = np.ascontiguousarray(np.moveaxis(probabilities, -1, 0))
-    errors = [own - (outcome == place) for place, own in enumerate(chances)]
-    given = np.choose(outcome, chances)
+    chances = _by_selection(probabilities)
+    won = [outcome == place for place in range(len(chances))]
+    errors = [own - hit for own, hit in zip(chances, won, strict=True)]
+    given = reduce(np.add, map(np.multiply, chances, won))
     return {
-        "accuracy": (probabilities.argmax(axis=-1) == outcome).astype(float),
-        "rps": np.square([*accumulate(errors[:-1])]).sum(axis=0) / (len(errors) - 1),
+        "accuracy": (_likeliest(chances) == outcome).astype(float),
+        "rps": reduce(np.add, map(np.square, accumulate(errors[:-1]))) / (len(errors) - 1),
         "log_loss": -np.log(np.maximum(given, _LEAST_PROBABILITY)),
-        "brier": np.square(errors).sum(axis=0),
+        "brier": reduce(np.add, map(np.square, errors)),
     }
+
+
+def _by_selection(probabilities: Floats) -> Floats:
+    """The selections go first, since numpy is slow over a short last axis."""
+    return np.ascontiguousarray(np.moveaxis(probabilities, -1, 0))
+
+
+def _likeliest(chances: Floats) -> Ints:
+    """`argmax` over the first axis, but several times as quick."""
+    highest = chances.max(axis=0)
+    passed_over = accumulate((own < highest for own in chances[:-1]), np.logical_and)
+    return np.asarray(sum(passed_over))
 
 
 def stored_outcomes(forecasts: pl.DataFrame, market: str) -> Ints:
@@ -47,11 +60,11 @@ def model_figures(scored: Scored, seed: int) -> dict[str, Any]:
     market, outcome = forecasts.question.market, outcomes(timeline, forecasts.question)
     rows = np.flatnonzero(forecasts.made & (outcome >= 0))
     outcome = outcome[rows]
-    probabilities = forecasts.probabilities[:, rows]
+    probabilities = forecasts.probabilities.take(rows, axis=1)
     scores = match_scores(probabilities, outcome)
     fair = market_probabilities(timeline, forecasts.question, rows)
     priced = ~np.isnan(fair[:, 0])
-    rival = match_scores(fair[priced], outcome[priced])
+    rival = match_scores(fair.compress(priced, axis=0), outcome[priced])
     own_rps = scores["rps"].mean(axis=0)[priced]
     gap, interval = own_rps - rival["rps"], None
     if gap.any():  # the market as a model has none
@@ -81,7 +94,7 @@ def model_figures(scored: Scored, seed: int) -> dict[str, Any]:
         "picked": dict(forecasts.picked),
         "selections": MARKETS[market].names,
         **_confusion(probabilities, outcome),
-        **_over_repeats(probabilities, outcome),
+        **_over_repeats(probabilities, outcome, scores),
         "seconds": forecasts.seconds if len(probabilities) > 1 else None,
     }
 
@@ -137,7 +150,7 @@ def _shares_won(terms: Floats, signs: Floats, lines: Floats, counts: Floats) -> 
 def _confusion(probabilities: Floats, outcome: Ints) -> dict[str, Any]:
     """A row for each likeliest selection and a column for each winner, as a mean over repeats."""
     repeats, _, size = probabilities.shape
-    cells = probabilities.argmax(axis=-1) * size + outcome
+    cells = _likeliest(_by_selection(probabilities)) * size + outcome
     counts = np.bincount(cells.ravel(), minlength=size**2).reshape(size, size) / repeats
 
     def right_of(totals: Floats) -> list[float | None]:
@@ -150,20 +163,20 @@ def _confusion(probabilities: Floats, outcome: Ints) -> dict[str, Any]:
     }
 
 
-def _over_repeats(probabilities: Floats, outcome: Ints) -> dict[str, float | None]:
+def _over_repeats(
+    probabilities: Floats, outcome: Ints, scores: dict[str, Floats]
+) -> dict[str, float | None]:
     """Bias is the Brier score of the repeats' mean forecast.
 
     Variance is as Mendes-Neves (2019) estimates it: each probability's standard deviation over the
     repeats, summed over a match's selections.
     """
-    bias = _mean(match_scores(probabilities.mean(axis=0), outcome)["brier"])
     if len(probabilities) < 2 or not len(outcome):
-        return {"bias": bias, "variance": None, "accuracy_spread": None}
-    accuracy = (probabilities.argmax(axis=-1) == outcome).mean(axis=1)
+        return {"bias": _mean(scores["brier"]), "variance": None, "accuracy_spread": None}
     return {
-        "bias": bias,
+        "bias": _mean(match_scores(probabilities.mean(axis=0), outcome)["brier"]),
         "variance": _mean(probabilities.std(axis=0, ddof=1).sum(axis=-1)),
-        "accuracy_spread": float(accuracy.std(ddof=1)),
+        "accuracy_spread": float(scores["accuracy"].mean(axis=1).std(ddof=1)),
     }
 
 

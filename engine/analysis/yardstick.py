@@ -36,15 +36,15 @@ class Yardstick:
         fair = market_probabilities(timeline, question, np.arange(len(timeline)))
         outcome = outcomes(timeline, question)
         self._rows = np.flatnonzero((outcome >= 0) & (fair > 0).all(axis=1))
-        self._fair = fair[self._rows]
+        self._fair = fair.take(self._rows, axis=0)
         self._known = timeline.prices.known(question.market).at(self._rows, question.line)
-        self._surprise = np.eye(fair.shape[1])[outcome[self._rows]] - self._fair
+        self._surprise = np.eye(fair.shape[1]).take(outcome[self._rows], axis=0) - self._fair
 
     def advantage(self, column: Floats) -> Advantage | None:
         """`column` has a value or NaN for every match. None where too few can be tested."""
         values = column[self._rows]
         kept = np.isfinite(values)
-        fair, count = self._fair[kept], int(kept.sum())
+        fair, count = self._fair.compress(kept, axis=0), int(kept.sum())
         if count < _FEWEST_MATCHES or not values[kept].std():
             return None
         values = np.clip((values - values[kept].mean()) / values[kept].std(), -_FARTHEST, _FARTHEST)
@@ -53,7 +53,7 @@ class Yardstick:
         if weight.mean() < 1e-6 or weight.sum() ** 2 < _FEWEST_MATCHES * (weight @ weight):
             return Advantage(count, 0.0, 1.0, foresight)
         signs = _CONTRASTS[fair.shape[1]]
-        score = news @ self._surprise[kept] @ signs
+        score = news @ self._surprise.compress(kept, axis=0) @ signs
         variance = weight @ (fair @ signs**2 - (fair @ signs) ** 2)
         half = float((score**2 / variance).max()) / 2
         p_value = min(1.0, len(score) * math.erfc(math.sqrt(half)))

@@ -74,9 +74,9 @@ def _refuse_assumed_goals(data: Dataset, rows: Ints, markets: Collection[str]) -
     """A match that ended 2-1 after extra time was a draw, but may have been 0-0 or 1-1."""
     by_goals = [market for market in markets if market not in _BY_LEAD]
     by_goals = [market for market in by_goals if "goals" in MARKETS[market].statistics]
-    assumed = data.matches["file", "line", "goals_assumed"][rows].filter("goals_assumed")
-    if by_goals and assumed.height:
-        file, line, _ = assumed.row(0)
+    assumed = rows[data.matches["goals_assumed"].fill_null(False).to_numpy()[rows]]
+    if by_goals and len(assumed):
+        file, line = data.matches["file", "line"].row(int(assumed[0]))
         raise InputError(
             f'{place(file, line)}: extra_time = "draw" does not say how many goals there were '
             f"after 90 minutes, so {by_goals[0]} cannot be settled. Give the score then under "

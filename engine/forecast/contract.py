@@ -256,6 +256,10 @@ class Model(Settings):
         """The models whose forecasts it reads: names in the scenario, or else kinds."""
         return ()
 
+    def gains_from_threads(self, matches: int, features: int) -> bool:
+        """Whether refits of this size are quicker side by side than one after another."""
+        return True
+
     def inputs(self, schedule: Schedule, note: Note) -> Any:
         """Read your own files here: it runs once, on your machine, before the refits.
 

@@ -34,7 +34,9 @@ def question_on(market: str) -> Question:
 
 
 def outcomes(timeline: Timeline, question: Question) -> Ints:
-    return question.outcomes(timeline.home_goals, timeline.away_goals)
+    if (key := (outcomes, question)) not in timeline.built:
+        timeline.built[key] = question.outcomes(timeline.home_goals, timeline.away_goals)
+    return np.array(timeline.built[key])
 
 
 def market_probabilities(timeline: Timeline, question: Question, rows: Ints) -> Floats:
@@ -45,7 +47,7 @@ def market_probabilities(timeline: Timeline, question: Question, rows: Ints) -> 
 def training_targets(timeline: Timeline, target: Target, outcome: Ints) -> Floats:
     """A match with no closing prices is trained towards its result, which has the same mean."""
     market = question_of(target, timeline.sport).market
-    results = np.eye(len(MARKETS[market].selections))[outcome]
+    results = np.eye(len(MARKETS[market].selections)).take(outcome, axis=0)
     results[outcome < 0] = 1 / results.shape[1]  # a tie is half a win for each side
     if target != "closing":
         return results

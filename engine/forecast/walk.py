@@ -34,6 +34,7 @@ from overround.markets.scores import GOALS, classes_of
 from overround.plugins.faults import errors_at
 from overround.scenario.scenario import Scenario
 from overround.timeline.timeline import Timeline
+from overround.workers import Threads
 
 _BATCHES = 48  # enough to share the work evenly and to show progress
 _SIDE = "side "  # before a market's name, among the arrays that are stored
@@ -207,7 +208,10 @@ def _fit(name: str, job: Job, refits: Sequence[Refit], environment: Environment)
     size = -(-len(refits) // _BATCHES)
     batches = [refits[first : first + size] for first in range(0, len(refits), size)]
     fitted: list[Fitted] = []
-    for batch in environment.workers.map(run_refits, job, batches):
+    workers, largest = environment.workers, max(len(each.fold.train) for each in refits)
+    if not job.model.gains_from_threads(largest, len(job.inputs.features.names)):
+        workers = Threads(1) if isinstance(workers, Threads) else workers
+    for batch in workers.map(run_refits, job, batches):
         fitted += batch
         environment.observer.progress(f"Fitting {name}", len(fitted), len(refits))
     return fitted
@@ -249,8 +253,9 @@ def _shares(totals: Mapping[str, float], refits: int) -> Records:
 
 
 def _check(probabilities: Floats, timeline: Timeline) -> None:
-    declined = np.isnan(probabilities).all(axis=2)
-    sound = (probabilities >= 0).all(axis=2) & (abs(probabilities.sum(axis=2) - 1) < 1e-6)
+    chances = np.moveaxis(probabilities, 2, 0).copy()  # numpy is slow over a short last axis
+    declined = np.isnan(chances).all(axis=0)
+    sound = (chances >= 0).all(axis=0) & (abs(chances.sum(axis=0) - 1) < 1e-6)
     if len(wrong := np.argwhere(~sound & ~declined)):
         repeat, match = wrong[0].tolist()
         given = probabilities[repeat, match].round(6).tolist()

@@ -1,11 +1,13 @@
 """One backtest: scenario, data, timeline, forecasts, replay, analysis."""
 
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import polars as pl
+from threadpoolctl import threadpool_limits
 
 from overround.analysis.doubts import doubts_of_log, notes_of_doubt
 from overround.analysis.fills import fill_figures
@@ -14,7 +16,7 @@ from overround.analysis.scores import model_figures
 from overround.analysis.verdict import judge
 from overround.data.gaps import relevant_defects
 from overround.data.tables import Dataset
-from overround.environment import Environment, Observer, make_environment
+from overround.environment import Environment, Note, Observer, make_environment
 from overround.errors import listing
 from overround.forecast.tuning_table import tuning_figures
 from overround.replay.offer_table import OfferTable
@@ -35,6 +37,7 @@ from overround.runs.tables import (
     with_counts,
 )
 from overround.scenario.scenario import ScenarioLike, load
+from overround.workers import meanwhile
 
 
 def run(
@@ -92,20 +95,17 @@ def run(
 
 
 def backtest(plan: Plan, data: Dataset, environment: Environment) -> Result:
-    prepared = prepare_run(plan, data, environment, every_offer=False)
+    # After one long sum, BLAS's own threads spin for a tenth of a second on the cores that we need.
+    with threadpool_limits(1, "blas"):
+        return _result(plan, prepare_run(plan, data, environment, every_offer=False), environment)
+
+
+def _result(plan: Plan, prepared: PreparedRun, environment: Environment) -> Result:
     timeline, seed = prepared.timeline, plan.scenario.seed
-    replays = prepared.replay(plan.strategies, environment.note)
-    for name, each in replays.items():
-        strategy, first = plan.strategies[name], each[0]
-        if not (first.bets.height or first.unfunded or strategy.is_recorded):
-            environment.note(
-                f"{name} chose no offer. {_why_no_offer(strategy, prepared.offer_table)}"
-            )
-    models = {
-        name: model_figures(each, seed) | tuning_figures(each.every.chosen)
-        for name, each in prepared.scored.items()
-    }
-    found = {n: strategy_figures(each, seed, environment.threads) for n, each in replays.items()}
+    with meanwhile(partial(_score_forecasts, prepared, seed), environment.threads) as scores:
+        replays = _replay(plan, prepared, environment.note)
+        found = {n: strategy_figures(r, seed, environment.threads) for n, r in replays.items()}
+        models, forecasts = scores()
     doubter = Doubter(plan, prepared)
     of_models = doubter.of_models(models, any(map(looks_good, found.values())))
     models = {name: each | {"doubts": of_models[name]} for name, each in models.items()}
@@ -138,16 +138,33 @@ def backtest(plan: Plan, data: Dataset, environment: Environment) -> Result:
     unsettled = bets[bets["profit"].is_null().arg_true()]
     return Result(
         summary=summary,
-        forecasts=forecast_table(prepared.scored),
+        forecasts=forecasts,
         market_forecasts=market_forecast_table(prepared.scored),
         bets=bets.drop_nulls("profit") if unsettled.height else bets,
         unsettled=unsettled,
-        defects=data.defects,
+        defects=prepared.timeline.data.defects,
         differences=difference_table(logs),
         scenario=plan.resolved(),
-        hashes=data.hashes,
+        hashes=prepared.timeline.data.hashes,
         origin=RunOrigin(plan.scenario, plan.folder, environment.data),
     )
+
+
+def _score_forecasts(prepared: PreparedRun, seed: int) -> tuple[dict[str, Any], pl.DataFrame]:
+    figures = {
+        name: model_figures(each, seed) | tuning_figures(each.every.chosen)
+        for name, each in prepared.scored.items()
+    }
+    return figures, forecast_table(prepared.scored)
+
+
+def _replay(plan: Plan, prepared: PreparedRun, note: Note) -> dict[str, list[Replay]]:
+    replays = prepared.replay(plan.strategies, note)
+    for name, (first, *_) in replays.items():
+        strategy = plan.strategies[name]
+        if not (first.bets.height or first.unfunded or strategy.is_recorded):
+            note(f"{name} chose no offer. {_why_no_offer(strategy, prepared.offer_table)}")
+    return replays
 
 
 def data_summary(prepared: PreparedRun) -> dict[str, Any]:

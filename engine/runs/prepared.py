@@ -31,7 +31,7 @@ from overround.replay.strategy import Strategy
 from overround.runs.plan import Plan
 from overround.scenario.accounts import Account
 from overround.timeline.timeline import Timeline
-from overround.workers import Workers
+from overround.workers import Workers, meanwhile
 
 
 class LaterDecisions(NamedTuple):
@@ -155,7 +155,10 @@ def prepare_run(
     accounts = plan.scenario.accounts
     if not (every_offer or plan.models):
         timeline = without_idle_decisions(timeline, rows, [*plan.strategies.values()], accounts)
-    offer_table = list_offers(timeline, rows if plan.needs_prices else rows[:0], accounts=accounts)
+    # Models will ask for these, and the timeline keeps them.
+    with meanwhile(lambda: plan.models and (timeline.ids, timeline.events), environment.threads):
+        priced = rows if plan.needs_prices else rows[:0]
+        offer_table = list_offers(timeline, priced, accounts=accounts)
     if plan.needs_prices:
         if timeline.betting.capacity and offer_table.depth is None:
             raise InputError(

@@ -197,6 +197,7 @@ class MatchPrices:
         self.quoted, self.bookmakers = history.quoted, history.bookmakers
         self.early = Snapshot(history, Moments.of(match, clock.decided_at, EARLY))
         self.closing = Snapshot(history, Moments.of(match, clock.kickoff, CLOSING))
+        self._latest: dict[str, Books] = {}
 
     def at(self, moments: Moments) -> Snapshot:
         for own in (self.early, self.closing):
@@ -213,7 +214,9 @@ class MatchPrices:
 
     def latest(self, market: str) -> Books:
         """The closing probabilities, else the early ones. For scoring, not deciding."""
-        return first_of([self.closing.fair(market), self.early.fair(market)])
+        if market not in self._latest:
+            self._latest[market] = first_of([self.closing.fair(market), self.early.fair(market)])
+        return self._latest[market]
 
     def known(self, market: str) -> Books:
         """The latest probabilities that each row's own decision may see."""

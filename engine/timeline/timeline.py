@@ -60,7 +60,7 @@ class Timeline:
         clock = clock._replace(early_at=early_times(history.index, bet_on, clock.early_at))
         watched = series_bet_on(history.index, [*history.bookmakers, *history.references], betting)
         self.decisions = list_decisions(data, clock, betting, history.index, watched, threads)
-        first = np.searchsorted(self.decisions.match, np.arange(data.matches.height))
+        first = np.flatnonzero(np.diff(self.decisions.match, prepend=-1))
         match, time, timing = self.decisions.only(first)
         if now is not None:
             time = np.where(clock.kickoff >= now, now, time)
@@ -83,7 +83,7 @@ class Timeline:
         self.home_goals, self.away_goals = self.column("home_goals"), self.column("away_goals")
         self.played: Flags = ~np.isnan(self.home_goals + self.away_goals)
         self.neutral: Flags = self.matches["neutral"].to_numpy(writable=True)
-        self.built: dict[Any, Any] = {}  # features, shared by the models that ask for them
+        self.built: dict[Any, Any] = {}  # features and outcomes, shared by all who ask for them
 
     @cached_property
     def decided(self) -> Snapshot:
@@ -199,13 +199,16 @@ class Timeline:
     @cached_property
     def ids(self) -> Ids:
         matches = self.matches
-        sides = pl.concat(matches.select("country", team=side) for side in SIDE_NAMES)
-        teams = _numbered(sides[np.arange(2 * len(self)).reshape(2, -1).T.ravel()])
+        sides = [matches["country", side].hash_rows().to_numpy() for side in SIDE_NAMES]
+        teams, _ = _numbered(pl.DataFrame({"team": np.column_stack(sides).ravel()}))
+        # Leagues and countries are numbered from one match for each of their seasons.
+        entry, firsts = _numbered(matches["country", "league", "season"])
+        entries = matches["country", "league", "season"][firsts]
         return Ids(
-            league=_numbered(matches.select("league")),
-            country=_numbered(matches.select("country")),
+            league=_numbered(entries[["league"]])[0].take(entry),
+            country=_numbered(entries[["country"]])[0].take(entry),
             tier=matches["tier"].to_numpy().astype(np.int64),
-            season=_numbered(matches.select("league", "season")),
+            season=_numbered(entries["league", "season"])[0].take(entry),
             home=teams[0::2].copy(),
             away=teams[1::2].copy(),
             teams=int(teams.max()) + 1,
@@ -228,7 +231,9 @@ def _stopped_at(now: int, data: Dataset, clock: Clock) -> Dataset:
     return replace(data, matches=matches, quotes=quotes, kickoffs=data.kickoffs.filter(~later))
 
 
-def _numbered(keys: pl.DataFrame) -> Ints:
-    """A number for each distinct row, in order of first appearance."""
+def _numbered(keys: pl.DataFrame) -> tuple[Ints, Ints]:
+    """A number for each distinct row, in order of first appearance, and where each first is."""
     first = keys.with_row_index().select(pl.first("index").over(keys.columns))["index"].to_numpy()
-    return np.asarray(np.cumsum(first == np.arange(len(first))).take(first) - 1)
+    firsts, numbers = np.flatnonzero(first == np.arange(len(first))), np.empty(len(first), np.int64)
+    numbers[firsts] = np.arange(len(firsts))
+    return numbers.take(first), firsts

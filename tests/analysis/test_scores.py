@@ -19,6 +19,15 @@ def test_ranked_probability_score(probabilities, outcome, rps):
     assert match_scores(np.array([probabilities]), np.array([outcome]))["rps"] == pytest.approx(rps)
 
 
+@pytest.mark.parametrize("selections", [2, 3, 5])
+def test_a_tie_for_the_likeliest_goes_to_the_first(selections):
+    random = np.random.default_rng(0)
+    votes = random.integers(1, 4, (2, 200, selections))
+    outcome = random.integers(0, selections, 200)
+    scores = match_scores(votes / votes.sum(axis=2, keepdims=True), outcome)
+    assert (scores["accuracy"] == (votes.argmax(axis=2) == outcome)).all()
+
+
 def test_the_other_scores():
     scores = match_scores(np.array([[0.6, 0.3, 0.1]]), np.array([1]))
     found = [scores[name].item() for name in ("accuracy", "brier", "log_loss")]
