@@ -76,6 +76,8 @@ def main() -> None:
         sys.stderr = io.StringIO()
     # Imports make half a million objects that all stay alive: collecting them only costs time.
     gc.set_threshold(1_000_000)
+    # Work is shared out on our own threads. BLAS's would only spin as numpy and scipy start them.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if isinstance(sys.stdout, io.TextIOWrapper):  # its encoding may lack a team's letters
         sys.stdout.reconfigure(errors="replace")
     try:

@@ -22,10 +22,11 @@ def _solver() -> None:
 
 
 def _loop() -> None:
-    flat = make_plan(*load("demo", _TOY)).strategies["flat"]
-    loop = compile_loop(compile_size(flat.staking, flat.staking_settings).function)
+    """The demo has the two commonest staking plans."""
     ledger = new_ledger(1.0, 0, 0, np.zeros(0, ACCOUNT), [])
-    loop(np.empty(0, OFFER), np.empty(0, SETTLEMENT), 0, np.zeros((1, 1)), ledger, None)
+    for each in make_plan(*load("demo")).strategies.values():
+        loop = compile_loop(compile_size(each.staking, each.staking_settings).function)
+        loop(np.empty(0, OFFER), np.empty(0, SETTLEMENT), 0, np.zeros((1, 1)), ledger, None)
 
 
 def _figures() -> None:
