@@ -75,4 +75,4 @@ def angle_notes(
         lacking = [column for column in where.columns if gaps[column].has_nulls()]
         cause = f"they lack {listing(lacking, 2)}" if lacking else "its arithmetic gives no number"
         count = f"{unsure.sum():,} of {len(unsure):,} offers"
-        yield f"The `where` of {name} passes by {count} because {cause}."
+        yield f"The `where` of {name} skips {count} because {cause}."

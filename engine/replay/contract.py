@@ -153,6 +153,8 @@ def rule(function: Callable[..., Any]) -> Rule:
             raise TypeError(f"{function.__name__} needs a method choose(self, offers, bankroll)")
         return Rule(function, given=0, scores=False)
     signature = inspect.signature(function, eval_str=True)
+    if function.__name__ == "<lambda>":
+        raise TypeError("a lambda cannot say what it returns, so write the rule with `def`")
     if signature.return_annotation not in (bool, float):
         raise TypeError(
             f"{function.__name__} must end in `-> bool` to filter or `-> float` to score"

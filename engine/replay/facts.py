@@ -1,5 +1,6 @@
 """The table of facts: named columns with a row for each offer, as known at its decision."""
 
+import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
@@ -77,6 +78,11 @@ class Facts:
             sources = pair
         elif match.find(name):
             sources = (name,)
+        elif re.fullmatch(r"(home|draw|away|team|opponent)_(odds|price)", name):
+            raise InputError(
+                f"unknown column {name!r}. The offer's own price is `odds`. For the match's other "
+                "prices, use the market's probabilities, as in market_home > 0.5."
+            )
         else:
             likely = nearest(name, self.everything())
             hint = f" Did you mean {likely!r}?" if likely else ""

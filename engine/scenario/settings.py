@@ -168,15 +168,27 @@ def _explain(problem: Mapping[str, Any], where: str) -> str:
         return f"{key}: {problem['ctx']['error']}"
     if problem["type"] in ("dict_type", "model_type"):
         given = problem["input"]
-        named = isinstance(given, str) and re.search(r"\.stake$|^(models|strategies)\.[^.]+$", key)
-        example = f'kind = "{given}"' if named else "key = value"
-        if key.endswith(".stake") and not named:
-            example = "amount = 10"
-        return f"{key}: should be a table, like {{ {example} }}, not {given!r}."
+        return f"{key}: should be a table, like {{ {_example(key, given)} }}, not {given!r}."
     if key.endswith(".features") and problem["type"] in ("tuple_type", "too_long"):
         return f"{key}: this kind of model takes none."
     fault = problem["msg"].replace("Input should", "should").partition(", unable to parse")[0]
     return f"{key}: {fault}, not {problem['input']!r}."
+
+
+def _example(key: str, given: object) -> str:
+    """The table that was likely meant by a plain value at `key`."""
+    if isinstance(given, str):
+        if key == "data" and "." in given:
+            return f'source = "file", path = "{given}"'
+        if key == "data":
+            return f'source = "{given}"'
+        if re.fullmatch(r"strategies\.[^.]+", key) and re.search(r"[ <=>]", given):
+            return f'where = "{given}"'
+        if re.search(r"\.stake$|^(models|strategies)\.[^.]+$", key):
+            return f'kind = "{given}"'
+    if key.endswith(".strategies") and isinstance(given, list) and given:  # a portfolio's
+        return ", ".join(f"{name} = 1" for name in given)
+    return "amount = 10" if key.endswith(".stake") else "key = value"
 
 
 def folder_of(info: ValidationInfo) -> Path:

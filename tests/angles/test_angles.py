@@ -172,7 +172,7 @@ def test_offers_with_a_missing_value_are_passed_by_and_counted():
     passed_by = offers - result.bets.height
     assert passed_by > offers / 3  # the draws, and each season's first round
     notes = " ".join(result.summary["notes"])
-    assert f"passes by {passed_by} of {offers} offers because they lack team_position" in notes
+    assert f"skips {passed_by} of {offers} offers because they lack team_position" in notes
     assert "names the team 'Leds', which no offer has" in notes
 
 
@@ -180,6 +180,7 @@ def test_offers_with_a_missing_value_are_passed_by_and_counted():
     ("strategy", "words"),
     [
         ({"where": "away_rest_day < 3"}, r"strategies\.s: .* Did you mean 'away_rest_days'"),
+        ({"where": "home_odds < 2"}, "own price is `odds`.* market_home"),
         ({"where": "home_goals > 1"}, "look-ahead"),
         ({"where": "team_goals > 1"}, "look-ahead"),
         ({"where": "closing_edge > 0"}, "unknown column"),

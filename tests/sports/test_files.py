@@ -49,6 +49,10 @@ def test_spreads_and_totals_settle_on_high_scores(tmp_path):
             "date,home,away,score,status,home_ml,away_ml",
             "2023-11-01,A,B,118-112,Final/OT,+150,-170",
         ),
+        (
+            "Date,Visitor,Visitor Pts,Home,Home Pts,Overtime,Away ML,Home ML",
+            "2023-11-01,B,112,A,118,1,-170,+150",
+        ),
         ("date,home,away,score,home_odds,away_odds", "2023-11-01,A,B,118-112 (2OT),2.5,1.59"),
         (
             "date,home,away,home_pts,away_pts,overtime,home_moneyline,away_moneyline",

@@ -161,7 +161,9 @@ def in_sports_words(
     named = set(map(column_name, columns))
     for side, number in (("home", 1), ("away", 2)):
         goals = f"{side}_goals"
-        forms = (f"{side}_{{}}", f"{{}}_{side}", f"{{}}{number}", f"{{}}_{number}")
+        forms = [f"{side}_{{}}", f"{{}}_{side}", f"{{}}{number}", f"{{}}_{number}"]
+        if side == "away":
+            forms += ["visitor_{}"]
         found = [form.format(unit) for unit in units for form in forms]
         found = [name for name in found if name in names and name not in named]
         if found and goals not in named and "goal" in header_key(names.get(goals, "goal")):
