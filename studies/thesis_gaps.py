@@ -18,13 +18,11 @@ import overround
 from overround import InputError, models
 from overround.arrays import Floats
 from overround.errors import unknown
-from overround.features import windows
-from overround.features.contract import Columns, Feature, Features, build_features, by_side
+from overround.features.contract import Columns, Feature, Features, build_features
 from overround.features.template import Template
 from overround.forecast.contract import Fixtures, Forecast, Past
 from overround.models.design import Sample
 from overround.models.learner import Learned, Learner
-from overround.models.networks.network import Forecaster
 from overround.models.networks.shapes import LossTerms, TrainingTable
 from overround.runs.plan import make_plan
 from overround.scenario.scenario import load
@@ -33,7 +31,6 @@ from overround.timeline.timeline import Timeline
 # The statistics of `full-set` that table 6.2 does not list.
 GUESSED = ("fouls", "adjusted_goals", "projected_goals", "spi_p_", "points_count", "longest")
 UNIT = {"kind": "flat", "amount": 1}
-WINDOWS = (3, 5, 7, "season")
 TINY = np.finfo(float).eps
 LEFT_OUT = 23  # we have 3,201 matches, and the thesis has 3,178
 
@@ -67,24 +64,6 @@ class AwayTies(Learner):
         return Learned(nudged / nudged.sum(axis=1, keepdims=True))
 
 
-class LongestRuns(Feature):
-    """48 columns of streaks: the longest runs with and without a win, a draw and a loss."""
-
-    def build(self, timeline: Timeline) -> Columns:
-        lead = np.sign(np.nan_to_num(timeline.home_goals - timeline.away_goals))
-        had = np.array([side == result for result in (1, 0, -1) for side in (lead, -lead)])
-        season = timeline.matches["season"].cast(pl.Categorical).to_physical().cast(pl.Int64)
-        sides = np.arange(12).reshape(6, 2).T.copy()
-        series = windows.StatisticSeries(
-            np.vstack([had, ~had]) * 1.0, sides, season.to_numpy(writable=True)
-        )
-        lengths = np.array([3, 5, 7, windows.SEASON])
-        wanted = windows.Summaries(np.full(4, windows.LONGEST_STREAK), lengths, False)
-        found = windows.summarise(timeline, series, wanted).reshape(len(timeline), 2, -1)
-        names = [f"run_{place}_{last}" for last in WINDOWS for place in range(6)]
-        return by_side(names, found, False)
-
-
 class Shares(Feature):
     """Each count and run is divided by the number of matches in its window."""
 
@@ -111,8 +90,10 @@ class RealAdaBoost(Learner):
         coded, votes = 1.5 * sample.target - 0.5, []
         for _ in range(self.n_estimators):
             tree = DecisionTreeClassifier(**self._tree(), random_state=random.randint(2**31 - 1))
-            weights = np.maximum(weights / weights.sum(), TINY)
+            weights /= weights.sum()
             tree.fit(sample.train, sample.outcome, weights)
+            # In 2019 a node was split only if its impurity was above 1e-7. -1 marks a leaf.
+            tree.tree_.children_left[tree.tree_.impurity <= 1e-7] = -1
             seen, new = (
                 np.log(np.maximum(tree.predict_proba(rows), TINY))
                 for rows in (sample.train, sample.new)
@@ -143,14 +124,6 @@ class AdaBoostM1(Learner):
         return Learned(np.average(forecasts, axis=0, weights=votes))
 
 
-class HardVotes(Learner):
-    """A member gives all its vote to its likeliest outcome, as in Freund and Schapire's paper."""
-
-    def _fit(self, sample: Sample, emphasis: Floats, random: np.random.Generator) -> Forecaster:
-        forecaster = super()._fit(sample, emphasis, random)
-        return lambda rows: np.eye(3)[forecaster(rows).argmax(axis=1)]
-
-
 class BaseRates(Learner):
     """The ensemble's term in negative correlation learning is how often each outcome came."""
 
@@ -162,19 +135,23 @@ class BaseRates(Learner):
         return table._replace(target=table.target - self.penalty * sample.target.mean(axis=0))
 
 
+@overround.rule
+def first_value(offer: overround.Offer) -> float:
+    """The first of home, draw and away that has any edge, and not the one with the most."""
+    return 3.0 - offer.selection if offer.edge > 0 else overround.NO_BET
+
+
 # Each change: the kind of model that it fits, what it adds to the class, and the settings it sets.
 CHANGES: dict[str, tuple[type[Learner], tuple[type[Learner], ...], dict[str, Any]]] = {
     "redraw": (Learner, (Redraw,), {}),
     "away-ties": (Learner, (AwayTies,), {}),
     "scaled": (Learner, (), {"scale": True}),
-    "longest-runs": (Learner, (), {"features": [LongestRuns()]}),
     "shares": (Learner, (), {}),
     "samme-r": (models.AdaBoost, (RealAdaBoost,), {}),
     "exact": (models.XGBoost, (), {"parameters": {"tree_method": "exact", "base_score": 0.5}}),
     "every-feature": (models.BaggedNetworks, (), {"feature_ratio": 1}),
     "training-loss": (models.Network, (), {"holdout": 0}),
     "adaboost-m1": (models.AdaBoostNetworks, (AdaBoostM1,), {}),
-    "hard-votes": (models.AdaBoostNetworks, (HardVotes,), {}),
     "base-rates": (models.NegativeCorrelation, (BaseRates,), {}),
 }
 
@@ -213,25 +190,25 @@ def main(arguments: Sequence[str] | None = None) -> None:
     parser.add_argument("scenario", help="such as papers/tree-models")
     parser.add_argument("model", help="such as tree-10")
     parser.add_argument("changes", nargs="*", help=f"any of {', '.join(CHANGES)}")
+    parser.add_argument("--first-value", action="store_true", help="not the largest edge")
     parser.add_argument("--repeats", type=int, default=1)
     parser.add_argument("--data", help="as for backtest run")
     options = parser.parse_args(arguments)
+    rule = first_value if options.first_value else "value"
     try:
         overrides = {
             "repeats": options.repeats,
             "models": {"m": changed(options.scenario, options.model, options.changes)},
-            "strategies": {"value": {"kind": "value", "model": "m", "stake": UNIT}},
+            "strategies": {"value": {"kind": rule, "model": "m", "stake": UNIT}},
         }
         result = overround.run(options.scenario, data=options.data, overrides=overrides, jobs=1)
     except InputError as error:
         parser.error(str(error))
     chosen = pl.concat_list("p_home", "p_draw", "p_away").list.arg_max()
     right = chosen == 1 - (pl.col("home_goals") - pl.col("away_goals")).sign()
-    figures = result.summary["models"]["m"]
-    matches = figures["forecasts"]
+    matches = result.summary["models"]["m"]["forecasts"]
     print("Accuracy:", over_repeats(result.forecasts, right, matches))
     print("Value accuracy:", over_repeats(result.bets, pl.col("outcome") == "won", matches))
-    print(f"Bias {figures['bias']:.3f}, variance {figures['variance'] or 0:.3f}")
 
 
 if __name__ == "__main__":

@@ -1,6 +1,5 @@
 import importlib.util
 import sys
-from itertools import groupby
 from types import SimpleNamespace
 
 import numpy as np
@@ -50,20 +49,6 @@ def test_a_redraw_lacks_a_few_matches_and_only_guessed_statistics(data):
     assert all(678 <= width <= 980 for width in widths)
 
 
-def test_the_longest_runs_are_those_of_the_season_s_results(data):
-    scenario = {"data": {"source": "football-data", "leagues": ["E0"], "seasons": ["2016/17"]}}
-    last = overround.feature_table(scenario, [study.LongestRuns()], data=data).row(-1, named=True)
-    matches, team = overround.load_data(scenario, data=data).matches, last["home"]
-    own = matches.filter((pl.col("home") == team) | (pl.col("away") == team))[:-1]
-    lead = (own["home_goals"] - own["away_goals"]).sign() * np.where(own["home"] == team, 1, -1)
-    expected = [
-        max(len(list(same)) for had, same in groupby(lead == result) if had == wanted)
-        for wanted in (True, False)
-        for result in (1, 0, -1)
-    ]
-    assert [last[f"home_run_{place}_season"] for place in range(6)] == expected
-
-
 def test_shares_are_counts_over_the_matches_in_their_window(data):
     scenario = {"data": {"source": "football-data", "leagues": ["E0"], "seasons": ["2016/17"]}}
     parts = [{"kind": "full-set", "functions": "count"}]
@@ -75,22 +60,29 @@ def test_shares_are_counts_over_the_matches_in_their_window(data):
         assert shares[name] == counts[name] / matches > 0
 
 
-def test_a_hard_vote_is_all_for_the_likeliest_outcome():
-    class Unsure(models.Tree):
-        def _fit(self, *_):
-            return lambda rows: np.array([[0.3, 0.3, 0.4]])
-
-    class Voting(study.HardVotes, Unsure): ...
-
-    assert Voting()._fit(None, None, None)(None).tolist() == [[0, 0, 1]]
-
-
 def test_samme_r_evens_the_outcomes_and_takes_a_geometric_mean():
     sample = sample_of([0] * 9 + [1] * 4 + [2])._replace(train=np.zeros((14, 1)))
     model = study.changed("papers/tree-models", "adaboost-3", ["samme-r"])
     found = model.model_copy(update={"n_estimators": 2}).learn(sample, 0)
     # No tree can split. The first says 9:4:1, and the second, after reweighting, 1:1:1.
     assert found.probabilities[0] == pytest.approx(np.array([3, 2, 1]) / 6)
+
+
+def test_the_first_value_is_home_then_draw_then_away(data):
+    rules = {"first": study.first_value, "every": "every-value"}
+    overrides = {
+        "models": {"m": {"kind": "softmax", "features": "xg-lags"}},
+        "strategies": {n: {"kind": k, "model": "m", "stake": study.UNIT} for n, k in rules.items()},
+    }
+    bets = run("papers/neighbours", data=data, overrides=overrides).bets
+    places = bets.with_columns(
+        pl.col("selection").replace_strict({"home": 0, "draw": 1, "away": 2})
+    )
+    first, every = (places.filter(strategy=name) for name in rules)
+    assert len(every) > len(first) > 0
+    assert dict(first.select("match", "selection").rows()) == dict(
+        every.group_by("match").agg(pl.col("selection").min()).rows()
+    )
 
 
 def test_adaboost_m1_ends_at_the_first_member_that_is_wrong_half_the_time():
