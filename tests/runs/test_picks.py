@@ -77,6 +77,28 @@ def test_no_worse_price_is_offered_than_an_angle_is_known_to_take(league, tmp_pa
     assert (bets["worst_odds"] * bets["probability"] - 1 > 0.05).all()
 
 
+@pytest.mark.parametrize("logged", [False, True])
+def test_a_portfolio_s_worst_odds_are_those_of_each_bet_s_member(league, tmp_path, logged):
+    members = {
+        "choosy": VALUE,
+        "long": VALUE | {"model": "form", "min_edge": 0, "min_odds": 3},
+        "angle": VALUE | {"where": "edge > 0.05"},
+    }
+    for number, name in enumerate(members, 1):  # the stake shows whose bet it is
+        members[name] = members[name] | {"stake": {"kind": "flat", "amount": number}}
+    both = {"kind": "portfolio", "strategies": dict.fromkeys(members, 1)}
+    log = write(tmp_path / "log.csv", "date,home,away,selection,odds,stake", "2022-05-01,,,Cup,9,5")
+    scenario = league("history") | {"strategies": members | {"all": both}}
+    bets = picks(scenario, tmp_path, logs=[log] if logged else []).bets.sort("stake", "home")
+    alone, together = bets.filter(pl.col("strategy") != "all"), bets.filter(strategy="all")
+    assert set(together["stake"]) == {1, 2, 3}
+    assert together.drop("strategy").equals(alone.drop("strategy"))
+    choosy, long, angle = (together.filter(stake=stake) for stake in (1, 2, 3))
+    assert choosy["worst_odds"].to_list() == pytest.approx(list(1.02 / choosy["probability"]))
+    assert long["worst_odds"].to_list() == pytest.approx(list(long["fair_odds"].clip(3)))
+    assert angle["worst_odds"].to_list() == angle["odds"].to_list()
+
+
 def test_a_scenario_tested_at_the_close_stakes_at_the_list_s_prices(league, tmp_path):
     early = picks(league("history"), tmp_path).bets
     path = tmp_path / "history.csv"

@@ -162,12 +162,16 @@ def _not_staked(environment: Environment, fault: str) -> None:
 def _bets(name: str, strategy: Strategy, taken: Replay, prepared: PreparedRun) -> pl.DataFrame:
     assert taken.offers is not None
     offers = taken.offers[taken.offer]
+    worst = np.empty(len(offers))
+    for part in strategy.parts:
+        own = (taken.bets["member"] == part.name).to_numpy() if strategy.members else slice(None)
+        worst[own] = _last_worth_taking(offers[own], part)
     found = taken.bets.with_columns(
         *(pl.Series(chance, offers[chance], nan_to_null=True) for chance in PUSHES),
         strategy=pl.lit(name),
         time=prepared.timeline.matches["time"].gather(taken.bets["match"]),
         fair_odds=pl.Series(worst_odds(offers, 0.0)),
-        worst_odds=pl.Series(_last_worth_taking(offers, strategy)),
+        worst_odds=pl.Series(worst),
     )
     priced = pl.col("fair_odds", "worst_odds")
     found = found.with_columns(pl.when(priced.is_finite()).then(priced).name.keep())
