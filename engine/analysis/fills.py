@@ -8,10 +8,13 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from overround.arrays import Flags, Ints
 from overround.replay.replay import Replay
 from overround.timeline.clock import as_seconds, week_of
 
-_SELECTION = ("repeat", "match", "market", "selection", "side")
+_MARKET = ("repeat", "match", "market")
+_SELECTION = (*_MARKET, "selection", "side")
+_BET = (*_SELECTION, "line")
 
 
 def fill_figures(replays: Sequence[Replay], by_bookmaker: bool) -> dict[str, Any]:
@@ -27,7 +30,7 @@ def fill_figures(replays: Sequence[Replay], by_bookmaker: bool) -> dict[str, Any
         figures["unfilled"] = {why: each for why, each in unfilled.items() if each > 1e-9 * asked}
     if not (by_bookmaker or first.members):
         return figures
-    columns = ["placed_at", "stake", "profit", "closing_edge", "bookmaker", *_SELECTION[1:]]
+    columns = ["placed_at", "stake", "profit", "closing_edge", "bookmaker", *_BET[1:]]
     bets = pl.concat(
         each.bets.select(*columns, *(["member"] if first.members else []), repeat=repeat)
         for repeat, each in enumerate(replays)
@@ -67,8 +70,8 @@ def _parts(bets: pl.DataFrame, by: str, also: Iterable[str], repeats: int) -> di
 def _pairs(bets: pl.DataFrame, members: Sequence[str], repeats: int) -> list[dict[str, Any]]:
     """How two members' weekly profits move together, and the markets in which they meet.
 
-    They agree where they take the same side of one selection. They are opposed in a match's market
-    where both bet on it and agree on nothing.
+    They agree where they take the same side of one selection, and that is the same bet if its line
+    is the same too. They are opposed in a match's market where both bet on it and agree on nothing.
     """
     member = bets["member"].cast(pl.Enum(members)).to_physical().to_numpy().astype(np.int64)
     week = week_of(as_seconds(bets["placed_at"]))
@@ -78,25 +81,35 @@ def _pairs(bets: pl.DataFrame, members: Sequence[str], repeats: int) -> list[dic
     profits = profits.reshape(len(members), len(weeks)).astype(float)
     profits -= profits.sum(axis=1, keepdims=True) / max(len(weeks), 1)
     spreads = np.sqrt((profits**2).sum(axis=1))
-    # A bit for each selection and side that a member took, by market and member.
-    numbers = bets.select(
-        market=pl.struct(_SELECTION[:3]).hash().rank("dense") - 1,
-        bit=(pl.struct(_SELECTION[3:]).hash().rank("dense") - 1) % 64,
+    market, selection, bet = (_numbered(bets, keys) for keys in (_MARKET, _SELECTION, _BET))
+    markets, selections, placed = (
+        _taken(member, len(members), each) for each in (market, selection, bet)
     )
-    market, bit = (each.to_numpy() for each in numbers)
-    taken = np.zeros((len(members), market.max(initial=0) + 1), np.uint64)
-    np.bitwise_or.at(taken, (member, market), np.uint64(1) << bit.astype(np.uint64))
+    market_of = np.zeros(selections.shape[1], np.int64)
+    market_of[selection] = market
     pairs = []
     for one, other in combinations(range(len(members)), 2):
-        shared, spread = taken[one] & taken[other], spreads[one] * spreads[other]
-        opposed = (taken[one] > 0) & (taken[other] > 0) & (shared == 0)
+        opposed, spread = markets[one] & markets[other], spreads[one] * spreads[other]
+        opposed[market_of[selections[one] & selections[other]]] = False
         pairs.append(
             {
                 "first": members[one],
                 "second": members[other],
                 "correlation": float(profits[one] @ profits[other] / spread) if spread else None,
-                "same_bets": float(np.bitwise_count(shared).sum() / repeats),
+                "same_bets": float(np.count_nonzero(placed[one] & placed[other]) / repeats),
                 "opposed": float(opposed.sum() / repeats),
             }
         )
     return pairs
+
+
+def _numbered(bets: pl.DataFrame, keys: Sequence[str]) -> Ints:
+    """Bets that are alike in these columns share a number, counted from 0."""
+    return bets.select(pl.struct(keys).hash().rank("dense") - 1).to_series().to_numpy()
+
+
+def _taken(member: Ints, members: int, number: Ints) -> Flags:
+    """Whether each member, by row, has a bet with each number."""
+    taken = np.zeros((members, number.max(initial=0) + 1), bool)
+    taken[member, number] = True
+    return taken

@@ -232,6 +232,43 @@ def test_a_portfolio_of_flat_strategies_earns_the_sum_of_its_members(tmp_path):
     assert "all" in overround.compare(result).summary["strategies"]
 
 
+def test_members_make_the_same_bet_only_at_the_same_line():
+    game = {
+        "date": "2024-03-09",
+        "home": "Aston",
+        "away": "Brill",
+        "home_goals": 2,
+        "away_goals": 1,
+    }
+    prices = {
+        "over_2.5_odds": 1.9,
+        "under_2.5_odds": 1.9,
+        "over_3.5_odds": 3,
+        "under_3.5_odds": 1.35,
+    }
+    members = {
+        "high": {"kind": "always", "selection": "over", "line": 3.5},
+        "low": {"kind": "always", "selection": "over", "line": 2.5},
+        "overs": {"where": "selection = 'over'"},
+        "under": {"kind": "always", "selection": "under", "line": 3.5},
+    }
+    both = {"kind": "portfolio", "strategies": dict.fromkeys(members, 1)}
+    scenario = {
+        "data": {"source": "file", "table": pl.DataFrame([game | prices])},
+        "betting": {"markets": "totals"},
+        "strategies": members | {"all": both},
+    }
+    found = run(scenario).summary["strategies"]["all"]["member_pairs"]
+    assert {(p["first"], p["second"]): (p["same_bets"], p["opposed"]) for p in found} == {
+        ("high", "low"): (0, 0),
+        ("high", "overs"): (1, 0),
+        ("high", "under"): (0, 1),
+        ("low", "overs"): (1, 0),
+        ("low", "under"): (0, 1),
+        ("overs", "under"): (0, 1),
+    }
+
+
 def test_joint_kelly_sizes_across_members(tmp_path):
     strategies = {name: {"kind": "buchdahl", "bookmaker": "ace"} for name in "ab"}
     plan = {"kind": "joint-kelly", "fraction": 1}
