@@ -13,7 +13,9 @@ _GAP = (FigureColumn("Bets", "bets", ","), FigureColumn("Profit gap", "gap", mon
 
 
 def record_table(name: str, figures: Figures, period: Figures | None) -> FigureTable:
-    rows = [Row("Live", figures["live"]), Row("Backtest, same weeks", figures["same_weeks"])]
+    rows = [Row("Live", figures["live"])]
+    if figures["same_weeks"]:
+        rows.append(Row("Backtest, same weeks", figures["same_weeks"]))
     if period:
         rows.append(Row(f"Backtest, {period['start']} to {period['end']}", figures["backtest"]))
     return FigureTable(f"Strategy {name}", _RECORD, rows, when={"strategy": name})

@@ -138,6 +138,29 @@ def test_this_week_s_bets_wait_for_the_data_and_are_not_counted_as_added(league,
     assert result.differences.is_empty()
 
 
+@pytest.mark.parametrize("lists_fixtures", [False, True])
+def test_the_first_week_s_bets_are_shown_as_open(league, tmp_path, lists_fixtures):
+    first = picks(league, out=tmp_path / "week").bets
+    rows = pl.read_csv(league["data"]["path"])
+    parts = [rows.filter(pl.col("Date") < str(FRIDAY))]
+    if lists_fixtures:
+        parts.append(
+            rows.filter(pl.col("Date").is_between(pl.lit(str(FRIDAY)), pl.lit("2021-10-04"))).drop(
+                "FTHG", "FTAG"
+            )
+        )
+    pl.concat(parts, how="diagonal").write_csv(league["data"]["path"])
+    result = overround.track(league, tmp_path / "week", out=tmp_path / "track")
+    figures = result.summary["strategies"]["value"]
+    assert figures["open"] == {"bets": first.height, "at_stake": 10 * first.height}
+    assert (figures["live"]["bets"], figures["added"], figures["missed"]) == (0, 0, 0)
+    assert figures["promise"]["status"] == "untested"
+    assert result.summary["backtest_data"]["end"] < str(FRIDAY)
+    assert f"Open bets: {first.height}, with" in repr(result)
+    assert pl.read_csv(tmp_path / "track/bets.csv").height == first.height > 0
+    assert "cannot be tested" in (tmp_path / "track/report.html").read_text()
+
+
 def test_a_log_s_strategy_column_says_what_it_followed(league, tmp_path):
     league["strategies"]["favourite"] = {"kind": "favourite"}
     found = picks(league, out=tmp_path / "week")

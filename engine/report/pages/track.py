@@ -68,8 +68,9 @@ def _panel(name: str, figures: Figures) -> Panel:
     def beside(key: str) -> str:
         return f"backtest: {interval(past[f'{key}_interval'])}" if past else "with no backtest"
 
+    modelled = f"backtest, same weeks: {money(same['profit'])}" if same else "waiting for the data"
     tiles = [
-        Tile("Profit", money(live["profit"]), f"backtest, same weeks: {money(same['profit'])}"),
+        Tile("Profit", money(live["profit"]), modelled),
         Tile("ROI", percent(live["roi"]), beside("roi")),
         Tile("CLV", percent(live["clv"]), beside("clv")),
         Tile("Prices got", percent(figures["price_gap"]), "against those modelled"),

@@ -137,8 +137,9 @@ def track(
     )
     start, end = _period(bets, timeline)
     promised = backtest_before(start, followed, everything, environment)
-    beside = _same_weeks(followed, start, end, bankroll, everything, environment)
-    modelled = pl.concat([beside.bets, beside.unsettled])
+    beside = None
+    if bets["match"].count():
+        beside = _same_weeks(followed, start, end, bankroll, everything, environment)
     lives, pairs, found = {}, {}, {}
     for name, strategy in followed.strategies.items():
         own = replace(own_logs.strategies[0], bankroll=bankroll or strategy.bankroll)
@@ -149,11 +150,15 @@ def track(
         doubts = [*too_good(figures), *doubts_of_log(live)]
         # Bets beyond the data's last match have nothing to be paired with yet.
         due = live.bets.filter(pl.col("profit").is_not_null() | (pl.col("date") <= end))
-        pairs[name] = pair_bets(due, modelled.filter(strategy=name))
+        if beside is None:
+            pairs[name] = pair_bets(due.clear(), due.clear())
+        else:
+            modelled = pl.concat([beside.bets, beside.unsettled]).filter(strategy=name)
+            pairs[name] = pair_bets(due, modelled)
         waiting = live.bets.filter(pl.col("profit").is_null())
         found[name] = {
             "live": judge({name: figures}, {name: doubts})[name],
-            "same_weeks": beside.summary["strategies"][name],
+            "same_weeks": beside.summary["strategies"][name] if beside else None,
             "backtest": promised.summary["strategies"][name] if promised else None,
             "open": {"bets": waiting.height, "at_stake": float(waiting["liability"].sum())},
             **pair_figures(pairs[name]),
@@ -200,13 +205,19 @@ def _names(plan: Plan, bets: pl.DataFrame, wanted: Sequence[str]) -> list[str]:
 
 
 def _period(bets: pl.DataFrame, timeline: Timeline) -> tuple[dt.date, dt.date]:
-    """The dates of the first and the last match that were bet on. Outrights are passed over."""
-    days = timeline.matches["date"].gather(bets["match"].drop_nulls()).sort()
+    """The dates of the first and the last match that were bet on. Outrights are passed over.
+
+    Until the data has one of those matches, they are the dates of the bets that wait for it.
+    """
+    dates = timeline.matches["date"]
+    days = dates.gather(bets["match"].drop_nulls()).sort()
+    if days.is_empty():
+        days = bets.filter(pl.col("home").is_not_null(), pl.col("date") >= dates[-1])["date"].sort()
     if days.is_empty():
         raise InputError(
             "none of the logs' bets is on a match in the data, which has "
             f"{listing(timeline.matches['league'].unique().sort())} up to "
-            f"{timeline.matches['date'][-1]}. Track them once the data has their results."
+            f"{dates[-1]}. Check the logs' teams and dates."
         )
     return days[0], days[-1]
 
