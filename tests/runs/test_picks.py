@@ -1,5 +1,6 @@
 import json
 
+import pandas as pd
 import polars as pl
 import pytest
 
@@ -120,6 +121,53 @@ def test_a_hand_typed_list_is_staked_at_its_own_prices(league, tmp_path, history
     assert found.fixtures["odds_home", "odds_draw", "odds_away"].row(0) == (1.11, 11, 21)
     assert found.bets["bookmaker"].to_list() == ["bet365"]
     assert found.summary["backtest"]
+
+
+@pytest.mark.parametrize("read", [pl.read_csv, pl.scan_csv, pd.read_csv])
+def test_a_frame_of_fixtures_is_read_as_its_file_is(league, tmp_path, read):
+    found = picks(league("history"), tmp_path, fixtures=read(tmp_path / "fixtures.csv"))
+    expected = picks(league("history"), tmp_path)
+    assert found.bets.height
+    assert found.bets.equals(expected.bets)
+    assert found.fixtures.equals(expected.fixtures)
+
+
+def test_fixtures_that_are_neither_a_file_nor_a_frame_are_refused(league, tmp_path):
+    with pytest.raises(InputError, match="pandas or Arrow table, not list"):
+        picks(league("history"), tmp_path, fixtures=[{"home": "Aston"}])
+
+
+def test_a_list_takes_the_data_s_date_order_only_if_it_is_stated(league, tmp_path):
+    for name in ("history", "fixtures"):
+        rows = pl.read_csv(tmp_path / f"{name}.csv", try_parse_dates=True)
+        rows = rows["Date", "Home", "Away"] if name == "fixtures" else rows
+        rows.write_csv(tmp_path / f"{name}.csv", date_format="%d/%m/%Y", time_format="%H:%M")
+    with pytest.raises(InputError, match=r"ambiguous.*--date-order.*data\.date_order"):
+        picks(league("history"), tmp_path)
+    found = picks(league("history"), tmp_path, overrides={"data.date_order": "day-first"})
+    assert set(found.fixtures["date"].dt.month()) == {10}
+
+
+@pytest.mark.parametrize("reference", ["auto", "pinnacle"])
+def test_a_note_counts_the_fixtures_without_the_reference_s_prices(league, tmp_path, reference):
+    def with_pinnacle(name, start):
+        rows = pl.read_csv(tmp_path / f"{name}.csv")
+        listed = pl.when(pl.int_range(pl.len()) >= start)
+        sharp = {f"PS{side}": listed.then(f"B365{side}") for side in "HDA"}
+        rows.with_columns(**sharp).write_csv(tmp_path / f"{name}.csv")
+
+    def notes():
+        found = picks(scenario, tmp_path, overrides={"betting.reference": reference})
+        return " ".join(found.summary["notes"])
+
+    scenario = league("history") | {"models": {}, "strategies": {"sharp": {"kind": "buchdahl"}}}
+    with_pinnacle("history", 0)
+    count = pl.read_csv(tmp_path / "fixtures.csv").height
+    assert f"the reference, pinnacle, for {count} of the {count} fixtures" in notes()
+    with_pinnacle("fixtures", 2)
+    assert f"the reference, pinnacle, for 2 of the {count} fixtures" in notes()
+    with_pinnacle("fixtures", 0)
+    assert "reference" not in notes()
 
 
 @pytest.mark.parametrize(("as_of", "priced"), [("2021-10-01 11:00", False), (NOW, True)])

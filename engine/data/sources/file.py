@@ -13,6 +13,7 @@ from overround.data.matches.teams import check_spellings
 from overround.data.reading.cells import header_key
 from overround.data.reading.feeds import is_feed
 from overround.data.reading.layout import Layout
+from overround.data.reading.origins import Origin
 from overround.data.reading.sheets import read_sheets
 from overround.data.tables import Dataset
 from overround.environment import Environment
@@ -57,7 +58,7 @@ class Files(Layout, Source):
             refuse_unmarked_knockout(data, self.opened)
         return data
 
-    def fixtures(self, path: Path | None, environment: Environment) -> Dataset:
+    def fixtures(self, path: Origin | None, environment: Environment) -> Dataset:
         if path is None:
             return super().fixtures(path, environment)
         # A list of fixtures has fewer columns than the history, and its prices are today's.
@@ -69,7 +70,8 @@ class Files(Layout, Source):
             if header_key(header) in present
         }
         unset = dict.fromkeys(("leagues", "seasons", "known_before", "known_at_kickoff"), ())
-        listed = {"path": (path,), "table": None, "columns": columns, "prices": "early"}
+        paths, table = ((path,), None) if isinstance(path, Path) else ((), path)
+        listed = {"path": paths, "table": table, "columns": columns, "prices": "early"}
         return self.model_copy(update=unset | listed | {"opened": None})._read(environment)
 
     def _read(self, environment: Environment) -> Dataset:

@@ -1,49 +1,64 @@
 """Reads a list of fixtures, and makes its prices the ones on offer."""
 
 import datetime as dt
+import os
 from dataclasses import replace
 from pathlib import Path
-from typing import get_args
+from typing import Any, get_args
 
+import numpy as np
 import polars as pl
 
 from overround.arrays import Ints
 from overround.data.contract import Source
 from overround.data.joins.series import find_twins
 from overround.data.load import load_data
-from overround.data.quotes import sort_quotes
+from overround.data.quotes import Series, sort_quotes
 from overround.data.reading.cells import team_key
 from overround.data.reading.dates import Calendar, DateOrder
 from overround.data.sources.file import Files
 from overround.data.tables import QUOTES, SIDE_NAMES, UNNAMED, Dataset
-from overround.environment import Environment
+from overround.environment import Environment, Note
 from overround.errors import InputError, unknown
+from overround.markets.catalogue import BY_RESULT, MARKETS
+from overround.replay.offer_table import OfferTable
 from overround.runs.plan import Plan
+from overround.scenario.frames import as_frame, is_frame
 from overround.timeline.clock import as_datetimes, read_clock
+from overround.timeline.timeline import Timeline
 
 
 class _OwnList(Files):
-    """A file of fixtures, whose messages name the command's option and not a scenario's key."""
+    """A table of fixtures, whose messages say where the order of its dates can be given."""
+
+    order_setting: str = "--date-order"
 
     @property
     def calendar(self) -> Calendar:
-        return super().calendar._replace(setting="--date-order")
+        return super().calendar._replace(setting=self.order_setting)
 
 
 def read_list(
-    source: Source, file: str | Path | None, date_order: str | None, environment: Environment
+    source: Source, given: Any, date_order: str | None, environment: Environment
 ) -> Dataset:
-    """A file is read with the spelling of the scenario's own files, if it has any."""
+    """A file or a frame is read with the spelling of the scenario's own files, if it has any."""
     if date_order not in (None, *get_args(DateOrder)):
         raise InputError(f"--date-order: {unknown('order', date_order, get_args(DateOrder))}")
-    if not file:
+    if not (is_frame(given) or isinstance(given, str | os.PathLike | None)):
+        raise InputError(
+            "fixtures must be a file's path, or a polars, pandas or Arrow table, not "
+            f"{type(given).__name__}."
+        )
+    origin = as_frame(given) if is_frame(given) else Path(given) if given else None
+    if origin is None:
         return source.fixtures(None, environment)
-    spelling = dict(source) if isinstance(source, Files) else {}
-    spelling["sport"] = source.sport
+    spelling: dict[str, Any] = {"sport": source.sport}
+    if isinstance(source, Files):
+        # The order that the data's own dates show is not assumed: a list may come from elsewhere.
+        spelling = dict(source, order_setting="--date-order (or, once for all, data.date_order)")
     if date_order:
         spelling["date_order"] = date_order
-    spelling["path"] = (Path(file),)
-    return _OwnList.model_construct(**spelling).fixtures(Path(file), environment)
+    return _OwnList.model_construct(**spelling).fixtures(origin, environment)
 
 
 def with_bookmaker(
@@ -89,6 +104,27 @@ def with_prices_in_hand(data: Dataset, listed: Dataset, rows: Ints, now: dt.date
         known_at=pl.when(held).then(now).otherwise("known_at"),
     )
     return replace(data, matches=matches, quotes=sort_quotes(quotes), fixtures=tuple(rows.tolist()))
+
+
+def note_missing_prices(timeline: Timeline, rows: Ints, table: OfferTable, note: Note) -> None:
+    """Say how many fixtures have no price to bet at, or none from the backtest's reference."""
+    if 0 < len(table.priced) < len(rows):
+        unpriced = len(rows) - len(table.priced)
+        note(f"No price to bet at for {unpriced:,} of the {len(rows):,} fixtures.")
+    history = timeline.prices.history
+    for market in timeline.betting.markets:
+        offered = table.offers["match"][table.offers["market"] == MARKETS[market].code]
+        if not len(offered):
+            continue
+        source, names = "1x2" if market in BY_RESULT else market, history.references
+        usual = next((name for name in names if Series(name, source) in history.series), names[0])
+        judged = timeline.decisions.match[timeline.decided.books(usual, source).moment]
+        if lacking := len(np.setdiff1d(offered, judged)):
+            note(
+                f"The list lacks the {source} prices of the reference, {usual}, for {lacking:,} of "
+                f"the {len(rows):,} fixtures. A strategy that reads the market's "
+                "probabilities, as buchdahl does, will not judge them as its backtest did."
+            )
 
 
 def _listed_quotes(listed: Dataset, fixtures: pl.DataFrame) -> pl.DataFrame:

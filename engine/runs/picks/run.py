@@ -25,7 +25,12 @@ from overround.runs.folder import check_destination
 from overround.runs.logs import placed_for, read_logs
 from overround.runs.output import summary_of
 from overround.runs.past import backtest_before, read_moment, seconds_of
-from overround.runs.picks.fixture_list import read_list, with_bookmaker, with_prices_in_hand
+from overround.runs.picks.fixture_list import (
+    note_missing_prices,
+    read_list,
+    with_bookmaker,
+    with_prices_in_hand,
+)
 from overround.runs.picks.result import BET_COLUMNS, PUSHES, Picks
 from overround.runs.picks.upcoming import open_fixtures
 from overround.runs.picks.with_log import pick_beside
@@ -43,7 +48,7 @@ _FOLLOW_THE_PRICE = {"odds", "edge", "fair_edge", "kelly", "gain", "risk"}
 def picks(
     scenario: ScenarioLike,
     *,
-    fixtures: str | Path | None = None,
+    fixtures: Any = None,
     logs: Any = (),
     date_order: str | None = None,
     bankroll: float | None = None,
@@ -63,7 +68,7 @@ def picks(
     Parameters
     ----------
     fixtures
-        A file of the matches to come. By default, it is the list that the source publishes.
+        A file or a frame of the matches to come. By default, it is the source's published list.
     logs
         Your bets so far: paths, patterns, frames or names of recorded strategies.
     date_order
@@ -106,9 +111,7 @@ def picks(
     timeline = Timeline(in_hand, plan.scenario.betting, seconds, environment.threads)
     staked, accounts = rows if plan.strategies else rows[:0], plan.scenario.accounts
     offer_table = list_offers(timeline, staked, partial(_not_staked, environment), accounts)
-    if 0 < len(offer_table.priced) < len(rows):
-        unpriced = len(rows) - len(offer_table.priced)
-        environment.note(f"No price to bet at for {unpriced:,} of the {len(rows):,} fixtures.")
+    note_missing_prices(timeline, rows, offer_table, environment.note)
     once = plan.without_repeats().scenario
     forecasts = forecast_all(timeline, plan.models, rows, once, environment)
     prepared = PreparedRun(timeline, rows, offer_table, forecasts, accounts=accounts)
