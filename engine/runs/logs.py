@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, cast
 import numpy as np
 import polars as pl
 
+from overround.data.reading.dates import Calendar
 from overround.environment import Note
 from overround.errors import InputError
 from overround.replay.bet_log import Recorded, read_log
@@ -17,6 +18,14 @@ from overround.runs.plan import Plan
 from overround.scenario.frames import is_frame
 from overround.timeline.clock import as_datetimes
 from overround.timeline.timeline import Timeline
+
+
+class _GivenLog(Recorded):
+    """A log that a command is given, whose messages name the option and not a scenario's key."""
+
+    @property
+    def calendar(self) -> Calendar:
+        return super().calendar._replace(setting="--date-order")
 
 
 class Logs(NamedTuple):
@@ -52,10 +61,11 @@ def read_logs(
     if paths:
         tables.append({"path": paths})
     strategies = list(named.values())
+    records = [cast("Recorded", each.rule_settings) for each in strategies]
     for table in tables:
         values = {"kind": "recorded", **table, "date_order": date_order}
         strategies += read_strategies("log", values, (), 1.0, Path.cwd()).values()
-    records = [cast("Recorded", each.rule_settings) for each in strategies]
+        records.append(_GivenLog.model_construct(**dict(strategies[-1].rule_settings)))
     for origin in (each for record in records for each in record.origins()):
         if out and isinstance(origin, Path) and Path(out).resolve() in origin.resolve().parents:
             raise InputError(f"{out} holds the log {origin.name}. Name another folder.")

@@ -176,6 +176,14 @@ def test_a_log_s_strategy_column_says_what_it_followed(league, tmp_path):
         overround.track(league, write(tmp_path / "log.csv", HEADER, "2021-10-02,Y,Z,1,2,5,,"))
 
 
+def test_a_log_s_ambiguous_date_names_the_option_that_settles_it(league, tmp_path):
+    day, home, away = weekend(league)["Date", "Home", "Away"].row(0)
+    log = write(tmp_path / "log.csv", HEADER, f"{day:%d/%m/%Y},{home},{away},home,2,5,,")
+    with pytest.raises(InputError, match="Set --date-order"):
+        overround.track(league, log)
+    assert overround.track(league, log, date_order="day-first").bets["date"].to_list() == [day]
+
+
 def test_picks_do_not_repeat_an_open_bet_and_leave_its_cash_alone(league, tmp_path):
     first = picks(league).bets
     again = picks(league, logs=first[:1])
