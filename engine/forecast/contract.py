@@ -227,15 +227,14 @@ class Model(Settings):
         """Learn from `past`, and forecast each of `fixtures` from its own row alone."""
         raise NotImplementedError
 
-    def for_sport(self, sport: Sport) -> "Model":
-        """The model that stands for this one in a sport."""
+    def check_sport(self, sport: Sport) -> None:
+        """Refuse a sport that this model cannot forecast."""
         if not sport.on_goals and (self.needs_goals or self.target in ON_GOALS_TARGETS):
             what = "it" if self.needs_goals else f"its target, {self.target},"
             raise InputError(
                 f"{what} is for football's goals, and {sport.name} is scored in {sport.unit}. Use "
                 "market-ratings, performance-ratings, elo, or a learner on who wins."
             )
-        return self
 
     @property
     def is_random(self) -> bool:

@@ -44,7 +44,8 @@ def read_model(
         with plugin_errors(where):  # these may be its own properties, which the engine reads later
             _ = model.bases, model.is_random, model.learns, model.libraries, model.past_statistics
     with errors_at(where):
-        return model.for_sport(sport)
+        model.check_sport(sport)
+    return model
 
 
 def in_order(models: Mapping[str, Model], sport: Sport) -> dict[str, Model]:

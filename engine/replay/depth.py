@@ -20,7 +20,6 @@ from overround.replay.offer_table import ROUTE, Depth, OfferTable
 from overround.replay.pricing import appraise, set_price
 from overround.replay.shop import MarketPrices, all_prices
 from overround.scenario.accounts import Account
-from overround.scenario.spans import seconds
 from overround.timeline.timeline import Timeline
 
 
@@ -36,7 +35,7 @@ def find_depth(
     accounts: Mapping[str, Account],
 ) -> Depth:
     """`found` are the prices behind the table, each with the place of its books' first offers."""
-    history, delay = timeline.prices.history, seconds(timeline.betting.delay or "0s")
+    history, delay = timeline.prices.history, timeline.betting.delay_seconds
     match, time, _ = decisions = timeline.decisions
     prices = (
         timeline.prices.at(decisions._replace(time=time + delay)) if delay else timeline.decided

@@ -15,7 +15,6 @@ from overround.replay.offer import Bet, NamedOffer, Offer, OpenBet
 from overround.replay.offer_table import SCHEDULE, OfferTable
 from overround.replay.shown import matches_of
 from overround.replay.strategy import Strategy
-from overround.scenario.spans import seconds
 
 
 class Bettor:
@@ -28,7 +27,7 @@ class Bettor:
         self._table, self._strategy, self._plan, self._ledger = table, strategy, plan, ledger
         with plugin_errors(strategy.rule.name):
             self._own = bind(strategy.rule, strategy.rule_settings)()
-        self._delay = seconds(table.betting.delay or "0s")
+        self._delay = table.betting.delay_seconds
         self._listens = hasattr(self._own, "settled")
         parameters = list(inspect.signature(self._own.choose).parameters.values())
         self._sees_open = len(parameters) > 2 and parameters[2].default is parameters[2].empty

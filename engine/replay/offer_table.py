@@ -11,7 +11,6 @@ import polars as pl
 from overround.arrays import Flags, Floats, Ints, Records
 from overround.compiled import step
 from overround.scenario.betting import Betting
-from overround.scenario.spans import seconds
 from overround.sports import Sport
 from overround.timeline.timeline import describe_match
 from overround.workers import in_threads
@@ -130,7 +129,7 @@ def merge_tables(parts: Sequence[tuple[OfferTable, Ints]]) -> tuple[OfferTable, 
             pairs.append((_struck(table) if table.routes is None else table.routes, merged.routes))
         in_threads(partial(_scatter, rows, place), pairs, table.threads if len(rows) > _MANY else 1)
         dues = np.searchsorted(times, table.settlement_times)
-        decided = table.offers["time"][rows] - seconds(table.betting.delay or "0s")
+        decided = table.offers["time"][rows] - table.betting.delay_seconds
         passed = np.searchsorted(times, decided, side="right")
         _renumber(
             merged.offers, merged.settlements, place, first_matches[part], numbers, dues, passed

@@ -196,7 +196,7 @@ class Betting(Settings):
                 f"decide = {list(self.decide)} is out of order. List each time once, from the "
                 'earliest on, like ["early", "2h", "kickoff"].'
             )
-        if self.delay and _lead(self.decisions[-1]) < seconds(self.delay):
+        if _lead(self.decisions[-1]) < self.delay_seconds:
             raise ValueError(
                 f"with a delay of {self.delay}, an order decided at {self.decisions[-1]} would "
                 'come after kick-off. Decide sooner, as with decide = "5min".'
@@ -215,6 +215,10 @@ class Betting(Settings):
     def decides_again(self) -> bool:
         """Whether a match may have several decisions."""
         return len(self.decide) > 1 or self.decide == ("updates",)
+
+    @property
+    def delay_seconds(self) -> int:
+        return seconds(self.delay) if self.delay else 0
 
     def timing_at(self, when: str) -> Literal["early", "closing"]:
         """Which untimed prices one of its decisions looks at."""

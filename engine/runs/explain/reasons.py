@@ -20,7 +20,6 @@ from overround.replay.watch import Filled, Watcher
 from overround.report.figures import any_value
 from overround.report.words import bet_name
 from overround.runs.prepared import PreparedRun
-from overround.scenario.spans import seconds
 
 _CUTS = {
     "price": "as no further price was on offer that it would take",
@@ -42,7 +41,7 @@ class Retraced(NamedTuple):
 def retrace(prepared: PreparedRun, strategy: Strategy, match: int) -> Retraced:
     tables, watcher = next(prepared.tables(strategy)), Watcher(match)
     played = play(orders_for(tables, strategy), strategy.bankroll, fill=watcher)
-    delay = seconds(prepared.timeline.betting.delay or "0s")
+    delay = prepared.timeline.betting.delay_seconds
     choices: dict[int, list[dict[str, Any]]] = {}
     for number, (whole, part) in enumerate(zip(tables, strategy.parts, strict=True)):
         table = whole.take(np.flatnonzero(whole.offers["match"] == match))

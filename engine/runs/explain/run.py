@@ -26,7 +26,6 @@ from overround.runs.result import Result, open_run
 from overround.runs.tables import forecast_table, market_forecast_table
 from overround.scenario.scenario import load
 from overround.scenario.settings import as_list
-from overround.scenario.spans import seconds
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
@@ -148,7 +147,7 @@ def _retraced(
         changes.append(f"The model {model} no longer forecasts this match as it did in the run.")
     for each in decisions.values():
         each["strategies"] = {}
-    delay = dt.timedelta(seconds=seconds(plan.scenario.betting.delay or "0s"))
+    delay = dt.timedelta(seconds=plan.scenario.betting.delay_seconds)
     so_far = pl.col("placed_at") <= max(each["decided_at"] for each in decisions.values()) + delay
     compared = so_far if edits else pl.lit(True)  # newer data may rightly add later bets
     for name in names:
