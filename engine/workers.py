@@ -3,7 +3,7 @@
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import pairwise
@@ -23,11 +23,29 @@ STRETCH = 2**15  # rows whose working arrays stay in the processor's cache
 
 
 def in_threads(work: Callable[[Task], Done], tasks: Iterable[Task], threads: int) -> list[Done]:
-    """For short tasks that stay on this machine, and need no limit on BLAS or OpenMP."""
+    """For short tasks that stay on this machine, and need no limit on BLAS or OpenMP.
+
+    The caller is one of the threads. If it only waited, two new ones would often share a core.
+    """
     if threads == 1:
         return list(map(work, tasks))
-    with ThreadPoolExecutor(threads) as pool:
-        return list(pool.map(work, tasks))
+    pool = ThreadPoolExecutor(threads - 1)
+    try:
+        queued = [(pool.submit(work, task), task) for task in tasks]
+        done = [_done_here(work, task) if future.cancel() else future for future, task in queued]
+        return [future.result() for future in done]
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _done_here(work: Callable[[Task], Done], task: Task) -> Future[Done]:
+    """An error waits its turn, so that the first task's is raised at any number of threads."""
+    future: Future[Done] = Future()
+    try:
+        future.set_result(work(task))
+    except Exception as error:
+        future.set_exception(error)
+    return future
 
 
 @contextmanager

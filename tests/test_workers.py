@@ -1,9 +1,12 @@
 """Rows are shared out among threads whole, and by match."""
 
+import time
+
 import numpy as np
+import pytest
 from hypothesis import given, strategies as st
 
-from overround.workers import stretches
+from overround.workers import in_threads, stretches
 
 
 @given(st.dictionaries(st.integers(0, 50), st.integers(1, 9)), st.integers(1, 8))
@@ -13,3 +16,16 @@ def test_stretches_cover_each_row_once_and_part_no_match(rows_by_match, size):
     assert all(0 < len(part) < size + 9 for part in parts)
     assert [each for part in parts for each in part] == match.tolist()
     assert sum(len(set(part)) for part in parts) == len(rows_by_match)
+
+
+@pytest.mark.parametrize("threads", [1, 2, 5])
+def test_threads_give_the_answers_in_order_and_the_first_task_s_error(threads):
+    def work(number):
+        time.sleep(0.02 * (number in (0, 20)))  # so that later tasks finish sooner
+        if number >= 20:
+            raise ValueError(number)
+        return -number
+
+    assert in_threads(work, range(20), threads) == [-number for number in range(20)]
+    with pytest.raises(ValueError, match=r"^20$"):
+        in_threads(work, range(18, 30), threads)
