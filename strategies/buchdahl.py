@@ -1,5 +1,7 @@
 """Joseph Buchdahl's rule: a sharp bookmaker's prices are the best forecast there is."""
 
+from dataclasses import replace
+
 from overround.replay.contract import rule
 from overround.replay.offer import Offer
 
@@ -18,4 +20,4 @@ def buchdahl(offer: Offer, min_edge: float = 0.0) -> bool:
     return offer.fair_edge > min_edge
 
 
-KINDS = {"buchdahl": buchdahl}
+KINDS = {"buchdahl": replace(buchdahl, price_test="fair_edge")}

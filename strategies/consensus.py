@@ -21,4 +21,4 @@ def consensus(offer: Offer, alpha: float = 0.05) -> bool:
     return offer.side == BACK and (1.0 / offer.average - alpha) * offer.odds > 1.0
 
 
-KINDS = {"consensus": replace(consensus, needs_chances=False)}
+KINDS = {"consensus": replace(consensus, needs_chances=False, price_test="odds")}

@@ -101,6 +101,7 @@ class Rule(Plugin):
     scores: bool
     needs_model: bool = False
     needs_chances: bool = True  # whether, with no model, it reads a probability, an edge or `kelly`
+    price_test: str = "edge"  # what a built-in rule tests of a price, if anything
     is_recorded: bool = False  # its bets are given, so it chooses nothing
     is_portfolio: bool = False  # its members choose
     # The codes of the markets and sides that it is shown. With none, it is shown them all.

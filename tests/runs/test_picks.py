@@ -78,6 +78,41 @@ def test_no_worse_price_is_offered_than_an_angle_is_known_to_take(league, tmp_pa
     assert (bets["worst_odds"] * bets["probability"] - 1 > 0.05).all()
 
 
+@overround.rule
+class LongPrices:
+    def choose(self, offers, bankroll):
+        return [each for each in offers if each.edge > 0 and each.odds > 2]
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [
+        {"kind": LongPrices},
+        {"kind": "consensus", "alpha": -0.05},
+        {"kind": "buchdahl", "min_edge": -0.2},
+    ],
+)
+def test_no_worse_price_is_offered_than_a_rule_is_known_to_take(league, tmp_path, rule):
+    scenario = league("history") | {"strategies": {"s": rule | {"model": "goals"}}}
+    bets = picks(scenario, tmp_path).bets.filter(pl.col("edge") > 0)
+    assert bets.height
+    assert bets["worst_odds"].to_list() == bets["odds"].to_list()
+
+
+def test_a_list_is_read_in_the_zone_of_a_user_s_source(league, tmp_path):
+    class Archive(overround.Source):
+        timezone: str = "Asia/Tokyo"
+
+        def matches(self):
+            return pl.read_csv(tmp_path / "history.csv")
+
+    scenario = league("history")
+    in_tokyo = scenario | {"data": scenario["data"] | {"timezone": "Asia/Tokyo"}}
+    expected = picks(in_tokyo, tmp_path).fixtures
+    assert not expected["time"].equals(picks(scenario, tmp_path).fixtures["time"])
+    assert picks(scenario | {"data": Archive()}, tmp_path).fixtures.equals(expected)
+
+
 @pytest.mark.parametrize("logged", [False, True])
 def test_a_portfolio_s_worst_odds_are_those_of_each_bet_s_member(league, tmp_path, logged):
     members = {

@@ -59,11 +59,6 @@ class Source(Layout, contract.Source):
                 data = self._reader(JoinedFile, table=quotes).apply(data, environment)
         return data
 
-    def fixtures(self, path: Path | None, environment: Environment) -> Dataset:
-        if path is None:
-            return super().fixtures(path, environment)
-        return self._reader(Files, path=path).fixtures(path, environment)
-
     def up_to(self, year: int) -> Self:
         """It stays as it is, since any `seasons` that it has are its own setting."""
         return self

@@ -16,6 +16,7 @@ from overround.data.load import load_data
 from overround.data.quotes import Series, sort_quotes
 from overround.data.reading.cells import team_key
 from overround.data.reading.dates import Calendar, DateOrder
+from overround.data.reading.layout import Layout
 from overround.data.sources.file import Files
 from overround.data.tables import QUOTES, SIDE_NAMES, UNNAMED, Dataset
 from overround.environment import Environment, Note
@@ -53,9 +54,12 @@ def read_list(
     if origin is None:
         return source.fixtures(None, environment)
     spelling: dict[str, Any] = {"sport": source.sport}
-    if isinstance(source, Files):
+    if isinstance(source, Layout):
+        spelling = {name: getattr(source, name) for name in Layout.model_fields}
         # The order that the data's own dates show is not assumed: a list may come from elsewhere.
-        spelling = dict(source, order_setting="--date-order (or, once for all, data.date_order)")
+        spelling["order_setting"] = "--date-order (or, once for all, data.date_order)"
+    if isinstance(source, Files):
+        spelling["aliases"] = source.aliases
     if date_order:
         spelling["date_order"] = date_order
     return _OwnList.model_construct(**spelling).fixtures(origin, environment)

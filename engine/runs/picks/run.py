@@ -186,9 +186,19 @@ def _last_worth_taking(offers: Records, strategy: Strategy) -> Floats:
     odds = worst_odds(offers, max(0.0, getattr(strategy.rule_settings, "min_edge", 0.0)))
     shortest: float | Floats = strategy.min_odds
     longest: float | Floats = strategy.max_odds
-    if strategy.where and not _FOLLOW_THE_PRICE.isdisjoint(strategy.where.columns):
+    if _tests_more_of_the_price(strategy):
         shortest = longest = offers["odds"]  # the only price that is known to pass
     return np.where(offers["side"] == BACK, np.maximum(odds, shortest), np.minimum(odds, longest))
+
+
+def _tests_more_of_the_price(strategy: Strategy) -> bool:
+    """Whether a worse price might be refused for more than its edge and the odds filter."""
+    rule = strategy.rule
+    if not rule.is_built_in or (strategy.where and _FOLLOW_THE_PRICE & {*strategy.where.columns}):
+        return True
+    if rule.price_test == "fair_edge":  # with no model, that is the edge
+        return strategy.model is not None
+    return rule.price_test != "edge"
 
 
 def _with_only(plan: Plan, names: Sequence[str]) -> Plan:
