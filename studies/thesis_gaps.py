@@ -19,7 +19,7 @@ from overround import InputError, models
 from overround.arrays import Floats
 from overround.errors import unknown
 from overround.features.contract import Columns, Feature, Features, build_features
-from overround.features.template import FullSet, Template
+from overround.features.template import Template
 from overround.forecast.contract import Fixtures, Forecast, Past
 from overround.models.design import Sample
 from overround.models.learner import Learned, Learner
@@ -30,11 +30,6 @@ from overround.timeline.timeline import Timeline
 
 # The statistics of `full-set` that table 6.2 does not list.
 GUESSED = ("fouls", "adjusted_goals", "projected_goals", "spi_p_", "points_count", "longest")
-LISTED = [name for name in FullSet().statistics if not any(word in name for word in GUESSED)]
-TABLE_FEATURES = [
-    FullSet(statistics=LISTED, functions=("lags", "mean", "median", "streak")),
-    Template(statistics=("wins", "draws", "losses"), functions=("count",)),
-]
 UNIT = {"kind": "flat", "amount": 1}
 TINY = np.finfo(float).eps
 LEFT_OUT = 23  # we have 3,201 matches, and the thesis has 3,178
@@ -151,7 +146,6 @@ CHANGES: dict[str, tuple[type[Learner], tuple[type[Learner], ...], dict[str, Any
     "redraw": (Learner, (Redraw,), {}),
     "away-ties": (Learner, (AwayTies,), {}),
     "scaled": (Learner, (), {"scale": True}),
-    "listed": (Learner, (), {"features": TABLE_FEATURES}),
     "shares": (Learner, (), {}),
     "samme-r": (models.AdaBoost, (RealAdaBoost,), {}),
     "exact": (models.XGBoost, (), {"parameters": {"tree_method": "exact", "base_score": 0.5}}),

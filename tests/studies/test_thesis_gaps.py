@@ -49,12 +49,6 @@ def test_a_redraw_lacks_a_few_matches_and_only_guessed_statistics(data):
     assert all(678 <= width <= 980 for width in widths)
 
 
-def test_the_listed_features_are_those_of_the_thesis_s_table(data):
-    overrides = {"models": {"m": study.changed("papers/tree-models", "tree-3", ["listed"])}}
-    figures = run("papers/feature-sets", data=data, overrides=overrides).summary["models"]["m"]
-    assert len(figures["importance"]) == 2 * 21 * 15 + 24 + 24  # sides, statistics and summaries
-
-
 def test_shares_are_counts_over_the_matches_in_their_window(data):
     scenario = {"data": {"source": "football-data", "leagues": ["E0"], "seasons": ["2016/17"]}}
     parts = [{"kind": "full-set", "functions": "count"}]
