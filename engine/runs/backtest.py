@@ -1,6 +1,6 @@
 """One backtest: scenario, data, timeline, forecasts, replay, analysis."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -37,6 +37,7 @@ from overround.runs.tables import (
     with_counts,
 )
 from overround.scenario.scenario import ScenarioLike, load
+from overround.timeline.timeline import Timeline
 from overround.workers import meanwhile
 
 
@@ -101,11 +102,38 @@ def backtest(plan: Plan, data: Dataset, environment: Environment) -> Result:
 
 
 def _result(plan: Plan, prepared: PreparedRun, environment: Environment) -> Result:
-    timeline, seed = prepared.timeline, plan.scenario.seed
-    with meanwhile(partial(_score_forecasts, prepared, seed), environment.threads) as scores:
+    """The tables that nothing else needs are made on a spare thread."""
+    timeline, seed, threads = prepared.timeline, plan.scenario.seed, environment.threads
+    with meanwhile(partial(_score_forecasts, prepared, seed), threads) as scores:
         replays = _replay(plan, prepared, environment.note)
-        found = {n: strategy_figures(r, seed, environment.threads) for n, r in replays.items()}
+        found = {name: strategy_figures(each, seed, threads) for name, each in replays.items()}
         models, forecasts = scores()
+    with meanwhile(partial(_settled_and_not, replays, timeline), threads) as ledgers:
+        summary = _summary(plan, prepared, replays, models, found, environment.notes)
+        bets, unsettled = ledgers()
+    return Result(
+        summary=summary,
+        forecasts=forecasts,
+        market_forecasts=market_forecast_table(prepared.scored),
+        bets=bets,
+        unsettled=unsettled,
+        defects=timeline.data.defects,
+        differences=difference_table(_logs(replays)),
+        scenario=plan.resolved(),
+        hashes=timeline.data.hashes,
+        origin=RunOrigin(plan.scenario, plan.folder, environment.data),
+    )
+
+
+def _summary(
+    plan: Plan,
+    prepared: PreparedRun,
+    replays: Mapping[str, list[Replay]],
+    models: Mapping[str, Any],
+    found: Mapping[str, Any],
+    notes: Sequence[str],
+) -> dict[str, Any]:
+    """The models' figures and those `found` for the strategies, with their doubts and verdicts."""
     doubter = Doubter(plan, prepared)
     of_models = doubter.of_models(models, any(map(looks_good, found.values())))
     models = {name: each | {"doubts": of_models[name]} for name, each in models.items()}
@@ -116,8 +144,7 @@ def _result(plan: Plan, prepared: PreparedRun, environment: Environment) -> Resu
         + [doubt for model in each.models for doubt in of_models[model]]
         for name, each in plan.strategies.items()
     }
-    logs = {name: each[0] for name, each in replays.items() if isinstance(each[0], LogReplay)}
-    for name, log in logs.items():
+    for name, log in _logs(replays).items():
         doubts[name] += doubts_of_log(log)
     strategies = {
         name: {"model": plan.strategies[name].model}
@@ -126,28 +153,27 @@ def _result(plan: Plan, prepared: PreparedRun, environment: Environment) -> Resu
         | _fills(prepared, plan.strategies[name], replays[name])
         for name, figures in judge(found, doubts).items()
     }
-    summary = {
+    betting = prepared.timeline.betting.model_dump(mode="json")
+    return {
         **summary_of("run", plan.scenario.name),
         "data": data_summary(prepared),
-        "betting": timeline.betting.model_dump(mode="json") | _as_bet(prepared.offer_table),
+        "betting": betting | _as_bet(prepared.offer_table),
         "models": models,
         "strategies": strategies,
-        "notes": [*environment.notes, *notes_of_doubt(models, strategies)],
+        "notes": [*notes, *notes_of_doubt(models, strategies)],
     }
+
+
+def _logs(replays: Mapping[str, list[Replay]]) -> dict[str, LogReplay]:
+    return {name: each[0] for name, each in replays.items() if isinstance(each[0], LogReplay)}
+
+
+def _settled_and_not(
+    replays: Mapping[str, list[Replay]], timeline: Timeline
+) -> tuple[pl.DataFrame, pl.DataFrame]:
     bets = with_counts(bet_table(replays), timeline)
     unsettled = bets[bets["profit"].is_null().arg_true()]
-    return Result(
-        summary=summary,
-        forecasts=forecasts,
-        market_forecasts=market_forecast_table(prepared.scored),
-        bets=bets.drop_nulls("profit") if unsettled.height else bets,
-        unsettled=unsettled,
-        defects=prepared.timeline.data.defects,
-        differences=difference_table(logs),
-        scenario=plan.resolved(),
-        hashes=prepared.timeline.data.hashes,
-        origin=RunOrigin(plan.scenario, plan.folder, environment.data),
-    )
+    return bets.drop_nulls("profit") if unsettled.height else bets, unsettled
 
 
 def _score_forecasts(prepared: PreparedRun, seed: int) -> tuple[dict[str, Any], pl.DataFrame]:
