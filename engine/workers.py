@@ -1,11 +1,13 @@
 """Runs independent tasks in parallel, and gives their results in order."""
 
 import os
+import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise
 from typing import Protocol, TypeVar
 
@@ -55,6 +57,16 @@ def meanwhile(work: Callable[[], Done], threads: int) -> Iterator[Callable[[], D
         yield pool.submit(work).result if threads > 1 else work
 
 
+def thread_pools() -> ThreadpoolController:
+    """Those of the BLAS and OpenMP libraries, which are looked for again after any import."""
+    return _thread_pools(len(sys.modules))
+
+
+@lru_cache(1)
+def _thread_pools(modules: int) -> ThreadpoolController:
+    return ThreadpoolController()
+
+
 def stretches(match: Ints, size: int | None = None) -> list[slice]:
     """Stretches of about `size` rows, by default `STRETCH`, which part no match. It is sorted."""
     starts = np.searchsorted(match, match[:: size or STRETCH]).tolist()
@@ -81,7 +93,7 @@ class Threads:
     ) -> Iterator[Done]:
         # One inner thread each: counts do not multiply, and sums round alike at any `--jobs`.
         # BLAS takes its limit for the process, OpenMP for each thread.
-        libraries = ThreadpoolController()
+        libraries = thread_pools()
         openmp = libraries.select(user_api="openmp")
         pool = ThreadPoolExecutor(self.count, initializer=lambda: openmp.limit(limits=1))
         try:

@@ -37,7 +37,7 @@ def either_way_round(
     _turn_round(both, slice(count, None), sided)
     made = forecast(_venue_as_feature(past), _venue_as_feature(both))
     chances = np.array(made.probabilities)
-    chances[twice] = (chances[twice] + _turned(chances[count:], sided)) / 2
+    chances[twice] = (chances.take(twice, axis=0) + _turned(chances[count:], sided)) / 2
     return replace(made, probabilities=chances[:count])
 
 

@@ -95,7 +95,11 @@ def _refit_periods(timeline: Timeline, rows: Ints, retrain: str) -> Ints:
     if retrain == "never":
         return np.zeros_like(rows)
     if retrain == "season":
-        return timeline.matches["season"].gather(rows).rank("dense").cast(pl.Int64).to_numpy()
+        season = timeline.ids.season  # each league's has its own number
+        one_match = np.empty(season.max() + 1, np.int64)
+        one_match[season] = np.arange(len(season))
+        ranks = timeline.matches["season"].gather(one_match).rank("dense").cast(pl.Int64)
+        return np.asarray(ranks.to_numpy().take(season.take(rows)))
     # Counted from a fixed Monday, so that `start` moves no later refit.
     return (timeline.clock.decided_at[rows] - _FIRST_MONDAY) // seconds(retrain)
 

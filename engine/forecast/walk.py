@@ -21,11 +21,10 @@ from overround.errors import InputError
 from overround.forecast.cache import KeptForecasts
 from overround.forecast.contract import Base, Model
 from overround.forecast.folds import Fold
-from overround.forecast.kinds import in_order
 from overround.forecast.refit import Fitted, Job, Refit, import_libraries, run_refits
 from overround.forecast.targets import Question, question_of
 from overround.forecast.tuning_table import tuning_note
-from overround.forecast.work import plan_work
+from overround.forecast.work import Work, plan_work
 from overround.markets.catalogue import BY_RESULT, MARKETS
 from overround.markets.distribution import ScoreDistribution, outcome_distribution
 from overround.markets.grid import grid_distribution
@@ -112,9 +111,14 @@ def forecast_all(
     rows: Ints,
     scenario: Scenario,
     environment: Environment,
+    work: Mapping[str, Work] | None = None,
 ) -> dict[str, Forecasts]:
-    """Every model's inputs are built first, so that a mistake in the last shows at once."""
-    work = plan_work(timeline, in_order(models, timeline.sport), rows, scenario, environment)
+    """Every model's inputs are built first, so that a mistake in the last shows at once.
+
+    `work` is what `plan_work` gave, if it has been called already.
+    """
+    if work is None:
+        work = plan_work(timeline, models, rows, scenario, environment)
     read = {base for each in work.values() for base in each.job.model.bases}
     found: dict[str, Forecasts] = {}
     bases: dict[str, Base] = {}

@@ -10,6 +10,7 @@ from overround.environment import Environment
 from overround.errors import InputError
 from overround.forecast.contract import Model
 from overround.forecast.folds import Fold, make_folds
+from overround.forecast.kinds import in_order
 from overround.forecast.refit import Inputs, Job
 from overround.forecast.side import side_markets
 from overround.forecast.targets import outcomes, question_of, training_targets
@@ -36,6 +37,7 @@ def plan_work(
     environment: Environment,
 ) -> dict[str, Work]:
     """Readers come before their bases here, since they say which earlier matches they need."""
+    models = in_order(models, timeline.sport)
     keep_grids = dict.fromkeys(models, scenario.betting.markets != (timeline.sport.market,))
     needed = {name: np.zeros(len(timeline), bool) for name in models}
     work = {}

@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 import polars as pl
-from threadpoolctl import threadpool_limits
 
 from overround.analysis.doubts import doubts_of_log, notes_of_doubt
 from overround.analysis.fills import fill_figures
@@ -38,7 +37,7 @@ from overround.runs.tables import (
 )
 from overround.scenario.scenario import ScenarioLike, load
 from overround.timeline.timeline import Timeline
-from overround.workers import meanwhile
+from overround.workers import meanwhile, thread_pools
 
 
 def run(
@@ -97,7 +96,7 @@ def run(
 
 def backtest(plan: Plan, data: Dataset, environment: Environment) -> Result:
     # After one long sum, BLAS's own threads spin for a tenth of a second on the cores that we need.
-    with threadpool_limits(1, "blas"):
+    with thread_pools().limit(limits=1, user_api="blas"):
         return _result(plan, prepare_run(plan, data, environment, every_offer=False), environment)
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from itertools import product
 from typing import NamedTuple
 
@@ -17,6 +17,7 @@ from overround.forecast.folds import period_rows
 from overround.forecast.kinds import in_order
 from overround.forecast.scored import Scored
 from overround.forecast.walk import Forecasts, check_coverage, forecast_all
+from overround.forecast.work import plan_work
 from overround.plugins.faults import errors_at
 from overround.replay.angle import angle_notes, with_facts
 from overround.replay.idle import without_idle_decisions
@@ -155,10 +156,13 @@ def prepare_run(
     accounts = plan.scenario.accounts
     if not (every_offer or plan.models):
         timeline = without_idle_decisions(timeline, rows, [*plan.strategies.values()], accounts)
-    # Models will ask for these, and the timeline keeps them.
-    with meanwhile(lambda: plan.models and (timeline.ids, timeline.events), environment.threads):
-        priced = rows if plan.needs_prices else rows[:0]
-        offer_table = list_offers(timeline, priced, accounts=accounts)
+    priced = rows if plan.needs_prices else rows[:0]
+    listing = partial(list_offers, timeline, priced, accounts=accounts)
+    with meanwhile(listing, environment.threads if plan.models else 1) as offers:
+        try:
+            work = plan_work(timeline, plan.models, rows, plan.scenario, environment)
+        finally:  # a fault in the prices is the one to name
+            offer_table = offers()
     if plan.needs_prices:
         if timeline.betting.capacity and offer_table.depth is None:
             raise InputError(
@@ -166,7 +170,7 @@ def prepare_run(
                 "a `size`."
             )
         _note_unpriced(timeline, rows, offer_table, environment.note)
-    forecasts = forecast_all(timeline, plan.models, rows, plan.scenario, environment)
+    forecasts = forecast_all(timeline, plan.models, rows, plan.scenario, environment, work)
     walk, (earliest, latest) = plan.scenario.walk_forward, ALL_TIME
     start = timeline.matches["date"][int(rows[0])] if walk.split else walk.start or earliest
     period = start, walk.end or latest
