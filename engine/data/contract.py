@@ -1,7 +1,6 @@
 """What a source and a join are, and how a scenario names them."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import BeforeValidator, ValidationInfo
@@ -81,13 +80,9 @@ class Source(Settings):
             return self
         return self.model_copy(update={"seasons": (*seasons, *range(max(seasons) + 1, year + 1))})
 
-    def fixtures(self, path: Path | None, environment: Environment) -> Dataset:
-        """Matches to come, from a user's file or, with no path, as the publisher lists them."""
-        from overround.data.sources.file import Files
-
-        if path is None:
-            raise InputError("this source publishes no fixtures. Name a file with --fixtures.")
-        return Files.model_construct(sport=self.sport).fixtures(path, environment)
+    def fixtures(self, environment: Environment) -> Dataset:
+        """Matches to come, as the publisher lists them."""
+        raise InputError("this source publishes no fixtures. Name a file with --fixtures.")
 
 
 SOURCES = Family(

@@ -92,7 +92,8 @@ class ReferenceView(NamedTuple):
     found: Ints  # the reference's book behind each row of the distribution, or -1
 
 
-def _source_of(market: str) -> str:
+def source_of(market: str) -> str:
+    """The market whose books judge bets on this one."""
     return "1x2" if market in BY_RESULT else market
 
 
@@ -158,16 +159,16 @@ class Snapshot:
 
     def margins(self, market: str) -> Floats:
         """The margin of each of the reference's books by which bets on `market` are judged."""
-        self.fair(source := _source_of(market))
+        self.fair(source := source_of(market))
         return np.asarray(sum(1 / odds for odds in self._reference[source].values.T) - 1)
 
     def view(self, market: str, moment: Ints, line: Floats) -> ReferenceView:
         """What the reference makes of a market at each moment, even if it lacks the line."""
-        fair, has_line = self.fair(_source_of(market)), MARKETS[market].has_line
+        fair, has_line = self.fair(source_of(market)), MARKETS[market].has_line
         found = fair.find(moment, line, nearest=has_line)
         values = rows_or(fair.values, found, np.nan)
         if not has_line:
-            return ReferenceView(outcome_distribution(_source_of(market), values), fair, found)
+            return ReferenceView(outcome_distribution(source_of(market), values), fair, found)
         lines = rows_or(fair.line, found, 0.0)
         if MARKETS[market].on_goals and not self.history.index.sport.on_goals:
             time, known = self.moments.time.take(moment), self.history.point_lines(market)

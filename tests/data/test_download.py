@@ -147,9 +147,9 @@ def test_fetch_fills_the_cache(site, tmp_path):
 def test_fixtures_are_always_fresh(site):
     source = read_source({"source": "football-data", "leagues": "E0", "url": site.url}, Path.cwd())
     site.answers[:] = [GOOD, NEWER, PAGE]
-    assert [source.fixtures(None, make_environment()).matches.height for _ in "ab"] == [1, 2]
+    assert [source.fixtures(make_environment()).matches.height for _ in "ab"] == [1, 2]
     with pytest.raises(InputError, match=r"could not download .*fixtures\.csv"):
-        source.fixtures(None, make_environment())
+        source.fixtures(make_environment())
 
 
 def test_a_page_is_not_kept_as_fivethirtyeights_file(site, cache):

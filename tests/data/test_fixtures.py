@@ -15,7 +15,7 @@ def merged(folder, *rows, header="date,home,away,B365H,B365D,B365A", **settings)
         read_source({**match_file(folder, *PAST), **settings}, Path.cwd()),
         make_environment(),
     )
-    fixtures = source.fixtures(write(folder / "fixtures.csv", header, *rows), environment)
+    fixtures = source.read_fixtures(write(folder / "fixtures.csv", header, *rows), environment)
     return load_data(source, environment, 0, fixtures)
 
 
@@ -51,6 +51,6 @@ def test_other_leagues_are_left_out(tmp_path):
 def test_the_publishers_lists(data):
     table = {"source": "football-data", "leagues": ["E0", "ARG"], "seasons": "2023"}
     source, environment = read_source(table, Path.cwd()), make_environment(data)
-    found = load_data(source, environment, 0, source.fixtures(None, environment))
+    found = load_data(source, environment, 0, source.fixtures(environment))
     assert found.matches.filter(league="E0").height == 380
     assert set(found.matches[list(found.fixtures)]["league"]) == {"E0", "ARG"}

@@ -58,9 +58,8 @@ class Files(Layout, Source):
             refuse_unmarked_knockout(data, self.opened)
         return data
 
-    def fixtures(self, path: Origin | None, environment: Environment) -> Dataset:
-        if path is None:
-            return super().fixtures(path, environment)
+    def read_fixtures(self, path: Origin, environment: Environment) -> Dataset:
+        """A user's list of the matches to come, which is spelled as these files are."""
         # A list of fixtures has fewer columns than the history, and its prices are today's.
         first = read_sheets(path, list(self.columns.values()), self.dialect)[0]
         present = set(map(header_key, first.cells.columns))

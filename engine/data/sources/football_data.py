@@ -76,9 +76,7 @@ class FootballData(Source):
         files, seasons = self.files(environment), self.seasons or ()
         return read_match_files(files, environment, seasons=seasons, aliases=self._all_aliases())
 
-    def fixtures(self, path: Path | None, environment: Environment) -> Dataset:
-        if path is not None:
-            return super().fixtures(path, environment)
+    def fixtures(self, environment: Environment) -> Dataset:
         root = (environment.data or environment.cache) / "football-data"
         lists = {_FIXTURE_LISTS[league in COUNTRIES] for league in self.leagues}
         if environment.data is None:

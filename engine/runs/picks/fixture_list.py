@@ -21,11 +21,12 @@ from overround.data.sources.file import Files
 from overround.data.tables import QUOTES, SIDE_NAMES, UNNAMED, Dataset
 from overround.environment import Environment, Note
 from overround.errors import InputError, unknown
-from overround.markets.catalogue import BY_RESULT, MARKETS
+from overround.markets.catalogue import MARKETS
 from overround.replay.offer_table import OfferTable
 from overround.runs.plan import Plan
 from overround.scenario.frames import as_frame, is_frame
 from overround.timeline.clock import as_datetimes, read_clock
+from overround.timeline.prices import source_of
 from overround.timeline.timeline import Timeline
 
 
@@ -52,7 +53,7 @@ def read_list(
         )
     origin = as_frame(given) if is_frame(given) else Path(given) if given else None
     if origin is None:
-        return source.fixtures(None, environment)
+        return source.fixtures(environment)
     spelling: dict[str, Any] = {"sport": source.sport}
     if isinstance(source, Layout):
         spelling = {name: getattr(source, name) for name in Layout.model_fields}
@@ -62,7 +63,7 @@ def read_list(
         spelling["aliases"] = source.aliases
     if date_order:
         spelling["date_order"] = date_order
-    return _OwnList.model_construct(**spelling).fixtures(origin, environment)
+    return _OwnList.model_construct(**spelling).read_fixtures(origin, environment)
 
 
 def with_bookmaker(
@@ -120,7 +121,7 @@ def note_missing_prices(timeline: Timeline, rows: Ints, table: OfferTable, note:
         offered = table.offers["match"][table.offers["market"] == MARKETS[market].code]
         if not len(offered):
             continue
-        source, names = "1x2" if market in BY_RESULT else market, history.references
+        source, names = source_of(market), history.references
         usual = next((name for name in names if Series(name, source) in history.series), names[0])
         judged = timeline.decisions.match[timeline.decided.books(usual, source).moment]
         if lacking := len(np.setdiff1d(offered, judged)):
